@@ -1,0 +1,124 @@
+//! What is known about the loaded tables. It holds cells (ranges, common values, notes), so it
+//! never leaves the tab as it is.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Value;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Catalog {
+    pub tables: Vec<Table>,
+    pub links: Vec<Link>,
+}
+
+impl Catalog {
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
+    }
+
+    pub fn column(&self, at: &ColumnRef) -> Option<&Column> {
+        self.table(&at.table)?.column(&at.column)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub name: String,
+    pub row_count: u64,
+    pub columns: Vec<Column>,
+    /// What the reader decided about the file, in sentences.
+    pub notes: Vec<String>,
+}
+
+impl Table {
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: ColumnType,
+    /// A currency sign, `%`, `kWh` and the like.
+    pub unit: Option<String>,
+    pub profile: Profile,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ColumnType {
+    #[default]
+    Text,
+    Number,
+    Date,
+    Datetime,
+    Boolean,
+}
+
+impl ColumnType {
+    pub fn is_temporal(self) -> bool {
+        matches!(self, Self::Date | Self::Datetime)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Number => "number",
+            Self::Date => "date",
+            Self::Datetime => "datetime",
+            Self::Boolean => "boolean",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    pub blanks: u64,
+    /// How many of the blanks were cells that did not fit the column's type.
+    pub unreadable: u64,
+    /// The number of different values, or `None` where there are too many to count.
+    pub distinct: Option<u64>,
+    /// Whether no value is known to repeat.
+    pub unique: bool,
+    /// Whether this is a column of whole numbers.
+    pub whole: bool,
+    pub min: Value,
+    pub max: Value,
+    pub distribution: Distribution,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Distribution {
+    /// Row counts in equal bins from the minimum to the maximum.
+    Bins(Vec<u64>),
+    /// The commonest values (twelve at most) with their row counts, commonest first.
+    Top(Vec<(String, u64)>),
+}
+
+impl Default for Distribution {
+    fn default() -> Self {
+        Self::Bins(Vec::new())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ColumnRef {
+    pub table: String,
+    pub column: String,
+}
+
+impl ColumnRef {
+    pub fn new(table: impl Into<String>, column: impl Into<String>) -> Self {
+        Self { table: table.into(), column: column.into() }
+    }
+}
+
+/// A join key: the values of `from` are found in `to`, where each stands once.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub from: ColumnRef,
+    pub to: ColumnRef,
+}

@@ -1,0 +1,15 @@
+//! The plain types that cross a boundary: between the page and its worker, or out of the CLI.
+
+mod catalog;
+mod chart;
+mod failure;
+mod language;
+mod message;
+mod rows;
+
+pub use catalog::{Catalog, Column, ColumnRef, ColumnType, Distribution, Link, Profile, Table};
+pub use chart::{ChartKind, ChartSpec};
+pub use failure::{Failure, FailureKind};
+pub use language::Language;
+pub use message::{Envelope, Query, Request, Response, ValueMatch, WorkerEvent};
+pub use rows::{Field, ResultId, ResultSet, Row, Value};

@@ -1,0 +1,72 @@
+//! Everything that can be asked of the engine, and what it says back.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Catalog, ColumnRef, Failure, ResultId, ResultSet, Row, Value};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Query {
+    /// Unchecked text: the engine passes it through the guard.
+    pub sql: String,
+    /// The values of `$1`, `$2` and so on.
+    pub parameters: Vec<Value>,
+}
+
+impl Query {
+    pub fn new(sql: impl Into<String>) -> Self {
+        Self { sql: sql.into(), parameters: Vec::new() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Reads the bytes that come with the request into a table. Gives the catalog.
+    Load { table: String },
+    /// Forgets a table. Gives the catalog.
+    Remove { table: String },
+    Run(Query),
+    Window { result: ResultId, offset: u64, count: u64 },
+    /// Finds the cell values that a text mentions.
+    MatchValues { text: String },
+    /// Finds the cell values that start with a text.
+    CompleteValue { prefix: String },
+    /// Finds the values of a column that are spelled most like a text.
+    NearestValues { column: ColumnRef, text: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Response {
+    Catalog(Catalog),
+    Result(ResultSet),
+    Rows(Vec<Row>),
+    Matches(Vec<ValueMatch>),
+    Values(Vec<(ColumnRef, String)>),
+}
+
+/// A stretch of a question that names a cell value.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ValueMatch {
+    /// Byte offsets in the question.
+    pub span: std::ops::Range<usize>,
+    pub column: ColumnRef,
+    /// The cell as it is in the table.
+    pub value: String,
+    /// False where the words are only an inflection of the value.
+    pub exact: bool,
+}
+
+/// A request on its way to the worker.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Envelope {
+    pub id: u64,
+    pub request: Request,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum WorkerEvent {
+    Ready,
+    Progress { id: u64, fraction: f64 },
+    Done { id: u64, outcome: Result<Response, Failure> },
+    /// The worker is about to trap, and must be replaced.
+    Panicked { message: String },
+}
