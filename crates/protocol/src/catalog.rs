@@ -28,6 +28,9 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// What the reader decided about the file, in sentences.
     pub notes: Vec<String>,
+    /// The person's own words for the table, from a profile.
+    pub description: Option<String>,
+    pub rules: Vec<String>,
 }
 
 impl Table {
@@ -43,7 +46,10 @@ pub struct Column {
     pub kind: ColumnType,
     /// A currency sign, `%`, `kWh` and the like.
     pub unit: Option<String>,
-    pub profile: Profile,
+    /// The person's own words for the column, from a profile.
+    pub description: Option<String>,
+    pub synonyms: Vec<String>,
+    pub stats: ColumnStats,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -74,7 +80,7 @@ impl ColumnType {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Profile {
+pub struct ColumnStats {
     pub blanks: u64,
     /// How many of the blanks were cells that did not fit the column's type.
     pub unreadable: u64,
