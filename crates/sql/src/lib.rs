@@ -1,0 +1,55 @@
+//! The guard. SQL from anywhere passes here, and only one read-only query over loaded tables,
+//! with known functions, comes out.
+
+mod bind;
+mod dialect;
+mod functions;
+pub mod limits;
+mod parse;
+mod refusal;
+mod syntax;
+mod vet;
+mod walk;
+
+use asktab_protocol::{Catalog, Value};
+use sqlparser::ast::Query;
+
+pub use functions::{AGGREGATES, SCALARS, WINDOWS};
+pub use refusal::Refusal;
+pub use syntax::{quote_name, quote_text};
+
+/// A query that passed the guard. Nothing else can make one.
+#[derive(Debug, Clone)]
+pub struct CheckedQuery {
+    query: Query,
+    columns: Vec<String>,
+}
+
+impl CheckedQuery {
+    /// The tree to run. Values are leaves in it, so no text is parsed a second time.
+    pub fn tree(&self) -> &Query {
+        &self.query
+    }
+
+    /// The names of the result's columns, all different.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// The query as text, which the guard reads back to the same tree.
+    pub fn sql(&self) -> String {
+        syntax::print(&self.query)
+    }
+}
+
+/// Checks `sql` against the loaded tables, fills in `$1`, `$2`… from `parameters`, and rewrites
+/// other databases' spellings into the engine's.
+pub fn check(sql: &str, parameters: &[Value], catalog: &Catalog) -> Result<CheckedQuery, Refusal> {
+    let mut query = parse::single_query(sql)?;
+    limits::check_tree(&query)?;
+    parse::fill_parameters(&mut query, parameters)?;
+    let columns = bind::bind(&mut query, catalog)?;
+    limits::check_tree(&query)?;
+    limits::check_doubling(&query)?;
+    Ok(CheckedQuery { query, columns })
+}
