@@ -1,0 +1,82 @@
+//! Times of day, with or without an offset from UTC.
+
+const MICROS_PER_SECOND: i64 = 1_000_000;
+pub const MICROS_PER_DAY: i64 = 86_400 * MICROS_PER_SECOND;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Time {
+    /// Since midnight, as the clock showed it.
+    pub micros: i64,
+    pub offset_minutes: Option<i16>,
+    /// Whether it was written with AM or PM.
+    pub twelve_hour: bool,
+}
+
+impl Time {
+    /// Reads `9:05`, `09:05:30.25`, `9:05 PM` or `09:05:30+05:00`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut rest = text;
+        let mut hour = take_number(&mut rest)?;
+        rest = rest.strip_prefix(':').filter(|minutes| count_digits(minutes) == 2)?;
+        let minute = take_number(&mut rest)?;
+        let (mut second, mut fraction) = (0, 0);
+        if let Some(seconds) = rest.strip_prefix(':') {
+            rest = seconds;
+            second = take_number(&mut rest)?;
+            if let Some(decimals) = rest.strip_prefix(['.', ',']) {
+                let digits;
+                (digits, rest) = decimals.split_at(count_digits(decimals));
+                let padded = digits.bytes().chain(std::iter::repeat(b'0')).take(6);
+                fraction = padded.fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
+            }
+        }
+        rest = rest.trim_start();
+        let afternoon = take_half_of_day(&mut rest);
+        if let Some(afternoon) = afternoon {
+            hour = (hour <= 12).then_some(hour % 12 + if afternoon { 12 } else { 0 })?;
+        }
+        let offset_minutes = if rest.is_empty() { None } else { Some(offset(rest)?) };
+        (hour < 24 && minute < 60 && second < 60).then_some(Self {
+            micros: ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND + fraction,
+            offset_minutes,
+            twelve_hour: afternoon.is_some(),
+        })
+    }
+
+    pub fn micros_in_utc(self) -> i64 {
+        self.micros - i64::from(self.offset_minutes.unwrap_or(0)) * 60 * MICROS_PER_SECOND
+    }
+}
+
+/// True for PM.
+fn take_half_of_day(rest: &mut &str) -> Option<bool> {
+    let (half, after) = rest.split_at_checked(2)?;
+    let index = ["am", "pm"].iter().position(|name| half.eq_ignore_ascii_case(name))?;
+    *rest = after.trim_start();
+    Some(index == 1)
+}
+
+fn offset(text: &str) -> Option<i16> {
+    let signed =
+        ["Z", "UTC", "GMT"].iter().find_map(|zero| text.strip_prefix(zero)).unwrap_or(text);
+    if signed.is_empty() {
+        return Some(0);
+    }
+    let mut rest = signed.strip_prefix(['+', '-'])?;
+    let hours = take_number(&mut rest)?;
+    rest = rest.strip_prefix(':').unwrap_or(rest);
+    let minutes = if rest.is_empty() { 0 } else { take_number(&mut rest)? };
+    let sign = if signed.starts_with('-') { -1 } else { 1 };
+    (rest.is_empty() && hours <= 14 && minutes < 60).then(|| sign * (hours * 60 + minutes) as i16)
+}
+
+/// Takes one or two digits.
+fn take_number(rest: &mut &str) -> Option<i64> {
+    let (digits, after) = rest.split_at(count_digits(rest).min(2));
+    *rest = after;
+    digits.parse().ok()
+}
+
+fn count_digits(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
+}

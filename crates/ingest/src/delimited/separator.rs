@@ -1,0 +1,87 @@
+//! Chooses the separator: the one that gives the most rows the same number of cells.
+
+use std::collections::BTreeMap;
+
+use super::split::{NO_SEPARATOR, Splitter};
+use crate::cell::Cell;
+use crate::row::Row;
+
+/// A tie goes to the later one, which is less likely to be part of a cell.
+const CANDIDATES: [u8; 4] = *b",|;\t";
+const SAMPLE_ROWS: usize = 500;
+
+/// The separator that a first line such as `sep=;` names.
+pub fn declared(head: &str) -> Option<u8> {
+    let line = head.split(['\n', '\r']).next()?.trim_matches(['"', ' ']);
+    let (key, value) = line.split_once('=')?;
+    let separator = *value.as_bytes().first()?;
+    let is_usable = separator.is_ascii_punctuation() || separator == b'\t';
+    let is_alone = value.bytes().all(|byte| byte == separator);
+    (key.eq_ignore_ascii_case("sep") && is_usable && is_alone).then_some(separator)
+}
+
+pub fn detect(head: &str, complete: bool) -> u8 {
+    let lines = sample(head, complete, NO_SEPARATOR);
+    let scored = CANDIDATES.into_iter().filter_map(|separator| {
+        let rows = sample(head, complete, separator);
+        let is_one_column = is_one_column(&rows) || (separator == b',' && commas_are_text(&lines));
+        (!is_one_column).then(|| (agreeing_rows(&rows), separator))
+    });
+    scored.max_by_key(|&(score, _)| score).map_or(NO_SEPARATOR, |(_, separator)| separator)
+}
+
+fn sample(mut text: &str, complete: bool, separator: u8) -> Vec<Row> {
+    let mut splitter = Splitter::new(separator);
+    let mut rows = Vec::new();
+    let mut row = Row::default();
+    while rows.len() < SAMPLE_ROWS && !text.is_empty() {
+        // A first row that outruns the sample is all there is to judge by.
+        let Some(taken) = splitter.split(text, complete || rows.is_empty(), 0, &mut row) else {
+            break;
+        };
+        text = &text[taken.bytes..];
+        if !row.is_empty() {
+            rows.push(row.clone());
+        }
+    }
+    rows
+}
+
+/// How many rows share the commonest width. Where the first row is split at all, it is likely a
+/// header, so that counts too.
+fn agreeing_rows(rows: &[Row]) -> (usize, bool) {
+    let mut counts = BTreeMap::new();
+    for row in rows.iter().filter(|row| row.len() > 1) {
+        *counts.entry(row.len()).or_insert(0) += 1;
+    }
+    (counts.into_values().max().unwrap_or(0), rows[0].len() > 1)
+}
+
+/// Whether the candidate turns up only here and there, as it would inside cells.
+fn is_one_column(rows: &[Row]) -> bool {
+    let Some(first) = rows.iter().position(|row| row.len() > 1) else { return true };
+    let split = rows.iter().filter(|row| row.len() > 1).count();
+    let block = rows[first..].iter().take_while(|row| row.len() == rows[first].len()).count();
+    let is_table_between_titles = block == split && block > 1 && !has_prose_spacing(&rows[first]);
+    first > 0 && split * 2 <= rows.len() && !is_table_between_titles
+}
+
+fn has_prose_spacing(row: &Row) -> bool {
+    let unspaced_bytes = row.cells().map(str::len).sum::<usize>() + row.len() - 1;
+    row.len() == 2 && row.bytes() == unspaced_bytes + 1
+}
+
+/// One header above nothing but cells like `1,5`, or nothing but cells like `Lee, Kim`.
+fn commas_are_text(lines: &[Row]) -> bool {
+    let [header, body @ ..] = lines else { return false };
+    let cells = || body.iter().map(|row| row.cell(0)).filter(|cell| cell.contains(','));
+    let is_prose = |cell: &str| cell.split(',').skip(1).all(|part| part.starts_with(' '));
+    let is_number = |cell: &str| matches!(Cell::of(cell), Cell::Number(_));
+    let has_figures = |cell: &str| cell.split(", ").any(is_number) && !is_date(cell);
+    !header.cell(0).contains(',')
+        && (cells().all(is_number) || cells().all(|cell| is_prose(cell) && !has_figures(cell)))
+}
+
+fn is_date(cell: &str) -> bool {
+    matches!(Cell::of(cell), Cell::Date(_))
+}

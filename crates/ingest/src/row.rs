@@ -1,0 +1,94 @@
+//! Rows of cells: what a format hands to the layout and the typing.
+
+use std::ops::Range;
+
+use crate::ReadError;
+
+/// A table's rows as the file has them, titles and empty rows included.
+pub trait Rows {
+    /// Replaces `row` with the next one, or returns false at the end.
+    fn next_into(&mut self, row: &mut Row) -> Result<bool, ReadError>;
+
+    fn rewind(&mut self) -> Result<(), ReadError>;
+
+    /// Whether the format suggests a locale that writes `1,5`.
+    fn suggests_decimal_comma(&self) -> bool;
+
+    /// What the format decided, once every row has been read.
+    fn notes(&self) -> Vec<String>;
+}
+
+/// Trimmed cells in one reusable buffer.
+#[derive(Debug, Clone, Default)]
+pub struct Row {
+    /// Where the row starts, counted from 1.
+    pub line: u64,
+    text: String,
+    spans: Vec<Range<usize>>,
+}
+
+impl Row {
+    /// Starts a row without cells, whose cells will mostly be parts of `text`.
+    pub fn reset(&mut self, line: u64, text: &str) {
+        self.line = line;
+        self.text.clear();
+        self.text.push_str(text);
+        self.spans.clear();
+    }
+
+    #[inline]
+    pub fn push_span(&mut self, span: Range<usize>) {
+        let bytes = &self.text.as_bytes()[span.clone()];
+        let is_trimmed = |edge: Option<&u8>| edge.is_none_or(u8::is_ascii_graphic);
+        if is_trimmed(bytes.first()) && is_trimmed(bytes.last()) {
+            return self.spans.push(span);
+        }
+        let rest = self.text[span.clone()].trim_start_matches(is_padding);
+        let start = span.end - rest.len();
+        self.spans.push(start..start + rest.trim_end_matches(is_padding).len());
+    }
+
+    pub fn push(&mut self, cell: &str) {
+        let start = self.text.len();
+        self.text.push_str(cell);
+        self.push_span(start..self.text.len());
+    }
+
+    /// The number of cells, empty ones included.
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    /// A cell past the end of the row is empty.
+    #[inline]
+    pub fn cell(&self, index: usize) -> &str {
+        self.spans.get(index).map_or("", |span| &self.text[span.clone()])
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.spans.iter().map(|span| &self.text[span.clone()])
+    }
+
+    /// The cells that hold something, with their positions.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.cells().enumerate().filter(|(_, cell)| !cell.is_empty())
+    }
+
+    /// The number of cells up to the last filled one.
+    pub fn extent(&self) -> usize {
+        self.spans.iter().rposition(|span| !span.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spans.iter().all(Range::is_empty)
+    }
+}
+
+/// Besides spaces, exports pad with NULs, end with Ctrl-Z, and keep the BOMs of joined files.
+fn is_padding(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\0' | '\u{1a}' | '\u{200b}' | '\u{feff}')
+}
