@@ -4,9 +4,12 @@
 //! header, `body` tells data from totals and footnotes, `column` types each column by all of its
 //! cells, and `table` drives them.
 
+mod body;
 mod cell;
+mod column;
 mod delimited;
 mod error;
+mod layout;
 mod limits;
 mod notes;
 mod row;
@@ -42,8 +45,7 @@ pub struct ColumnReading {
 
 /// Reads delimited text from the start of `source`, a mebibyte at a time.
 ///
-/// The source is rewound after a look at its first rows, and again if a later row changes how a
-/// column is read.
+/// The source is read again if a late row changes how a column is read.
 pub fn read_table(source: impl Read + Seek) -> Result<ReadTable, ReadError> {
     table::read(&mut delimited::Delimited::open(source)?)
 }

@@ -32,12 +32,6 @@ impl Examples {
         self.add(|| format!("{} (line {})", quote_row(row), row.line));
     }
 
-    pub fn extend(&mut self, other: &Self) {
-        self.count += other.count;
-        self.first.extend_from_slice(&other.first);
-        self.first.truncate(MAX_EXAMPLES);
-    }
-
     /// "`what`: a, b and 3 more.", if there was anything.
     pub fn note(&self, what: &str) -> Option<String> {
         let list = self.first.join(", ");

@@ -9,6 +9,19 @@ pub trait Rows {
     /// Replaces `row` with the next one, or returns false at the end.
     fn next_into(&mut self, row: &mut Row) -> Result<bool, ReadError>;
 
+    /// Skips empty rows, and records their number in the row that follows.
+    fn next_filled_into(&mut self, row: &mut Row) -> Result<bool, ReadError> {
+        let mut gap = 0;
+        while self.next_into(row)? {
+            if !row.is_empty() {
+                row.gap = gap;
+                return Ok(true);
+            }
+            gap += 1;
+        }
+        Ok(false)
+    }
+
     fn rewind(&mut self) -> Result<(), ReadError>;
 
     /// Whether the format suggests a locale that writes `1,5`.
@@ -23,6 +36,8 @@ pub trait Rows {
 pub struct Row {
     /// Where the row starts, counted from 1.
     pub line: u64,
+    /// How many empty rows stand right above it.
+    pub gap: u64,
     text: String,
     spans: Vec<Range<usize>>,
 }

@@ -15,8 +15,8 @@ pub struct Date {
     pub month_first: Option<i32>,
     pub time: Option<Time>,
     pub short_year: bool,
-    /// Whether it is written like `01.02.2024`, which no month-first locale does.
-    pub dotted: bool,
+    /// Whether it has slashes and no leading zero, as American spreadsheets write dates.
+    pub looks_american: bool,
 }
 
 /// A run of digits.
@@ -55,7 +55,13 @@ impl Date {
 
     fn certain(days: i32, short_year: bool) -> Self {
         let reading = Some(days);
-        Self { day_first: reading, month_first: reading, time: None, short_year, dotted: false }
+        Self {
+            day_first: reading,
+            month_first: reading,
+            time: None,
+            short_year,
+            looks_american: false,
+        }
     }
 
     fn without_time(text: &str) -> Option<Self> {
@@ -82,7 +88,13 @@ impl Date {
         let day_first = days_since_epoch(last.year()?, second.value, first.value);
         let month_first = days_since_epoch(last.year()?, first.value, second.value);
         day_first.or(month_first)?;
-        Some(Self { day_first, month_first, time: None, short_year, dotted: mark == '.' })
+        Some(Self {
+            day_first,
+            month_first,
+            time: None,
+            short_year,
+            looks_american: mark == '/' && !is_padded,
+        })
     }
 
     /// `5 Mar 2026`, `March 5th, 2026`, `5 марта 2026 г.`, `2026年3月5日`.

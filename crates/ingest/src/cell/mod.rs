@@ -8,8 +8,12 @@ mod number;
 mod time;
 pub mod unit;
 
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
 pub use self::date::{Date, days_since_epoch};
-pub use self::number::{Amount, Number};
+pub use self::number::Number;
 pub use self::time::{MICROS_PER_DAY, Time};
 
 #[derive(Debug, Clone, Copy)]
@@ -118,10 +122,6 @@ impl Cell {
         })
     }
 
-    pub fn is_value(self) -> bool {
-        matches!(self, Self::Number(_) | Self::Date(_) | Self::Boolean(_))
-    }
-
     pub fn is_text(self) -> bool {
         matches!(self, Self::Text)
     }
@@ -133,4 +133,13 @@ fn narrow(character: char) -> char {
         '！'..='～' => char::from((u32::from(character) - 0xFEE0) as u8),
         _ => character,
     }
+}
+
+/// Spells alike what looks alike: accents composed, and no-break spaces as plain ones.
+pub fn normalize(text: &str) -> Cow<'_, str> {
+    // The first bytes of a no-break space, of the combining accents and of other scripts' marks.
+    if !text.bytes().any(|byte| matches!(byte, 0xC2 | 0xCC | 0xCD | 0xE0..=0xE3)) {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect())
 }

@@ -150,16 +150,15 @@ fn read_figure(figure: &str, decimal: char, group: char) -> Option<Amount> {
 
 /// Digits alone, in threes, or in the Indian way (`12,34,567`).
 fn is_grouped(whole: &str, is_group_mark: impl Fn(char) -> bool) -> bool {
-    if whole.bytes().all(|byte| byte.is_ascii_digit()) {
-        return true;
-    }
-    if !whole.chars().all(|c| c.is_ascii_digit() || is_group_mark(c)) || whole.starts_with('0') {
+    let mut marks = whole.chars().filter(|c| !c.is_ascii_digit());
+    let Some(mark) = marks.next() else { return true };
+    if !is_group_mark(mark) || marks.any(|other| other != mark) || whole.starts_with('0') {
         return false;
     }
-    let mut lengths = whole.split(&is_group_mark).map(str::len);
+    let mut lengths = whole.split(mark).map(str::len);
     let (Some(first @ 1..=3), Some(3)) = (lengths.next(), lengths.next_back()) else {
         return false;
     };
-    let may_be_indian = first <= 2 && whole.contains(',');
+    let may_be_indian = first <= 2 && mark == ',';
     lengths.clone().all(|length| length == 3) || (may_be_indian && lengths.all(|n| n == 2))
 }

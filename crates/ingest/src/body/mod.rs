@@ -1,0 +1,194 @@
+//! Sorts the rows below the header into data and the rest: totals, footnotes, repeated headers.
+//!
+//! What a doubtful row is depends on whether data follows it, so a few are held back.
+
+mod footnote;
+mod report;
+mod totals;
+
+use std::collections::VecDeque;
+
+pub use self::report::Report;
+use self::totals::Label;
+pub use self::totals::Sums;
+use crate::cell::Cell;
+use crate::column::Columns;
+use crate::layout::Layout;
+use crate::row::Row;
+
+const MAX_HELD_ROWS: usize = 50;
+
+pub struct Body<'a> {
+    layout: &'a Layout,
+    columns: Columns,
+    held: VecDeque<Row>,
+    /// Whether a first row labelled as a total is known to be data.
+    keeps_leading_total: bool,
+    leading_total: Option<Row>,
+    /// The sums where the present group of rows began.
+    group_start: Sums,
+    report: Report,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(layout: &'a Layout, columns: Columns, keeps_leading_total: bool) -> Self {
+        Self {
+            layout,
+            columns,
+            held: VecDeque::new(),
+            keeps_leading_total,
+            leading_total: None,
+            group_start: Sums::default(),
+            report: Report::default(),
+        }
+    }
+
+    pub fn columns(&self) -> &Columns {
+        &self.columns
+    }
+
+    pub fn push(&mut self, row: &Row) {
+        if let Some((_, rows)) = &mut self.report.second_table {
+            *rows += 1;
+        } else if self.repeats_header(row) {
+            self.report.repeated_headers.add_line(row.line);
+        } else if self.starts_second_table(row) {
+            self.report.second_table = Some((row.clone(), 1));
+        } else if self.is_doubtful(row) {
+            self.release(MAX_HELD_ROWS);
+            self.held.push_back(row.clone());
+        } else {
+            self.release(0);
+            self.keep(row);
+        }
+    }
+
+    pub fn finish(mut self) -> (Columns, Report) {
+        let mut set_off = false;
+        while let Some(row) = self.held.pop_front() {
+            set_off |= row.gap > 0 && self.report.empty_rows == 0 && self.columns.rows() > 0;
+            if self.is_closing_total(&row) {
+                self.leave_out_total(&row);
+                set_off = true;
+            } else if footnote::is_possible(&row, self.layout)
+                && footnote::is_footnote(&row, self.layout, set_off)
+                && self.columns.rows() > 0
+            {
+                self.report.footnotes.add_row(&row);
+                set_off = true;
+            } else {
+                self.sort_inner(&row);
+                set_off = false;
+            }
+        }
+        if let Some(row) = self.leading_total.take() {
+            let is_total = self.columns.sums().are_stated_by(&row, totals::label(&row));
+            self.report.lost_first_row = !is_total;
+            self.leave_out_total(&row);
+        }
+        (self.columns, self.report)
+    }
+
+    fn repeats_header(&self, row: &Row) -> bool {
+        self.layout.width > 1
+            && self
+                .layout
+                .header_rows
+                .iter()
+                .any(|header| header.cell(0) == row.cell(0) && header.filled().eq(row.filled()))
+    }
+
+    fn starts_second_table(&self, row: &Row) -> bool {
+        let is_set_off = row.gap > 0 || self.held.back().is_some_and(|title| title.gap > 0);
+        if !is_set_off || self.report.empty_rows > 0 || self.columns.rows() == 0 {
+            return false;
+        }
+        let is_words = row.filled().all(|(_, cell)| Cell::of(cell).is_text());
+        let labels_needed = if row.extent() == self.layout.width { 2 } else { 1 };
+        is_words && row.filled().count() > 1 && self.layout.shape.fit(row).labels >= labels_needed
+    }
+
+    fn is_doubtful(&self, row: &Row) -> bool {
+        let may_be_unlabelled_total = row.cell(0).is_empty() && !self.layout.name(0).is_empty();
+        may_be_unlabelled_total
+            || footnote::is_possible(row, self.layout)
+            || totals::label(row).is_some()
+    }
+
+    /// Sorts the oldest held rows, now known to stand inside the table, until `left` remain.
+    fn release(&mut self, left: usize) {
+        while self.held.len() > left
+            && let Some(row) = self.held.pop_front()
+        {
+            self.sort_inner(&row);
+        }
+    }
+
+    fn sort_inner(&mut self, row: &Row) {
+        let Some(label) = totals::label(row) else { return self.keep(row) };
+        let is_first = self.columns.rows() == 0 && self.leading_total.is_none();
+        if is_first && label == Label::Exact && !self.keeps_leading_total {
+            self.leading_total = Some(row.clone());
+        } else if self.adds_up(row, Some(label)) {
+            self.leave_out_total(row);
+        } else {
+            let is_suspect = label == Label::Exact || text_cells(row) == 1;
+            if is_suspect && has_figures(row) {
+                self.report.kept_totals.add_row(row);
+            }
+            self.keep(row);
+        }
+    }
+
+    fn is_closing_total(&self, row: &Row) -> bool {
+        let Some((at, first)) = row.filled().next() else { return false };
+        let is_plain = text_cells(row) == 1 || self.layout.shape.is_typed(at);
+        // Where Total has been an ordinary value, it is one in the last row too.
+        let is_labelled = totals::label_of(first) == Some(Label::Exact)
+            && self.report.kept_totals.count == 0
+            && is_plain;
+        let is_unlabelled = at > 0 && text_cells(row) == 0 && self.held.is_empty();
+        (is_labelled && has_figures(row) && self.columns.rows() > 0)
+            || (is_unlabelled && self.adds_up(row, None))
+    }
+
+    fn adds_up(&self, row: &Row, label: Option<Label>) -> bool {
+        let sums = self.columns.sums();
+        let group = sums.since(&self.group_start);
+        // Any row with words of its own may happen to repeat the figures of the one above.
+        let is_repeat = group.rows == 1 && text_cells(row) > 1 && label != Some(Label::Exact);
+        !is_repeat && (sums.are_stated_by(row, label) || group.are_stated_by(row, label))
+    }
+
+    fn leave_out_total(&mut self, row: &Row) {
+        let sums = self.columns.sums();
+        let is_subtotal = self.group_start.rows > 0
+            && sums.since(&self.group_start).are_stated_by(row, totals::label(row));
+        self.report.grand_total = (!is_subtotal).then(|| row.clone());
+        self.report.totals.add_row(row);
+        self.group_start = sums;
+    }
+
+    fn keep(&mut self, row: &Row) {
+        if self.columns.rows() > 0 {
+            self.report.empty_rows += row.gap;
+        }
+        self.report.grand_total = None;
+        let full_length = self.layout.header_rows.first().map_or(0, Row::len);
+        if row.len() < self.layout.width {
+            self.report.short.add_line(row.line);
+        } else if row.len() > full_length.max(self.layout.width) && row.extent() > self.layout.width
+        {
+            self.report.long.add_line(row.line);
+        }
+        self.columns.push(row);
+    }
+}
+
+fn text_cells(row: &Row) -> usize {
+    row.cells().filter(|cell| Cell::of(cell).is_text()).count()
+}
+
+fn has_figures(row: &Row) -> bool {
+    row.cells().any(|cell| matches!(Cell::of(cell), Cell::Number(_)))
+}

@@ -1,0 +1,59 @@
+//! The rows that were left out or are in doubt, and the notes on them.
+
+use crate::notes::{Examples, counted, quote_row};
+use crate::row::Row;
+
+#[derive(Default)]
+pub struct Report {
+    /// The totals row of the whole table, whose figures the notes compare with the sums.
+    pub grand_total: Option<Row>,
+    /// Whether the first row was left out as a total, and turned out not to be one.
+    pub lost_first_row: bool,
+    pub(super) totals: Examples,
+    pub(super) kept_totals: Examples,
+    pub(super) footnotes: Examples,
+    pub(super) repeated_headers: Examples,
+    pub(super) short: Examples,
+    pub(super) long: Examples,
+    pub(super) empty_rows: u64,
+    /// Its header, and how many rows it has with that.
+    pub(super) second_table: Option<(Row, u64)>,
+}
+
+impl Report {
+    pub fn notes(&self) -> Vec<String> {
+        let listed = [
+            (&self.totals, "Totals rows were left out, so that nothing counts twice"),
+            (
+                &self.kept_totals,
+                "Rows that are named like totals but do not add up the rows above were kept, \
+                 so sums may count some values twice",
+            ),
+            (&self.footnotes, "Lines below the table were left out"),
+            (&self.repeated_headers, "Repeats of the header were left out"),
+            (&self.short, "Rows with too few cells may be cut off, and were filled with blanks"),
+            (
+                &self.long,
+                "Rows with too many cells were given extra columns; if a cell holds the \
+                 separator without quotation marks, the cells after it are in the wrong columns",
+            ),
+        ];
+        let mut notes: Vec<_> = listed.iter().filter_map(|(rows, what)| rows.note(what)).collect();
+        if self.empty_rows > 0 {
+            notes.push(format!(
+                "Skipped {} inside the table.",
+                counted(self.empty_rows, "empty row")
+            ));
+        }
+        if let Some((header, rows)) = &self.second_table {
+            notes.push(format!(
+                "Line {} starts another table or a note, {}, which was left out ({}). \
+                 Save it as a file of its own to use it.",
+                header.line,
+                quote_row(header),
+                counted(*rows, "line")
+            ));
+        }
+        notes
+    }
+}

@@ -1,0 +1,110 @@
+//! Recognises rows that add up other rows.
+//!
+//! A label alone proves little, since Total is also a company, so the figures are checked too.
+
+use crate::cell::Cell;
+use crate::row::Row;
+
+/// A label is looked for in this many leading cells, and in the first filled one.
+const LABEL_COLUMNS: usize = 3;
+/// Rounded figures need not add up exactly.
+const TOLERANCE: f64 = 1e-3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Label {
+    /// `Total for Astana`, but also `Total Recall`.
+    Partial,
+    /// `Total`, `Итого:`.
+    Exact,
+}
+
+/// The sums of the rows read so far.
+#[derive(Debug, Clone, Default)]
+pub struct Sums {
+    pub rows: u64,
+    /// Each column's sum when read with a decimal point, and with a decimal comma.
+    pub columns: Vec<[f64; 2]>,
+}
+
+impl Sums {
+    pub fn since(&self, earlier: &Self) -> Self {
+        let mut rest = Self { rows: self.rows - earlier.rows, columns: self.columns.clone() };
+        for (sum, earlier) in rest.columns.iter_mut().zip(&earlier.columns) {
+            *sum = [sum[0] - earlier[0], sum[1] - earlier[1]];
+        }
+        rest
+    }
+
+    /// Whether `row` states these sums. With a weaker label, more of its figures must agree; the
+    /// others may be averages or years.
+    pub fn are_stated_by(&self, row: &Row, label: Option<Label>) -> bool {
+        let (mut figures, mut agreeing, mut largest) = (0, 0, 0.0);
+        for (cell, sums) in row.cells().zip(&self.columns) {
+            let Cell::Number(number) = Cell::of(cell) else { continue };
+            let readings = [number.with_point, number.with_comma].into_iter().zip(sums);
+            let stated = readings.filter_map(|(amount, &sum)| Some((amount?.value, sum)));
+            if stated.clone().all(|(value, _)| value == 0.0) {
+                continue;
+            }
+            let tolerance = if label == Some(Label::Exact) { TOLERANCE } else { 1e-9 };
+            figures += 1;
+            for (value, sum) in stated {
+                if (value - sum).abs() <= tolerance * value.abs() {
+                    agreeing += 1;
+                    largest = value.abs().max(largest);
+                    break;
+                }
+            }
+        }
+        let needed = match (label, self.rows) {
+            (_, 0) | (None, 1 | 2) => return false,
+            (Some(Label::Exact), 2..) => 1,
+            (Some(Label::Partial), 2..) => usize::div_ceil(figures, 2),
+            // One small figure can equal a sum by chance.
+            (None, _) if largest < 100.0 => figures.max(2),
+            _ => figures,
+        };
+        agreeing >= needed.max(1)
+    }
+}
+
+#[inline]
+pub fn label(row: &Row) -> Option<Label> {
+    let first_filled = row.cells().position(|cell| !cell.is_empty())?;
+    (first_filled..LABEL_COLUMNS.max(first_filled + 1))
+        .filter_map(|at| label_of(row.cell(at)))
+        .max()
+}
+
+pub fn label_of(cell: &str) -> Option<Label> {
+    if cell.len() < 3 || cell.as_bytes()[0].is_ascii_digit() && !cell.contains(' ') {
+        return None;
+    }
+    let cell = cell.trim_end_matches([':', '：', ' ']);
+    let Some(first_space) = cell.bytes().position(|byte| byte == b' ') else {
+        return (is_total_word(cell) || matches!(cell, "Sum" | "SUM")).then_some(Label::Exact);
+    };
+    let last_space = cell.bytes().rposition(|byte| byte == b' ')?;
+    if !is_total_word(&cell[..first_space]) && !is_total_word(&cell[last_space + 1..]) {
+        return None;
+    }
+    let is_exact = matches!(
+        cell.to_lowercase().as_str(),
+        "grand total" | "sub total" | "общий итог" | "jumlah total" | "total keseluruhan"
+    );
+    Some(if is_exact { Label::Exact } else { Label::Partial })
+}
+
+/// The cases are spelled out because this runs on every row.
+#[rustfmt::skip]
+fn is_total_word(word: &str) -> bool {
+    matches!(
+        word,
+        "total" | "Total" | "TOTAL" | "totals" | "Totals" | "TOTALS"
+            | "subtotal" | "Subtotal" | "SUBTOTAL" | "Sub-total"
+            | "итого" | "Итого" | "ИТОГО" | "итог" | "Итог" | "ИТОГ" | "всего" | "Всего" | "ВСЕГО"
+            | "барлығы" | "Барлығы" | "БАРЛЫҒЫ" | "жиыны" | "Жиыны" | "ЖИЫНЫ"
+            | "jumlah" | "Jumlah" | "JUMLAH"
+            | "合计" | "总计" | "小计" | "共计" | "合計" | "總計"
+    )
+}

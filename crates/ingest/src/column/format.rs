@@ -1,0 +1,198 @@
+//! Chooses how a column is read from the evidence of all its cells, and explains doubtful choices.
+//!
+//! When in doubt a column stays text, which loses nothing.
+
+use super::evidence::{Dates, Evidence, Numbers};
+use super::hint;
+use crate::notes::quote;
+
+/// Spreadsheet serial numbers of the years 1954 to 2099.
+const SERIAL_DATES: (f64, f64) = (20_000.0, 73_050.0);
+const COMPACT_DATES: (f64, f64) = (19_000_101.0, 21_001_231.0);
+const IDENTIFIERS: (f64, f64) = (1e6, f64::MAX);
+const DECIMAL_COMMA_CURRENCIES: &[&str] = &["Rp", "IDR", "₽", "₸"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Text {
+        keeps_na: bool,
+        keeps_signs: bool,
+    },
+    Boolean,
+    Number {
+        decimal_comma: bool,
+        whole: bool,
+    },
+    Date {
+        month_first: bool,
+        with_time: bool,
+        to_utc: bool,
+    },
+    /// Days since the end of 1899, as spreadsheets count them.
+    SerialDate {
+        decimal_comma: bool,
+        with_time: bool,
+    },
+    /// `20260305`.
+    CompactDate,
+}
+
+pub struct Choice {
+    pub format: Format,
+    /// Each goes on from the column's name.
+    pub remarks: Vec<String>,
+}
+
+/// What the whole file shows of its locale. It settles what a column cannot settle alone.
+pub struct Locale {
+    decimal_comma: Option<bool>,
+    month_first: Option<bool>,
+    suggests_decimal_comma: bool,
+}
+
+impl Locale {
+    pub fn of(columns: &[Evidence], suggests_decimal_comma: bool) -> Self {
+        let typed = || columns.iter().filter(|column| column.values() > column.texts.count);
+        let agreed = |only: fn(&Evidence) -> [u64; 2]| {
+            let shown = |index: usize| typed().any(|column| only(column)[index] > 0);
+            (shown(0) != shown(1)).then(|| shown(1))
+        };
+        Self {
+            decimal_comma: agreed(|column| column.numbers.only),
+            month_first: agreed(|column| column.dates.only),
+            suggests_decimal_comma,
+        }
+    }
+}
+
+pub fn choose(header: &str, evidence: &Evidence, locale: &Locale) -> Choice {
+    let Evidence { numbers, dates, booleans, .. } = evidence;
+    let cells = evidence.values() + evidence.texts.count;
+    let readable = |count: u64, only: [u64; 2]| count - only[0].min(only[1]);
+    if is_nearly_all(readable(numbers.count, numbers.only), cells) {
+        choose_number(header, evidence, locale)
+    } else if is_nearly_all(readable(dates.count, dates.only), cells) {
+        choose_date(dates, locale)
+    } else if *booleans == cells && cells > 0 {
+        Choice { format: Format::Boolean, remarks: Vec::new() }
+    } else {
+        text(evidence, explain_mixture(evidence, cells))
+    }
+}
+
+/// One cell in ten may be a stray, and one in a short column.
+fn is_nearly_all(fitting: u64, cells: u64) -> bool {
+    let strays = cells - fitting;
+    fitting > 0 && (strays * 10 <= cells || (strays == 1 && fitting >= 3))
+}
+
+fn text(evidence: &Evidence, reason: Option<String>) -> Choice {
+    let keeps_na = evidence.texts.count > 0 && !evidence.has_long_text;
+    Choice {
+        format: Format::Text { keeps_na, keeps_signs: evidence.has_plus },
+        remarks: reason
+            .map(|reason| format!("was kept as text, since {reason}"))
+            .into_iter()
+            .collect(),
+    }
+}
+
+/// Why a column that is largely numbers or dates is neither.
+fn explain_mixture(evidence: &Evidence, cells: u64) -> Option<String> {
+    let Evidence { numbers, dates, texts, .. } = evidence;
+    let is_split = |only: [u64; 2]| only[0] > 0 && only[1] > 0;
+    if (numbers.count + dates.count) * 2 < cells {
+        None
+    } else if is_split(numbers.only) {
+        Some("it mixes decimal points and decimal commas.".into())
+    } else if is_split(dates.only) {
+        Some("it mixes day-first and month-first dates.".into())
+    } else if numbers.count > 0 && dates.count > 0 {
+        Some("it mixes numbers and dates.".into())
+    } else {
+        let kind = if numbers.count > 0 { "numbers" } else { "dates" };
+        texts.note(&format!("too many cells are not {kind}"))
+    }
+}
+
+fn choose_number(header: &str, evidence: &Evidence, locale: &Locale) -> Choice {
+    let numbers = &evidence.numbers;
+    let (decimal_comma, doubt) = choose_decimal_mark(numbers, locale);
+    let whole = !numbers.has_fraction[usize::from(decimal_comma)];
+    let is_bare = numbers.units.is_empty() && numbers.ambiguous.is_none();
+    let is_within = |(low, high): (f64, f64)| {
+        is_bare && numbers.range.is_some_and(|(least, most)| low <= least && most <= high)
+    };
+    // Among fractions, a long run of digits is a large amount and `05` a small one.
+    if numbers.codes.count > 0 && numbers.only == [0, 0] && is_bare {
+        return text(evidence, numbers.codes.note("it holds codes whose digits all matter"));
+    }
+    if evidence.has_alphanumeric_code && whole && is_bare {
+        return text(evidence, evidence.texts.note("it holds codes that are not numbers"));
+    }
+    if whole && is_within(IDENTIFIERS) && hint::names_an_identifier(header) {
+        return text(evidence, Some("its name says that it holds identifiers.".into()));
+    }
+    if let [first, second] = numbers.units[..] {
+        return text(evidence, Some(format!("it mixes the units {first} and {second}.")));
+    }
+    if whole && is_within(COMPACT_DATES) && hint::names_a_date(header) {
+        let remark = "holds numbers that were read as dates: year, month, day.";
+        return Choice { format: Format::CompactDate, remarks: vec![remark.into()] };
+    }
+    if is_within(SERIAL_DATES) && hint::names_a_date(header) {
+        let remark = "holds numbers that were read as spreadsheet dates, counted from 1900.";
+        let format = Format::SerialDate { decimal_comma, with_time: !whole };
+        return Choice { format, remarks: vec![remark.into()] };
+    }
+    let mut remarks = Vec::from_iter(doubt);
+    if numbers.units == ["%"] && numbers.with_unit < numbers.count {
+        remarks.push("has numbers without a % sign, which were read as percentages too.".into());
+    }
+    Choice { format: Format::Number { decimal_comma, whole }, remarks }
+}
+
+/// Whether the decimal mark is a comma, with a remark if that was a guess.
+fn choose_decimal_mark(numbers: &Numbers, locale: &Locale) -> (bool, Option<String>) {
+    let [point_only, comma_only] = numbers.only;
+    let Some(example) = numbers.ambiguous.as_ref().filter(|_| point_only == comma_only) else {
+        return (comma_only > point_only, None);
+    };
+    let has_comma = example.trim_end_matches(|c: char| !c.is_ascii_digit()).contains(',');
+    let by_currency = numbers.units.iter().any(|unit| DECIMAL_COMMA_CURRENCIES.contains(unit));
+    let guess = if has_comma { locale.suggests_decimal_comma } else { by_currency };
+    let decimal_comma = locale.decimal_comma.unwrap_or(guess);
+    let mark = if has_comma { "comma" } else { "point" };
+    let role = if decimal_comma == has_comma { "the decimal mark" } else { "a thousands mark" };
+    let remark = format!(
+        "has numbers such as {} that can be read two ways. The {mark} was taken as {role}.",
+        quote(example)
+    );
+    (decimal_comma, (locale.decimal_comma != Some(false)).then_some(remark))
+}
+
+fn choose_date(dates: &Dates, locale: &Locale) -> Choice {
+    let mut remarks = Vec::new();
+    let [day_only, month_only] = dates.only;
+    let mut month_first = month_only > day_only;
+    if let Some(example) = dates.ambiguous.as_ref().filter(|_| day_only == month_only) {
+        let guess = dates.looks_american && !locale.suggests_decimal_comma;
+        month_first = locale.month_first.unwrap_or(guess);
+        remarks.push(format!(
+            "has dates such as {} that can be read two ways. They were read {} first. \
+             If that is wrong, save them as year-month-day.",
+            quote(example),
+            if month_first { "month" } else { "day" }
+        ));
+    }
+    if dates.has_short_year {
+        remarks.push("has dates that end in two digits, read as years from 1950 to 2049.".into());
+    }
+    match dates.offsets[..] {
+        [] | [0] => {}
+        [_] => remarks.push("has times with one offset from UTC, kept as local times.".into()),
+        _ => remarks.push("has times with different offsets, which were converted to UTC.".into()),
+    }
+    let to_utc = dates.offsets.len() > 1;
+    Choice { format: Format::Date { month_first, with_time: dates.has_time, to_utc }, remarks }
+}

@@ -1,0 +1,67 @@
+//! Finds the header among a file's first rows.
+
+mod header;
+pub mod names;
+mod shape;
+mod start;
+
+use self::header::Header;
+pub use self::shape::Shape;
+pub use self::start::MAX_TITLE_ROWS;
+use crate::cell::unit;
+use crate::notes::Examples;
+use crate::row::Row;
+
+#[derive(Debug)]
+pub struct Layout {
+    /// They may be empty or repeat, and rows may be longer.
+    names: Vec<String>,
+    units: Vec<Option<String>>,
+    /// The header as the file has it, which paged exports repeat.
+    pub header_rows: Vec<Row>,
+    /// How many of the filled rows come before the data.
+    pub rows_above: usize,
+    /// How many cells a row should have.
+    pub width: usize,
+    pub shape: Shape,
+    pub notes: Vec<String>,
+}
+
+impl Layout {
+    /// `rows` are the first filled rows. There is no layout without any.
+    pub fn find(rows: &[Row]) -> Option<Self> {
+        rows.first()?;
+        let start = start::find(rows);
+        let (above, table) = rows.split_at(start);
+        let header = Header::read(above.last(), table, &Shape::of(&table[1..]));
+        let mut titles = Examples::default();
+        for row in &above[..start - usize::from(header.takes_row_above)] {
+            titles.add_row(row);
+        }
+        let (header_rows, data) = table.split_at(header.height);
+        let mut notes = Vec::from_iter(titles.note("Lines above the table were left out"));
+        notes.extend(header.notes);
+        let names: Vec<_> = header.names.iter().map(|name| names::tidy(name)).collect();
+        let named = names.iter().rposition(|name| !name.is_empty()).map(|last| last + 1);
+        Some(Self {
+            width: named.unwrap_or(table[0].len()),
+            names,
+            units: header.units,
+            header_rows: header_rows.to_vec(),
+            rows_above: start + header.height,
+            shape: Shape::of(data),
+            notes,
+        })
+    }
+
+    /// Empty for a column without a header.
+    pub fn name(&self, column: usize) -> &str {
+        self.names.get(column).map_or("", String::as_str)
+    }
+
+    /// The unit that the header gives.
+    pub fn unit(&self, column: usize) -> Option<&str> {
+        let below_name = self.units.get(column).and_then(Option::as_deref);
+        below_name.or_else(|| unit::of_header(self.name(column)))
+    }
+}

@@ -1,0 +1,77 @@
+//! Finds where the table starts, below any titles and export details.
+
+use std::collections::BTreeMap;
+
+use super::shape::Shape;
+use crate::cell::Cell;
+use crate::row::Row;
+
+/// Titles and details are looked for this far down.
+pub const MAX_TITLE_ROWS: usize = 50;
+
+/// The index of the table's first row, which may or may not be a header.
+pub fn find(rows: &[Row]) -> usize {
+    let width = usual_width(rows);
+    let top = &rows[..rows.len().min(MAX_TITLE_ROWS)];
+    let first_wide = top.iter().position(|row| spans_table(row, width)).unwrap_or(0);
+    let shape = Shape::of(&rows[first_wide + 1..]);
+    let below_details = (first_wide + 1..top.len()).find(|&at| {
+        let is_header = filled(&top[at]) + 1 >= width && shape.fit(&top[at]).values == 0;
+        is_header && at + 1 < rows.len() && are_details(&top[first_wide..at], &top[at], &shape)
+    });
+    let start = below_details.unwrap_or(first_wide);
+    sparse_header_above(rows, start, &shape).unwrap_or(start)
+}
+
+/// How many cells the fullest row has, leaving out rows that are longer than most.
+fn usual_width(rows: &[Row]) -> usize {
+    let mut cells_by_length = BTreeMap::new();
+    for row in rows {
+        *cells_by_length.entry(row.len()).or_insert(0) += row.len();
+    }
+    let usual = cells_by_length.into_iter().max_by_key(|&(_, cells)| cells).map_or(0, |(n, _)| n);
+    rows.iter().filter(|row| row.len() <= usual).map(filled).max().unwrap_or(0)
+}
+
+fn spans_table(row: &Row, width: usize) -> bool {
+    // A data frame's index column has no name.
+    let is_beside_index = row.cell(0).is_empty() && row.extent() == width && width == 2;
+    filled(row) * 2 > width || is_beside_index
+}
+
+/// Whether `rows` are lines like `Exported:, 2026-03-05`, too wide to pass for titles beside a
+/// narrow table.
+fn are_details(rows: &[Row], header: &Row, shape: &Shape) -> bool {
+    let is_label_row = shape.fit(header).labels > 0;
+    let has_data = rows.iter().skip(1).filter(|row| shape.fit(row).values > 0).count() * 2
+        >= rows.len().max(2) - 1;
+    let is_narrower = rows.iter().all(|row| row.extent() < header.extent());
+    let has_colons = rows.iter().all(|row| filled(row) == 1 || row.cell(0).ends_with(':'));
+    let is_set_off = header.gap > 0 && filled(header) > 1;
+    if is_narrower {
+        is_set_off || (is_label_row && filled(header) == header.extent()) || has_colons
+    } else {
+        let are_pairs = rows.iter().all(|row| filled(row) <= 2);
+        are_pairs && is_label_row && (has_colons || (is_set_off && !has_data))
+    }
+}
+
+/// A header that leaves most columns unnamed looks like a title. It gives itself away by standing
+/// right above data, as do sparse first rows of data.
+fn sparse_header_above(rows: &[Row], start: usize, shape: &Shape) -> Option<usize> {
+    if shape.fit(&rows[start]).is_labels() {
+        return None;
+    }
+    let is_data = |row: &Row| shape.fit(row).values > 0 && shape.fit(row).labels == 0;
+    let is_part = |row: &Row| filled(row) > 1 || is_data(row);
+    let is_header = |row: &Row| row.filled().all(|(_, cell)| Cell::of(cell).is_text());
+    let mut at = start;
+    while at > 0 && rows[at].gap == 0 && is_data(&rows[at]) && is_part(&rows[at - 1]) {
+        at -= 1;
+    }
+    (is_data(&rows[at]) || is_header(&rows[at])).then_some(at)
+}
+
+fn filled(row: &Row) -> usize {
+    row.filled().count()
+}

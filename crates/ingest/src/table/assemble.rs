@@ -1,0 +1,103 @@
+//! Names the columns of a confirmed reading, and gathers its notes.
+
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::{Field, Schema};
+
+use super::{Reading, date_time};
+use crate::cell::Cell;
+use crate::column::Format;
+use crate::layout::{Layout, names};
+use crate::notes::{Examples, counted, quote};
+use crate::{ColumnReading, ReadTable};
+
+const MAX_COLUMN_NOTES: usize = 100;
+
+pub fn table(layout: &Layout, mut reading: Reading, mut notes: Vec<String>) -> ReadTable {
+    notes.extend_from_slice(&layout.notes);
+    notes.extend(reading.report.notes());
+    let headers = (0..reading.choices.len()).map(|at| (at, layout.name(at)));
+    let is_used =
+        |&(at, name): &(usize, &str)| !name.is_empty() || reading.columns.evidence[at].filled > 0;
+    let headers: Vec<_> = headers.filter(is_used).collect();
+    let names = names::make_unique(&headers, &mut notes);
+    let kept: Vec<_> = headers.iter().map(|&(at, _)| at).zip(names).collect();
+    notes.extend(column_notes(&reading, &kept));
+
+    let mut fields = Vec::new();
+    let mut columns = Vec::new();
+    for (at, name) in &kept {
+        let builder = &mut reading.columns.builders[*at];
+        fields.push(Field::new(name, builder.take_array().data_type().clone(), true));
+        let in_cells = reading.columns.evidence[*at].numbers.units.first().copied();
+        let is_number = matches!(reading.choices[*at].format, Format::Number { .. });
+        let unit = in_cells.or_else(|| layout.unit(*at)).filter(|_| is_number);
+        columns
+            .push(ColumnReading { unit: unit.map(Into::into), unreadable: builder.strays.count });
+    }
+    let schema = Arc::new(Schema::new(fields));
+    let batches = reading.columns.batches.iter().map(|arrays| {
+        let arrays = kept.iter().map(|&(at, _)| arrays[at].clone()).collect();
+        RecordBatch::try_new(schema.clone(), arrays).expect("each builder has a cell for each row")
+    });
+    let mut table = ReadTable { batches: batches.collect(), schema, columns, notes };
+    if table.batches.is_empty() {
+        table.notes.push("The file has a header and no rows.".into());
+    }
+    date_time::join(&mut table);
+    table
+}
+
+fn column_notes(reading: &Reading, kept: &[(usize, String)]) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (at, name) in kept {
+        let name = quote(name);
+        notes.extend(reading.choices[*at].remarks.iter().map(|remark| format!("{name} {remark}")));
+        let strays = &reading.columns.builders[*at].strays;
+        let cells = counted(strays.count, "unreadable cell");
+        notes.extend(strays.note(&format!("{name} has {cells}, left blank")));
+        notes.extend(total_difference(reading, *at, &name));
+    }
+    if notes.len() > MAX_COLUMN_NOTES {
+        let more = notes.drain(MAX_COLUMN_NOTES..).count() as u64;
+        notes.push(format!("Not shown: {} on later columns.", counted(more, "note")));
+    }
+    notes.extend(markers_note(reading, kept));
+    notes
+}
+
+fn markers_note(reading: &Reading, kept: &[(usize, String)]) -> Option<String> {
+    let mut marked = Examples::default();
+    for (at, name) in kept {
+        let builder = &reading.columns.builders[*at];
+        if builder.marked > 0 {
+            let markers: Vec<_> = builder.markers.iter().map(|marker| quote(marker)).collect();
+            let cells = counted(builder.marked, "cell");
+            marked.add(|| format!("{} in {} ({cells})", markers.join(" or "), quote(name)));
+        }
+    }
+    marked.note("Read as blanks")
+}
+
+fn total_difference(reading: &Reading, at: usize, name: &str) -> Option<String> {
+    let row = reading.report.grand_total.as_ref()?;
+    let (Format::Number { decimal_comma, .. }, Cell::Number(number)) =
+        (reading.choices[at].format, Cell::of(row.cell(at)))
+    else {
+        return None;
+    };
+    let stated = number.reading(decimal_comma)?.value;
+    let sum = reading.columns.evidence[at].numbers.sums[usize::from(decimal_comma)];
+    // Rounding hides the dust of adding floats.
+    let rounded = |value: f64| (value * 1e4).round() / 1e4;
+    let difference = rounded(stated - sum);
+    (difference.abs() > sum.abs() * 1e-11).then(|| {
+        format!(
+            "The total of {name} on line {} is {stated}, but the rows add up to {}: \
+             a difference of {difference}.",
+            row.line,
+            rounded(sum)
+        )
+    })
+}

@@ -1,0 +1,94 @@
+//! Drives rows through the layout, the body and the columns.
+
+mod assemble;
+mod date_time;
+
+use crate::body::{Body, Report};
+use crate::column::{Choice, Columns, Format};
+use crate::layout::{Layout, MAX_TITLE_ROWS};
+use crate::limits::{MAX_TABLE_BYTES, MIB};
+use crate::row::{Row, Rows};
+use crate::{ReadError, ReadTable};
+
+const SAMPLE_ROWS: usize = 2_000;
+const SAMPLE_CELLS: usize = 200_000;
+const SAMPLE_BYTES: usize = 32 * MIB;
+/// The first, one for a first row wrongly taken as a total, and one in the right formats.
+const MAX_READINGS: usize = 3;
+
+/// What a reading assumes.
+#[derive(Default, PartialEq)]
+struct Plan {
+    formats: Vec<Format>,
+    keeps_leading_total: bool,
+}
+
+struct Reading {
+    columns: Columns,
+    report: Report,
+    choices: Vec<Choice>,
+}
+
+pub fn read(rows: &mut dyn Rows) -> Result<ReadTable, ReadError> {
+    let sample = take_sample(rows)?;
+    let layout = Layout::find(&sample).ok_or(ReadError::Empty)?;
+    let decimal_comma = rows.suggests_decimal_comma();
+    let start_reading = |plan: &Plan| {
+        let columns = Columns::new(layout.width, &plan.formats);
+        let mut body = Body::new(&layout, columns, plan.keeps_leading_total);
+        sample[layout.rows_above..].iter().for_each(|row| body.push(row));
+        body
+    };
+    let finish_reading = |body: Body| {
+        let (mut columns, report) = body.finish();
+        columns.close_batch();
+        Reading { choices: columns.choose(&layout, decimal_comma), columns, report }
+    };
+
+    let mut plan = Plan::default();
+    plan.formats = finish_reading(start_reading(&plan)).formats();
+    let mut row = Row::default();
+    for _ in 0..MAX_READINGS {
+        let mut body = start_reading(&plan);
+        while rows.next_filled_into(&mut row)? {
+            body.push(&row);
+            if body.columns().stored_bytes() > MAX_TABLE_BYTES {
+                return Err(ReadError::TableTooLarge);
+            }
+        }
+        let reading = finish_reading(body);
+        let keeps_leading_total = plan.keeps_leading_total || reading.report.lost_first_row;
+        let confirmed = Plan { formats: reading.formats(), keeps_leading_total };
+        if confirmed == plan {
+            return Ok(assemble::table(&layout, reading, rows.notes()));
+        }
+        plan = confirmed;
+        rows.rewind()?;
+        for _ in &sample {
+            rows.next_filled_into(&mut row)?;
+        }
+    }
+    Err(ReadError::Changed)
+}
+
+impl Reading {
+    fn formats(&self) -> Vec<Format> {
+        self.choices.iter().map(|choice| choice.format).collect()
+    }
+}
+
+/// The first filled rows.
+fn take_sample(rows: &mut dyn Rows) -> Result<Vec<Row>, ReadError> {
+    let (mut sample, mut row) = (Vec::new(), Row::default());
+    let (mut cells, mut bytes) = (0, 0);
+    while sample.len() < SAMPLE_ROWS
+        && (cells < SAMPLE_CELLS || sample.len() < MAX_TITLE_ROWS)
+        && bytes < SAMPLE_BYTES
+        && rows.next_filled_into(&mut row)?
+    {
+        cells += row.len();
+        bytes += row.bytes();
+        sample.push(row.clone());
+    }
+    Ok(sample)
+}
