@@ -1,0 +1,56 @@
+//! DataFusion's errors as a kind, which is safe to pass on, and a message for the person.
+
+use asktab_protocol::{Failure, FailureKind};
+use datafusion::arrow::error::ArrowError;
+use datafusion::error::DataFusionError;
+
+/// Marks a message that this crate wrote, and that needs no rewording.
+pub(crate) const OURS: &str = "asktab: ";
+
+pub(crate) fn explain(error: DataFusionError) -> Failure {
+    let root = error.find_root();
+    let message = match root {
+        DataFusionError::ArrowError(arrow, _) => arrow.to_string(),
+        other => other.message().into_owned(),
+    };
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
+    let (kind, lead) = match root {
+        DataFusionError::ResourcesExhausted(_) => (FailureKind::TooLarge, ""),
+        DataFusionError::ArrowError(arrow, _) => match **arrow {
+            ArrowError::ArithmeticOverflow(_) => {
+                (FailureKind::Overflow, "A whole number grew too large; cast it to DOUBLE")
+            }
+            ArrowError::CastError(_) | ArrowError::ParseError(_) => {
+                (FailureKind::Conversion, "A value is not of the type that the query needs")
+            }
+            _ => (FailureKind::Run, "The query failed while it ran"),
+        },
+        DataFusionError::Plan(_) | DataFusionError::Execution(_)
+            if mentions(&["must appear in the GROUP BY", crate::mends::SEVERAL_VALUES]) =>
+        {
+            (FailureKind::Ungrouped, "A column is neither grouped nor aggregated")
+        }
+        DataFusionError::Plan(_) if mentions(&["oerc", "No function matches", "requires", "type"]) => {
+            (FailureKind::Types, "The query mixes types that do not go together")
+        }
+        DataFusionError::Plan(_)
+        | DataFusionError::SchemaError(..)
+        | DataFusionError::SQL(..)
+        | DataFusionError::NotImplemented(_)
+        | DataFusionError::Internal(_) => (FailureKind::Plan, "The engine cannot run this query"),
+        _ => (FailureKind::Run, "The query failed while it ran"),
+    };
+    let text = match message.split_once(OURS) {
+        Some((_, ours)) => ours.to_owned(),
+        None if kind == FailureKind::TooLarge => {
+            "The query needs more memory than there is. Filter or group the rows first.".to_owned()
+        }
+        None => format!("{lead}. {}", first_line(&message)),
+    };
+    Failure::new(kind, text)
+}
+
+/// Later lines list signatures, or ask for a bug report.
+fn first_line(message: &str) -> String {
+    message.lines().next().unwrap_or_default().chars().take(400).collect()
+}

@@ -1,0 +1,173 @@
+//! `sum` that never wraps around and leaves no floating-point dust on money.
+
+use std::sync::Arc;
+
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, BooleanArray, PrimitiveArray};
+use datafusion::arrow::datatypes::{ArrowPrimitiveType, DataType, FieldRef};
+use datafusion::common::{HashMap, ScalarValue, plan_err};
+use datafusion::error::Result;
+use datafusion::logical_expr::function::{AccumulatorArgs, StateFieldsArgs};
+use datafusion::logical_expr::{
+    Accumulator, AggregateUDF, AggregateUDFImpl, EmitTo, GroupsAccumulator, Signature, Volatility,
+};
+
+use super::total::{Fractional, Total, Whole};
+
+pub(crate) fn sum() -> Arc<AggregateUDF> {
+    Arc::new(AggregateUDF::new_from_impl(Sum(Signature::user_defined(Volatility::Immutable))))
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Sum(Signature);
+
+impl AggregateUDFImpl for Sum {
+    fn name(&self) -> &str {
+        "sum"
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.0
+    }
+
+    fn coerce_types(&self, given: &[DataType]) -> Result<Vec<DataType>> {
+        match given {
+            [DataType::Boolean | DataType::Null] => Ok(vec![DataType::Int64]),
+            [kind] if kind.is_integer() => Ok(vec![DataType::Int64]),
+            [kind] if kind.is_numeric() => Ok(vec![DataType::Float64]),
+            _ => plan_err!("sum() takes one number, and was given the types {given:?}"),
+        }
+    }
+
+    fn return_type(&self, given: &[DataType]) -> Result<DataType> {
+        Ok(self.coerce_types(given)?.remove(0))
+    }
+
+    // With one partition, a sum is never split and merged, so its state is only ever its value.
+    fn state_fields(&self, call: StateFieldsArgs) -> Result<Vec<FieldRef>> {
+        Ok(vec![Arc::new(call.return_field.as_ref().clone().with_name(format!("{}[sum]", call.name)))])
+    }
+
+    fn accumulator(&self, call: AccumulatorArgs) -> Result<Box<dyn Accumulator>> {
+        let repeats = call.is_distinct.then(HashMap::new);
+        Ok(match call.return_type() {
+            DataType::Int64 => Box::new(One { total: Whole::default(), repeats }),
+            _ => Box::new(One { total: Fractional::default(), repeats }),
+        })
+    }
+
+    fn groups_accumulator_supported(&self, call: AccumulatorArgs) -> bool {
+        !call.is_distinct
+    }
+
+    fn create_groups_accumulator(&self, call: AccumulatorArgs) -> Result<Box<dyn GroupsAccumulator>> {
+        Ok(match call.return_type() {
+            DataType::Int64 => Box::new(Groups::<Whole>(Vec::new())),
+            _ => Box::new(Groups::<Fractional>(Vec::new())),
+        })
+    }
+}
+
+#[derive(Debug)]
+struct One<T> {
+    total: T,
+    /// For `sum(DISTINCT x)`: how often each value is in the frame.
+    repeats: Option<HashMap<u64, i64>>,
+}
+
+impl<T: Total> One<T> {
+    fn apply(&mut self, values: &ArrayRef, sign: i64) {
+        let values = values.as_primitive::<T::Arrow>().iter().flatten();
+        let Some(repeats) = &mut self.repeats else {
+            return values.for_each(|value| self.total.add(value, sign));
+        };
+        for value in values {
+            let count = repeats.entry(T::identity(value)).or_default();
+            if *count == 0 || *count + sign == 0 {
+                self.total.add(value, sign);
+            }
+            *count += sign;
+        }
+    }
+}
+
+impl<T: Total> Accumulator for One<T> {
+    fn update_batch(&mut self, arguments: &[ArrayRef]) -> Result<()> {
+        self.apply(&arguments[0], 1);
+        Ok(())
+    }
+
+    fn retract_batch(&mut self, arguments: &[ArrayRef]) -> Result<()> {
+        self.apply(&arguments[0], -1);
+        Ok(())
+    }
+
+    fn supports_retract_batch(&self) -> bool {
+        true
+    }
+
+    fn merge_batch(&mut self, states: &[ArrayRef]) -> Result<()> {
+        self.update_batch(states)
+    }
+
+    fn state(&mut self) -> Result<Vec<ScalarValue>> {
+        Ok(vec![self.evaluate()?])
+    }
+
+    fn evaluate(&mut self) -> Result<ScalarValue> {
+        ScalarValue::new_primitive::<T::Arrow>(self.total.value()?, &T::Arrow::DATA_TYPE)
+    }
+
+    fn size(&self) -> usize {
+        size_of_val(self) + self.repeats.as_ref().map_or(0, HashMap::allocation_size)
+    }
+}
+
+struct Groups<T>(Vec<T>);
+
+impl<T: Total> GroupsAccumulator for Groups<T> {
+    fn update_batch(
+        &mut self,
+        arguments: &[ArrayRef],
+        groups: &[usize],
+        filter: Option<&BooleanArray>,
+        group_count: usize,
+    ) -> Result<()> {
+        self.0.resize_with(group_count, T::default);
+        let counted = self.convert_to_state(arguments, filter)?.remove(0);
+        let values = counted.as_primitive::<T::Arrow>();
+        let mut add = |row: usize| self.0[groups[row]].add(values.value(row), 1);
+        match values.nulls() {
+            Some(nulls) => nulls.valid_indices().for_each(&mut add),
+            None => (0..values.len()).for_each(&mut add),
+        }
+        Ok(())
+    }
+
+    fn convert_to_state(
+        &self,
+        arguments: &[ArrayRef],
+        filter: Option<&BooleanArray>,
+    ) -> Result<Vec<ArrayRef>> {
+        let Some(filter) = filter else { return Ok(vec![arguments[0].clone()]) };
+        let dropped: BooleanArray = filter.iter().map(|kept| Some(kept != Some(true))).collect();
+        Ok(vec![datafusion::arrow::compute::nullif(&arguments[0], &dropped)?])
+    }
+
+    fn merge_batch(&mut self, states: &[ArrayRef], groups: &[usize], count: usize) -> Result<()> {
+        self.update_batch(states, groups, None, count)
+    }
+
+    fn evaluate(&mut self, emit: EmitTo) -> Result<ArrayRef> {
+        let totals = emit.take_needed(&mut self.0);
+        let values: Result<PrimitiveArray<T::Arrow>, _> = totals.iter().map(T::value).collect();
+        Ok(Arc::new(values?))
+    }
+
+    fn state(&mut self, emit: EmitTo) -> Result<Vec<ArrayRef>> {
+        Ok(vec![self.evaluate(emit)?])
+    }
+
+    fn size(&self) -> usize {
+        self.0.capacity() * size_of::<T>()
+    }
+}

@@ -1,0 +1,98 @@
+//! What a column holds: its range, its blanks and the shape of its values.
+
+use std::hash::Hash;
+
+use asktab_protocol::{ColumnStats, Distribution, Value};
+use datafusion::arrow::array::{Array, ArrayRef, AsArray};
+use datafusion::arrow::datatypes::{
+    ArrowPrimitiveType, DataType, Date32Type, Float64Type, Int64Type, TimestampMicrosecondType,
+};
+use datafusion::common::HashMap;
+
+use crate::cells;
+
+/// Counting stops at this many different values, which also bounds the value index.
+const MAX_DISTINCT: usize = 200_000;
+const BINS: usize = 16;
+const TOP_VALUES: usize = 12;
+
+pub(crate) struct Counts<T> {
+    pub values: HashMap<T, u64>,
+    complete: bool,
+}
+
+impl<T: Hash + Eq> Counts<T> {
+    fn of(items: impl Iterator<Item = T>) -> Self {
+        let mut values = HashMap::new();
+        for item in items {
+            *values.entry(item).or_insert(0) += 1;
+            if values.len() > MAX_DISTINCT {
+                return Self { values, complete: false };
+            }
+        }
+        Self { values, complete: true }
+    }
+
+    fn stats(&self) -> ColumnStats {
+        ColumnStats {
+            distinct: self.complete.then_some(self.values.len() as u64),
+            unique: self.values.values().all(|count| *count == 1),
+            ..ColumnStats::default()
+        }
+    }
+}
+
+pub(crate) fn count_texts<'a>(chunks: &[&'a ArrayRef]) -> Counts<&'a str> {
+    Counts::of(chunks.iter().flat_map(|chunk| chunk.as_string::<i32>().iter().flatten()))
+}
+
+pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
+    let stats = match kind {
+        DataType::Int64 => ColumnStats {
+            whole: true,
+            ..ordered::<Int64Type>(chunks, |n| n as u64, |n| n as f64, Value::Int)
+        },
+        DataType::Float64 => ordered::<Float64Type>(chunks, f64::to_bits, |n| n, Value::Float),
+        DataType::Date32 => ordered::<Date32Type>(chunks, |n| n as u64, f64::from, cells::date),
+        DataType::Timestamp(..) => {
+            ordered::<TimestampMicrosecondType>(chunks, |n| n as u64, |n| n as f64, cells::moment)
+        }
+        DataType::Boolean => {
+            let flags = chunks.iter().flat_map(|chunk| chunk.as_boolean().iter().flatten());
+            categories(&Counts::of(flags.map(|flag| if flag { "true" } else { "false" })))
+        }
+        _ => categories(&count_texts(chunks)),
+    };
+    ColumnStats { blanks: chunks.iter().map(|chunk| chunk.null_count() as u64).sum(), ..stats }
+}
+
+fn categories(counts: &Counts<&str>) -> ColumnStats {
+    let mut ranked: Vec<(&str, u64)> = counts.values.iter().map(|(text, n)| (*text, *n)).collect();
+    let commonest_first = |a: &(&str, u64), b: &(&str, u64)| b.1.cmp(&a.1).then(a.0.cmp(b.0));
+    if ranked.len() > TOP_VALUES {
+        ranked.select_nth_unstable_by(TOP_VALUES, commonest_first);
+        ranked.truncate(TOP_VALUES);
+    }
+    ranked.sort_unstable_by(commonest_first);
+    let top = ranked.into_iter().map(|(text, count)| (text.to_owned(), count)).collect();
+    ColumnStats { distribution: Distribution::Top(top), ..counts.stats() }
+}
+
+fn ordered<T: ArrowPrimitiveType>(
+    chunks: &[&ArrayRef],
+    identity: impl Fn(T::Native) -> u64,
+    position: impl Fn(T::Native) -> f64,
+    cell: fn(T::Native) -> Value,
+) -> ColumnStats {
+    let values = || chunks.iter().flat_map(|chunk| chunk.as_primitive::<T>().iter().flatten());
+    let stats = Counts::of(values().map(identity)).stats();
+    let Some(first) = values().next() else { return stats };
+    let (min, max) = values().fold((first, first), |(min, max), value| {
+        (if value < min { value } else { min }, if value > max { value } else { max })
+    });
+    let (low, width) = (position(min), position(max) - position(min));
+    let scale = if width > 0.0 { BINS as f64 / width } else { 0.0 };
+    let mut bins = vec![0; BINS];
+    values().for_each(|v| bins[(((position(v) - low) * scale) as usize).min(BINS - 1)] += 1);
+    ColumnStats { min: cell(min), max: cell(max), distribution: Distribution::Bins(bins), ..stats }
+}

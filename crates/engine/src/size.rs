@@ -1,0 +1,63 @@
+//! Bounds on the work and memory of a query, so that it fails with a message and not a crash.
+
+use datafusion::arrow::array::{Array, RecordBatch};
+use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::error::{DataFusionError, Result};
+use datafusion::logical_expr::LogicalPlan;
+
+use crate::tables::Tables;
+
+/// For sorts, joins and groups. WASM addresses 4 GiB in all, tables included.
+pub(crate) const WORKING_BYTES: usize = if usize::BITS == 32 { 3 << 29 } else { usize::MAX >> 31 };
+/// A result may take this much more than the loaded tables.
+pub(crate) const RESULT_ALLOWANCE_BYTES: usize = 256 << 20;
+/// Pairs of rows in a join with no equality to go by.
+const MAX_PAIRS: f64 = 1e9;
+
+pub(crate) fn too_large(why: impl Into<String>) -> DataFusionError {
+    DataFusionError::ResourcesExhausted(format!("{}{}", crate::failure::OURS, why.into()))
+}
+
+/// Counts only the part of a shared buffer that the batch uses.
+pub(crate) fn bytes_of(batch: &RecordBatch) -> usize {
+    let used = |array: &dyn Array| {
+        array.to_data().get_slice_memory_size().unwrap_or_else(|_| array.get_array_memory_size())
+    };
+    batch.columns().iter().map(|array| used(array).max(array.len())).sum()
+}
+
+pub(crate) fn check_joins(plan: &LogicalPlan, tables: &Tables) -> Result<()> {
+    plan.apply_with_subqueries(|step| {
+        if let LogicalPlan::Join(join) = step
+            && join.on.is_empty()
+            && let Some(pairs) = rows(&join.left, tables).zip(rows(&join.right, tables))
+            && pairs.0 * pairs.1 > MAX_PAIRS
+        {
+            return Err(too_large(format!(
+                "This join pairs each of {} rows with each of {}, which is too many. Join on a \
+                 column that the tables share.",
+                pairs.0, pairs.1
+            )));
+        }
+        Ok(TreeNodeRecursion::Continue)
+    })
+    .map(drop)
+}
+
+/// The number of rows that a step gives, where that is known before it runs.
+fn rows(plan: &LogicalPlan, tables: &Tables) -> Option<f64> {
+    match plan {
+        LogicalPlan::TableScan(scan) if scan.fetch.is_none() => {
+            Some(tables.get(scan.table_name.table())?.row_count() as f64)
+        }
+        LogicalPlan::Values(values) => Some(values.values.len() as f64),
+        LogicalPlan::Join(join) if join.on.is_empty() && join.filter.is_none() => {
+            Some(rows(&join.left, tables)? * rows(&join.right, tables)?)
+        }
+        LogicalPlan::Union(union) => union.inputs.iter().map(|input| rows(input, tables)).sum(),
+        LogicalPlan::Projection(_) | LogicalPlan::SubqueryAlias(_) | LogicalPlan::Window(_) => {
+            rows(plan.inputs().first()?, tables)
+        }
+        _ => None,
+    }
+}
