@@ -174,6 +174,9 @@ impl<'a> Body<'a> {
             self.report.empty_rows += row.gap;
         }
         self.report.grand_total = None;
+        if totals::starts_breakdown(row.cell(0)) {
+            self.report.breakdowns.add_row(row);
+        }
         let full_length = self.layout.header_rows.first().map_or(0, Row::len);
         if row.len() < self.layout.width {
             self.report.short.add_line(row.line);

@@ -11,6 +11,7 @@ pub struct Report {
     pub lost_first_row: bool,
     pub(super) totals: Examples,
     pub(super) kept_totals: Examples,
+    pub(super) breakdowns: Examples,
     pub(super) footnotes: Examples,
     pub(super) repeated_headers: Examples,
     pub(super) short: Examples,
@@ -29,6 +30,7 @@ impl Report {
                 "Rows that are named like totals but do not add up the rows above were kept, \
                  so sums may count some values twice",
             ),
+            (&self.breakdowns, "Sums may count twice the rows that break down another row"),
             (&self.footnotes, "Lines below the table were left out"),
             (&self.repeated_headers, "Repeats of the header were left out"),
             (&self.short, "Rows with too few cells may be cut off, and were filled with blanks"),

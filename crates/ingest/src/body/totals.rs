@@ -95,6 +95,12 @@ pub fn label_of(cell: &str) -> Option<Label> {
     Some(if is_exact { Label::Exact } else { Label::Partial })
 }
 
+/// Whether the rows from here on are parts of a row above.
+pub fn starts_breakdown(cell: &str) -> bool {
+    let starts = ["Of which", "of which", "В том числе", "в том числе", "Из них", "из них", "其中"];
+    starts.iter().any(|start| cell.starts_with(start))
+}
+
 /// The cases are spelled out because this runs on every row.
 #[rustfmt::skip]
 fn is_total_word(word: &str) -> bool {

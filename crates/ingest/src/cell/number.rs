@@ -63,7 +63,7 @@ impl Number {
             with_point: Some(Amount { value, is_whole: false }),
             with_comma: (decimals == 3 && point <= 3 && !leading_zero).then_some(whole),
             unit: None,
-            is_code: false,
+            is_code: leading_zero && point > 1,
         })
     }
 

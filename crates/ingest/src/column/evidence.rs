@@ -14,8 +14,8 @@ pub struct Evidence {
     pub booleans: u64,
     pub numbers: Numbers,
     pub dates: Dates,
-    /// Whether some text is like `103A`, which would make the numbers beside it codes too.
-    pub has_alphanumeric_code: bool,
+    /// The first text like `103A`, which would make the numbers beside it codes too.
+    pub alphanumeric_code: Option<String>,
     /// Whether some text is other than a few capitals, so that `NA` would not belong with it.
     pub has_long_text: bool,
     /// Whether some cell is `+`, so that `-` is its opposite.
@@ -82,9 +82,12 @@ impl Evidence {
         self.has_long_text = self.has_long_text
             || text.len() > LONGEST_CODE
             || !text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
-        if !is_settled && !self.has_alphanumeric_code {
-            self.has_alphanumeric_code = text.bytes().any(|byte| byte.is_ascii_digit())
-                && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '/' | '_'));
+        if !is_settled
+            && self.alphanumeric_code.is_none()
+            && text.bytes().any(|byte| byte.is_ascii_digit())
+            && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '/' | '_'))
+        {
+            self.alphanumeric_code = Some(text.to_owned());
         }
     }
 }

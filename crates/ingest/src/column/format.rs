@@ -123,12 +123,14 @@ fn choose_number(header: &str, evidence: &Evidence, locale: &Locale) -> Choice {
     let is_within = |(low, high): (f64, f64)| {
         is_bare && numbers.range.is_some_and(|(least, most)| low <= least && most <= high)
     };
-    // Among fractions, a long run of digits is a large amount and `05` a small one.
-    if numbers.codes.count > 0 && numbers.only == [0, 0] && is_bare {
+    // Among many fractions, a long run of digits is a large amount and `05` a small one.
+    let codes = numbers.codes.count;
+    let are_fractions = numbers.only != [0, 0] && codes * 10 < numbers.count;
+    if codes > 0 && !are_fractions && numbers.units.is_empty() {
         return text(evidence, numbers.codes.note("it holds codes whose digits all matter"));
     }
-    if evidence.has_alphanumeric_code && whole && is_bare {
-        return text(evidence, evidence.texts.note("it holds codes that are not numbers"));
+    if let Some(code) = evidence.alphanumeric_code.as_ref().filter(|_| whole && is_bare) {
+        return text(evidence, Some(format!("it holds codes such as {}.", quote(code))));
     }
     if whole && is_within(IDENTIFIERS) && hint::names_an_identifier(header) {
         return text(evidence, Some("its name says that it holds identifiers.".into()));
@@ -156,7 +158,10 @@ fn choose_number(header: &str, evidence: &Evidence, locale: &Locale) -> Choice {
 fn choose_decimal_mark(numbers: &Numbers, locale: &Locale) -> (bool, Option<String>) {
     let [point_only, comma_only] = numbers.only;
     let Some(example) = numbers.ambiguous.as_ref().filter(|_| point_only == comma_only) else {
-        return (comma_only > point_only, None);
+        // In a file like this, `1,2` may also be a list.
+        let is_unexpected = comma_only > point_only && !locale.suggests_decimal_comma;
+        let remark = is_unexpected.then(|| "was read with a decimal comma.".into());
+        return (comma_only > point_only, remark);
     };
     let has_comma = example.trim_end_matches(|c: char| !c.is_ascii_digit()).contains(',');
     let by_currency = numbers.units.iter().any(|unit| DECIMAL_COMMA_CURRENCIES.contains(unit));
@@ -168,7 +173,8 @@ fn choose_decimal_mark(numbers: &Numbers, locale: &Locale) -> (bool, Option<Stri
         "has numbers such as {} that can be read two ways. The {mark} was taken as {role}.",
         quote(example)
     );
-    (decimal_comma, (locale.decimal_comma != Some(false)).then_some(remark))
+    let is_settled = locale.decimal_comma == Some(false) && !guess;
+    (decimal_comma, (!is_settled).then_some(remark))
 }
 
 fn choose_date(dates: &Dates, locale: &Locale) -> Choice {

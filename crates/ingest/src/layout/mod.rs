@@ -1,5 +1,6 @@
 //! Finds the header among a file's first rows.
 
+mod groups;
 mod header;
 pub mod names;
 mod shape;

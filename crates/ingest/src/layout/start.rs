@@ -17,7 +17,7 @@ pub fn find(rows: &[Row]) -> usize {
     let shape = Shape::of(&rows[first_wide + 1..]);
     let below_details = (first_wide + 1..top.len()).find(|&at| {
         let is_header = filled(&top[at]) + 1 >= width && shape.fit(&top[at]).values == 0;
-        is_header && at + 1 < rows.len() && are_details(&top[first_wide..at], &top[at], &shape)
+        is_header && are_details(&top[first_wide..at], &rows[at..], &shape)
     });
     let start = below_details.unwrap_or(first_wide);
     sparse_header_above(rows, start, &shape).unwrap_or(start)
@@ -41,18 +41,20 @@ fn spans_table(row: &Row, width: usize) -> bool {
 
 /// Whether `rows` are lines like `Exported:, 2026-03-05`, too wide to pass for titles beside a
 /// narrow table.
-fn are_details(rows: &[Row], header: &Row, shape: &Shape) -> bool {
+fn are_details(rows: &[Row], table: &[Row], shape: &Shape) -> bool {
+    let header = &table[0];
     let is_label_row = shape.fit(header).labels > 0;
-    let has_data = rows.iter().skip(1).filter(|row| shape.fit(row).values > 0).count() * 2
-        >= rows.len().max(2) - 1;
-    let is_narrower = rows.iter().all(|row| row.extent() < header.extent());
     let has_colons = rows.iter().all(|row| filled(row) == 1 || row.cell(0).ends_with(':'));
     let is_set_off = header.gap > 0 && filled(header) > 1;
-    if is_narrower {
-        is_set_off || (is_label_row && filled(header) == header.extent()) || has_colons
+    let data_rows = rows[1..].iter().filter(|row| shape.fit(row).values > 0).count();
+    if table.len() == 1 || (table.len() < rows.len() && data_rows > 1 && !has_colons) {
+        false
+    } else if rows.iter().all(|row| row.extent() < header.extent()) {
+        is_set_off || has_colons || (is_label_row && filled(header) == header.extent())
     } else {
         let are_pairs = rows.iter().all(|row| filled(row) <= 2);
-        are_pairs && is_label_row && (has_colons || (is_set_off && !has_data))
+        let is_mostly_words = data_rows * 2 < rows.len();
+        are_pairs && is_label_row && (has_colons || (is_set_off && is_mostly_words))
     }
 }
 

@@ -1,0 +1,48 @@
+use arrow_schema::DataType;
+use asktab_ingest::read_table;
+use encoding_rs::WINDOWS_1251;
+
+use crate::support::{Metered, Table, read};
+
+#[test]
+fn late_rows_decide_types() {
+    let early = "7,7,01/02/2026,1.234,\n".repeat(10_000);
+    let table = read(format!("a,b,c,d,e\n{early}7.5,007,01/31/2026,\"2,5\",9,extra\n"));
+    let lines = table.lines();
+    assert_eq!(lines.len(), 10_002);
+    assert_eq!(lines[1], "7|7|2026-01-02|1234|∅|∅");
+    assert_eq!(lines[10_001], "7.5|007|2026-01-31|2.5|9|extra");
+    assert_eq!(table.kind(4), DataType::Int64);
+}
+
+#[test]
+fn a_clean_file_is_read_once_in_large_pieces() {
+    let row = format!("\"{}\n{}\",1\r\n", "x".repeat(100), "y".repeat(100));
+    let file = format!("name,n\r\n{}Караганда и Алматы,1\r\n", row.repeat(12_000));
+    let bytes = WINDOWS_1251.encode(&file).0;
+    let mut source = Metered::new(&bytes, usize::MAX);
+    let table = Table(read_table(&mut source).unwrap());
+    assert_eq!(source.given, bytes.len());
+    assert!(source.smallest_request >= 1 << 20);
+    assert_eq!(table.column(1), vec!["1"; 12_001]);
+    assert_eq!(table.column(0)[12_000], "Караганда и Алматы");
+}
+
+#[test]
+fn rows_may_end_anywhere_in_a_piece() {
+    let row = |n: usize| format!("\"{} \"\"{n}\"\"\r\nё\" ,{n}\r\n", "x".repeat(n % 90));
+    let file = format!("name,n\r\n{}", (0..12_000).map(row).collect::<String>());
+    let table = Table(read_table(Metered::new(file.as_bytes(), 7)).unwrap());
+    let expected = (0..12_000).map(|n| format!("{} \"{n}\"\r\nё|{n}", "x".repeat(n % 90)));
+    assert!(table.lines()[1..].iter().zip(expected).all(|(line, row)| line == row.trim_start()));
+    assert_eq!(table.lines().len(), 12_001);
+    table.assert_no_notes();
+}
+
+#[test]
+fn a_wide_row_stays_small() {
+    let names: Vec<_> = (0..2_000).map(|n| format!("c{n}")).collect();
+    let table = read(format!("{}\n{}\n", names.join(","), ["5", "x"].repeat(1_000).join(",")));
+    assert_eq!(table.names(), names);
+    assert!(table.0.batches[0].get_array_memory_size() < 1 << 20);
+}
