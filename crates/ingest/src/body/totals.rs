@@ -38,6 +38,8 @@ impl Sums {
     /// Whether `row` states these sums. With a weaker label, more of its figures must agree; the
     /// others may be averages or years.
     pub fn are_stated_by(&self, row: &Row, label: Option<Label>) -> bool {
+        let is_lenient = label == Some(Label::Exact) && self.rows > 1;
+        let tolerance = if is_lenient { TOLERANCE } else { 1e-9 };
         let (mut figures, mut agreeing, mut largest) = (0, 0, 0.0);
         for (cell, sums) in row.cells().zip(&self.columns) {
             let Cell::Number(number) = Cell::of(cell) else { continue };
@@ -46,7 +48,6 @@ impl Sums {
             if stated.clone().all(|(value, _)| value == 0.0) {
                 continue;
             }
-            let tolerance = if label == Some(Label::Exact) { TOLERANCE } else { 1e-9 };
             figures += 1;
             for (value, sum) in stated {
                 if (value - sum).abs() <= tolerance * value.abs() {

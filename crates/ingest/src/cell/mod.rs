@@ -74,7 +74,7 @@ impl Cell {
 
     fn of_figures(text: &str) -> Self {
         if !text.bytes().any(|byte| byte.is_ascii_digit()) {
-            return Self::Text;
+            return Number::accounting_zero(text).map_or(Self::Text, Self::Number);
         }
         let number = Number::formatted(text).map(Self::Number);
         number.or_else(|| Date::formatted(text).map(Self::Date)).unwrap_or(Self::Text)

@@ -67,6 +67,14 @@ impl Number {
         })
     }
 
+    /// `$ -`, as a spreadsheet's accounting format shows zero.
+    pub(super) fn accounting_zero(text: &str) -> Option<Self> {
+        let currency = text.strip_suffix('-').or_else(|| text.strip_prefix('-'))?;
+        let unit = Some(unit::currency(currency.trim())?);
+        let zero = Some(Amount { value: 0.0, is_whole: true });
+        Some(Self { with_point: zero, with_comma: zero, unit, is_code: false })
+    }
+
     pub(super) fn formatted(text: &str) -> Option<Self> {
         let first_digit = text.find(|c: char| c.is_ascii_digit())?;
         let end = text.rfind(|c: char| c.is_ascii_digit())? + 1;

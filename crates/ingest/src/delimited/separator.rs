@@ -24,7 +24,12 @@ pub fn detect(head: &str, complete: bool) -> u8 {
     let lines = sample(head, complete, NO_SEPARATOR);
     let scored = CANDIDATES.into_iter().filter_map(|separator| {
         let rows = sample(head, complete, separator);
-        let is_one_column = is_one_column(&rows) || (separator == b',' && commas_are_text(&lines));
+        if rows.is_empty() {
+            // The file has nothing but this separator.
+            return Some((usize::MAX, separator));
+        }
+        let is_one_column =
+            is_one_column(&rows) || (separator == b',' && commas_are_text(&lines, &rows));
         (!is_one_column).then(|| (agreeing_rows(&rows), separator))
     });
     scored.max_by_key(|&(score, _)| score).map_or(NO_SEPARATOR, |(_, separator)| separator)
@@ -47,14 +52,17 @@ fn sample(mut text: &str, complete: bool, separator: u8) -> Vec<Row> {
     rows
 }
 
-/// How many rows share the commonest width. Where the first row is split at all, it is likely a
-/// header, so that counts too.
-fn agreeing_rows(rows: &[Row]) -> (usize, bool) {
-    let mut counts = BTreeMap::new();
-    for row in rows.iter().filter(|row| row.len() > 1) {
-        *counts.entry(row.len()).or_insert(0) += 1;
-    }
-    (counts.into_values().max().unwrap_or(0), rows[0].len() > 1)
+/// The most rows of one width with no unsplit row between them. Commas in titles and in numbers
+/// thus do not add up across a header that has none.
+fn agreeing_rows(rows: &[Row]) -> usize {
+    let most_alike = |stretch: &[Row]| {
+        let mut counts = BTreeMap::new();
+        for row in stretch {
+            *counts.entry(row.len()).or_insert(0) += 1;
+        }
+        counts.into_values().max()
+    };
+    rows.split(|row| row.len() == 1).filter_map(most_alike).max().unwrap_or(0)
 }
 
 /// Whether the candidate turns up only here and there, as it would inside cells.
@@ -72,16 +80,10 @@ fn has_prose_spacing(row: &Row) -> bool {
 }
 
 /// One header above nothing but cells like `1,5`, or nothing but cells like `Lee, Kim`.
-fn commas_are_text(lines: &[Row]) -> bool {
-    let [header, body @ ..] = lines else { return false };
-    let cells = || body.iter().map(|row| row.cell(0)).filter(|cell| cell.contains(','));
-    let is_prose = |cell: &str| cell.split(',').skip(1).all(|part| part.starts_with(' '));
-    let is_number = |cell: &str| matches!(Cell::of(cell), Cell::Number(_));
-    let has_figures = |cell: &str| cell.split(", ").any(is_number) && !is_date(cell);
-    !header.cell(0).contains(',')
-        && (cells().all(is_number) || cells().all(|cell| is_prose(cell) && !has_figures(cell)))
-}
-
-fn is_date(cell: &str) -> bool {
-    matches!(Cell::of(cell), Cell::Date(_))
+fn commas_are_text(lines: &[Row], rows: &[Row]) -> bool {
+    let is_value = |cell: &str| matches!(Cell::of(cell), Cell::Number(_) | Cell::Date(_));
+    let is_prose = |row: &Row| has_prose_spacing(row) && !row.cells().any(is_value);
+    let mut with_commas = lines.iter().map(|line| line.cell(0)).filter(|cell| cell.contains(','));
+    rows[0].len() == 1
+        && (with_commas.all(is_value) || rows.iter().filter(|row| row.len() > 1).all(is_prose))
 }

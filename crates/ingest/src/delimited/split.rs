@@ -70,7 +70,8 @@ impl Splitter {
             let end = quoted_end.unwrap_or_else(|| {
                 let length = bytes[opening..].iter().position(|&byte| self.is_cell_end(byte));
                 let end = length.map_or(bytes.len(), |length| opening + length);
-                self.cells.push(RawCell { span: opening..end, escape: None });
+                self.cells
+                    .push(RawCell { span: unwrap_formula(bytes, opening..end), escape: None });
                 end
             });
             let goes_on = bytes.get(end) == Some(&self.separator) && self.separator != NO_SEPARATOR;
@@ -139,6 +140,14 @@ impl Splitter {
             }
         }
         if complete { Quoted::Loose } else { Quoted::NeedsMoreText }
+    }
+}
+
+/// Exports write `="007"` to keep a spreadsheet from dropping the zeros.
+fn unwrap_formula(bytes: &[u8], span: Range<usize>) -> Range<usize> {
+    match &bytes[span.clone()] {
+        [b'=', b'"', inner @ .., b'"'] if !inner.contains(&b'"') => span.start + 2..span.end - 1,
+        _ => span,
     }
 }
 

@@ -35,7 +35,7 @@ enum Role {
 }
 
 impl Header {
-    /// `rows` begin at the table's start, and `shape` describes all but the first of them.
+    /// `rows` begin at the table's start, and `shape` describes those below the first.
     pub fn read(above: Option<&Row>, rows: &[Row], shape: &Shape) -> Self {
         let first = &rows[0];
         if !is_header(rows, shape) {
@@ -102,6 +102,11 @@ fn role(row: &Row, below: &[Row], levels: &[&Row], is_tall: bool, shape: &Shape)
     if row.filled().all(|(_, cell)| is_rule(cell)) {
         return Some(Role::Rule);
     }
+    // Official forms number their columns, the ones for text included.
+    let is_numbering = row.cells().zip(1..).all(|(cell, number)| cell.parse() == Ok(number));
+    if is_numbering && row.len() >= 3 && !below.is_empty() && shape.has_text(row) {
+        return Some(Role::Labels);
+    }
     let upper = levels.last()?;
     // Merged cells leave gaps or repeats. The first name may be missing in any header.
     let fills_gaps = row.filled().any(|(at, _)| at > 0 && upper.cell(at).is_empty());
@@ -114,15 +119,16 @@ fn role(row: &Row, below: &[Row], levels: &[&Row], is_tall: bool, shape: &Shape)
     }
     let typed = || row.filled().filter(|&(at, _)| shape.is_typed(at)).map(|(_, cell)| cell);
     let is_unit = |cell: &str| cell.starts_with(['(', '[']) || unit::any(cell).is_some();
+    let are_alike = typed().all(|cell| Some(cell) == typed().next());
     if row.extent() == 1 {
         is_tall.then_some(Role::IndexName)
     } else if typed().all(|cell| is_unit(cell) || cell == "-") {
         Some(Role::Units)
-    } else if is_under_groups && (fills_gaps || typed().count() > 1) && row.filled().count() > 1 {
+    } else if is_under_groups && (fills_gaps || !are_alike) && row.filled().count() > 1 {
         Some(Role::Names)
     } else if shape.has_text(row) {
         None
-    } else if typed().count() == 1 || has_repeats(typed()) {
+    } else if are_alike || has_repeats(typed()) {
         Some(Role::Labels)
     } else {
         Some(Role::Units)
@@ -162,8 +168,9 @@ fn resembles_data(rows: &[Row], shape: &Shape) -> bool {
     if fit.labels == 0 && fit.values == 0 {
         return first.filled().any(is_repeated);
     }
-    let is_run_of_years = fit.values > 1 && shape.has_years_above_amounts(first);
-    fit.values > 0 && !is_run_of_years
+    let years: Vec<u32> = first.cells().filter_map(|cell| cell.parse().ok()).collect();
+    let is_run = years.len() > 1 && years.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1);
+    fit.values > 0 && !is_run
 }
 
 /// Whether a sparse row above the header is needed to name its columns or tell them apart.

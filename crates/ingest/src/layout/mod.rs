@@ -34,7 +34,8 @@ impl Layout {
         rows.first()?;
         let start = start::find(rows);
         let (above, table) = rows.split_at(start);
-        let header = Header::read(above.last(), table, &Shape::of(&table[1..]));
+        let below_first = if table.len() > 1 { &table[1..] } else { table };
+        let header = Header::read(above.last(), table, &Shape::of(below_first));
         let mut titles = Examples::default();
         for row in &above[..start - usize::from(header.takes_row_above)] {
             titles.add_row(row);

@@ -26,6 +26,7 @@ fn damaged_bytes_are_noted() {
 fn the_separator_is_told_from_marks_inside_cells() {
     assert_eq!(read("a, kg;b, kg\n1,5;2,5\n").lines(), ["a, kg|b, kg", "1.5|2.5"]);
     assert_eq!(read("name,tags\nAnn,a;b;c\nBob,d;e;f\n").column(1), ["a;b;c", "d;e;f"]);
+    assert_eq!(read("Sales, net\nMarch, 2026\na;b\nx;2,5\n").lines(), ["a|b", "x|2.5"]);
     assert_eq!(read("sep=^\na^b\n1,5^2\n").lines(), ["a|b", "1.5|2"]);
 }
 
@@ -68,4 +69,9 @@ fn line_numbers_count_quoted_breaks_and_any_line_end() {
 fn a_markdown_table_is_read() {
     let table = read("```\n| name | n |\n|---|---:|\n| Ann | 1 |\n| Bob | 2 |\n```\n");
     assert_eq!(table.lines(), ["name|n", "Ann|1", "Bob|2"]);
+}
+
+#[test]
+fn a_code_wrapped_in_a_formula_is_the_code() {
+    assert_eq!(read("code,n\n=\"007\",1\n").lines(), ["code|n", "007|1"]);
 }

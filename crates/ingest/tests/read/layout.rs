@@ -89,6 +89,7 @@ fn periods_can_be_names() {
 #[test]
 fn a_doubtful_header_is_noted() {
     read("Ann,Astana\nBob,Almaty\nRoy,Astana\n").assert_note("resembles the rows below");
+    read("2023,2000\n2024,2500\n2025,1700\n").assert_note("resembles the rows below");
 }
 
 #[test]
@@ -135,4 +136,10 @@ fn a_header_alone_is_an_empty_table() {
     let table = read("city,qty\n");
     assert_eq!(table.lines(), ["city|qty"]);
     table.assert_note("no rows");
+}
+
+#[test]
+fn a_row_that_numbers_the_columns_is_no_data() {
+    assert_eq!(read(TABLE.replacen('\n', "\n1,2,3\n", 1)).lines(), LINES);
+    assert_eq!(read("a,b,c\n1,2,3\n4,5,6\n").column(0), ["1", "4"]);
 }
