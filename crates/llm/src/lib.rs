@@ -1,0 +1,17 @@
+//! Everything about language models except how bytes are sent: what they may see, what they are
+//! told, how each provider speaks, and what its errors mean.
+
+mod client;
+mod disclosure;
+mod error;
+mod reply;
+mod settings;
+mod transport;
+mod wire;
+
+pub use client::{Client, Completion, Reach};
+pub use disclosure::{Briefing, Exchange, Feedback, Material, Prompt, disclose};
+pub use error::ModelError;
+pub use reply::{Proposal, read_reply};
+pub use settings::{ApiKey, Endpoint, HostPolicy, Level, ModelSettings, Provider};
+pub use transport::{Incoming, LedgerEntry, Outbound, Transport};

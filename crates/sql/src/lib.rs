@@ -5,8 +5,10 @@ mod bind;
 mod dialect;
 mod functions;
 pub mod limits;
+mod mask;
 mod parse;
 mod refusal;
+mod shape;
 mod syntax;
 mod vet;
 mod walk;
@@ -16,6 +18,7 @@ use sqlparser::ast::Query;
 
 pub use functions::{AGGREGATES, SCALARS, WINDOWS};
 pub use refusal::Refusal;
+pub use shape::Shape;
 pub use syntax::{quote_name, quote_text};
 
 /// A query that passed the guard. Nothing else can make one.
@@ -38,7 +41,7 @@ impl CheckedQuery {
 
     /// The query as text, which the guard reads back to the same tree.
     pub fn sql(&self) -> String {
-        syntax::print(&self.query)
+        syntax::print(&self.query, true)
     }
 }
 

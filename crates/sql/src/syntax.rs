@@ -18,7 +18,7 @@ pub fn quote_text(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
-pub(crate) fn print(query: &Query) -> String {
+pub(crate) fn print(query: &Query, on_several_lines: bool) -> String {
     // sqlparser guesses that a quote is already escaped when another or a backslash stands next
     // to it. Escaping all of them first makes that guess always right.
     struct Escape;
@@ -41,7 +41,7 @@ pub(crate) fn print(query: &Query) -> String {
     }
     let mut query = query.clone();
     let ControlFlow::Continue(()) = query.visit(&mut Escape);
-    format!("{query:#}")
+    if on_several_lines { format!("{query:#}") } else { query.to_string() }
 }
 
 /// Cuts text that a message quotes.

@@ -30,7 +30,7 @@ pub(crate) fn quote_unit(call: &mut Function) {
     }
 }
 
-fn unit(written: &str) -> Result<&'static str, Refusal> {
+pub(crate) fn unit(written: &str) -> Result<&'static str, Refusal> {
     let lower = written.to_lowercase();
     let known = UNITS.iter().find(|unit| **unit == lower.trim_end_matches('s'));
     known.copied().ok_or_else(|| Refusal::unsupported(format!("The unit of time '{written}'")))

@@ -12,7 +12,7 @@ use sqlparser::ast::{
 };
 
 pub(crate) use calls::is_aggregate;
-pub(crate) use dates::quote_unit;
+pub(crate) use dates::{quote_unit, unit};
 
 use crate::Refusal;
 use crate::syntax::{as_text, fill, operand, text, unbracketed};

@@ -1,0 +1,65 @@
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{Chat, Complaint, Form, Listed, Wire, items};
+use crate::disclosure::REPLY_TOKENS;
+use crate::{Completion, ModelError, ModelSettings};
+
+pub(super) struct Ollama;
+
+impl Wire for Ollama {
+    fn chat(&self, chat: &Chat) -> (Url, Value) {
+        let mut body = json!({
+            "model": chat.settings.model,
+            "messages": chat.messages(),
+            "stream": true,
+            "think": false,
+            // Without these two, Ollama drops the start of a long prompt and says nothing.
+            "truncate": false,
+            "shift": false,
+            "options": {
+                "num_ctx": chat.settings.context(),
+                "num_predict": REPLY_TOKENS,
+                "temperature": chat.temperature(),
+                "seed": chat.variant,
+            },
+        });
+        if chat.form == Form::Schema {
+            body["format"] = crate::reply::schema();
+        }
+        (chat.settings.endpoint.join(&["api", "chat"]), body)
+    }
+
+    fn absorb(&self, event: &Value, reply: &mut Completion) -> Result<bool, ModelError> {
+        reply.text.push_str(event["message"]["content"].as_str().unwrap_or_default());
+        reply.count(&event["prompt_eval_count"], &event["eval_count"]);
+        if event["done_reason"] == "length" {
+            return Err(ModelError::TooLong);
+        }
+        Ok(event["done"] == true)
+    }
+
+    fn models_url(&self, settings: &ModelSettings, _page: Option<&str>) -> Url {
+        settings.endpoint.join(&["api", "tags"])
+    }
+
+    fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)> {
+        let listed = items(listing.get("models")?).filter_map(|model| {
+            let is_relayed = model["remote_host"].as_str().is_some_and(|host| !host.is_empty());
+            Some(Listed { name: model["name"].as_str()?.to_owned(), is_relayed })
+        });
+        Some((listed.collect(), None))
+    }
+
+    fn own_error(&self, complaint: &Complaint) -> Option<ModelError> {
+        match complaint.status {
+            403 if complaint.detail.is_empty() => {
+                Some(ModelError::OriginRefused(complaint.origin.clone()))
+            }
+            404 if complaint.error.is_string() => {
+                Some(ModelError::NotPulled(complaint.model.to_owned()))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! What a checked query does, for the checks that catch a plausible but wrong one.
+
+use std::convert::Infallible;
+use std::ops::ControlFlow;
+
+use asktab_protocol::{Catalog, ColumnRef};
+use sqlparser::ast::{
+    BinaryOperator as Op, Expr, GroupByExpr, Query, Select, SelectItem, SetExpr, TableFactor, Value,
+    Visit, VisitMut, Visitor, visit_expressions, visit_expressions_mut,
+};
+
+use crate::CheckedQuery;
+use crate::functions::is_aggregate;
+use crate::syntax::{arguments, as_text, function_name, print, unbracketed};
+use crate::walk::contains;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Shape {
+    /// Whether a loaded table is read at all.
+    pub reads_table: bool,
+    /// Whether the result is made of aggregates, not of rows.
+    pub aggregates: bool,
+    /// Whether the result has a row for every group, with no limit.
+    pub is_breakdown: bool,
+    /// Columns compared for equality with a text.
+    pub filters: Vec<(ColumnRef, String)>,
+    /// Columns that are summed or averaged after a join that can repeat their rows.
+    pub multiplied: Vec<ColumnRef>,
+    /// Date columns grouped by month or quarter, with nothing to keep the years apart.
+    pub yearless: Vec<ColumnRef>,
+}
+
+impl CheckedQuery {
+    pub fn shape(&self, catalog: &Catalog) -> Shape {
+        let mut reader = Reader { catalog, shape: Shape::default() };
+        let ControlFlow::Continue(()) = Visit::visit(self.tree(), &mut reader);
+        let mut shape = reader.shape;
+        if let SetExpr::Select(select) = &*self.tree().body {
+            shape.aggregates = outputs(select).any(|(expr, _)| contains(expr, is_aggregate));
+            shape.is_breakdown = shape.aggregates
+                && !group_keys(select).is_empty()
+                && self.tree().limit_clause.is_none();
+        }
+        shape
+    }
+
+    /// The query's text, with the text value `new` wherever it had `old`.
+    pub fn with_value(&self, old: &str, new: &str) -> String {
+        let mut query: Query = self.tree().clone();
+        let ControlFlow::<Infallible>::Continue(()) = visit_expressions_mut(&mut query, |expr| {
+            if as_text(expr) == Some(old) {
+                *expr = Expr::value(Value::SingleQuotedString(new.to_owned()));
+            }
+            ControlFlow::Continue(())
+        });
+        print(&query, true)
+    }
+}
+
+struct Reader<'a> {
+    catalog: &'a Catalog,
+    shape: Shape,
+}
+
+/// A loaded table in one `FROM`: the name that it goes by there, and its own.
+type Source<'a> = (&'a str, &'a str);
+
+/// A column of a loaded table, with the name that the table goes by.
+type Located<'a> = (&'a str, ColumnRef);
+
+impl Visitor for Reader<'_> {
+    type Break = Infallible;
+
+    fn pre_visit_select(&mut self, select: &Select) -> ControlFlow<Infallible> {
+        let factors = select.from.iter().flat_map(|from| {
+            std::iter::once(&from.relation).chain(from.joins.iter().map(|join| &join.relation))
+        });
+        let sources: Vec<Source> = factors.filter_map(|factor| self.source(factor)).collect();
+        self.shape.reads_table |= !sources.is_empty();
+        let locate = |expr: &Expr| locate(expr, &sources, self.catalog);
+
+        let mut equalities = Vec::new();
+        let mut totals = Vec::new();
+        each_own_part(select, |part| match part {
+            Expr::BinaryOp { left, op: op @ (Op::Eq | Op::NotEq), right } => {
+                for (side, other) in [(left, right), (right, left)] {
+                    let Some(column) = locate(side) else { continue };
+                    match (as_text(other), locate(other)) {
+                        (Some(text), _) => self.shape.filters.push((column.1, text.to_owned())),
+                        (_, Some(joined)) if *op == Op::Eq => equalities.push((column, joined)),
+                        _ => {}
+                    }
+                }
+            }
+            Expr::InList { expr, list, .. } => {
+                let texts = list.iter().filter_map(as_text);
+                let filters = texts.filter_map(|text| Some((locate(expr)?.1, text.to_owned())));
+                self.shape.filters.extend(filters);
+            }
+            Expr::Function(call) if matches!(&*function_name(call), "sum" | "avg") => {
+                let mut columns = Vec::new();
+                each_part(&arguments(call).into_iter().cloned().collect::<Vec<_>>(), |inner| {
+                    columns.extend(locate(inner));
+                });
+                totals.push(columns);
+            }
+            _ => {}
+        });
+        for columns in totals {
+            if columns.iter().all(|(source, _)| repeats(source, &equalities, self.catalog)) {
+                self.shape.multiplied.extend(columns.into_iter().next().map(|(_, column)| column));
+            }
+        }
+        self.shape.yearless.extend(yearless(select, &locate));
+        ControlFlow::Continue(())
+    }
+}
+
+impl Reader<'_> {
+    fn source<'s>(&self, factor: &'s TableFactor) -> Option<Source<'s>> {
+        let TableFactor::Table { name, alias, .. } = factor else { return None };
+        let own = &name.0.last()?.as_ident()?.value;
+        self.catalog.table(own)?;
+        Some((alias.as_ref().map_or(own, |alias| &alias.name.value), own))
+    }
+}
+
+fn locate<'a>(expr: &Expr, sources: &[Source<'a>], catalog: &Catalog) -> Option<Located<'a>> {
+    let (source, column) = match unbracketed(expr) {
+        Expr::Identifier(column) => (sources.first()?, column),
+        Expr::CompoundIdentifier(parts) => {
+            (sources.iter().find(|(name, _)| *name == parts[0].value)?, parts.get(1)?)
+        }
+        _ => return None,
+    };
+    let at = ColumnRef::new(source.1, &column.value);
+    catalog.column(&at).map(|_| (source.0, at))
+}
+
+fn each_part(tree: &impl Visit, mut look: impl FnMut(&Expr)) {
+    let ControlFlow::<Infallible>::Continue(()) = visit_expressions(tree, |part| {
+        look(part);
+        ControlFlow::Continue(())
+    });
+}
+
+/// Looks at the expressions of one `SELECT`, and not at those of its subqueries.
+fn each_own_part(select: &(impl VisitMut + Clone), mut look: impl FnMut(&Expr)) {
+    let mut visit = |part: &mut Expr| {
+        look(part);
+        crate::walk::Step::Descend
+    };
+    crate::walk::walk(&mut select.clone(), &mut visit).expect("looking refuses nothing");
+}
+
+/// Whether following the joins from `start` ever meets several rows for one.
+fn repeats(start: &str, equalities: &[(Located, Located)], catalog: &Catalog) -> bool {
+    let mut reached = vec![start];
+    while let Some((_, (next, _))) =
+        equalities.iter().find(|((from, _), (to, _))| reached.contains(from) && !reached.contains(to))
+    {
+        let keys: Vec<&ColumnRef> = (equalities.iter())
+            .filter(|((from, _), (to, _))| to == next && reached.contains(from))
+            .map(|(_, (_, key))| key)
+            .collect();
+        // Several columns may be unique together, which the catalog does not know.
+        if let [key] = keys[..]
+            && catalog.column(key).is_some_and(|column| !column.stats.unique)
+        {
+            return true;
+        }
+        reached.push(next);
+    }
+    false
+}
+
+fn outputs(select: &Select) -> impl Iterator<Item = (&Expr, Option<&str>)> {
+    select.projection.iter().filter_map(|item| match item {
+        SelectItem::UnnamedExpr(expr) => Some((expr, None)),
+        SelectItem::ExprWithAlias { expr, alias } => Some((expr, Some(alias.value.as_str()))),
+        _ => None,
+    })
+}
+
+/// What the query groups by, with positions and aliases written out.
+fn group_keys(select: &Select) -> Vec<Expr> {
+    let GroupByExpr::Expressions(keys, _) = &select.group_by else {
+        let plain = outputs(select).filter(|(expr, _)| !contains(expr, is_aggregate));
+        return plain.map(|(expr, _)| expr.clone()).collect();
+    };
+    let written_out = keys.iter().map(|key| {
+        let named = match key {
+            Expr::Identifier(name) => outputs(select).find(|(_, alias)| *alias == Some(&name.value)),
+            _ => crate::syntax::as_position(key).and_then(|n| outputs(select).nth(n.checked_sub(1)?)),
+        };
+        named.map_or(key, |(expr, _)| expr).clone()
+    });
+    written_out.collect()
+}
+
+fn yearless<'a>(select: &Select, locate: &dyn Fn(&Expr) -> Option<Located<'a>>) -> Option<ColumnRef> {
+    let (mut within_year, mut has_year) = (None, false);
+    each_part(&group_keys(select), |part| {
+        let Expr::Function(call) = part else { return };
+        let (code, of) = match (&*function_name(call), &arguments(call)[..]) {
+            ("date_part", [code, of]) | ("to_char", [of, code]) => (as_text(code), *of),
+            ("date_trunc", _) => return has_year = true,
+            _ => return,
+        };
+        let says = |codes: &[&str]| code.is_some_and(|code| codes.iter().any(|c| code.contains(c)));
+        has_year |= says(&["year", "%Y", "%y", "%G", "%F"]);
+        if says(&["month", "quarter", "%m", "%-m", "%b", "%B", "%q"]) {
+            within_year = locate(of).map(|(_, column)| column);
+        }
+    });
+    let column = within_year.filter(|_| !has_year)?;
+    let mut is_filtered = false;
+    each_part(&select.selection, |part| {
+        is_filtered |= locate(part).is_some_and(|(_, filtered)| filtered == column);
+    });
+    (!is_filtered).then_some(column)
+}
