@@ -29,6 +29,10 @@ pub struct Numbers {
     pub only: [u64; 2],
     /// The first cell that gives two different numbers.
     pub ambiguous: Option<String>,
+    /// Whether some ambiguous cell ends in a zero, as `1.700` does.
+    pub has_final_zero: bool,
+    /// Whether some cell is a whole number other than zero, with no mark in it.
+    pub has_unmarked: bool,
     pub has_fraction: [bool; 2],
     pub sums: [f64; 2],
     /// The smallest and largest, read with a decimal point.
@@ -97,10 +101,12 @@ impl Numbers {
     fn add(&mut self, number: &Number, text: &str, line: u64) {
         self.count += 1;
         match (number.with_point, number.with_comma) {
-            (Some(point), Some(comma)) => {
-                if point.value != comma.value && self.ambiguous.is_none() {
-                    self.ambiguous = Some(text.to_owned());
-                }
+            (Some(point), Some(comma)) if point.value == comma.value => {
+                self.has_unmarked |= point.value != 0.0;
+            }
+            (Some(_), Some(_)) => {
+                self.has_final_zero |= text.ends_with('0');
+                self.ambiguous.get_or_insert_with(|| text.to_owned());
             }
             (point, _) => self.only[usize::from(point.is_none())] += 1,
         }

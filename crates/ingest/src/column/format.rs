@@ -165,7 +165,13 @@ fn choose_decimal_mark(numbers: &Numbers, locale: &Locale) -> (bool, Option<Stri
     };
     let has_comma = example.trim_end_matches(|c: char| !c.is_ascii_digit()).contains(',');
     let by_currency = numbers.units.iter().any(|unit| DECIMAL_COMMA_CURRENCIES.contains(unit));
-    let guess = if has_comma { locale.suggests_decimal_comma } else { by_currency };
+    // Whoever wrote `5` rather than `5.000` would not write 1.7 as `1.700`.
+    let is_thousands = numbers.has_final_zero && numbers.has_unmarked;
+    let guess = if has_comma {
+        locale.suggests_decimal_comma && !is_thousands
+    } else {
+        by_currency || (locale.suggests_decimal_comma && is_thousands)
+    };
     let decimal_comma = locale.decimal_comma.unwrap_or(guess);
     let mark = if has_comma { "comma" } else { "point" };
     let role = if decimal_comma == has_comma { "the decimal mark" } else { "a thousands mark" };

@@ -53,7 +53,9 @@ impl Columns {
         if row.len() > self.evidence.len() {
             self.evidence.resize_with(row.extent().max(self.evidence.len()), Evidence::default);
         }
-        for (at, evidence) in self.evidence.iter_mut().enumerate() {
+        // One very long row must not slow down every row after it.
+        let width = row.len().max(self.builders.len());
+        for (at, evidence) in self.evidence.iter_mut().enumerate().take(width) {
             let text = row.cell(at);
             let cell = evidence.observe(text, row.line);
             if let Some(builder) = self.builders.get_mut(at) {

@@ -21,21 +21,24 @@ pub fn declared(head: &str) -> Option<u8> {
 }
 
 pub fn detect(head: &str, complete: bool) -> u8 {
-    let lines = sample(head, complete, NO_SEPARATOR);
+    let (lines, _) = sample(head, complete, NO_SEPARATOR);
     let scored = CANDIDATES.into_iter().filter_map(|separator| {
-        let rows = sample(head, complete, separator);
+        let (rows, torn_rows) = sample(head, complete, separator);
         if rows.is_empty() {
             // The file has nothing but this separator.
-            return Some((usize::MAX, separator));
+            return Some((isize::MAX, separator));
         }
         let is_one_column =
             is_one_column(&rows) || (separator == b',' && commas_are_text(&lines, &rows));
-        (!is_one_column).then(|| (agreeing_rows(&rows), separator))
+        (!is_one_column).then(|| (agreeing_rows(&rows) as isize - torn_rows, separator))
     });
     scored.max_by_key(|&(score, _)| score).map_or(NO_SEPARATOR, |(_, separator)| separator)
 }
 
-fn sample(mut text: &str, complete: bool, separator: u8) -> Vec<Row> {
+/// The first filled rows, and how many have an odd number of quotation marks, as when a wrong
+/// separator tears a quoted cell apart.
+fn sample(mut text: &str, complete: bool, separator: u8) -> (Vec<Row>, isize) {
+    let mut torn_rows = 0;
     let mut splitter = Splitter::new(separator);
     let mut rows = Vec::new();
     let mut row = Row::default();
@@ -44,12 +47,13 @@ fn sample(mut text: &str, complete: bool, separator: u8) -> Vec<Row> {
         let Some(taken) = splitter.split(text, complete || rows.is_empty(), 0, &mut row) else {
             break;
         };
+        torn_rows += isize::from(text[..taken.bytes].matches('"').count() % 2 == 1);
         text = &text[taken.bytes..];
         if !row.is_empty() {
             rows.push(row.clone());
         }
     }
-    rows
+    (rows, torn_rows)
 }
 
 /// The most rows of one width with no unsplit row between them. Commas in titles and in numbers

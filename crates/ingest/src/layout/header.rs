@@ -102,6 +102,10 @@ fn role(row: &Row, below: &[Row], levels: &[&Row], is_tall: bool, shape: &Shape)
     if row.filled().all(|(_, cell)| is_rule(cell)) {
         return Some(Role::Rule);
     }
+    let is_dash = |cell: &str| matches!(cell, "-" | "–" | "—" | "(-)" | "[-]");
+    if row.len() > 1 && row.filled().all(|(_, cell)| is_dash(cell)) {
+        return Some(Role::Labels);
+    }
     // Official forms number their columns, the ones for text included.
     let is_numbering = row.cells().zip(1..).all(|(cell, number)| cell.parse() == Ok(number));
     if is_numbering && row.len() >= 3 && !below.is_empty() && shape.has_text(row) {

@@ -27,6 +27,8 @@ fn the_separator_is_told_from_marks_inside_cells() {
     assert_eq!(read("a, kg;b, kg\n1,5;2,5\n").lines(), ["a, kg|b, kg", "1.5|2.5"]);
     assert_eq!(read("name,tags\nAnn,a;b;c\nBob,d;e;f\n").column(1), ["a;b;c", "d;e;f"]);
     assert_eq!(read("Sales, net\nMarch, 2026\na;b\nx;2,5\n").lines(), ["a|b", "x|2.5"]);
+    assert_eq!(read("a,b\n\"x\t\n\ty\",1\n").lines(), ["a|b", "x\t\n\ty|1"]);
+    assert_eq!(read("a;b\n\"x,\ny\";1,5\n\"z,\nw\";2,5\n").column(1), ["1.5", "2.5"]);
     assert_eq!(read("sep=^\na^b\n1,5^2\n").lines(), ["a|b", "1.5|2"]);
 }
 

@@ -109,6 +109,8 @@ fn rows_of_units_or_tickers_are_no_data() {
     assert_eq!(units.lines(), ["city|mass|price", "Astana|3|1.5"]);
     assert_eq!((units.unit(1), units.unit(2)), (Some("kg"), Some("$")));
 
+    assert_eq!(read(TABLE.replacen('\n', "\n,-,-\n", 1)).lines(), LINES);
+
     let days = "2026-03-05,1.5,7\n2026-03-06,2.5,8\n2026-03-07,3.5,9\n";
     for header in ["Date,Close,Volume\n,AB,AB\n", "Price,Close,Volume\nTicker,AB,AB\nDate,,\n"] {
         let prices = read(format!("{header}{days}"));

@@ -50,6 +50,7 @@ fn a_header_can_give_the_unit() {
 fn the_column_then_the_file_settles_the_decimal_mark() {
     assert_eq!(read_column("n", &["1,234", "2,5"]).column(1), ["1.234", "2.5"]);
     assert_eq!(read_column("n", &["1,234", "2.5"]).column(1), ["1234", "2.5"]);
+    assert_eq!(read("a;b\n1.700;x\n5;y\n").column(0), ["1700", "5"]);
     assert_eq!(read("a;b\n1.234;2,5\n").column(0), ["1234"]);
 }
 
