@@ -1,0 +1,173 @@
+//! The flows from a question to an answer, written once for the page and the terminal.
+
+mod answer;
+mod database;
+mod doubts;
+mod model;
+mod profile;
+mod trace;
+mod vote;
+
+use asktab_llm::{Client, Exchange, Transport};
+use asktab_protocol::{Catalog, Failure, Language, Query};
+use asktab_resolver::{Context, Plan, Resolution};
+use chrono::NaiveDate;
+
+pub use crate::answer::{Answer, Choice, Source, Status};
+pub use crate::database::Database;
+pub use crate::profile::Profile;
+use crate::trace::Trace;
+pub use crate::trace::{Stage, Step};
+
+/// A longer text is not a question, and would only slow every stage down.
+pub const MAX_QUESTION_CHARS: usize = 2_000;
+pub const MAX_CANDIDATES: u32 = 7;
+
+/// Which helps are switched on. Each can be turned off, to measure what it adds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+pub struct Options {
+    pub resolver: bool,
+    pub repair: bool,
+    /// How many queries the model writes at once. The result that most of them give is taken.
+    pub candidates: u32,
+    /// `None` is on for large cloud models only: a small one spoils more answers than it mends.
+    pub self_check: Option<bool>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { resolver: true, repair: true, candidates: 1, self_check: None }
+    }
+}
+
+pub struct Analyst<'a, D, T> {
+    pub database: &'a D,
+    pub model: Option<&'a Client<T>>,
+    pub profile: &'a Profile,
+    pub options: Options,
+    pub today: NaiveDate,
+    /// Milliseconds since any fixed moment.
+    pub clock: &'a dyn Fn() -> f64,
+    /// Told what is being done, with the model's reply so far.
+    pub on_progress: &'a dyn Fn(Stage, &str),
+}
+
+impl<D: Database, T: Transport> Analyst<'_, D, T> {
+    /// Answers a question that follows `history`, the earlier answers from oldest to newest.
+    pub async fn ask(&self, question: &str, history: &[&Answer]) -> Answer {
+        let trace = Trace::start(self.clock, self.on_progress);
+        let question = question.trim();
+        trace.close(question, self.understand(question, history, &trace).await)
+    }
+
+    /// Runs the person's own SQL.
+    pub async fn run_sql(&self, sql: &str, language: Language) -> Answer {
+        let trace = Trace::start(self.clock, self.on_progress);
+        let outcome = self.run_written(sql, language, &trace).await;
+        Answer { source: Some(Source::Person), ..trace.close("", outcome) }
+    }
+
+    /// Follows one of the choices that an answer offered.
+    pub async fn choose(&self, asked: &Answer, choice: &Choice) -> Answer {
+        let trace = Trace::start(self.clock, self.on_progress);
+        let outcome = match choice {
+            Choice::Reading(plan) => self.run_plan(plan, &trace).await,
+            Choice::Value { sql, .. } => self.run_written(sql, asked.language, &trace).await,
+        };
+        Answer { source: asked.source.clone(), ..trace.close(&asked.question, outcome) }
+    }
+
+    async fn understand(
+        &self,
+        question: &str,
+        history: &[&Answer],
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let catalog = self.profile.describe(self.database.catalog());
+        if let Some(problem) = unfit(question, &catalog) {
+            return Ok(Answer::saying(Status::Error, problem));
+        }
+        let answered = || history.iter().filter(|answer| answer.status == Status::Answered);
+        let last = answered().next_back();
+        if let Some((last, kind)) = last.zip(asktab_resolver::chart_follow_up(question)) {
+            return Ok(last.redrawn(kind));
+        }
+        let matches = trace.time(Stage::Match, self.database.matches(question)).await?;
+        let previous = last.and_then(|answer| answer.intent.as_ref());
+        let context = Context { catalog: &catalog, matches: &matches, today: self.today, previous };
+        let language = asktab_resolver::language_of(question, &context);
+        let mut declined = "The resolver is switched off, and no model is chosen.".to_owned();
+        if self.options.resolver {
+            let resolve = async { asktab_resolver::resolve(question, &context) };
+            match trace.time(Stage::Resolve, resolve).await {
+                Resolution::Understood(plan) => return self.run_plan(&plan, trace).await,
+                Resolution::Ambiguous(asked) => {
+                    let choices = asked.choices.into_iter().map(|it| Choice::Reading(it.into()));
+                    return Ok(Answer {
+                        source: Some(Source::Resolver),
+                        language,
+                        choices: choices.collect(),
+                        ..Answer::saying(Status::Clarify, asked.text)
+                    });
+                }
+                Resolution::Declined(decline) => declined = decline.text,
+            }
+        }
+        let Some(client) = self.model else {
+            let source = Some(Source::Resolver);
+            return Ok(Answer { source, language, ..Answer::saying(Status::Declined, declined) });
+        };
+        let asked = model::Asked {
+            question: &with_context(question, history),
+            history: &answered().filter_map(|answer| answer.exchange()).collect::<Vec<Exchange>>(),
+            catalog: &catalog,
+            language,
+        };
+        let answer = self.consult(client, &asked, trace).await;
+        let source = Some(Source::Model(client.settings().model.clone()));
+        Ok(Answer { source, language, ..answer })
+    }
+
+    async fn run_plan(&self, plan: &Plan, trace: &Trace<'_>) -> Result<Answer, Failure> {
+        let result = trace.time(Stage::Run, self.database.run(Query::new(&plan.sql))).await?;
+        Ok(Answer {
+            source: Some(Source::Resolver),
+            text: plan.sentence(&result),
+            reading: Some(plan.reading.clone()),
+            notes: plan.assumptions.clone(),
+            units: plan.units.clone(),
+            intent: Some(plan.intent.clone()),
+            ..Answer::showing(result, plan.chart, plan.language)
+        })
+    }
+
+    async fn run_written(
+        &self,
+        sql: &str,
+        language: Language,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let result = trace.time(Stage::Run, self.database.run(Query::new(sql))).await?;
+        Ok(Answer::showing(result, None, language))
+    }
+}
+
+fn unfit(question: &str, catalog: &Catalog) -> Option<String> {
+    if question.is_empty() {
+        Some("The question is empty.".to_owned())
+    } else if question.chars().count() > MAX_QUESTION_CHARS {
+        Some(format!("The question is longer than {MAX_QUESTION_CHARS} characters."))
+    } else {
+        catalog.tables.is_empty().then(|| "There is no table yet. Add a file first.".to_owned())
+    }
+}
+
+/// After a model asked back, the person's next words make sense only with what they first asked.
+fn with_context(question: &str, history: &[&Answer]) -> String {
+    match history.last() {
+        Some(last) if last.status == Status::Clarify && last.choices.is_empty() => {
+            format!("{}\nAsked to clarify that, the person said: {question}", last.question)
+        }
+        _ => question.to_owned(),
+    }
+}

@@ -1,1 +1,44 @@
-fn main() {}
+//! The `asktab` binary: the page's flows, from a terminal.
+
+mod arguments;
+mod commands;
+mod eval;
+mod files;
+mod http;
+mod report;
+
+use std::process::ExitCode;
+
+use asktab_analyst::{Answer, Status};
+use clap::Parser;
+
+use crate::arguments::Arguments;
+use crate::report::Report;
+
+fn main() -> ExitCode {
+    let parsed = Arguments::try_parse();
+    // Read from the raw words, so that a mistake in the others is reported as JSON too.
+    let json = std::env::args_os().any(|word| word == "--json");
+    let report = match parsed {
+        Ok(arguments) => run(arguments),
+        Err(error) if json && error.use_stderr() => failed(error.to_string().trim()),
+        Err(error) => error.exit(),
+    };
+    report.print(json);
+    if report.is_error() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+fn run(arguments: Arguments) -> Report {
+    let work = move || futures::executor::block_on(commands::run(arguments.command));
+    let thread = std::thread::Builder::new().stack_size(asktab_engine::STACK_BYTES).spawn(work);
+    match thread.map(std::thread::JoinHandle::join) {
+        Ok(Ok(Ok(report))) => report,
+        Ok(Ok(Err(error))) => failed(format!("{error:#}")),
+        Ok(Err(_)) => failed("Asktab stopped on an internal error."),
+        Err(error) => failed(format!("Asktab could not start: {error}")),
+    }
+}
+
+fn failed(text: impl Into<String>) -> Report {
+    Report::answer(Answer::saying(Status::Error, text), Vec::new())
+}

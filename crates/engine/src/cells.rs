@@ -55,7 +55,8 @@ pub(crate) fn values(array: &ArrayRef) -> Result<Vec<Value>, ArrowError> {
         }
         // The time between two moments is in days, as between two dates.
         DataType::Duration(_) => each(
-            cast(DataType::Duration(TimeUnit::Microsecond))?.as_primitive::<DurationMicrosecondType>(),
+            cast(DataType::Duration(TimeUnit::Microsecond))?
+                .as_primitive::<DurationMicrosecondType>(),
             |micros| number(micros as f64 / MICROS_IN_DAY as f64),
         ),
         kind if kind.is_integer() => {

@@ -30,7 +30,9 @@ pub(crate) fn explain(error: DataFusionError) -> Failure {
         {
             (FailureKind::Ungrouped, "A column is neither grouped nor aggregated")
         }
-        DataFusionError::Plan(_) if mentions(&["oerc", "No function matches", "requires", "type"]) => {
+        DataFusionError::Plan(_)
+            if mentions(&["oerc", "No function matches", "requires", "type"]) =>
+        {
             (FailureKind::Types, "The query mixes types that do not go together")
         }
         DataFusionError::Plan(_)

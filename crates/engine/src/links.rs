@@ -37,7 +37,12 @@ impl LinkFinder {
         links
     }
 
-    fn pointing(&mut self, from: &Table, to: &Table, data: &BTreeMap<String, Batches>) -> Vec<Link> {
+    fn pointing(
+        &mut self,
+        from: &Table,
+        to: &Table,
+        data: &BTreeMap<String, Batches>,
+    ) -> Vec<Link> {
         let is_key = |column: &&Column| can_join(column) && column.stats.unique;
         let mut links = Vec::new();
         for key in to.columns.iter().filter(is_key).filter(|key| key.stats.blanks == 0) {
@@ -65,8 +70,10 @@ impl LinkFinder {
     fn share_found(&mut self, link: &Link, data: &BTreeMap<String, Batches>) -> f64 {
         let hasher = &self.hasher;
         let read = |at: &ColumnRef, most| hashes(hasher, &data[&at.table], &at.column, most);
-        let (_, sample) = self.samples.entry(link.from.clone()).or_insert_with(|| read(&link.from, SAMPLE));
-        let (rows, key) = self.keys.entry(link.to.clone()).or_insert_with(|| read(&link.to, usize::MAX));
+        let (_, sample) =
+            self.samples.entry(link.from.clone()).or_insert_with(|| read(&link.from, SAMPLE));
+        let (rows, key) =
+            self.keys.entry(link.to.clone()).or_insert_with(|| read(&link.to, usize::MAX));
         if *rows != key.len() {
             return 0.0;
         }
@@ -79,7 +86,12 @@ fn can_join(column: &Column) -> bool {
 }
 
 /// Gives the number of cells read and the hashes of up to `most` different ones.
-fn hashes(hasher: &RandomState, table: &Batches, column: &str, most: usize) -> (usize, HashSet<u64>) {
+fn hashes(
+    hasher: &RandomState,
+    table: &Batches,
+    column: &str,
+    most: usize,
+) -> (usize, HashSet<u64>) {
     let (mut rows, mut seen) = (0, HashSet::new());
     for chunk in table.batches.iter().filter_map(|batch| batch.column_by_name(column)) {
         let texts = chunk.as_string_opt::<i32>().into_iter().flatten().flatten();
@@ -100,7 +112,8 @@ fn names_agree(column: &str, key: &str, key_table: &str) -> bool {
         let parts = words(&split_camel_case(name)).into_iter();
         parts.filter(|word| !GENERIC.contains(&&*word.folded)).map(|word| word.stem).collect()
     };
-    let (column_words, key_words, table_words) = (telling(column), telling(key), telling(key_table));
+    let (column_words, key_words, table_words) =
+        (telling(column), telling(key), telling(key_table));
     let key_is_the_tables_own = key_words.is_empty() || key_words == table_words;
     !column_words.is_empty()
         && (column_words == key_words || (key_is_the_tables_own && column_words == table_words))

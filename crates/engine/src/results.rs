@@ -25,7 +25,10 @@ impl Results {
         let id = ResultId(self.issued);
         let named = query.columns().iter().zip(rows.schema.fields());
         let columns: Vec<Field> = named
-            .map(|(name, field)| Field { name: name.clone(), kind: cells::column_type(field.data_type()) })
+            .map(|(name, field)| Field {
+                name: name.clone(),
+                kind: cells::column_type(field.data_type()),
+            })
             .collect();
         let head_rows = ResultSet::HEAD_ROWS.min(MAX_HEAD_CELLS / columns.len().max(1));
         let head = slice(&rows, 0, head_rows as u64)?;

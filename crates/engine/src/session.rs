@@ -97,8 +97,10 @@ impl Session {
     fn plan(&self, statement: Statement, tables: &Tables) -> Result<LogicalPlan> {
         let names = Names { session: self, tables };
         let plan = SqlToRel::new(&names).sql_statement_to_plan(statement)?;
-        let read_only =
-            SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
+        let read_only = SQLOptions::new()
+            .with_allow_ddl(false)
+            .with_allow_dml(false)
+            .with_allow_statements(false);
         read_only.verify_plan(&plan).map(|()| plan)
     }
 }
@@ -177,7 +179,8 @@ mod tests {
         let mut tables = Tables::default();
         tables.insert("t", asktab_ingest::read_table(Cursor::new("a,b\n1,2\n3,4\n")).unwrap());
         let session = Session::default();
-        let plan = |sql| session.plan(Parser::parse_sql(&GenericDialect, sql).unwrap().remove(0), &tables);
+        let plan =
+            |sql| session.plan(Parser::parse_sql(&GenericDialect, sql).unwrap().remove(0), &tables);
         assert!(plan("SELECT a FROM t").is_ok());
         for sql in [
             "DROP TABLE t",

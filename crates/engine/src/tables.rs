@@ -61,7 +61,13 @@ impl Tables {
             let mut stats = profile::stats(field.data_type(), &data.column(index));
             stats.unreadable = reading.unreadable;
             let kind = cells::column_type(field.data_type());
-            Column { name: field.name().clone(), kind, unit: reading.unit, stats, ..Column::default() }
+            Column {
+                name: field.name().clone(),
+                kind,
+                unit: reading.unit,
+                stats,
+                ..Column::default()
+            }
         });
         let table = Table {
             name: name.to_owned(),

@@ -8,9 +8,9 @@ use futures::StreamExt;
 use futures::future::{Either, select};
 use serde_json::Value;
 
+use crate::Transport;
 use crate::wire::{self, Chat, Complaint, Events, Form, Listed, Wire};
 use crate::{HostPolicy, Incoming, Level, ModelError, ModelSettings, Outbound, Prompt, Provider};
-use crate::Transport;
 
 const RETRIES: u32 = 2;
 /// A longer delay is reported, not waited out.
@@ -121,7 +121,8 @@ impl<T: Transport> Client<T> {
         let mut retries = 0;
         loop {
             let form = self.form.get();
-            let (url, body) = self.wire().chat(&Chat { settings: &self.settings, prompt, form, variant });
+            let (url, body) =
+                self.wire().chat(&Chat { settings: &self.settings, prompt, form, variant });
             let request = Outbound {
                 body: Some(body.to_string()),
                 level: prompt.level(),
@@ -154,7 +155,11 @@ impl<T: Transport> Client<T> {
         }
     }
 
-    async fn stream(&self, request: &Outbound, on_text: &dyn Fn(&str)) -> Result<Completion, ModelError> {
+    async fn stream(
+        &self,
+        request: &Outbound,
+        on_text: &dyn Fn(&str),
+    ) -> Result<Completion, ModelError> {
         let mut incoming = self.open(request).await?;
         let (mut events, mut reply) = (Events::default(), Completion::default());
         let (mut bytes, mut understood, mut is_whole) = (0, false, false);
@@ -167,7 +172,7 @@ impl<T: Transport> Client<T> {
             };
             for event in arrived {
                 if !event["error"].is_null() {
-                    return Err(self.explain(200, &event, "", None));
+                    return Err(self.explain(request, 200, &event, "", None));
                 }
                 understood = true;
                 is_whole |= self.wire().absorb(&event, &mut reply)?;
@@ -188,7 +193,8 @@ impl<T: Transport> Client<T> {
         for _ in 0..20 {
             let url = self.wire().models_url(&self.settings, page.as_deref());
             let body = self.read_all(self.open(&self.bare_request(url.into())).await?).await?;
-            let listing = serde_json::from_str(&body).ok().and_then(|json| self.wire().models(&json));
+            let listing =
+                serde_json::from_str(&body).ok().and_then(|json| self.wire().models(&json));
             let (models, next) = listing.ok_or(ModelError::NotThisProvider)?;
             all.extend(models);
             page = next;
@@ -202,14 +208,24 @@ impl<T: Transport> Client<T> {
     fn chosen(&self, listed: Vec<Listed>) -> Result<Listed, ModelError> {
         let name = &self.settings.model;
         let mut listed = listed.into_iter();
-        let found = listed.find(|it| it.name == *name || it.name.strip_suffix(":latest") == Some(name));
+        let found =
+            listed.find(|it| it.name == *name || it.name.strip_suffix(":latest") == Some(name));
         found.ok_or_else(|| ModelError::NotPulled(name.clone()))
     }
 
     fn bare_request(&self, url: String) -> Outbound {
         let ModelSettings { provider, endpoint, key, .. } = self.settings.clone();
         let is_remote = !endpoint.is_loopback();
-        Outbound { provider, endpoint, key, url, body: None, level: None, names: Vec::new(), is_remote }
+        Outbound {
+            provider,
+            endpoint,
+            key,
+            url,
+            body: None,
+            level: None,
+            names: Vec::new(),
+            is_remote,
+        }
     }
 
     /// Every request goes through here. Gives the reply only where its status is a success.
@@ -222,38 +238,45 @@ impl<T: Transport> Client<T> {
             provider: self.settings.provider,
             endpoint: self.settings.endpoint.to_string(),
             origin: self.transport.page_origin(),
-            cause: self.without_key(&cause),
+            cause: request.without_key(&cause),
         })?;
         if (200..300).contains(&incoming.status) {
             return Ok(incoming);
         }
-        let (status, delay) = (incoming.status, incoming.retry_after.as_deref().and_then(wire::seconds));
+        let (status, delay) =
+            (incoming.status, incoming.retry_after.as_deref().and_then(wire::seconds));
         let body = self.read_all(incoming).await?;
         let json: Value = serde_json::from_str(&body).unwrap_or_default();
         // Gemini wraps the error of a streaming call in an array.
-        Err(self.explain(status, json.get(0).unwrap_or(&json), &body, delay))
+        Err(self.explain(request, status, json.get(0).unwrap_or(&json), &body, delay))
     }
 
-    fn explain(&self, status: u16, reply: &Value, raw: &str, delay: Option<Duration>) -> ModelError {
+    fn explain(
+        &self,
+        request: &Outbound,
+        status: u16,
+        reply: &Value,
+        raw: &str,
+        delay: Option<Duration>,
+    ) -> ModelError {
         let error = &reply["error"];
-        let said = [error, &error["message"], &reply["message"]].into_iter().find_map(Value::as_str);
+        let said =
+            [error, &error["message"], &reply["message"]].into_iter().find_map(Value::as_str);
         let plain = Some(raw.trim()).filter(|raw| !raw.starts_with('<'));
         let code = error["code"].as_u64().filter(|code| status == 200 && (400..600).contains(code));
         let complaint = Complaint {
             status: code.map_or(status, |code| code as u16),
             error,
-            detail: self.without_key(said.or(plain).unwrap_or_default()).chars().take(400).collect(),
+            detail: request
+                .without_key(said.or(plain).unwrap_or_default())
+                .chars()
+                .take(400)
+                .collect(),
             delay,
             model: &self.settings.model,
             origin: self.transport.page_origin(),
         };
         wire::explain(self.wire(), complaint)
-    }
-
-    /// Some providers repeat a bad key in their error.
-    fn without_key(&self, text: &str) -> String {
-        let key = self.settings.key.as_ref();
-        key.map_or_else(|| text.to_owned(), |key| text.replace(key.reveal(), "[your key]"))
     }
 
     async fn read_all(&self, mut incoming: Incoming) -> Result<String, ModelError> {
@@ -269,7 +292,11 @@ impl<T: Transport> Client<T> {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    async fn within<O>(&self, limit: Duration, work: impl Future<Output = O>) -> Result<O, ModelError> {
+    async fn within<O>(
+        &self,
+        limit: Duration,
+        work: impl Future<Output = O>,
+    ) -> Result<O, ModelError> {
         match select(pin!(work), pin!(self.transport.sleep(limit))).await {
             Either::Left((outcome, _)) => Ok(outcome),
             Either::Right(_) => Err(ModelError::TimedOut(limit)),
@@ -278,6 +305,13 @@ impl<T: Transport> Client<T> {
 }
 
 fn is_about_form(detail: &str) -> bool {
-    let words = ["response_format", "json_schema", "json_object", "responsejsonschema", "schema", "json mode"];
+    let words = [
+        "response_format",
+        "json_schema",
+        "json_object",
+        "responsejsonschema",
+        "schema",
+        "json mode",
+    ];
     words.iter().any(|word| detail.to_lowercase().contains(word))
 }

@@ -17,7 +17,9 @@ pub enum ModelError {
     Region(String),
     #[error("The model is not on this Ollama. Run: ollama pull {0}")]
     NotPulled(String),
-    #[error("The endpoint has no model \"{model}\". Check the address, or choose from its list. {detail}")]
+    #[error(
+        "The endpoint has no model \"{model}\". Check the address, or choose from its list. {detail}"
+    )]
     UnknownModel { model: String, detail: String },
     #[error("No model is chosen. Choose one from the provider's list.")]
     NoModel,
@@ -29,8 +31,10 @@ pub enum ModelError {
     RateLimited { delay: Option<Duration>, detail: String },
     #[error("The provider is busy or failing (status {status}). Try again {}. {detail}", when(*delay))]
     Busy { status: u16, delay: Option<Duration>, detail: String },
-    #[error("The question and the tables' columns do not fit the model's context. Set a larger \
-             context, or ask more briefly.")]
+    #[error(
+        "The question and the tables' columns do not fit the model's context. Set a larger \
+             context, or ask more briefly."
+    )]
     ContextExceeded,
     #[error("The provider rejected the request (status {status}). {detail}")]
     Rejected { status: u16, detail: String },
@@ -42,7 +46,9 @@ pub enum ModelError {
     TooLong,
     #[error("The model's reply was cut off before its end.")]
     CutOff,
-    #[error("The endpoint's reply is not in the provider's format. Check the address and the provider.")]
+    #[error(
+        "The endpoint's reply is not in the provider's format. Check the address and the provider."
+    )]
     NotThisProvider,
     #[error("The model was silent or still writing after {} s. Try a smaller model, or a longer time-out.", .0.as_secs())]
     TimedOut(Duration),
@@ -70,7 +76,9 @@ fn origins_advice(origin: &str) -> String {
 /// A browser reports a stopped server, a CORS refusal and a denied permission alike.
 fn reach_advice(provider: Provider, origin: Option<&str>) -> String {
     match (provider, origin) {
-        (Provider::Ollama, None) => "Start Ollama with `ollama serve`, or check the endpoint.".into(),
+        (Provider::Ollama, None) => {
+            "Start Ollama with `ollama serve`, or check the endpoint.".into()
+        }
         (Provider::Ollama, Some(origin)) => format!(
             "Check that Ollama is running. If it is: {} Allow local network access if the browser \
              asks; Safari does not let an https page reach Ollama.",

@@ -79,7 +79,9 @@ fn reads_as_sql(text: &str) -> bool {
         Some("select") => true,
         Some("with") => words.contains(&"select"),
         // Passed on, so that the guard can say what it refuses.
-        Some("drop" | "delete" | "insert" | "update" | "create" | "alter" | "copy" | "attach") => true,
+        Some("drop" | "delete" | "insert" | "update" | "create" | "alter" | "copy" | "attach") => {
+            true
+        }
         _ => false,
     }
 }

@@ -71,7 +71,9 @@ impl FromStr for Endpoint {
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or("The endpoint must be an address that starts with http:// or https://.")?;
         if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
-            return Err("The endpoint must hold no password and no ?query. Give the key apart.".into());
+            return Err(
+                "The endpoint must hold no password and no ?query. Give the key apart.".into()
+            );
         }
         // The origin goes into a Content-Security-Policy, where these would widen it.
         if url.host_str().is_none_or(|host| host.contains(['*', ';', ',', '\'', '"'])) {
@@ -124,7 +126,9 @@ impl FromStr for ApiKey {
     fn from_str(text: &str) -> Result<Self, String> {
         let key = text.trim();
         if key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err("The key holds a space or a character that no key has. Copy it again.".into());
+            return Err(
+                "The key holds a space or a character that no key has. Copy it again.".into()
+            );
         }
         Ok(Self(key.to_owned()))
     }

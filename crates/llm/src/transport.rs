@@ -59,6 +59,12 @@ impl Outbound {
         }
     }
 
+    /// Cleans a reply, since some providers repeat a bad key in their error.
+    pub fn without_key(&self, text: &str) -> String {
+        let key = self.key.as_ref();
+        key.map_or_else(|| text.to_owned(), |key| text.replace(key.reveal(), "[your key]"))
+    }
+
     fn headers_with(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
         let json = self.body.as_ref().map(|_| ("content-type", "application/json".to_owned()));
         let key = key.map(|key| match self.provider {

@@ -128,3 +128,12 @@ pub struct Link {
     pub from: ColumnRef,
     pub to: ColumnRef,
 }
+
+/// Names a table after its file's stem, with a number where that name is taken.
+pub fn table_name<'a>(file_name: &str, taken: impl Iterator<Item = &'a str>) -> String {
+    let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem).trim();
+    let stem = if stem.is_empty() { "table" } else { stem };
+    let taken: Vec<String> = taken.map(str::to_lowercase).collect();
+    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|n| format!("{stem}_{n}")));
+    names.find(|name| !taken.contains(&name.to_lowercase())).unwrap_or_default()
+}

@@ -7,7 +7,9 @@ mod language;
 mod message;
 mod rows;
 
-pub use catalog::{Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, Table};
+pub use catalog::{
+    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, Table, table_name,
+};
 pub use chart::{ChartKind, ChartSpec};
 pub use failure::{Failure, FailureKind};
 pub use language::Language;

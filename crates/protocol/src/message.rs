@@ -21,17 +21,32 @@ impl Query {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     /// Reads the bytes that come with the request into a table. Gives the catalog.
-    Load { table: String },
+    Load {
+        table: String,
+    },
     /// Forgets a table. Gives the catalog.
-    Remove { table: String },
+    Remove {
+        table: String,
+    },
     Run(Query),
-    Window { result: ResultId, offset: u64, count: u64 },
+    Window {
+        result: ResultId,
+        offset: u64,
+        count: u64,
+    },
     /// Finds the cell values that a text mentions.
-    MatchValues { text: String },
+    MatchValues {
+        text: String,
+    },
     /// Finds the cell values that start with a text.
-    CompleteValue { prefix: String },
+    CompleteValue {
+        prefix: String,
+    },
     /// Finds the values of a column that are spelled most like a text.
-    NearestValues { column: ColumnRef, text: String },
+    NearestValues {
+        column: ColumnRef,
+        text: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,8 +80,16 @@ pub struct Envelope {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum WorkerEvent {
     Ready,
-    Progress { id: u64, fraction: f64 },
-    Done { id: u64, outcome: Result<Response, Failure> },
+    Progress {
+        id: u64,
+        fraction: f64,
+    },
+    Done {
+        id: u64,
+        outcome: Result<Response, Failure>,
+    },
     /// The worker is about to trap, and must be replaced.
-    Panicked { message: String },
+    Panicked {
+        message: String,
+    },
 }

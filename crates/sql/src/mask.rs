@@ -119,7 +119,8 @@ impl VisitorMut for Mask<'_> {
                     if !["0", "1", "100"].iter().chain(self.typed).any(|kept| kept == digits) =>
                 {
                     let fractional = || digits.parse().map_or(Cell::Null, Cell::Float);
-                    *expr = self.placeholder(digits.parse().map_or_else(|_| fractional(), Cell::Int));
+                    *expr =
+                        self.placeholder(digits.parse().map_or_else(|_| fractional(), Cell::Int));
                 }
                 _ => {}
             },

@@ -13,7 +13,11 @@ use crate::{Refusal, limits};
 
 pub(crate) fn single_query(sql: &str) -> Result<Query, Refusal> {
     if sql.len() > limits::MAX_BYTES {
-        return Err(Refusal::PastLimit { measure: "long", limit: limits::MAX_BYTES, what: "bytes" });
+        return Err(Refusal::PastLimit {
+            measure: "long",
+            limit: limits::MAX_BYTES,
+            what: "bytes",
+        });
     }
     let tokens = Tokenizer::new(&GenericDialect, sql)
         .tokenize_with_location()

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use asktab_protocol::{Catalog, ColumnRef};
 use sqlparser::ast::{
-    BinaryOperator as Op, Expr, GroupByExpr, Query, Select, SelectItem, SetExpr, TableFactor, Value,
-    Visit, VisitMut, Visitor, visit_expressions, visit_expressions_mut,
+    BinaryOperator as Op, Expr, GroupByExpr, Query, Select, SelectItem, SetExpr, TableFactor,
+    Value, Visit, VisitMut, Visitor, visit_expressions, visit_expressions_mut,
 };
 
 use crate::CheckedQuery;
@@ -156,8 +156,9 @@ fn each_own_part(select: &(impl VisitMut + Clone), mut look: impl FnMut(&Expr)) 
 /// Whether following the joins from `start` ever meets several rows for one.
 fn repeats(start: &str, equalities: &[(Located, Located)], catalog: &Catalog) -> bool {
     let mut reached = vec![start];
-    while let Some((_, (next, _))) =
-        equalities.iter().find(|((from, _), (to, _))| reached.contains(from) && !reached.contains(to))
+    while let Some((_, (next, _))) = equalities
+        .iter()
+        .find(|((from, _), (to, _))| reached.contains(from) && !reached.contains(to))
     {
         let keys: Vec<&ColumnRef> = (equalities.iter())
             .filter(|((from, _), (to, _))| to == next && reached.contains(from))
@@ -190,15 +191,22 @@ fn group_keys(select: &Select) -> Vec<Expr> {
     };
     let written_out = keys.iter().map(|key| {
         let named = match key {
-            Expr::Identifier(name) => outputs(select).find(|(_, alias)| *alias == Some(&name.value)),
-            _ => crate::syntax::as_position(key).and_then(|n| outputs(select).nth(n.checked_sub(1)?)),
+            Expr::Identifier(name) => {
+                outputs(select).find(|(_, alias)| *alias == Some(&name.value))
+            }
+            _ => {
+                crate::syntax::as_position(key).and_then(|n| outputs(select).nth(n.checked_sub(1)?))
+            }
         };
         named.map_or(key, |(expr, _)| expr).clone()
     });
     written_out.collect()
 }
 
-fn yearless<'a>(select: &Select, locate: &dyn Fn(&Expr) -> Option<Located<'a>>) -> Option<ColumnRef> {
+fn yearless<'a>(
+    select: &Select,
+    locate: &dyn Fn(&Expr) -> Option<Located<'a>>,
+) -> Option<ColumnRef> {
     let (mut within_year, mut has_year) = (None, false);
     each_part(&group_keys(select), |part| {
         let Expr::Function(call) = part else { return };

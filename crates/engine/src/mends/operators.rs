@@ -42,7 +42,10 @@ impl Operators {
                 (Op::Modulo, whole("remainder", |a, _| Ok(numeric::rem(&a[0], &divisor(&a[1])?)?))),
             ],
             fractional: [
-                (Op::Divide, fractional("divide", |a, _| Ok(numeric::div(&a[0], &divisor(&a[1])?)?))),
+                (
+                    Op::Divide,
+                    fractional("divide", |a, _| Ok(numeric::div(&a[0], &divisor(&a[1])?)?)),
+                ),
                 (Op::Modulo, fractional("fmod", |a, _| Ok(numeric::rem(&a[0], &divisor(&a[1])?)?))),
             ],
         }
@@ -71,14 +74,16 @@ impl ExprPlanner for Operators {
         if matches!(raw.op, Op::And | Op::Or) {
             return Ok(PlannerResult::Original(raw));
         }
-        let (Ok(left_type), Ok(right_type)) = (raw.left.get_type(schema), raw.right.get_type(schema))
+        let (Ok(left_type), Ok(right_type)) =
+            (raw.left.get_type(schema), raw.right.get_type(schema))
         else {
             return Ok(PlannerResult::Original(raw));
         };
         let both = |test: fn(&DataType) -> bool| test(&left_type) && test(&right_type);
         let choices = if both(is_whole) { &self.whole[..] } else { &[] };
         let fractional = if both(is_number_like) { &self.fractional[..] } else { &[] };
-        if let Some((_, function)) = choices.iter().chain(fractional).find(|(op, _)| *op == raw.op) {
+        if let Some((_, function)) = choices.iter().chain(fractional).find(|(op, _)| *op == raw.op)
+        {
             return Ok(PlannerResult::Planned(function.call(vec![raw.left, raw.right])));
         }
         let RawBinaryExpr { op, left, right } = raw;

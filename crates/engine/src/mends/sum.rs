@@ -44,7 +44,9 @@ impl AggregateUDFImpl for Sum {
 
     // With one partition, a sum is never split and merged, so its state is only ever its value.
     fn state_fields(&self, call: StateFieldsArgs) -> Result<Vec<FieldRef>> {
-        Ok(vec![Arc::new(call.return_field.as_ref().clone().with_name(format!("{}[sum]", call.name)))])
+        Ok(vec![Arc::new(
+            call.return_field.as_ref().clone().with_name(format!("{}[sum]", call.name)),
+        )])
     }
 
     fn accumulator(&self, call: AccumulatorArgs) -> Result<Box<dyn Accumulator>> {
@@ -59,7 +61,10 @@ impl AggregateUDFImpl for Sum {
         !call.is_distinct
     }
 
-    fn create_groups_accumulator(&self, call: AccumulatorArgs) -> Result<Box<dyn GroupsAccumulator>> {
+    fn create_groups_accumulator(
+        &self,
+        call: AccumulatorArgs,
+    ) -> Result<Box<dyn GroupsAccumulator>> {
         Ok(match call.return_type() {
             DataType::Int64 => Box::new(Groups::<Whole>(Vec::new())),
             _ => Box::new(Groups::<Fractional>(Vec::new())),

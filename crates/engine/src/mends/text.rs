@@ -61,7 +61,9 @@ pub(crate) fn substr() -> Arc<ScalarUDF> {
 }
 
 /// Builds a column from each row's greatest size and a way to make it, checking before it makes.
-fn bounded<F: FnOnce() -> String>(rows: impl Iterator<Item = Option<(u64, F)>>) -> Result<ArrayRef> {
+fn bounded<F: FnOnce() -> String>(
+    rows: impl Iterator<Item = Option<(u64, F)>>,
+) -> Result<ArrayRef> {
     let mut column = StringBuilder::new();
     for row in rows {
         let room = MAX_BYTES.saturating_sub(column.values_slice().len() as u64);

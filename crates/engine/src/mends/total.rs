@@ -72,7 +72,8 @@ impl Total for Fractional {
         let doubt = 2.0 * f64::EPSILON * self.magnitude;
         let scale = [1e8, 1e6, 1e4, 1e2].into_iter().find(|scale| doubt * scale < 0.1);
         let short = scale.map(|scale| (sum * scale).round() / scale + 0.0);
-        Ok((self.count > 0).then(|| short.filter(|short| (short - sum).abs() <= doubt).unwrap_or(sum)))
+        Ok((self.count > 0)
+            .then(|| short.filter(|short| (short - sum).abs() <= doubt).unwrap_or(sum)))
     }
 
     fn identity(value: f64) -> u64 {

@@ -30,10 +30,11 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
 
     /// Gives `text` with a placeholder for each stretch that names a cell.
     pub async fn say(&mut self, text: &str) -> Result<String, Failure> {
-        let mut found = match (self.database)(Request::MatchValues { text: text.to_owned() }).await? {
-            Response::Matches(found) => found,
-            _ => Vec::new(),
-        };
+        let mut found =
+            match (self.database)(Request::MatchValues { text: text.to_owned() }).await? {
+                Response::Matches(found) => found,
+                _ => Vec::new(),
+            };
         found.retain(|it| text.get(it.span.clone()).is_some_and(|words| !self.is_name(words)));
         found.sort_by_key(|it| (it.span.start, std::cmp::Reverse(it.span.end), !it.exact));
         let (mut said, mut end) = (String::new(), 0);
@@ -94,14 +95,18 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
 
     pub fn legend(&self) -> String {
         let lines = self.slots.iter().enumerate().map(|(index, slot)| {
-            let name = |at: &ColumnRef| format!("{}.{}", quote_name(&at.table), quote_name(&at.column));
+            let name =
+                |at: &ColumnRef| format!("{}.{}", quote_name(&at.table), quote_name(&at.column));
             let columns: Vec<String> = slot.columns.iter().map(name).collect();
             let mut line = match columns.is_empty() {
                 true => format!("${} is a value from an earlier query", index + 1),
                 false => format!("${} is a value of {}", index + 1, columns.join(" and ")),
             };
             if self.may_show(slot) {
-                line += &format!(": {}", slot.value.as_str().map_or(slot.value.to_string(), quote_text));
+                line += &format!(
+                    ": {}",
+                    slot.value.as_str().map_or(slot.value.to_string(), quote_text)
+                );
             }
             if let Some(other) = slot.instead_of {
                 line += &format!(" (the words at ${other} may mean this instead)");
@@ -114,7 +119,9 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
     fn may_show(&self, slot: &Slot) -> bool {
         match self.level {
             Level::Schema => false,
-            Level::Summaries => slot.value.as_str().is_some_and(|text| is_listed(self.catalog, text)),
+            Level::Summaries => {
+                slot.value.as_str().is_some_and(|text| is_listed(self.catalog, text))
+            }
             Level::Samples => true,
         }
     }

@@ -30,9 +30,13 @@ impl Briefing {
     pub fn respond(&self, so_far: Prompt, sql: &str, feedback: &Feedback) -> Prompt {
         let name = |at: &ColumnRef| format!("{}.{}", quote_name(&at.table), quote_name(&at.column));
         let response = match feedback {
-            Feedback::Unreadable => "That was not one complete JSON object with a query.".to_owned(),
+            Feedback::Unreadable => {
+                "That was not one complete JSON object with a query.".to_owned()
+            }
             Feedback::Failed(failure) => format!("That query failed. {}", self.cause(sql, failure)),
-            Feedback::ReadsNoTable => "That query reads no table. Compute the answer from the tables.".into(),
+            Feedback::ReadsNoTable => {
+                "That query reads no table. Compute the answer from the tables.".into()
+            }
             Feedback::Multiplied(column) => format!(
                 "The join repeats the rows of {}, so they count several times. Aggregate before \
                  joining, or use IN. If the repeats are meant, send the same query.",
@@ -68,10 +72,14 @@ impl Briefing {
             return refusal.to_string();
         }
         let fixed = match failure.kind {
-            FailureKind::Types | FailureKind::Plan if self.level == Level::Samples => &failure.message,
+            FailureKind::Types | FailureKind::Plan if self.level == Level::Samples => {
+                &failure.message
+            }
             FailureKind::Ungrouped => "A column is neither in GROUP BY nor inside an aggregate.",
             FailureKind::Types => "An operator or function was given a type that it does not take.",
-            FailureKind::Conversion => "A text could not be read as a number or a date. Use TRY_CAST.",
+            FailureKind::Conversion => {
+                "A text could not be read as a number or a date. Use TRY_CAST."
+            }
             FailureKind::Overflow => "A whole number grew too large. Cast it to DOUBLE.",
             FailureKind::TooLarge => "It needs too much memory. Check the join conditions.",
             _ => "The engine could not run it. Write it in a simpler way.",
@@ -92,6 +100,8 @@ impl Briefing {
         };
         let line = |row: &Vec<Value>| row.iter().take(12).map(cell).collect::<Vec<_>>().join(", ");
         let rows: Vec<String> = result.head.iter().take(RESULT_ROWS).map(line).collect();
-        may_show.then(|| format!(" It gave {} rows, starting:\n{}\n", result.row_count, rows.join("\n")))
+        may_show.then(|| {
+            format!(" It gave {} rows, starting:\n{}\n", result.row_count, rows.join("\n"))
+        })
     }
 }

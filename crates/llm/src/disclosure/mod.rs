@@ -63,6 +63,20 @@ impl Briefing {
         &self.parameters
     }
 
+    /// Puts the values back into a model's prose, for the person to read.
+    pub fn fill_in(&self, prose: &str) -> String {
+        let mut pieces = prose.split('$');
+        let start = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(start, |filled, piece| {
+            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+            let number = piece[..piece.len() - rest.len()].parse::<usize>().ok();
+            match number.and_then(|number| self.parameters.get(number.checked_sub(1)?)) {
+                Some(value) => format!("{filled}{value}{rest}"),
+                None => format!("{filled}${piece}"),
+            }
+        })
+    }
+
     /// How many columns did not fit the model's context.
     pub fn columns_left_out(&self) -> usize {
         self.left_out
@@ -126,7 +140,11 @@ pub async fn disclose(
     let message: Vec<String> = filled.map(|(title, text)| format!("# {title}\n{text}")).collect();
     let shown: usize = picks.iter().map(|pick| pick.columns.len()).sum();
     Ok(Briefing {
-        opening: Prompt::new(level, message.join("\n\n"), picks.iter().flat_map(|p| p.names()).collect()),
+        opening: Prompt::new(
+            level,
+            message.join("\n\n"),
+            picks.iter().flat_map(|p| p.names()).collect(),
+        ),
         level,
         catalog: catalog.clone(),
         parameters: bindings.into_values(),

@@ -36,7 +36,8 @@ impl Prompt {
 
     /// For a test of the connection. It says nothing of any table.
     pub(crate) fn greeting() -> Self {
-        let message = r#"Reply with this JSON: {"action":"decline","sql":"","chart":"auto","message":"ok"}"#;
+        let message =
+            r#"Reply with this JSON: {"action":"decline","sql":"","chart":"auto","message":"ok"}"#;
         let system = "This is a test of the connection.";
         Self { system, turns: vec![message.to_owned()], level: None, names: Vec::new() }
     }

@@ -33,7 +33,11 @@ fn stems(text: &str) -> HashSet<String> {
 }
 
 /// Up to `count` examples that share words with the question, closest first.
-pub(super) fn closest<'a>(question: &str, examples: &'a [Exchange], count: usize) -> Vec<&'a Exchange> {
+pub(super) fn closest<'a>(
+    question: &str,
+    examples: &'a [Exchange],
+    count: usize,
+) -> Vec<&'a Exchange> {
     let asked = stems(question);
     let likeness = |example: &Exchange| {
         let own = stems(&example.question);
@@ -79,7 +83,9 @@ pub(super) fn pick<'a>(
     let mut table_fits = own_fits.clone();
     let mut keys = HashSet::new();
     for link in &catalog.links {
-        let (Some(from), Some(to)) = (place(&link.from.table), place(&link.to.table)) else { continue };
+        let (Some(from), Some(to)) = (place(&link.from.table), place(&link.to.table)) else {
+            continue;
+        };
         table_fits[from] = table_fits[from].max(own_fits[to] / 2);
         table_fits[to] = table_fits[to].max(own_fits[from] / 2);
         keys.extend([(from, &link.from.column), (to, &link.to.column)]);

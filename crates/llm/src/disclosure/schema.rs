@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use asktab_protocol::{Catalog, Column, ColumnRef, ColumnType, Distribution, Link, Row, Table, Value};
+use asktab_protocol::{
+    Catalog, Column, ColumnRef, ColumnType, Distribution, Link, Row, Table, Value,
+};
 use asktab_sql::{quote_name, quote_text};
 
 use super::SAMPLE_ROWS;
@@ -26,14 +28,21 @@ fn categories<'a>(table: &Table, column: &'a Column) -> Option<impl Iterator<Ite
 /// Whether `summaries` lists this text among some column's values.
 pub(super) fn is_listed(catalog: &Catalog, text: &str) -> bool {
     catalog.tables.iter().any(|table| {
-        table.columns.iter().filter_map(|c| categories(table, c)).flatten().any(|value| value == text)
+        table
+            .columns
+            .iter()
+            .filter_map(|c| categories(table, c))
+            .flatten()
+            .any(|value| value == text)
     })
 }
 
 pub(super) fn cell(value: &Value) -> String {
     match value {
         Value::Null => "NULL".to_owned(),
-        Value::Text(text) => quote_text(&one_line(text).chars().take(MAX_CELL_CHARS).collect::<String>()),
+        Value::Text(text) => {
+            quote_text(&one_line(text).chars().take(MAX_CELL_CHARS).collect::<String>())
+        }
         other => other.to_string(),
     }
 }
@@ -43,7 +52,12 @@ fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-fn column_line(table: &Table, column: &Column, level: Level, say: &dyn Fn(&str) -> String) -> String {
+fn column_line(
+    table: &Table,
+    column: &Column,
+    level: Level,
+    say: &dyn Fn(&str) -> String,
+) -> String {
     let mut facts = vec![column.kind.name().to_owned()];
     facts.extend(column.unit.iter().map(|unit| format!("in {unit}")));
     facts.extend(column.description.as_deref().map(say));
@@ -72,10 +86,13 @@ pub(super) fn table_cost(table: &Table, catalog: &Catalog) -> usize {
 
 pub(super) fn column_cost(table: &Table, column: &Column, level: Level) -> usize {
     let typical = match &column.stats.distribution {
-        Distribution::Top(top) => top.iter().map(|(text, _)| tokens(&cell(&text.as_str().into()))).max(),
+        Distribution::Top(top) => {
+            top.iter().map(|(text, _)| tokens(&cell(&text.as_str().into()))).max()
+        }
         Distribution::Bins(_) => Some(tokens(&cell(&column.stats.max)) + 2),
     };
-    let samples = if level == Level::Samples { SAMPLE_ROWS * (typical.unwrap_or(1) + 2) } else { 0 };
+    let samples =
+        if level == Level::Samples { SAMPLE_ROWS * (typical.unwrap_or(1) + 2) } else { 0 };
     tokens(&column_line(table, column, level, &str::to_owned)) + 1 + samples
 }
 
@@ -91,10 +108,17 @@ pub(super) fn describe(
     let mut lines = Vec::new();
     for Pick { table, columns } in picks {
         let about = table.description.as_deref().map(|text| format!(": {}", say(text)));
-        lines.push(format!("Table {}{}", one_line(&quote_name(&table.name)), about.unwrap_or_default()));
+        lines.push(format!(
+            "Table {}{}",
+            one_line(&quote_name(&table.name)),
+            about.unwrap_or_default()
+        ));
         lines.extend(columns.iter().map(|column| column_line(table, column, level, &say)));
         if columns.len() < table.columns.len() {
-            lines.push(format!("  ({} more columns are not shown)", table.columns.len() - columns.len()));
+            lines.push(format!(
+                "  ({} more columns are not shown)",
+                table.columns.len() - columns.len()
+            ));
         }
         lines.extend(table.rules.iter().map(|rule| format!("  Rule: {}", say(rule))));
         for row in samples.get(table.name.as_str()).into_iter().flatten() {

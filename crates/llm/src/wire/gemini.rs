@@ -55,7 +55,9 @@ impl Wire for Gemini {
 
     fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)> {
         let listed = items(listing.get("models")?)
-            .filter(|model| items(&model["supportedGenerationMethods"]).any(|m| m == "generateContent"))
+            .filter(|model| {
+                items(&model["supportedGenerationMethods"]).any(|m| m == "generateContent")
+            })
             .filter_map(|model| model["name"].as_str())
             .map(|name| Listed { name: bare(name).to_owned(), is_relayed: false });
         let next = listing["nextPageToken"].as_str().filter(|token| !token.is_empty());

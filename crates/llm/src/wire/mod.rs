@@ -36,9 +36,10 @@ impl Chat<'_> {
 
     /// The messages as Ollama and OpenAI both take them.
     fn messages(&self) -> Vec<Value> {
-        let turns = self.prompt.turns().map(|(is_model, text)| {
-            (if is_model { "assistant" } else { "user" }, text)
-        });
+        let turns = self
+            .prompt
+            .turns()
+            .map(|(is_model, text)| (if is_model { "assistant" } else { "user" }, text));
         let all = std::iter::once(("system", self.prompt.system())).chain(turns);
         all.map(|(role, content)| serde_json::json!({"role": role, "content": content})).collect()
     }
@@ -101,7 +102,7 @@ pub(crate) fn explain(wire: &dyn Wire, complaint: Complaint) -> ModelError {
         413 => ModelError::ContextExceeded,
         429 => ModelError::RateLimited { delay, detail },
         408 | 500.. => ModelError::Busy { status, delay, detail },
-        300..400 => ModelError::Rejected {
+        300..=399 => ModelError::Rejected {
             status,
             detail: "It redirects elsewhere; give the final address as the endpoint.".to_owned(),
         },

@@ -21,7 +21,8 @@ impl Wire for OpenAi {
         }
         match chat.form {
             Form::Schema => {
-                let schema = json!({"name": "reply", "strict": true, "schema": crate::reply::schema()});
+                let schema =
+                    json!({"name": "reply", "strict": true, "schema": crate::reply::schema()});
                 body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
             }
             Form::AnyJson => body["response_format"] = json!({"type": "json_object"}),
@@ -38,7 +39,9 @@ impl Wire for OpenAi {
         reply.count(&event["usage"]["prompt_tokens"], &event["usage"]["completion_tokens"]);
         match choice["finish_reason"].as_str() {
             Some("length") => Err(ModelError::TooLong),
-            Some(reason @ ("content_filter" | "sensitive")) => Err(ModelError::Blocked(reason.into())),
+            Some(reason @ ("content_filter" | "sensitive")) => {
+                Err(ModelError::Blocked(reason.into()))
+            }
             reason => Ok(reason.is_some_and(|reason| !reason.is_empty()) || event["done"] == true),
         }
     }
@@ -49,7 +52,10 @@ impl Wire for OpenAi {
 
     fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)> {
         let names = items(listing.get("data")?).filter_map(|model| model["id"].as_str());
-        Some((names.map(|name| Listed { name: name.to_owned(), is_relayed: false }).collect(), None))
+        Some((
+            names.map(|name| Listed { name: name.to_owned(), is_relayed: false }).collect(),
+            None,
+        ))
     }
 
     fn own_error(&self, complaint: &Complaint) -> Option<ModelError> {

@@ -104,7 +104,8 @@ impl Binder<'_> {
                 }
                 // Labels, unless a branch gives a column or a number.
                 let results = conditions.iter_mut().map(|branch| &mut branch.result);
-                let mut results: Vec<&mut Expr> = results.chain(else_result.as_deref_mut()).collect();
+                let mut results: Vec<&mut Expr> =
+                    results.chain(else_result.as_deref_mut()).collect();
                 let is_label = |result: &Expr| match result {
                     Expr::Identifier(_) => !is_column(result),
                     other => crate::syntax::as_text(other).is_some(),

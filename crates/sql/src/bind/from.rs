@@ -44,7 +44,8 @@ impl Binder<'_> {
                 }
             };
             at_most(shared.len(), 64, "columns in USING")?;
-            *constraint = JoinConstraint::On(merge_columns(self.scope(), first_joined, &shared, merge)?);
+            *constraint =
+                JoinConstraint::On(merge_columns(self.scope(), first_joined, &shared, merge)?);
         }
         Ok(())
     }
@@ -120,7 +121,8 @@ impl Binder<'_> {
             return Err(Refusal::UnknownTable { name: shorten(&whole), known });
         };
         self.spend(Cost { reads: 1, chain: 0 })?;
-        let fields = table.columns.iter().map(|c| Field { name: c.name.clone(), kind: Some(c.kind) });
+        let fields =
+            table.columns.iter().map(|c| Field { name: c.name.clone(), kind: Some(c.kind) });
         Ok((table.name.clone(), fields.collect()))
     }
 }

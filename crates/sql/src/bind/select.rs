@@ -140,7 +140,8 @@ impl Binder<'_> {
     ) -> Result<(), Refusal> {
         let excluded = excluded_names(options)?;
         let scope = &*self.scope();
-        if let Some(name) = excluded.iter().find(|n| !scope.fields().any(|f| same_name(&f.name, n))) {
+        if let Some(name) = excluded.iter().find(|n| !scope.fields().any(|f| same_name(&f.name, n)))
+        {
             return Err(unknown_column(name, scope.fields()));
         }
         let sources = match table {

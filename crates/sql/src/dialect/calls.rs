@@ -65,8 +65,20 @@ const AGGREGATE_SHORTHANDS: &[Shorthand] = &[
 
 /// Functions whose first argument is text, which other databases make of any column.
 const TEXT_FUNCTIONS: &[&str] = &[
-    "character_length", "left", "right", "lower", "upper", "lpad", "rpad", "replace", "strpos",
-    "substr", "split_part", "starts_with", "ends_with", "string_agg",
+    "character_length",
+    "left",
+    "right",
+    "lower",
+    "upper",
+    "lpad",
+    "rpad",
+    "replace",
+    "strpos",
+    "substr",
+    "split_part",
+    "starts_with",
+    "ends_with",
+    "string_agg",
 ];
 
 fn engine_name(name: &str) -> &str {

@@ -104,7 +104,9 @@ pub(super) fn expand(name: &str, parts: &[&Expr], kinds: Kinds) -> Result<Option
             fill("to_date($1, $2)", &[of, &text(&formats::mysql(literal(pattern, "format")?)?)])
         }
         ("to_timestamp" | "from_unixtime", [of]) => fill("to_timestamp_seconds($1)", &[of]),
-        ("date", [of, modifiers @ ..]) => fill("CAST($1 AS DATE)", &[&modified(at(of), modifiers)?]),
+        ("date", [of, modifiers @ ..]) => {
+            fill("CAST($1 AS DATE)", &[&modified(at(of), modifiers)?])
+        }
         ("datetime", [of, modifiers @ ..]) => {
             fill("CAST($1 AS TIMESTAMP(6))", &[&modified(at(of), modifiers)?])
         }
@@ -139,7 +141,9 @@ fn modified(start: Expr, modifiers: &[&Expr]) -> Result<Expr, Refusal> {
         let modifier = literal(modifier, "date modifier")?.to_lowercase();
         match modifier.split_whitespace().collect::<Vec<_>>()[..] {
             ["localtime"] => Ok(so_far),
-            ["start", "of", field] => Ok(fill("date_trunc($1, $2)", &[&text(unit(field)?), &so_far])),
+            ["start", "of", field] => {
+                Ok(fill("date_trunc($1, $2)", &[&text(unit(field)?), &so_far]))
+            }
             [count, field] => shifted(&so_far, count, field),
             _ => Err(Refusal::unsupported(format!("The date modifier '{modifier}'"))),
         }
@@ -164,14 +168,17 @@ fn shifted(start: &Expr, count: &str, field: &str) -> Result<Expr, Refusal> {
 }
 
 fn seconds_in(unit: &str) -> Option<u32> {
-    let lengths = [("week", 604_800), ("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)];
+    let lengths =
+        [("week", 604_800), ("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)];
     lengths.into_iter().find(|(name, _)| *name == unit).map(|(_, seconds)| seconds)
 }
 
 /// How many times a new `unit` begins between two moments, as DuckDB's `date_diff` counts.
 fn boundaries_crossed(unit: &str, start: &Expr, end: &Expr) -> Expr {
     let ordinal = |slot: &str| match (unit, seconds_in(unit)) {
-        (_, Some(seconds)) => format!("date_part('epoch', date_trunc('{unit}', {slot})) / {seconds}"),
+        (_, Some(seconds)) => {
+            format!("date_part('epoch', date_trunc('{unit}', {slot})) / {seconds}")
+        }
         ("year", _) => format!("date_part('year', {slot})"),
         ("quarter", _) => format!("(date_part('year', {slot}) * 4 + date_part('quarter', {slot}))"),
         _ => format!("(date_part('year', {slot}) * 12 + date_part('month', {slot}))"),

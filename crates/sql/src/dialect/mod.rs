@@ -128,7 +128,10 @@ fn as_string(expr: &Expr, kinds: Kinds) -> Expr {
 fn is_condition(expr: &Expr, kinds: Kinds) -> bool {
     match unbracketed(expr) {
         Expr::BinaryOp { op, .. } => {
-            matches!(op, Op::Eq | Op::NotEq | Op::Lt | Op::LtEq | Op::Gt | Op::GtEq | Op::And | Op::Or)
+            matches!(
+                op,
+                Op::Eq | Op::NotEq | Op::Lt | Op::LtEq | Op::Gt | Op::GtEq | Op::And | Op::Or
+            )
         }
         Expr::UnaryOp { op, .. } => *op == UnaryOperator::Not,
         Expr::IsNull(_)

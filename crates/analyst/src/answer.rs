@@ -1,0 +1,121 @@
+//! What comes back for a question.
+
+use asktab_llm::Exchange;
+use asktab_protocol::{ChartKind, ChartSpec, Language, ResultSet};
+use asktab_resolver::{Intent, Plan};
+use serde::Serialize;
+
+use crate::Step;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Answered,
+    /// The text is a question back.
+    Clarify,
+    Declined,
+    #[default]
+    Error,
+}
+
+/// Who wrote the SQL.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    Resolver,
+    Model(String),
+    Person,
+}
+
+/// One way to settle a question back.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Choice {
+    Reading(Box<Plan>),
+    /// A query that filters by `value`, in place of one that no row has.
+    Value {
+        value: String,
+        sql: String,
+    },
+}
+
+impl Choice {
+    pub fn label(&self) -> &str {
+        match self {
+            Self::Reading(plan) => &plan.reading,
+            Self::Value { value, .. } => value,
+        }
+    }
+
+    pub fn sql(&self) -> &str {
+        match self {
+            Self::Reading(plan) => &plan.sql,
+            Self::Value { sql, .. } => sql,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Answer {
+    pub question: String,
+    pub status: Status,
+    pub source: Option<Source>,
+    pub text: String,
+    pub language: Language,
+    /// How the question was read, in plain words.
+    pub reading: Option<String>,
+    /// What was assumed.
+    pub notes: Vec<String>,
+    /// Reasons to doubt the figures.
+    pub warnings: Vec<String>,
+    pub result: Option<ResultSet>,
+    /// The unit of each of the result's columns, where known.
+    pub units: Vec<Option<String>>,
+    pub chart: Option<ChartSpec>,
+    pub choices: Vec<Choice>,
+    /// What a follow-up builds on, where the resolver answered.
+    pub intent: Option<Intent>,
+    pub trace: Vec<Step>,
+    pub millis: f64,
+}
+
+impl Answer {
+    pub fn saying(status: Status, text: impl Into<String>) -> Self {
+        Self { status, text: text.into(), ..Self::default() }
+    }
+
+    pub(crate) fn showing(result: ResultSet, chart: Option<ChartKind>, language: Language) -> Self {
+        Self {
+            status: Status::Answered,
+            text: asktab_resolver::describe_result(&result, language),
+            language,
+            chart: asktab_chart::choose(&result, chart),
+            result: Some(result),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn redrawn(&self, kind: ChartKind) -> Self {
+        let chart =
+            self.result.as_ref().and_then(|result| asktab_chart::choose(result, Some(kind)));
+        let mut answer = self.clone();
+        match chart.filter(|chart| chart.kind == kind) {
+            Some(chart) => answer.chart = Some(chart),
+            None => answer.notes.push("These rows do not fit that kind of chart.".to_owned()),
+        }
+        answer
+    }
+
+    pub fn exchange(&self) -> Option<Exchange> {
+        Some(Exchange { question: self.question.clone(), sql: self.result.as_ref()?.sql.clone() })
+    }
+
+    /// How many times a model was asked for a query.
+    pub fn attempts(&self) -> usize {
+        self.trace.iter().filter(|step| step.stage.asks_model()).count()
+    }
+
+    /// The trace as JSON Lines.
+    pub fn trace_lines(&self) -> String {
+        let lines = self.trace.iter().filter_map(|step| serde_json::to_string(step).ok());
+        lines.map(|line| line + "\n").collect()
+    }
+}

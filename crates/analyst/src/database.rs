@@ -1,0 +1,45 @@
+use asktab_protocol::{
+    Catalog, ColumnRef, Failure, FailureKind, Query, Request, Response, ResultId, ResultSet, Row,
+    ValueMatch,
+};
+
+/// Where the tables are: a web worker for the page, this process for the terminal.
+#[expect(async_fn_in_trait, reason = "the futures need not be Send")]
+pub trait Database {
+    fn catalog(&self) -> Catalog;
+
+    async fn request(&self, request: Request) -> Result<Response, Failure>;
+
+    async fn run(&self, query: Query) -> Result<ResultSet, Failure> {
+        match self.request(Request::Run(query)).await? {
+            Response::Result(result) => Ok(result),
+            _ => Err(out_of_turn()),
+        }
+    }
+
+    async fn window(&self, result: ResultId, offset: u64, count: u64) -> Result<Vec<Row>, Failure> {
+        match self.request(Request::Window { result, offset, count }).await? {
+            Response::Rows(rows) => Ok(rows),
+            _ => Err(out_of_turn()),
+        }
+    }
+
+    async fn matches(&self, text: &str) -> Result<Vec<ValueMatch>, Failure> {
+        match self.request(Request::MatchValues { text: text.to_owned() }).await? {
+            Response::Matches(matches) => Ok(matches),
+            _ => Err(out_of_turn()),
+        }
+    }
+
+    /// For [`Request::CompleteValue`] and [`Request::NearestValues`].
+    async fn values(&self, request: Request) -> Result<Vec<(ColumnRef, String)>, Failure> {
+        match self.request(request).await? {
+            Response::Values(values) => Ok(values),
+            _ => Err(out_of_turn()),
+        }
+    }
+}
+
+fn out_of_turn() -> Failure {
+    Failure::new(FailureKind::Crashed, "The engine answered a different request.")
+}

@@ -1,0 +1,139 @@
+//! Checks that need no model, for a query that runs and may still be wrong.
+
+use asktab_llm::Feedback;
+use asktab_protocol::{Catalog, ColumnRef, ColumnType, Failure, Query, Request, Value};
+use asktab_sql::{CheckedQuery, Shape, quote_name};
+
+use crate::{Choice, Database};
+
+/// Openings that ask for one figure, in the languages that a model is asked in.
+const ONE_FIGURE: &[&str] = &[
+    "how many",
+    "how much",
+    "total",
+    "what is the total",
+    "what was the total",
+    "what is the average",
+    "what was the average",
+    "сколько",
+    "общая",
+    "общий",
+    "какова общая",
+    "всего",
+    "қанша",
+    "жалпы",
+    "berapa",
+    "总共",
+    "一共",
+];
+/// Words that may ask for a breakdown. One too many here only skips the check.
+const BREAKDOWN: &[&str] = &[
+    "by",
+    "per",
+    "each",
+    "every",
+    "across",
+    "and",
+    "or",
+    "vs",
+    "versus",
+    "over",
+    "between",
+    "different",
+    "daily",
+    "weekly",
+    "monthly",
+    "quarterly",
+    "yearly",
+    "annual",
+    "по",
+    "и",
+    "или",
+    "разрезе",
+    "бойынша",
+    "әр",
+    "setiap",
+    "tiap",
+    "masing",
+    "menurut",
+    "berdasarkan",
+    "dan",
+];
+const BREAKDOWN_PARTS: &[&str] = &["кажд", "ежедн", "ежемес", "ежегод", "помес", "每", "各", "按"];
+
+/// Judged from the query and the keys alone, so that telling the model reveals nothing of the cells.
+pub(crate) fn of_shape(shape: &Shape, question: &str) -> Vec<Feedback> {
+    let mut doubts = Vec::new();
+    doubts.extend(shape.multiplied.first().cloned().map(Feedback::Multiplied));
+    doubts.extend(shape.yearless.first().cloned().map(Feedback::MergesYears));
+    doubts.extend(
+        (shape.is_breakdown && asks_one_figure(question)).then_some(Feedback::UnaskedBreakdown),
+    );
+    doubts
+}
+
+fn asks_one_figure(question: &str) -> bool {
+    let question = question.to_lowercase();
+    ONE_FIGURE.iter().any(|opening| question.starts_with(opening))
+        && !question.split(|c: char| !c.is_alphabetic()).any(|word| BREAKDOWN.contains(&word))
+        && !BREAKDOWN_PARTS.iter().any(|part| question.contains(part))
+}
+
+/// What the person is told of a doubt that stayed, unless the data shows it harmless.
+pub(crate) fn warning(doubt: &Feedback, catalog: &Catalog, row_count: u64) -> Option<String> {
+    match doubt {
+        Feedback::Multiplied(at) => Some(format!(
+            "The join can repeat rows of {}, so \"{}\" may be counted more than once.",
+            at.table, at.column
+        )),
+        Feedback::MergesYears(at) => {
+            let stats = &catalog.column(at)?.stats;
+            let (first, last) = (stats.min.as_str()?.get(..4)?, stats.max.as_str()?.get(..4)?);
+            (first != last).then(|| {
+                format!(
+                    "The same month or quarter of different years ({first} to {last}) is merged."
+                )
+            })
+        }
+        Feedback::UnaskedBreakdown if row_count > 1 => {
+            Some("The question seems to ask for one figure, and this is a breakdown.".to_owned())
+        }
+        _ => None,
+    }
+}
+
+/// A filter value that no row has.
+pub(crate) struct Absent {
+    pub text: String,
+    /// The same query with each of the nearest values that exist.
+    pub choices: Vec<Choice>,
+}
+
+pub(crate) async fn absent_values(
+    query: &CheckedQuery,
+    filters: &[(ColumnRef, String)],
+    database: &impl Database,
+) -> Result<Vec<Absent>, Failure> {
+    let catalog = database.catalog();
+    let is_text = |at: &ColumnRef| catalog.column(at).is_some_and(|it| it.kind == ColumnType::Text);
+    let mut absent = Vec::new();
+    for (at, text) in filters.iter().filter(|(at, text)| is_text(at) && !text.is_empty()).take(20) {
+        let (table, column) = (quote_name(&at.table), quote_name(&at.column));
+        let sql = format!("SELECT 1 FROM {table} WHERE {column} = $1 LIMIT 1");
+        if database
+            .run(Query { sql, parameters: vec![Value::from(text.as_str())] })
+            .await?
+            .row_count
+            > 0
+        {
+            continue;
+        }
+        let nearest = Request::NearestValues { column: at.clone(), text: text.clone() };
+        let choices = database.values(nearest).await?.into_iter().take(3);
+        let choices =
+            choices.map(|(_, value)| Choice::Value { sql: query.with_value(text, &value), value });
+        let text = format!("No row has \"{text}\" in {}.", at.column);
+        absent.push(Absent { text, choices: choices.collect() });
+    }
+    Ok(absent)
+}

@@ -1,0 +1,113 @@
+//! The chart that suits a result's shape.
+
+use std::collections::HashSet;
+
+use asktab_protocol::{ChartKind, ChartSpec, ResultSet};
+
+use crate::column::Column;
+
+const MAX_SERIES: usize = 12;
+const MAX_SLICES: usize = 12;
+/// Figures further apart than this do not share an axis: the smaller would lie flat.
+const MAX_SCALE_GAP: f64 = 20.0;
+
+/// Gives `wish` where the result can be drawn so, and otherwise what suits it, if anything.
+pub fn choose(result: &ResultSet, wish: Option<ChartKind>) -> Option<ChartSpec> {
+    wish.and_then(|kind| fit(result, kind)).or_else(|| fit(result, usual_kind(result)?))
+}
+
+pub fn kinds_that_fit(result: &ResultSet) -> Vec<ChartKind> {
+    let kinds = [ChartKind::Bar, ChartKind::Line, ChartKind::Pie, ChartKind::Scatter];
+    kinds.into_iter().filter(|kind| fit(result, *kind).is_some()).collect()
+}
+
+/// Splits the columns into those that label a row and those that measure it.
+fn roles(result: &ResultSet) -> (Vec<Column<'_>>, Vec<Column<'_>>) {
+    let (mut labels, mut figures): (Vec<_>, Vec<_>) =
+        Column::all(result).partition(|column| !column.is_number() || column.is_time());
+    // Grouping by a number, such as cylinders, puts it first with each value once.
+    if labels.is_empty()
+        && let [first, _, ..] = figures[..]
+        && first.is_whole()
+        && (2..=60).contains(&result.row_count)
+        && first.distinct() == result.head.len()
+    {
+        labels.push(figures.remove(0));
+    }
+    (labels, figures)
+}
+
+fn usual_kind(result: &ResultSet) -> Option<ChartKind> {
+    let (labels, figures) = roles(result);
+    let has_key = keyed(result, &labels).is_some();
+    match (&labels[..], &figures[..]) {
+        (_, []) => None,
+        ([] | [_], [_, _]) if !has_key && result.row_count > 2 => Some(ChartKind::Scatter),
+        _ if labels.iter().any(|label| label.is_time() && label.distinct() > 3) => {
+            Some(ChartKind::Line)
+        }
+        ([_], _)
+            if figures.iter().any(|it| it.is_share()) && fit(result, ChartKind::Pie).is_some() =>
+        {
+            Some(ChartKind::Pie)
+        }
+        _ => Some(ChartKind::Bar),
+    }
+}
+
+/// The axis and the series that together name each row once.
+fn keyed<'a>(
+    result: &ResultSet,
+    labels: &[Column<'a>],
+) -> Option<(Column<'a>, Option<Column<'a>>)> {
+    match *labels {
+        [x] | [x, _] if x.distinct() == result.head.len() => Some((x, None)),
+        [a, b] => {
+            let pairs: HashSet<_> =
+                a.cells().zip(b.cells()).map(|(a, b)| format!("{a}\0{b}")).collect();
+            let b_is_axis = (b.is_time(), b.distinct()) > (a.is_time(), a.distinct());
+            let (x, series) = if b_is_axis { (b, a) } else { (a, b) };
+            let fits = pairs.len() == result.head.len() && series.distinct() <= MAX_SERIES;
+            fits.then_some((x, Some(series)))
+        }
+        _ => None,
+    }
+}
+
+fn fit(result: &ResultSet, kind: ChartKind) -> Option<ChartSpec> {
+    if result.head.is_empty() {
+        return None;
+    }
+    if kind == ChartKind::Scatter {
+        let mut numbers = Column::all(result).filter(|column| column.is_number());
+        let (x, y) = numbers.next().zip(numbers.next()).filter(|_| result.row_count > 1)?;
+        let most = MAX_SERIES.min(result.head.len() / 2);
+        let series = Column::all(result).find(|it| !it.is_number() && it.distinct() <= most);
+        return Some(ChartSpec {
+            kind,
+            x: x.name(),
+            y: vec![y.name()],
+            series: series.map(Column::name),
+        });
+    }
+    let (labels, figures) = roles(result);
+    let (x, series) = keyed(result, &labels)?;
+    let first = *figures.first()?;
+    let y = match kind {
+        ChartKind::Pie => {
+            let slices = figures.iter().find(|figure| figure.is_share()).unwrap_or(&first);
+            let fits = series.is_none() && (2..=MAX_SLICES).contains(&result.head.len());
+            (fits && slices.can_be_sliced()).then(|| vec![slices.name()])?
+        }
+        ChartKind::Line if x.distinct() < 2 => return None,
+        _ if series.is_some() => vec![first.name()],
+        _ => {
+            let in_scale = |figure: &&Column| {
+                let (a, b) = (first.magnitude(), figure.magnitude());
+                a.max(b) <= MAX_SCALE_GAP * a.min(b) || figure.field() == first.field()
+            };
+            figures.iter().filter(in_scale).take(MAX_SERIES).map(|figure| figure.name()).collect()
+        }
+    };
+    Some(ChartSpec { kind, x: x.name(), y, series: series.map(Column::name) })
+}

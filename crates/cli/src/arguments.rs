@@ -1,0 +1,186 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use asktab_analyst::{MAX_CANDIDATES, Options, Profile};
+use asktab_llm::{Endpoint, Level, ModelSettings, Provider};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Ask questions of CSV files, and get the answer with the SQL that computed it.
+#[derive(Parser)]
+#[command(name = "asktab", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON object, also on failure
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Answer a question
+    Ask {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// The question. Give it again for a follow-up; the last one's answer is printed
+        #[arg(short, long, required = true, allow_hyphen_values = true, value_name = "TEXT")]
+        question: Vec<String>,
+        /// Write the answer's stages to a file, as JSON Lines
+        #[arg(long, value_name = "FILE")]
+        trace: Option<PathBuf>,
+        #[command(flatten)]
+        answering: Answering,
+    },
+    /// Run one read-only query
+    Sql {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[arg(short, long, allow_hyphen_values = true, value_name = "SQL")]
+        query: String,
+    },
+    /// Show how files are read
+    Inspect {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Score a set of questions
+    Eval(Evaluation),
+    /// List a provider's models or, with --model, test the connection to one
+    Models(ModelChoice),
+}
+
+#[derive(Args)]
+pub struct Evaluation {
+    #[arg(value_name = "SET.jsonl")]
+    pub set: PathBuf,
+    /// Run the set several times, to show the spread
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub repeat: u32,
+    /// Run each case's reference SQL in place of its question, to score the guard and the engine
+    #[arg(long)]
+    pub reference_sql: bool,
+    /// Write manifest.json and cases.jsonl to this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Save the model's replies to a file
+    #[arg(long, value_name = "FILE", conflicts_with = "replay")]
+    pub record: Option<PathBuf>,
+    /// Take the model's replies from a recording, and send nothing
+    #[arg(long, value_name = "FILE")]
+    pub replay: Option<PathBuf>,
+    #[command(flatten)]
+    pub answering: Answering,
+}
+
+#[derive(Args)]
+pub struct Answering {
+    /// A TOML file of descriptions, units, rules and confirmed examples
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    #[command(flatten)]
+    pub model: ModelChoice,
+    /// Send every question to the model
+    #[arg(long)]
+    no_resolver: bool,
+    /// Take the model's first query, even if it fails
+    #[arg(long)]
+    no_repair: bool,
+    /// Have the model write this many queries, and take the result that most give
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_CANDIDATES)))]
+    candidates: u32,
+    /// Use one candidate, whatever --candidates says
+    #[arg(long)]
+    no_voting: bool,
+    /// Have the model check its own query [default: for large cloud models]
+    #[arg(long, overrides_with = "no_self_check")]
+    self_check: bool,
+    /// Never have the model check its own query
+    #[arg(long)]
+    no_self_check: bool,
+}
+
+impl Answering {
+    pub fn options(&self) -> Options {
+        Options {
+            resolver: !self.no_resolver,
+            repair: !self.no_repair,
+            candidates: if self.no_voting { 1 } else { self.candidates },
+            self_check: (self.self_check || self.no_self_check).then_some(self.self_check),
+        }
+    }
+
+    pub fn profile(&self) -> Result<Profile> {
+        let Some(path) = &self.profile else { return Ok(Profile::default()) };
+        let text = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;
+        Profile::from_toml(&text).map_err(|error| anyhow!("{}: {error}", path.display()))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+pub struct ModelChoice {
+    /// Keys come from ASKTAB_API_KEY, or else GEMINI_API_KEY or OPENAI_API_KEY
+    #[arg(long, value_enum, default_value = "none")]
+    provider: ProviderName,
+    /// The provider's base address; for openai, the part before /chat/completions
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<String>,
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// What the model may see [default: samples for a local Ollama model, otherwise schema]
+    #[arg(long, value_enum)]
+    disclose: Option<LevelName>,
+    /// The size of the model's context
+    #[arg(long, value_name = "TOKENS")]
+    context: Option<usize>,
+    /// The longest wait for the model's next word
+    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ProviderName {
+    None,
+    Ollama,
+    Gemini,
+    Openai,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LevelName {
+    Schema,
+    Summaries,
+    Samples,
+}
+
+impl ModelChoice {
+    pub fn settings(&self) -> Result<Option<ModelSettings>> {
+        let (provider, own_variable) = match self.provider {
+            ProviderName::None => return Ok(None),
+            ProviderName::Ollama => (Provider::Ollama, None),
+            ProviderName::Gemini => (Provider::Gemini, Some("GEMINI_API_KEY")),
+            ProviderName::Openai => (Provider::OpenAi, Some("OPENAI_API_KEY")),
+        };
+        // Parsed here and not by clap, whose error would repeat an address that holds a password.
+        let endpoint: Endpoint = (self.endpoint.as_deref().or(provider.usual_endpoint()))
+            .context("Give the server's address with --endpoint")?
+            .parse()
+            .map_err(anyhow::Error::msg)?;
+        let variables = ["ASKTAB_API_KEY"].into_iter().chain(own_variable);
+        let key = variables.filter_map(|name| std::env::var(name).ok()).find(|key| !key.is_empty());
+        Ok(Some(ModelSettings {
+            key: key.map(|key| key.parse()).transpose().map_err(anyhow::Error::msg)?,
+            level: self.disclose.map(|level| match level {
+                LevelName::Schema => Level::Schema,
+                LevelName::Summaries => Level::Summaries,
+                LevelName::Samples => Level::Samples,
+            }),
+            context_tokens: self.context,
+            timeout: Duration::from_secs(self.timeout.into()),
+            ..ModelSettings::new(provider, endpoint, self.model.clone().unwrap_or_default())
+        }))
+    }
+}

@@ -1,0 +1,86 @@
+//! What each command does.
+
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use asktab_analyst::{Analyst, Answer, Database, Options, Profile};
+use asktab_llm::{Client, HostPolicy, Transport};
+use asktab_protocol::Language;
+use serde_json::json;
+
+use crate::arguments::{Command, ModelChoice};
+use crate::files::Files;
+use crate::http::Http;
+use crate::report::Report;
+
+pub fn analyst<'a, T: Transport>(
+    database: &'a Files,
+    model: Option<&'a Client<T>>,
+    profile: &'a Profile,
+    options: Options,
+) -> Analyst<'a, Files, T> {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    Analyst {
+        database,
+        model,
+        profile,
+        options,
+        today: chrono::Local::now().date_naive(),
+        clock: &|| START.elapsed().as_secs_f64() * 1e3,
+        on_progress: &|_, _| {},
+    }
+}
+
+pub fn client<T: Transport>(choice: &ModelChoice, transport: T) -> Result<Option<Client<T>>> {
+    Ok(choice.settings()?.map(|settings| Client::new(settings, HostPolicy::default(), transport)))
+}
+
+pub async fn run(command: Command) -> Result<Report> {
+    match command {
+        Command::Ask { files, question, trace, answering } => {
+            let (profile, model) = (answering.profile()?, client(&answering.model, Http)?);
+            let files = Files::load(&files)?;
+            let analyst = analyst(&files, model.as_ref(), &profile, answering.options());
+            let mut answers: Vec<Answer> = Vec::new();
+            for question in &question {
+                answers.push(analyst.ask(question, &answers.iter().collect::<Vec<_>>()).await);
+            }
+            let mut answer = answers.pop().context("No question was given")?;
+            let unmatched = profile.unmatched(&files.catalog()).into_iter();
+            answer
+                .notes
+                .extend(unmatched.map(|name| format!("The profile's {name} is in no file.")));
+            if let Some(path) = trace {
+                std::fs::write(&path, answer.trace_lines())
+                    .with_context(|| path.display().to_string())?;
+            }
+            answered(&files, answer).await
+        }
+        Command::Sql { files, query } => {
+            let (files, profile) = (Files::load(&files)?, Profile::default());
+            let analyst = analyst::<Http>(&files, None, &profile, Options::default());
+            answered(&files, analyst.run_sql(&query, Language::English).await).await
+        }
+        Command::Inspect { files } => Ok(Report::tables(&Files::load(&files)?.catalog())),
+        Command::Eval(evaluation) => crate::eval::run(&evaluation).await,
+        Command::Models(choice) => models(&choice).await,
+    }
+}
+
+async fn answered(files: &Files, answer: Answer) -> Result<Report> {
+    let rows = files.rows(&answer).await?;
+    Ok(Report::answer(answer, rows).with_reading_notes(&files.catalog()))
+}
+
+async fn models(choice: &ModelChoice) -> Result<Report> {
+    let client = client(choice, Http)?.context("Choose a provider with --provider")?;
+    let name = &client.settings().model;
+    if name.is_empty() {
+        let models = client.models().await?;
+        return Ok(Report::plain(models.join("\n"), json!({"models": models})));
+    }
+    let level = client.test().await?.level;
+    let text = format!("{name} answers. It will be shown: {}.", level.id());
+    Ok(Report::plain(text, json!({"disclose": level})))
+}

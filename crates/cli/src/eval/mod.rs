@@ -1,0 +1,132 @@
+//! `asktab eval`: scores a question set.
+
+mod case;
+mod matching;
+mod summary;
+mod tape;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use asktab_analyst::{Analyst, Answer, Database, Source, Status};
+use asktab_llm::Transport;
+use asktab_protocol::{Language, Query};
+use indicatif::ProgressBar;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use self::case::{Case, Expected};
+use self::summary::{Outcome, Verdict};
+use self::tape::Tape;
+use crate::arguments::Evaluation;
+use crate::commands::{analyst, client};
+use crate::files::Files;
+use crate::report::Report;
+
+pub async fn run(evaluation: &Evaluation) -> Result<Report> {
+    let Evaluation { set, answering, .. } = evaluation;
+    let text = std::fs::read_to_string(set).with_context(|| set.display().to_string())?;
+    let cases = case::read(&text).with_context(|| set.display().to_string())?;
+    let tape = Tape::new(evaluation.record.as_deref(), evaluation.replay.as_deref())?;
+    let (profile, model) = (answering.profile()?, client(&answering.model, &tape)?);
+    let level = match &model {
+        Some(model) => Some(model.reach().await?.level),
+        None => None,
+    };
+    if let Some(folder) = &evaluation.out {
+        std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+    }
+
+    let progress = ProgressBar::new(cases.len() as u64 * u64::from(evaluation.repeat));
+    let mut outcomes = Vec::new();
+    for same_files in cases.chunk_by(|a, b| a.files == b.files) {
+        let folder = set.parent().unwrap_or(Path::new(""));
+        let paths: Vec<PathBuf> =
+            same_files[0].files.iter().map(|file| folder.join(file)).collect();
+        let files = Files::load(&paths).with_context(|| format!("case {}", same_files[0].id))?;
+        let mut analyst = analyst(&files, model.as_ref(), &profile, answering.options());
+        analyst.today = tape.today(analyst.today);
+        for case in same_files {
+            for run in 1..=evaluation.repeat {
+                let outcome = score(case, run, &analyst, evaluation.reference_sql).await;
+                outcomes.push(outcome.with_context(|| format!("case {}", case.id))?);
+                progress.inc(1);
+            }
+        }
+    }
+    progress.finish_and_clear();
+
+    let settings = model.as_ref().map(|model| model.settings());
+    let hash: String = Sha256::digest(&text).iter().map(|byte| format!("{byte:02x}")).collect();
+    let manifest = json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "commit": option_env!("ASKTAB_COMMIT"),
+        "finished": chrono::Utc::now().to_rfc3339(),
+        "set": set.file_name().map(|name| name.to_string_lossy()),
+        "set_sha256": hash,
+        "provider": settings.map_or("none", |it| it.provider.id()),
+        "endpoint": settings.map(|it| it.endpoint.to_string()),
+        "model": settings.map(|it| &it.model),
+        "context_tokens": settings.map(|it| it.context()),
+        "disclose": level,
+        "options": answering.options(),
+        "repeat": evaluation.repeat,
+        "reference_sql": evaluation.reference_sql,
+        "replayed": evaluation.replay.is_some(),
+    });
+    if let Some(folder) = &evaluation.out {
+        let lines: String =
+            outcomes.iter().map(|outcome| format!("{}\n", json!(outcome))).collect();
+        std::fs::write(folder.join("manifest.json"), format!("{manifest:#}\n"))?;
+        std::fs::write(folder.join("cases.jsonl"), lines)?;
+    }
+    Ok(summary::report(&outcomes, manifest))
+}
+
+async fn score<T: Transport>(
+    case: &Case,
+    run: u32,
+    analyst: &Analyst<'_, Files, T>,
+    runs_reference: bool,
+) -> Result<Outcome> {
+    let files = analyst.database;
+    let answer = match (&case.sql, runs_reference) {
+        (Some(sql), true) => analyst.run_sql(sql, Language::English).await,
+        (None, true) => bail!("it has no reference SQL"),
+        (_, false) => analyst.ask(&case.question, &[]).await,
+    };
+    let rows = files.rows(&answer).await?;
+    let is_right = match case.expected()? {
+        Expected::Decline => matches!(answer.status, Status::Declined | Status::Clarify),
+        _ if answer.status != Status::Answered => false,
+        Expected::Rows(expected) => matching::holds(&rows, expected),
+        Expected::Query(_) if runs_reference => bail!("it has no rows to compare its SQL with"),
+        Expected::Query(sql) => {
+            let result = files.run(Query::new(sql)).await.context("its reference SQL fails")?;
+            let reference = Answer { result: Some(result), ..Answer::default() };
+            matching::holds(&rows, &files.rows(&reference).await?)
+        }
+        Expected::Chart(chart) => {
+            let sql = answer.result.as_ref().map_or("", |result| &result.sql);
+            json!(answer.chart)["kind"] == chart.kind.as_str()
+                && chart.fields.iter().all(|field| sql.contains(&asktab_sql::quote_name(field)))
+        }
+    };
+    Ok(Outcome {
+        id: case.id.clone(),
+        lang: case.lang.clone(),
+        category: case.category.clone(),
+        run,
+        verdict: match (is_right, answer.status) {
+            (true, _) => Verdict::Right,
+            (false, Status::Answered) => Verdict::Wrong,
+            (false, _) => Verdict::Unanswered,
+        },
+        by_model: matches!(answer.source, Some(Source::Model(_))),
+        attempts: answer.attempts(),
+        millis: answer.millis,
+        question: case.question.clone(),
+        sql: answer.result.map(|result| result.sql),
+        text: answer.text,
+    })
+}

@@ -1,0 +1,156 @@
+//! What a command prints, for a person or as JSON.
+
+use std::io::{BufWriter, Write};
+
+use asktab_analyst::{Answer, Source, Status};
+use asktab_protocol::{Catalog, Row};
+use comfy_table::{Table, presets};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+/// A terminal shows this many rows. `--json` has them all.
+const SHOWN_ROWS: usize = 50;
+
+#[derive(Serialize)]
+pub struct Report {
+    status: Status,
+    text: String,
+    #[serde(flatten)]
+    fields: Value,
+    /// Apart from `fields`, so that a million rows are not copied into a JSON tree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows: Option<Vec<Row>>,
+    /// What a person sees under the text.
+    #[serde(skip)]
+    details: Vec<String>,
+}
+
+pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::ASCII_MARKDOWN).set_header(header).add_rows(rows);
+    table.to_string()
+}
+
+impl Report {
+    pub fn plain(text: String, fields: Value) -> Self {
+        Self { status: Status::Answered, text, fields, rows: None, details: Vec::new() }
+    }
+
+    pub fn with_detail(mut self, detail: String) -> Self {
+        self.details.push(detail);
+        self
+    }
+
+    pub fn answer(answer: Answer, rows: Vec<Row>) -> Self {
+        let (source, model) = match &answer.source {
+            None => (None, None),
+            Some(Source::Resolver) => (Some("resolver"), None),
+            Some(Source::Person) => (Some("sql"), None),
+            Some(Source::Model(name)) => (Some("model"), Some(name)),
+        };
+        let result = answer.result.as_ref();
+        let choices = answer.choices.iter().map(|it| json!({"label": it.label(), "sql": it.sql()}));
+        let fields = json!({
+            "source": source,
+            "model": model,
+            "reading": answer.reading,
+            "notes": answer.notes,
+            "warnings": answer.warnings,
+            "choices": choices.collect::<Vec<_>>(),
+            "sql": result.map(|result| &result.sql),
+            "columns": result.map_or(&[][..], |result| &result.columns),
+            "chart": answer.chart,
+        });
+        let mut details: Vec<String> = answer.reading.into_iter().chain(answer.notes).collect();
+        details.extend(answer.choices.iter().map(|choice| format!("- {}", choice.label())));
+        if let Some(result) = result {
+            let header: Vec<&str> = result.columns.iter().map(|column| &*column.name).collect();
+            let shown = rows.iter().take(SHOWN_ROWS);
+            let mut listing =
+                table(&header, shown.map(|row| row.iter().map(ToString::to_string).collect()));
+            if rows.len() > SHOWN_ROWS {
+                listing +=
+                    &format!("\nThe first {SHOWN_ROWS} of {} rows; --json has all.", rows.len());
+            }
+            details.extend([listing, result.sql.clone()]);
+        }
+        // A script may read only the text, and must not miss a reason for doubt.
+        let text = [answer.text].into_iter().chain(answer.warnings).collect::<Vec<_>>().join(" ");
+        Self { status: answer.status, text, fields, rows: Some(rows), details }
+    }
+
+    /// Adds what was decided about the files, since it can change the answer.
+    pub fn with_reading_notes(mut self, catalog: &Catalog) -> Self {
+        let notes = catalog
+            .tables
+            .iter()
+            .flat_map(|table| table.notes.iter().map(|note| format!("{}: {note}", table.name)));
+        let notes: Vec<String> = notes.collect();
+        self.details.extend((!notes.is_empty()).then(|| notes.join("\n")));
+        self.fields["file_notes"] = notes.into();
+        self
+    }
+
+    pub fn tables(catalog: &Catalog) -> Self {
+        let sizes = catalog
+            .tables
+            .iter()
+            .map(|it| format!("{}: {} rows, {} columns.", it.name, it.row_count, it.columns.len()));
+        let mut report =
+            Self::plain(sizes.collect::<Vec<_>>().join(" "), json!({"links": catalog.links}));
+        let mut tables = Vec::new();
+        for it in &catalog.tables {
+            let columns = it.columns.iter().map(|column| {
+                let stats = &column.stats;
+                json!({
+                    "name": column.name, "type": column.kind, "unit": column.unit,
+                    "blanks": stats.blanks, "unreadable": stats.unreadable,
+                    "distinct": stats.distinct, "min": stats.min, "max": stats.max,
+                })
+            });
+            let columns: Vec<Value> = columns.collect();
+            let header = ["name", "type", "unit", "blanks", "distinct", "min", "max"];
+            let cell = |value: &Value| match value {
+                Value::Null => String::new(),
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
+            let listing =
+                table(&header, columns.iter().map(|c| header.map(|key| cell(&c[key])).into()));
+            let lines = [it.name.clone(), listing].into_iter().chain(it.notes.iter().cloned());
+            report.details.push(lines.collect::<Vec<_>>().join("\n"));
+            tables.push(json!({
+                "name": it.name, "row_count": it.row_count, "columns": columns, "notes": it.notes,
+            }));
+        }
+        report.fields["tables"] = tables.into();
+        report
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.status == Status::Error
+    }
+
+    pub fn print(&self, as_json: bool) {
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        let parts = std::iter::once(&self.text).chain(&self.details);
+        // A control character in a cell would be a command to the terminal.
+        let is_command = |c: char| c.is_control() && c != '\n';
+        let prose =
+            parts.map(|part| part.replace(is_command, " ")).collect::<Vec<_>>().join("\n\n");
+        let written = match (as_json, self.is_error()) {
+            (true, _) => serde_json::to_writer(&mut out, self)
+                .map_err(Into::into)
+                .and_then(|()| writeln!(out)),
+            (false, true) => writeln!(std::io::stderr(), "{prose}"),
+            (false, false) => writeln!(out, "{prose}"),
+        };
+        // A reader such as `head` may close the pipe, which is no fault.
+        if let Err(error) = written.and_then(|()| out.flush())
+            && error.kind() != std::io::ErrorKind::BrokenPipe
+        {
+            eprintln!("The output could not be written: {error}");
+            std::process::exit(1);
+        }
+    }
+}
