@@ -1,1 +1,47 @@
-fn main() {}
+//! The web worker: messages and files in, engine calls out. It knows nothing of models or keys.
+
+mod file;
+
+use asktab_engine::Engine;
+use asktab_protocol::{Envelope, Request, Response, WorkerEvent};
+use js_sys::Array;
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+
+use crate::file::BlobReader;
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(event: &WorkerEvent) {
+    let json = serde_json::to_string(event).expect_throw("events are plain data");
+    scope().post_message(&json.into()).expect_throw("text can always be posted");
+}
+
+/// A message is an array: the envelope as JSON and, for a load, the file.
+fn answer(engine: &mut Engine, message: &Array) {
+    let json = message.get(0).as_string().unwrap_or_default();
+    let Envelope { id, request } = serde_json::from_str(&json).expect_throw("the page sends envelopes");
+    let outcome = match (&request, message.get(1).dyn_into::<Blob>()) {
+        (Request::Load { table }, Ok(file)) => {
+            let progress = |fraction| post(&WorkerEvent::Progress { id, fraction });
+            engine.load(table, BlobReader::new(file, progress)).map(Response::Catalog)
+        }
+        _ => engine.handle(&request),
+    };
+    post(&WorkerEvent::Done { id, outcome });
+}
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| {
+        let message = panic.payload_as_str().unwrap_or("an internal error").to_owned();
+        post(&WorkerEvent::Panicked { message });
+    }));
+    let mut engine = Engine::default();
+    let on_message = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
+        answer(&mut engine, &event.data().unchecked_into());
+    });
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+    post(&WorkerEvent::Ready);
+}

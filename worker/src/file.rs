@@ -1,0 +1,46 @@
+//! A browser file read a slice at a time, so that its bytes are never all in memory.
+
+use std::io::{Error, ErrorKind, Read, Result, Seek, SeekFrom};
+
+use js_sys::Uint8Array;
+use web_sys::{Blob, FileReaderSync};
+
+pub struct BlobReader<P> {
+    blob: Blob,
+    position: u64,
+    /// Told the share of the file that lies before the position, after each read.
+    on_progress: P,
+}
+
+impl<P> BlobReader<P> {
+    pub fn new(blob: Blob, on_progress: P) -> Self {
+        Self { blob, position: 0, on_progress }
+    }
+}
+
+impl<P: Fn(f64)> Read for BlobReader<P> {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        let start = self.position as f64;
+        let bytes = (self.blob.slice_with_f64_and_f64(start, start + buffer.len() as f64))
+            .and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice))
+            .map(|bytes| Uint8Array::new(&bytes))
+            .map_err(|_| Error::other("it is a folder, or it changed since it was chosen"))?;
+        let length = bytes.length() as usize;
+        bytes.copy_to(&mut buffer[..length]);
+        self.position += length as u64;
+        (self.on_progress)(self.position as f64 / self.blob.size().max(1.0));
+        Ok(length)
+    }
+}
+
+impl<P> Seek for BlobReader<P> {
+    fn seek(&mut self, to: SeekFrom) -> Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+            SeekFrom::End(offset) => (self.blob.size() as u64).checked_add_signed(offset),
+        };
+        self.position = position.ok_or(ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

@@ -1,0 +1,162 @@
+//! Finds the tools that a build needs, and installs those that are missing.
+//!
+//! Tools and cargo's target folder live in the user's cache folder, so that a fresh clone does not
+//! build DataFusion again.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use xshell::{Shell, cmd};
+
+const RUST: &str = "1.96.0";
+const TRUNK: &str = "0.21.14";
+const WASM: &str = "wasm32-unknown-unknown";
+
+pub struct Tools<'a> {
+    shell: &'a Shell,
+    cache: PathBuf,
+}
+
+impl<'a> Tools<'a> {
+    /// Leaves `shell` with everything on its `PATH` that building the site needs.
+    pub fn for_building(shell: &'a Shell) -> Result<Self> {
+        let cache = dirs::cache_dir().context("there is no cache folder")?.join("asktab");
+        let tools = Self { shell, cache: shell.create_dir(cache)? };
+        tools.rust()?;
+        tools.clang()?;
+        tools.trunk()?;
+        tools.wasm_bindgen()?;
+        tools.node_packages()?;
+        tools.target_folder()?;
+        Ok(tools)
+    }
+
+    fn find(&self, program: &str) -> Option<PathBuf> {
+        which::which_in(program, self.shell.var_os("PATH"), self.shell.current_dir()).ok()
+    }
+
+    fn version_of(&self, program: &str) -> String {
+        let found = self.find(program);
+        found.and_then(|path| cmd!(self.shell, "{path} --version").read().ok()).unwrap_or_default()
+    }
+
+    /// Puts a tool's own folder in the cache first on `PATH`, whether or not it is filled yet.
+    fn prefer(&self, name: &str) -> Result<PathBuf> {
+        let prefix = self.cache.join(name);
+        let rest = self.shell.var_os("PATH").unwrap_or_default();
+        let folders = [prefix.join("bin")].into_iter().chain(std::env::split_paths(&rest));
+        self.shell.set_var("PATH", std::env::join_paths(folders)?);
+        Ok(prefix)
+    }
+
+    /// Gives whether conda-forge was there to install from.
+    fn conda(&self, prefix: &Path, packages: &[String]) -> Result<bool> {
+        if self.find("micromamba").is_none() {
+            return Ok(false);
+        }
+        self.shell.remove_path(prefix)?;
+        cmd!(self.shell, "micromamba create -y -q -p {prefix} --override-channels -c conda-forge {packages...}").run()?;
+        Ok(true)
+    }
+
+    fn rust(&self) -> Result<()> {
+        let prefix = self.prefer(&format!("rust-{RUST}"))?;
+        let library = cmd!(self.shell, "rustc --print target-libdir --target {WASM}").read()?;
+        let is_whole = Path::new(&library).is_dir()
+            && ["cargo-clippy", "rustfmt"].iter().all(|tool| !self.version_of(tool).is_empty());
+        if !is_whole && !self.conda(&prefix, &[format!("rust={RUST}"), format!("rust-std-{WASM}={RUST}")])? {
+            cmd!(self.shell, "rustup target add {WASM}").run()?;
+            cmd!(self.shell, "rustup component add clippy rustfmt").run()?;
+        }
+        // Cargo's subcommands call the cargo named here, which is still the one that ran xtask.
+        self.shell.set_var("CARGO", self.find("cargo").context("cargo is not on PATH")?);
+        Ok(())
+    }
+
+    /// A compression library under Arrow is C, and Apple's clang cannot compile it for wasm32.
+    fn clang(&self) -> Result<()> {
+        let targets = cmd!(self.shell, "clang --print-targets").ignore_stderr().read();
+        if targets.is_ok_and(|targets| targets.contains("wasm32")) {
+            return Ok(());
+        }
+        self.system_package("clang", "brew install llvm, and put its bin folder first on PATH")
+    }
+
+    fn trunk(&self) -> Result<()> {
+        let prefix = self.prefer(&format!("trunk-{TRUNK}"))?;
+        if !self.version_of("trunk").starts_with("trunk 0.21.") && !self.conda(&prefix, &[format!("trunk={TRUNK}")])? {
+            cmd!(self.shell, "cargo install trunk --locked --version {TRUNK} --root {prefix}").run()?;
+        }
+        Ok(())
+    }
+
+    /// The program must be of the very version of the library in `Cargo.lock`.
+    fn wasm_bindgen(&self) -> Result<()> {
+        let lock: toml::Table = toml::from_str(&self.shell.read_file("Cargo.lock")?)?;
+        let mut packages = lock["package"].as_array().into_iter().flatten();
+        let package = packages.find(|package| package["name"].as_str() == Some("wasm-bindgen"));
+        let version = package.and_then(|it| it["version"].as_str()).context("no wasm-bindgen in Cargo.lock")?;
+        let prefix = self.prefer(&format!("wasm-bindgen-{version}"))?;
+        if !self.version_of("wasm-bindgen").ends_with(version) {
+            cmd!(self.shell, "cargo install wasm-bindgen-cli --version {version} --bin wasm-bindgen --root {prefix}").run()?;
+        }
+        Ok(())
+    }
+
+    fn node_packages(&self) -> Result<()> {
+        let prefix = self.prefer("node")?;
+        let major = self.version_of("node").trim_start_matches('v').split('.').next().and_then(|it| it.parse().ok());
+        if major < Some(20) || self.find("npm").is_none() {
+            ensure!(self.conda(&prefix, &["nodejs=22".to_owned()])?, "install Node.js 20 or later, with npm");
+        }
+        let (wanted, stamp) = (self.shell.read_file("package-lock.json")?, "node_modules/.installed-lock");
+        if self.shell.read_file(stamp).ok().as_ref() != Some(&wanted) {
+            cmd!(self.shell, "npm ci --no-audit --no-fund --ignore-scripts").run()?;
+            self.shell.write_file(stamp, wanted)?;
+        }
+        Ok(())
+    }
+
+    fn target_folder(&self) -> Result<()> {
+        let target = self.shell.var_os("CARGO_TARGET_DIR").map_or(self.cache.join("target"), PathBuf::from);
+        self.shell.set_var("CARGO_TARGET_DIR", &target);
+        // Cargo goes by file times, so it would take another checkout's build for this one's.
+        let (checkout, stamp) = (self.shell.current_dir(), target.join("last-checkout"));
+        let own = OsString::from(&checkout).into_encoded_bytes();
+        if self.shell.read_binary_file(&stamp).ok().as_ref() != Some(&own) {
+            ["app", "worker", "xtask", "crates"].iter().try_for_each(|it| touch(&checkout.join(it)))?;
+            self.shell.write_file(stamp, own)?;
+        }
+        Ok(())
+    }
+
+    pub fn chromium(&self) -> Result<PathBuf> {
+        let names = ["chromium", "chromium-browser", "google-chrome"];
+        let installed = || names.iter().find_map(|name| self.find(name));
+        if let Some(path) = self.shell.var_os("ASKTAB_CHROMIUM").map(PathBuf::from).or_else(installed) {
+            return Ok(path);
+        }
+        self.system_package("chromium", "install Chrome, and set ASKTAB_CHROMIUM to its program")?;
+        installed().context("Chromium is still not on PATH")
+    }
+
+    /// Only root gets a system package installed. Anyone else is told the command.
+    fn system_package(&self, package: &str, elsewhere: &str) -> Result<()> {
+        if self.find("apt-get").is_none() {
+            bail!("{package} is needed. Install it with your package manager (on macOS: {elsewhere}).");
+        }
+        let is_root = cmd!(self.shell, "id -u").read()? == "0";
+        ensure!(is_root, "{package} is needed. Run: sudo apt-get install {package}");
+        let _quiet = self.shell.push_env("DEBIAN_FRONTEND", "noninteractive");
+        cmd!(self.shell, "apt-get update -qq").run()?;
+        Ok(cmd!(self.shell, "apt-get install -y -qq {package}").run()?)
+    }
+}
+
+fn touch(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return path.read_dir()?.try_for_each(|entry| touch(&entry?.path()));
+    }
+    Ok(std::fs::File::options().append(true).open(path)?.set_modified(std::time::SystemTime::now())?)
+}
