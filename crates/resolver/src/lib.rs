@@ -1,0 +1,28 @@
+//! Turns everyday questions into SQL, with no model.
+//!
+//! 1. `scan` proposes every meaning of every stretch of the question, from the language's pack
+//!    (`lexicon`), the tables' names (`schema`) and the cell values that the caller found.
+//! 2. `grammar` reads each cheap sequence of meanings into an [`Intent`], or rejects it.
+//! 3. [`resolve`] ranks the readings. One best reading is the answer and a tie is a question back.
+//!    A word with no meaning, or one that no rule uses, declines the question.
+//! 4. `sql` and `wording` write the intent for the engine and for the person.
+
+mod assist;
+mod grammar;
+pub mod intent;
+mod lexicon;
+mod period;
+mod plan;
+mod resolve;
+mod scan;
+mod schema;
+mod sql;
+mod wording;
+
+pub use assist::{Mark, chart_follow_up, complete_name, mark_words, suggestions};
+pub use intent::Intent;
+pub use plan::Plan;
+pub use resolve::{
+    Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, resolve,
+};
+pub use wording::describe_result;

@@ -1,0 +1,120 @@
+//! The last line against a wrong number: intents that parse, but would mislead.
+
+use super::outline::Outline;
+use super::{Outcome, Parser, Problem, require};
+use crate::intent::{Aggregate, Bound, Condition, Grain, Intent, Measure, Shape};
+
+/// With more, a question has more likely been misread than meant.
+const MOST_DIMENSIONS: usize = 4;
+
+impl Parser<'_> {
+    pub(super) fn check(&self, intent: &Intent) -> Outcome<()> {
+        self.check_joins(intent)?;
+        check_filters(&intent.filters)?;
+        let order = intent.order.as_ref();
+        let has_groups = !intent.dimensions.is_empty() && !intent.lists_rows();
+        require(intent.lists_rows() || intent.dimensions.len() <= MOST_DIMENSIONS)?;
+        require(
+            intent.shape == Shape::WholeRows
+                || !intent.measures.is_empty()
+                || !intent.dimensions.is_empty(),
+        )?;
+        for (_, bound) in &intent.thresholds {
+            require(has_groups)?;
+            match bound {
+                Bound::Average(_) => require(order.is_none_or(|it| it.limit.is_none()))?,
+                Bound::Quantity(..) => return Err(Problem::Unclear),
+                _ => {}
+            }
+        }
+        intent.all_measures().try_for_each(|measure| match measure {
+            // One distinct store in each store.
+            Measure::Distinct(it) | Measure::AveragePer(_, it) => {
+                require(!intent.dimensions.contains(it))
+            }
+            Measure::Share { of, within } => {
+                let is_part = |it| {
+                    of.is_additive()
+                        && intent.dimensions.len() == 2
+                        && intent.dimensions.contains(it)
+                };
+                require(
+                    has_groups
+                        && within.as_ref().is_none_or(is_part)
+                        && intent.thresholds.is_empty(),
+                )
+            }
+            Measure::Running(of) => {
+                require(of.is_additive() && intent.timeline().is_some() && order.is_none())
+            }
+            Measure::Change { on_year, .. } => check_change(intent, *on_year),
+            _ => Ok(()),
+        })
+    }
+
+    /// A figure of another table would be counted once for each row that looks it up.
+    fn check_joins(&self, intent: &Intent) -> Outcome<()> {
+        let repeats = |measure: &Measure| match measure {
+            Measure::Of(Aggregate::Minimum | Aggregate::Maximum, _) => false,
+            Measure::Of(..) | Measure::Correlation(..) => {
+                !measure.columns().iter().any(|it| self.scope.owns(it))
+            }
+            _ => false,
+        };
+        if intent.all_measures().flat_map(Measure::parts).any(repeats) {
+            Err(Problem::NoJoin)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// "Receipts without tea" are not the receipts that have a row of something else.
+    pub(super) fn check_denials(&self, outline: &Outline, intent: &Intent) -> Outcome<()> {
+        let counted =
+            intent.all_measures().flat_map(Measure::parts).filter_map(|measure| match measure {
+                Measure::Distinct(dimension) => Some(dimension),
+                _ => None,
+            });
+        let lists = intent.measures.is_empty() && !intent.lists_rows();
+        let mut things = counted.chain(intent.dimensions.iter().filter(|_| lists));
+        let denied: Vec<_> = outline
+            .filters
+            .iter()
+            .filter(|it| it.it.denied)
+            .flat_map(|it| it.it.condition.columns())
+            .collect();
+        require(things.all(|thing| {
+            // A row of a looked-up table has one value of each of its columns.
+            let is_own = |column: &&asktab_protocol::ColumnRef| {
+                **column == thing.column
+                    || (column.table == thing.column.table
+                        && self.scope.field(&thing.column).is_some_and(|it| it.column.stats.unique))
+            };
+            denied.iter().all(is_own)
+        }))
+    }
+}
+
+/// Two values or periods of one column, named apart, cannot both hold of a row.
+fn check_filters(filters: &[Condition]) -> Outcome<()> {
+    let is_open =
+        |it: &Condition| it.periods().iter().any(|it| it.start.is_none() || it.end.is_none());
+    let picks = |it: &&Condition| {
+        matches!(it, Condition::OneOf(..)) || (!it.periods().is_empty() && !is_open(it))
+    };
+    let columns: Vec<_> = filters.iter().filter(picks).map(|it| it.columns()[0]).collect();
+    require((1..columns.len()).all(|at| !columns[..at].contains(&columns[at])))
+}
+
+fn check_change(intent: &Intent, on_year: bool) -> Outcome<()> {
+    let timeline = intent.timeline().ok_or(Problem::NoDates)?;
+    let grain = timeline.grain.ok_or(Problem::NoDates)?;
+    let mut on_time = intent.filters.iter().filter(|it| it.columns().contains(&&timeline.column));
+    let keeps_whole_periods = |filter: &Condition| match filter {
+        Condition::Not(blank) => matches!(**blank, Condition::Blank(_)),
+        _ => !filter.periods().is_empty() && filter.periods().iter().all(|it| it.is_aligned(grain)),
+    };
+    require(on_time.all(keeps_whole_periods))?;
+    require(intent.dimensions.iter().filter(|it| it.grain.is_some()).count() == 1)?;
+    require(intent.thresholds.is_empty() && !(on_year && grain == Grain::Week))
+}

@@ -1,0 +1,163 @@
+//! Tests of a figure against a number, a range, an average or another figure.
+
+use super::Node::{self, *};
+use super::{Parser, Step, reduce};
+use crate::intent::{self, Comparator, Grain, Measure, Quantity};
+use crate::lexicon::Keyword::{self, *};
+use crate::schema::{self, Role};
+
+fn comparator(word: Keyword) -> Option<Comparator> {
+    Some(match word {
+        Equal => Comparator::Equal,
+        Greater => Comparator::Greater,
+        Less => Comparator::Less,
+        AtLeast | OrMore => Comparator::AtLeast,
+        AtMost | OrLess => Comparator::AtMost,
+        _ => return None,
+    })
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn bound(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let bound = |count: usize, bound| {
+            let is_percent = nodes[..count].iter().any(|node| matches!(node, Percent(_)));
+            reduce(count, Bound(bound, is_percent))
+        };
+        let between = |count, low: &Node, high: &Node| {
+            let (low, high) = (low.number()?, high.number()?);
+            // In "from 1 to 2 million" the scale may be meant for both.
+            let is_clear = low <= high && (low <= 0.0 || high < 1000.0 * low);
+            bound(count, is_clear.then_some(intent::Bound::Between(low, high))?)
+        };
+        match nodes {
+            [Key(Between | From | Since), low, Key(And | To | Dash), high, ..] => {
+                between(4, low, high)
+            }
+            [low @ Number(_), Key(To | Dash), high, ..] => between(3, low, high),
+            [number, Key(word @ (OrMore | OrLess)), ..] => {
+                bound(2, intent::Bound::Number(comparator(*word)?, number.number()?))
+            }
+            [Key(Equal), Number(_), Key(OrMore | OrLess), ..] => Some(Step::Replace(1, Vec::new())),
+            [Key(word), Key(Average), ..] if *word != Equal => {
+                bound(2, intent::Bound::Average(comparator(*word)?))
+            }
+            [Key(word), number, ..] if let Some(number) = number.number() => {
+                bound(2, intent::Bound::Number(comparator(*word)?, number))
+            }
+            [Key(word @ (Greater | Less | AtLeast | AtMost)), other, ..] => {
+                let other = other.operand().filter(|it| it.role.is_measure())?;
+                bound(2, intent::Bound::Quantity(comparator(*word)?, other.quantity))
+            }
+            // "store 12", "4 cylinders": a number alone is a test only beside a column of few values.
+            [
+                Key(Top | Bottom | Best | Worst | Which | Last | Past) | Ordinal(1),
+                Number(_),
+                ..,
+            ] => Some(Step::Keep(2)),
+            [Column(field), Number(number), after @ ..]
+            | [Number(number), Column(field), after @ ..] => {
+                let is_label = matches!(field.role, Role::Identifier | Role::Year)
+                    && nodes[0] == Column(field);
+                let is_category =
+                    field.is_discrete() && !field.role.is_amount() && field.role.is_measure();
+                let is_limit = after.first().is_some_and(|next| {
+                    matches!(next, Key(word) if super::figures::direction(*word).is_some() || matches!(word, To | Dash | OrMore | OrLess))
+                });
+                let equal = Bound(intent::Bound::Number(Comparator::Equal, *number), false);
+                (field.is_number() && (is_label || is_category) && !is_limit)
+                    .then(|| Step::Replace(2, vec![Column(field), equal]))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn comparison(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let tested = |node: &Node| {
+            let operand = node.operand().filter(|it| it.role != Role::Moment);
+            node.figure().or(operand.map(schema::Figure::Bare))
+        };
+        let (count, figure, bound, is_percent) = match nodes {
+            [subject, Key(Not), Bound(intent::Bound::Number(comparator, number), percent), ..]
+                if let Some(figure) = tested(subject) =>
+            {
+                (3, figure, intent::Bound::Number(comparator.opposite(), *number), *percent)
+            }
+            [Key(Not), Bound(intent::Bound::Number(comparator, number), percent), ..] => {
+                return reduce(
+                    2,
+                    Bound(intent::Bound::Number(comparator.opposite(), *number), *percent),
+                );
+            }
+            // "revenue where over 5 units": the number belongs to the noun after it.
+            [subject, Bound(..), object, after @ ..]
+                if object.figure().is_some()
+                    && object != subject
+                    && !matches!(after.first(), Some(Bound(..))) =>
+            {
+                return None;
+            }
+            [subject, Bound(bound, percent), after @ ..] if let Some(figure) = tested(subject) => {
+                let is_age = matches!(subject, Column(field) if field.name.is("age"));
+                match after {
+                    [Unit(Grain::Year), ..] if is_age => (3, figure, bound.clone(), *percent),
+                    [unit, ..] if unit == subject => (3, figure, bound.clone(), *percent),
+                    // "longer than 2 hours", on a column that may be in minutes.
+                    [Unit(_), ..] => return None,
+                    // "over 10 and under 20".
+                    [Key(And), second @ Bound(..), ..] => {
+                        let first = Comparison(
+                            figure.clone(),
+                            self.rescale(&figure, bound.clone(), *percent)?,
+                        );
+                        return Some(Step::Replace(
+                            4,
+                            vec![first, subject.clone(), second.clone()],
+                        ));
+                    }
+                    _ => (2, figure, bound.clone(), *percent),
+                }
+            }
+            [Bound(bound, percent), object, ..] => {
+                let counted = || self.count_of(object).map(schema::Figure::Settled);
+                let figure = object.figure().or_else(counted)?;
+                (2, figure, bound.clone(), *percent)
+            }
+            _ => return None,
+        };
+        let bound = self.rescale(&figure, bound, is_percent)?;
+        reduce(count, Comparison(figure, bound))
+    }
+
+    /// Puts a percentage on the scale of the figure, which may hold 10% as 10 or as 0.1.
+    fn rescale(
+        &self,
+        figure: &schema::Figure,
+        bound: intent::Bound,
+        is_percent: bool,
+    ) -> Option<intent::Bound> {
+        let quantity = match figure {
+            _ if !is_percent => return Some(bound),
+            schema::Figure::Settled(Measure::Ratio { percent: true, .. }) => return Some(bound),
+            schema::Figure::Settled(Measure::Of(_, quantity)) => quantity,
+            schema::Figure::Settled(_) => return None,
+            schema::Figure::Bare(operand) => &operand.quantity,
+        };
+        let Quantity::Column(at) = quantity else { return None };
+        let field = self.scope.field(at).filter(|field| !field.role.is_amount())?;
+        let divisor = match field.range()? {
+            _ if field.column.unit.as_deref() == Some("%") => 1.0,
+            (_, ..=1.0) => 100.0,
+            (_, ..=100.0) => 1.0,
+            _ => return None,
+        };
+        match bound {
+            intent::Bound::Number(comparator, number) => {
+                Some(intent::Bound::Number(comparator, number / divisor))
+            }
+            intent::Bound::Between(low, high) => {
+                Some(intent::Bound::Between(low / divisor, high / divisor))
+            }
+            _ => None,
+        }
+    }
+}

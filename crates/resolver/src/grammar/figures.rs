@@ -1,0 +1,306 @@
+//! What is measured: aggregates, counts, ratios, and the words that ask for an extreme.
+
+use super::Node::{self, *};
+use super::{Parser, Problem, Step, node, penalty, reduce};
+use crate::intent::{self, Dimension, Measure, Operator, Quantity};
+use crate::lexicon::ConceptRole;
+use crate::lexicon::Keyword::{self, *};
+use crate::schema::Figure::{Bare, Settled};
+use crate::schema::{Field, Name, Operand, Role};
+use crate::wording::quantity_name;
+
+/// Whether the word asks for the greatest, if it asks for an extreme at all.
+pub(super) fn direction(word: Keyword) -> Option<bool> {
+    match word {
+        Maximum | Highest | Most | Top | Best | Commonest | Latest => Some(true),
+        Minimum | Lowest | Fewest | Bottom | Worst | Rarest | Earliest => Some(false),
+        _ => None,
+    }
+}
+
+fn aggregate_of(node: &Node) -> Option<intent::Aggregate> {
+    Some(match node {
+        Key(Sum) => intent::Aggregate::Sum,
+        Key(Average) => intent::Aggregate::Average,
+        Key(Median) => intent::Aggregate::Median,
+        Key(Deviation) => intent::Aggregate::Deviation,
+        Aggregate(aggregate) => *aggregate,
+        Extreme(
+            it @ node::Extreme {
+                word: Maximum | Minimum | Highest | Lowest,
+                limit: None,
+                by: None,
+                ..
+            },
+        ) => it.aggregate(),
+        _ => return None,
+    })
+}
+
+impl node::Extreme {
+    pub(super) fn aggregate(&self) -> intent::Aggregate {
+        if self.descending { intent::Aggregate::Maximum } else { intent::Aggregate::Minimum }
+    }
+}
+
+fn limit(number: f64) -> Option<u32> {
+    (number.fract() == 0.0 && (1.0..=1e6).contains(&number)).then_some(number as u32)
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn extreme(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let word_of = |node: &Node| match *node {
+            Key(Last | Past) => Some(Latest),
+            Ordinal(1) => Some(Earliest),
+            Key(word) => direction(word).map(|_| word),
+            _ => None,
+        };
+        let (mut count, word, limit) = match nodes {
+            [Ordinal(rank @ 1..=99), Key(Percentile), ..] => {
+                return reduce(2, Aggregate(intent::Aggregate::Percentile(*rank as u8)));
+            }
+            [Number(number), word, ..] if let Some(word) = word_of(word) => {
+                (2, word, Some(limit(*number)?))
+            }
+            [Number(number), noun, ..] if noun.is_noun() => {
+                return reduce(1, Limit(limit(*number)?));
+            }
+            [word, Key(Dash), Number(number), ..] => (3, word_of(word)?, Some(limit(*number)?)),
+            // «топ -5» is «топ-5».
+            [word, Number(number), ..] => (2, word_of(word)?, Some(limit(number.abs())?)),
+            [word, ..] => (1, word_of(word)?, None),
+            [] => return None,
+        };
+        let by = match (word, nodes.get(count)) {
+            (Commonest | Rarest, _) => Some(Settled(Measure::Rows)),
+            (Latest | Earliest, next) => {
+                let named = next
+                    .and_then(Node::operand)
+                    .filter(|it| matches!(it.role, Role::Moment | Role::Year));
+                count += usize::from(named.is_some());
+                Some(Bare(named.or_else(|| self.clock().map(Operand::of))?))
+            }
+            (_, Some(Hint(operand))) if !matches!(word, Most | Fewest) => {
+                count += 1;
+                Some(Bare(operand.clone()))
+            }
+            _ => None,
+        };
+        reduce(count, Extreme(node::Extreme { word, descending: direction(word)?, limit, by }))
+    }
+
+    pub(super) fn arithmetic(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let measure = |node: &Node| node.operand().filter(|it| it.role.is_measure());
+        match nodes {
+            [left, Key(Minus), right, ..] => {
+                let (left, right) = (measure(left)?, measure(right)?);
+                let role = (left.role == right.role).then_some(left.role)?;
+                let parts = Box::new([left.quantity, right.quantity]);
+                let quantity =
+                    Quantity::Derived { concept: None, operator: Operator::Minus, parts };
+                reduce(3, Figure(Bare(Operand { quantity, role })))
+            }
+            [Key(Correlation), left, Key(And | Versus), right, ..]
+            | [left, Key(And), right, Key(Correlation), ..] => reduce(
+                4,
+                Figure(Settled(Measure::Correlation(
+                    measure(left)?.quantity,
+                    measure(right)?.quantity,
+                ))),
+            ),
+            [Key(Correlation), left, right, ..] | [left, Key(Correlation), right, ..] => reduce(
+                3,
+                Figure(Settled(Measure::Correlation(
+                    measure(left)?.quantity,
+                    measure(right)?.quantity,
+                ))),
+            ),
+            _ => None,
+        }
+    }
+
+    pub(super) fn count(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let sells =
+            self.source.iter().any(|it| matches!(it, Hint(hint) if hint.role == Role::Count));
+        let (count, measure) = match nodes {
+            [Key(Sum), Key(Count), ..] | [Key(Count), Key(Sum | All | Count), ..] => {
+                return reduce(2, Key(Count));
+            }
+            // "how many prices are over 100" counts rows.
+            [Key(Count), tested, Bound(..), ..] if tested.operand().is_some() => return None,
+            [Key(Count), Key(Distinct), Table(_), ..] => (3, self.count_of(&nodes[2])?),
+            [Key(Count), Key(Distinct), noun, ..] | [Key(Distinct), Key(Count), noun, ..] => {
+                (3, Measure::Distinct(self.dimension(noun)?))
+            }
+            // "how many products were sold" is left to the verb.
+            [Key(Count), Column(field), ..]
+                if sells && field.has_concept_role(ConceptRole::Goods) =>
+            {
+                return reduce(2, Key(Count));
+            }
+            [Key(Count), Column(field), ..]
+                if field.role == Role::Count
+                    || (field.role == Role::Number && field.column.stats.whole) =>
+            {
+                (2, Operand::of(field).sum())
+            }
+            [Key(Count), noun, ..] => (2, self.count_of(noun)?),
+            _ => return None,
+        };
+        reduce(count, Figure(Settled(measure)))
+    }
+
+    /// "receipt count".
+    pub(super) fn trailing_count(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        match nodes {
+            [Key(By | Each | Per | Which), _, ..] => Some(Step::Keep(2)),
+            [Key(Distinct), noun, Key(Count), ..] => {
+                reduce(3, Figure(Settled(Measure::Distinct(self.dimension(noun)?))))
+            }
+            [noun @ (Column(_) | Table(_) | Key(Rows)), Key(Count), ..] => {
+                reduce(2, Figure(Settled(self.count_of(noun)?)))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn count_of(&mut self, noun: &Node<'a>) -> Option<Measure> {
+        let distinct = |at| Measure::Distinct(Dimension::plain(at));
+        match noun {
+            Key(Rows) => Some(Measure::Rows),
+            Table(table) if self.scope.table.name == table.name => {
+                // A table of orders may have a row for each line of an order.
+                let name = Name::new(&table.name);
+                let is_its_key = |field: &&&Field| {
+                    let stems = |words: &[asktab_text::Word]| {
+                        words.iter().map(|it| it.stem.clone()).collect::<Vec<_>>()
+                    };
+                    field.role == Role::Identifier
+                        && self.scope.owns(&field.at)
+                        && (stems(&field.name.words[field.name.core.clone()]) == stems(&name.words)
+                            || field.name.concepts.iter().any(|it| name.is(it)))
+                };
+                let key =
+                    self.scope.fields.iter().find(is_its_key).filter(|it| !it.column.stats.unique);
+                Some(key.map_or(Measure::Rows, |key| distinct(&key.at)))
+            }
+            Table(table) => {
+                self.scope.key_of(table).map(distinct).or_else(|| self.fail(Problem::NoJoin))
+            }
+            Column(field)
+                if field.has_concept_role(ConceptRole::Event)
+                    && field.role == Role::Label
+                    && self.forks.either() =>
+            {
+                Some(Measure::Rows)
+            }
+            Column(field) if field.role == Role::Identifier => Some(distinct(&field.at)),
+            Column(field) if !field.role.is_measure() => {
+                self.penalty += penalty::LESSER_COLUMN;
+                Some(Measure::Distinct(self.dimension(noun)?))
+            }
+            Unit(_) => Some(Measure::Distinct(self.dimension(noun)?)),
+            _ => None,
+        }
+    }
+
+    /// "average price", "min, max and average price", "total revenue and cost".
+    pub(super) fn aggregate(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let (mut aggregates, mut count) = (vec![aggregate_of(&nodes[0])?], 1);
+        while let [Key(And | Comma), next, ..] = &nodes[count..]
+            && let Some(aggregate) = aggregate_of(next)
+        {
+            aggregates.push(aggregate);
+            count += 2;
+        }
+        let first = match (&nodes[0], nodes.get(count)) {
+            // Alone, "highest" may ask for a ranking; the outline decides.
+            (Extreme(it), next) if count == 1 => {
+                let is_time = |operand: &Operand| matches!(operand.role, Role::Moment | Role::Year);
+                let operand = next?
+                    .operand()
+                    .filter(|operand| is_time(operand) && matches!(it.word, Maximum | Minimum))?;
+                return reduce(2, Extreme(node::Extreme { by: Some(Bare(operand)), ..it.clone() }));
+            }
+            // "overall average", «общая сумма».
+            (Key(Sum), Some(next @ Key(Sum | Average | Median))) if count == 1 => {
+                return reduce(2, next.clone());
+            }
+            (Key(Sum | Average), Some(ratio @ Figure(Settled(Measure::Ratio { .. }))))
+                if count == 1 =>
+            {
+                return reduce(2, ratio.clone());
+            }
+            // "total receipts".
+            (Key(Sum), Some(noun @ (Column(_) | Key(Rows))))
+                if count == 1 && noun.is_noun() && noun.operand().is_none() =>
+            {
+                return reduce(2, Figure(Settled(self.count_of(noun)?)));
+            }
+            (_, Some(next)) if let Some(operand) = next.operand() => operand,
+            _ => {
+                let each = aggregates.into_iter().flat_map(|it| [Key(And), Aggregate(it)]);
+                return Some(Step::Replace(count, each.skip(1).collect()));
+            }
+        };
+        let mut operands = vec![first];
+        count += 1;
+        while let [Key(And | Comma | Versus), next, after @ ..] = &nodes[count..]
+            && let Some(Bare(operand)) = next.figure()
+            && !matches!(after.first(), Some(Bound(..)))
+        {
+            operands.push(operand);
+            count += 2;
+        }
+        let mut figures = Vec::new();
+        for operand in &operands {
+            for &aggregate in &aggregates {
+                let measure =
+                    self.aggregated(aggregate, operand).map_or_else(|it| self.fail(it), Some)?;
+                figures.extend([Key(And), Figure(Settled(measure))]);
+            }
+        }
+        Some(Step::Replace(count, figures.split_off(1)))
+    }
+
+    pub(super) fn aggregated(
+        &self,
+        aggregate: intent::Aggregate,
+        operand: &Operand,
+    ) -> Result<Measure, Problem> {
+        use intent::Aggregate::{Maximum, Minimum, Sum};
+        match (aggregate, operand.role) {
+            (Sum, Role::Rate | Role::Identifier | Role::Year | Role::Moment) => {
+                Err(Problem::NotSummable(quantity_name(&operand.quantity, self.setting.pack)))
+            }
+            (Minimum | Maximum, _) => Ok(Measure::Of(aggregate, operand.quantity.clone())),
+            (_, Role::Identifier | Role::Moment) => Err(Problem::Unclear),
+            _ => Ok(Measure::Of(aggregate, operand.quantity.clone())),
+        }
+    }
+
+    /// "revenue per unit", "ratio of cost to revenue": one total over another.
+    pub(super) fn ratio(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let total = |node: &Node| match node.figure()? {
+            Bare(operand) => operand.role.is_amount().then(|| operand.sum()),
+            Settled(measure) => measure.is_total().then_some(measure),
+        };
+        let (count, top, bottom) = match nodes {
+            [Key(Ratio), top, Key(To | And | Divided), bottom, ..]
+            | [top, Key(To), bottom, Key(Ratio), ..] => (4, top, bottom),
+            // "average revenue per unit" is the same ratio.
+            [
+                Figure(Settled(Measure::Of(intent::Aggregate::Average, Quantity::Column(at)))),
+                Key(Per),
+                unit,
+                ..,
+            ] => {
+                return self.ratio(&[Column(self.scope.field(at)?), Key(Per), unit.clone()]);
+            }
+            [top, Key(Per | Divided), bottom, ..] => (3, top, bottom),
+            _ => return None,
+        };
+        let parts = Box::new([total(top)?, total(bottom)?]);
+        reduce(count, Figure(Settled(Measure::Ratio { concept: None, parts, percent: false })))
+    }
+}

@@ -1,0 +1,125 @@
+//! Nouns, and the phrases that make them breakdowns or sort keys.
+
+use super::Node::{self, *};
+use super::{Parser, Problem, Step, penalty, reduce};
+use crate::intent::{Dimension, Grain};
+use crate::lexicon::Keyword::*;
+use crate::schema::Role;
+
+impl<'a> Parser<'a> {
+    /// Joins words that name one thing: "store name", "customer's city", "month of Ship Date".
+    pub(super) fn noun_phrase(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        match nodes {
+            [Key(Label), Column(field), ..] | [Column(field), Key(Label), ..]
+                if field.role == Role::Label =>
+            {
+                reduce(2, Column(field))
+            }
+            [Key(Label), Table(table), ..] | [Table(table), Key(Label), ..] => {
+                reduce(2, Column(self.scope.schema.label_of(table)?))
+            }
+            [Key(Count | Which | Most | Fewest) | Number(_), Table(_), ..] => Some(Step::Keep(2)),
+            [Table(table), Column(field), ..] | [Column(field), Table(table), ..]
+                if field.at.table == table.name && !self.scope.owns(&field.at) =>
+            {
+                reduce(2, Column(field))
+            }
+            [Unit(grain), Column(field), ..] | [Column(field), Unit(grain), ..]
+                if field.role == Role::Moment =>
+            {
+                reduce(2, Unit(*grain))
+            }
+            _ => None,
+        }
+    }
+
+    /// Marks what is sorted by: "sort stores by revenue", «по убыванию выручки».
+    pub(super) fn sort_key(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        match nodes {
+            [Key(Sort), rest @ ..] => {
+                let by = rest.iter().position(|node| *node == Key(By))?;
+                let marked = [&rest[..by], &[SortKey]].concat();
+                Some(Step::Replace(by + 2, marked))
+            }
+            [word @ Key(Ascending | Descending), key, ..]
+                if key.figure().is_some() || key.is_noun() =>
+            {
+                Some(Step::Replace(2, vec![word.clone(), SortKey, key.clone()]))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn group(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        match nodes {
+            [Key(By), Key(word @ (By | Each | Per)), ..] => reduce(2, Key(*word)),
+            [Key(By), Key(All), ..] => reduce(2, Key(By)),
+            [Key(By), Filter(filter), ..] if filter.condition.periods().is_empty() => {
+                reduce(2, nodes[1].clone())
+            }
+            // "for each movie" only says that rows are listed.
+            [Key(Each | Per), Table(table), ..] if table.name == self.scope.table.name => None,
+            [Key(word @ (By | Each | Per)), noun, after @ ..]
+                if self.is_grouping(noun, *word == By) =>
+            {
+                let mut groups: Vec<_> =
+                    self.dimensions(noun)?.into_iter().map(|it| Group(it, *word)).collect();
+                // "by city and month".
+                if let [Key(And | Comma), next, ..] = after
+                    && next.is_noun()
+                {
+                    groups.push(Key(*word));
+                    return Some(Step::Replace(3, groups));
+                }
+                Some(Step::Replace(2, groups))
+            }
+            _ => None,
+        }
+    }
+
+    /// A column of numbers after "by" is a measure, as in "top stores by revenue", unless it has
+    /// few values and something else is measured.
+    fn is_grouping(&self, noun: &Node<'a>, may_be_measure: bool) -> bool {
+        let Column(field) = noun else { return noun.is_noun() };
+        let ranks =
+            |node: &Node| matches!(node, Key(word) if super::figures::direction(*word).is_some());
+        let measures =
+            |node: &Node| node != noun && (node.figure().is_some() || *node == Key(Count));
+        let has_other_measure = self.source.iter().any(measures);
+        !field.role.is_measure()
+            || !may_be_measure
+            || (field.is_discrete() && has_other_measure && !self.source.iter().any(ranks))
+    }
+
+    /// What to group by for a noun. Namesakes in another table are kept apart by their key.
+    pub(super) fn dimensions(&mut self, noun: &Node<'a>) -> Option<Vec<Dimension>> {
+        let Table(table) = noun else {
+            if matches!(noun, Column(field) if field.name.head() == Some("id")) {
+                self.penalty += penalty::LESSER_COLUMN;
+            }
+            return Some(vec![self.dimension(noun)?]);
+        };
+        if table.name == self.scope.table.name {
+            return None;
+        }
+        let key = self.scope.key_of(table).or_else(|| self.fail(Problem::NoJoin))?;
+        let columns = match self.scope.schema.label_of(table) {
+            Some(label) if label.column.stats.unique => vec![&label.at],
+            Some(label) => vec![key, &label.at],
+            None => vec![key],
+        };
+        Some(columns.into_iter().map(Dimension::plain).collect())
+    }
+
+    pub(super) fn dimension(&mut self, noun: &Node<'a>) -> Option<Dimension> {
+        match noun {
+            Column(field) if field.role == Role::Moment => self.bucket(field, Grain::Day),
+            Column(field) => Some(Dimension::plain(&field.at)),
+            Unit(grain) => {
+                let clock = self.clock()?;
+                self.bucket(clock, *grain)
+            }
+            _ => None,
+        }
+    }
+}

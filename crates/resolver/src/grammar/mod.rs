@@ -1,0 +1,225 @@
+//! Reads a sequence of meanings into an intent.
+//!
+//! Rules first rewrite neighbouring nodes into phrases, one pass after another. The phrases are
+//! then sorted into an `Outline` by their role, in which word order matters little, and the
+//! outline is assembled. A node that nothing uses fails the reading.
+
+mod assemble;
+mod checks;
+mod comparisons;
+mod figures;
+mod filters;
+mod follow_up;
+mod forks;
+mod groups;
+mod node;
+mod outline;
+mod ranking;
+mod time;
+mod transforms;
+
+use asktab_protocol::ChartKind;
+use chrono::NaiveDate;
+
+use forks::Forks;
+pub use node::Node;
+pub use outline::chart_kind;
+
+use crate::intent::Intent;
+use crate::lexicon::Pack;
+use crate::schema::{Field, Scope};
+
+/// Added to a reading's cost for what it has to assume. Negative where it is borne out.
+mod penalty {
+    pub const COLUMN_NAMED_WITH_VALUE: i32 = -3;
+    pub const LESSER_COLUMN: i32 = 1;
+    pub const UNLIKELY_HINT: i32 = 1;
+    pub const IDLE_NOUN: i32 = 3;
+    pub const DEFAULT_MEASURE: i32 = 3;
+    /// Just enough for "most sales" to tie between a count of sales and their revenue.
+    pub const IMPLIED_COUNT: i32 = 4;
+    pub const UNMARKED_GROUP: i32 = 5;
+    pub const NO_MEASURE: i32 = 6;
+}
+
+/// What all readings of one question on one table share.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub scope: &'a Scope<'a>,
+    pub pack: &'static Pack,
+    pub today: NaiveDate,
+    pub previous: Option<&'a Intent>,
+    /// The columns and tables that the question names in the plural.
+    pub plurals: &'a [Node<'a>],
+}
+
+pub struct Reading {
+    pub intent: Intent,
+    pub chart: Option<ChartKind>,
+    pub assumptions: Vec<String>,
+    pub penalty: i32,
+}
+
+/// Why a sequence of meanings is no reading. Later ones tell the person more.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Problem {
+    Unclear,
+    NoMeasure,
+    NoJoin,
+    NoDates,
+    NoSuchDate,
+    NotSummable(String),
+}
+
+type Outcome<T> = Result<T, Problem>;
+
+fn require(holds: bool) -> Outcome<()> {
+    if holds { Ok(()) } else { Err(Problem::Unclear) }
+}
+
+/// The readings of one sequence: several where the grammar meets a real choice.
+pub fn read<'a>(nodes: &[Node<'a>], setting: Setting<'a>) -> Vec<Outcome<Reading>> {
+    const MOST_READINGS: usize = 24;
+    let mut readings = Vec::new();
+    let mut next = Some(Forks::default());
+    while let Some(forks) = next.filter(|_| readings.len() < MOST_READINGS) {
+        let mut parser = Parser::new(setting, forks, nodes);
+        readings.push(parser.read(nodes.to_vec()));
+        next = parser.forks.next();
+    }
+    readings
+}
+
+struct Parser<'a> {
+    setting: Setting<'a>,
+    scope: &'a Scope<'a>,
+    forks: Forks,
+    /// The nodes as they came, for rules that look beyond their neighbours.
+    source: Vec<Node<'a>>,
+    clock: Option<&'a Field<'a>>,
+    problem: Option<Problem>,
+    assumptions: Vec<String>,
+    penalty: i32,
+}
+
+/// What a rule does with the nodes that it is shown, counted from the first.
+enum Step<'a> {
+    Replace(usize, Vec<Node<'a>>),
+    /// Shields these nodes from the rule.
+    Keep(usize),
+}
+
+type Rule<'a> = fn(&mut Parser<'a>, &[Node<'a>]) -> Option<Step<'a>>;
+
+fn reduce(count: usize, node: Node<'_>) -> Option<Step<'_>> {
+    Some(Step::Replace(count, vec![node]))
+}
+
+impl<'a> Parser<'a> {
+    fn new(setting: Setting<'a>, forks: Forks, source: &[Node<'a>]) -> Self {
+        Self {
+            setting,
+            scope: setting.scope,
+            forks,
+            source: source.to_vec(),
+            clock: None,
+            problem: None,
+            assumptions: Vec::new(),
+            penalty: 0,
+        }
+    }
+
+    fn read(&mut self, mut nodes: Vec<Node<'a>>) -> Outcome<Reading> {
+        self.apply(&mut nodes, &[Self::tidy, Self::spot]);
+        self.settle_years(&mut nodes)?;
+        self.apply(
+            &mut nodes,
+            &[
+                Self::period_range,
+                Self::period_list,
+                Self::time_filter,
+                Self::value_with_column,
+                Self::value_list,
+                Self::value_with_column,
+                Self::value_filter,
+                Self::text_filter,
+                Self::bound,
+                Self::noun_phrase,
+                Self::extreme,
+                Self::flag_filter,
+                Self::negation,
+                Self::hoist,
+                Self::hoist,
+                Self::arithmetic,
+                Self::count,
+                Self::aggregate,
+                Self::trailing_count,
+                Self::ratio,
+                Self::comparison,
+                Self::negation,
+                Self::alternative,
+                Self::sort_key,
+                Self::group,
+            ],
+        );
+        if let Some(problem) = self.problem.take() {
+            return Err(problem);
+        }
+        let outline = self.outline(nodes)?;
+        let chart = outline.chart;
+        let intent = self.assemble(outline)?;
+        if let Some(problem) = self.problem.take() {
+            return Err(problem);
+        }
+        self.check(&intent)?;
+        let assumptions = std::mem::take(&mut self.assumptions);
+        Ok(Reading { intent, chart, assumptions, penalty: self.penalty })
+    }
+
+    /// Runs each rule from left to right. Where a rule shortens the nodes, it is tried again.
+    fn apply(&mut self, nodes: &mut Vec<Node<'a>>, rules: &[Rule<'a>]) {
+        for rule in rules {
+            let mut at = 0;
+            while at < nodes.len() {
+                match rule(self, &nodes[at..]) {
+                    Some(Step::Replace(count, new)) => {
+                        let shortens = new.len() < count;
+                        nodes.splice(at..at + count, new);
+                        at += usize::from(!shortens);
+                    }
+                    Some(Step::Keep(count)) => at += count,
+                    None => at += 1,
+                }
+            }
+        }
+    }
+
+    fn tidy(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        use crate::lexicon::Keyword::*;
+        use Node::{Column, Key, Number, Scale};
+        match nodes {
+            [Key(Comma), word @ Key(And | Or | Comma), ..] => reduce(2, word.clone()),
+            [Number(number), Scale(scale), ..] => {
+                reduce(2, Number((number * scale * 1e3).round() / 1e3))
+            }
+            [Key(Currency), number @ Number(_), ..] | [number @ Number(_), Key(Currency), ..] => {
+                reduce(2, number.clone())
+            }
+            [Scale(scale), ..] => reduce(1, Number(*scale)),
+            [Number(number), Key(Share), ..] => reduce(2, Node::Percent(*number)),
+            [Column(first), Column(second), ..] if first == second => reduce(2, Column(first)),
+            [Node::ImpossibleDate, ..] => self.fail(Problem::NoSuchDate),
+            _ => None,
+        }
+    }
+
+    /// Fails the whole reading from inside a rule.
+    fn fail<T>(&mut self, problem: Problem) -> Option<T> {
+        self.problem.get_or_insert(problem);
+        None
+    }
+
+    fn assume(&mut self, template: &str, parts: &[&str]) {
+        self.assumptions.push(self.setting.pack.say(template, parts));
+    }
+}

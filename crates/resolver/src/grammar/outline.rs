@@ -1,0 +1,249 @@
+//! Sorts a question's phrases by the part that they play.
+
+use asktab_protocol::ChartKind;
+
+use super::Node::{self, *};
+use super::{Outcome, Parser, Problem, node, penalty, require};
+use crate::intent::{self, Dimension, Measure};
+use crate::lexicon::Keyword::{self, *};
+use crate::schema::{self, Operand};
+
+/// A phrase with its place in the question.
+#[derive(Debug, Clone)]
+pub struct Placed<T> {
+    pub at: usize,
+    pub it: T,
+}
+
+#[derive(Default)]
+pub struct Outline {
+    pub figures: Vec<Placed<schema::Figure>>,
+    /// The figure after "by": "stores by revenue".
+    pub yardstick: Option<usize>,
+    /// Aggregates that stand apart from any figure: "revenue on average".
+    pub aggregates: Vec<intent::Aggregate>,
+    pub hint: Option<Operand>,
+    /// What is asked about: "store" in "which store leads".
+    pub subjects: Vec<Placed<Dimension>>,
+    pub has_plural_subject: bool,
+    /// Where the rows themselves are named: "movies", "records".
+    pub rows: Option<usize>,
+    pub groups: Vec<(Dimension, Keyword)>,
+    pub filters: Vec<Placed<node::Filter>>,
+    pub comparisons: Vec<(schema::Figure, intent::Bound)>,
+    pub extremes: Vec<Placed<node::Extreme>>,
+    pub limit: Option<u32>,
+    pub sort_key: Option<Result<schema::Figure, Dimension>>,
+    pub chart: Option<ChartKind>,
+    /// The words that speak of the whole question, such as `Share` or `List`.
+    pub words: Vec<Placed<Keyword>>,
+}
+
+impl Outline {
+    pub fn says(&self, word: Keyword) -> bool {
+        self.place_of(word).is_some()
+    }
+
+    pub fn place_of(&self, word: Keyword) -> Option<usize> {
+        self.words.iter().find(|placed| placed.it == word).map(|placed| placed.at)
+    }
+
+    pub fn dimensions(&self) -> Vec<Dimension> {
+        let subjects = self.subjects.iter().map(|subject| &subject.it);
+        let mut dimensions = Vec::new();
+        for dimension in subjects.chain(self.groups.iter().map(|(group, _)| group)) {
+            if !dimensions.contains(dimension) {
+                dimensions.push(dimension.clone());
+            }
+        }
+        dimensions
+    }
+
+    fn names_something(&self) -> bool {
+        !self.figures.is_empty() || !self.subjects.is_empty() || self.rows.is_some()
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn outline(&mut self, nodes: Vec<Node<'a>>) -> Outcome<Outline> {
+        let mut outline = Outline::default();
+        let mut at = 0;
+        while at < nodes.len() {
+            at += self.place(&mut outline, &nodes, at)?;
+        }
+        // "revenue in Astana and cost in 2025" filters each figure in its own way.
+        if let ([first, .., last], []) = (&outline.figures[..], &outline.extremes[..]) {
+            require(
+                !outline.filters.iter().any(|filter| (first.at..last.at).contains(&filter.at)),
+            )?;
+        }
+        Ok(outline)
+    }
+
+    /// Files the node at `at`, and gives how many nodes that used.
+    fn place(&mut self, outline: &mut Outline, nodes: &[Node<'a>], at: usize) -> Outcome<usize> {
+        let (before, next) = (nodes[..at].last(), nodes.get(at + 1));
+        match &nodes[at] {
+            SortKey => {
+                let key = next.ok_or(Problem::Unclear)?;
+                let key = match key {
+                    Key(Count) => Some(Ok(schema::Figure::Settled(Measure::Rows))),
+                    _ => key.figure().map(Ok).or_else(|| self.dimension(key).map(Err)),
+                };
+                require(key.is_some() && outline.sort_key.is_none())?;
+                outline.sort_key = key;
+                return Ok(2);
+            }
+            // "which cylinders have the highest mileage".
+            Column(field)
+                if field.role.is_measure()
+                    && field.is_discrete()
+                    && before == Some(&Key(Which))
+                    && nodes[at + 1..].iter().any(|it| matches!(it, Extreme(_))) =>
+            {
+                outline.subjects.push(Placed { at, it: Dimension::plain(&field.at) });
+            }
+            node if let Some(figure) = node.figure() => {
+                let is_repeated = outline.figures.iter().any(|other| other.it == figure);
+                match before.and_then(Node::figure) {
+                    Some(_) if is_repeated => return Ok(1),
+                    neighbour => require(neighbour.is_none())?,
+                }
+                if before == Some(&Key(By)) {
+                    outline.yardstick = Some(outline.figures.len());
+                }
+                outline.figures.push(Placed { at, it: figure });
+            }
+            noun if noun.is_noun() => self.place_noun(outline, nodes, at)?,
+            Key(By) => require(next.is_some_and(|it| {
+                it.figure().is_some() || matches!(it, Key(Count) | Extreme(_) | Aggregate(_))
+            }))?,
+            Key(Each | Per) => {
+                require(matches!(next, Some(Table(_))))?;
+                outline.words.push(Placed { at, it: Each });
+            }
+            Key(Versus) => {
+                require(
+                    before.and_then(Node::figure).is_some()
+                        && next.and_then(Node::figure).is_some(),
+                )?;
+                outline.words.push(Placed { at, it: Versus });
+            }
+            Key(Distinct) => {
+                require(next.is_some_and(|it| matches!(it, Column(_)) && it.is_noun()))?
+            }
+            Key(And) if at == 0 => outline.words.push(Placed { at, it: FollowUp }),
+            Key(Dash) => require(
+                before.and_then(Node::figure).is_none() || next.and_then(Node::figure).is_none(),
+            )?,
+            Key(And | Comma | Compare) => {}
+            // After a noun they only open a clause: "stores where revenue is over 100".
+            Key(Who | Where | When | Which) if outline.names_something() => {}
+            Key(word @ (Bar | Line | Pie | Scatter)) => outline.chart = chart_kind(*word),
+            Key(
+                word @ (Who | Where | When | Which | List | All | Only | FollowUp | Count | HowMuch
+                | Share | Running | Change | YearAgo | Trend | Sort | Ascending
+                | Descending),
+            ) => outline.words.push(Placed { at, it: *word }),
+            Aggregate(aggregate) => outline.aggregates.push(*aggregate),
+            Hint(operand) => {
+                require(outline.hint.as_ref().is_none_or(|other| other == operand))?;
+                outline.hint = Some(operand.clone());
+            }
+            Group(dimension, word) => outline.groups.push((dimension.clone(), *word)),
+            Filter(filter) => outline.filters.push(Placed { at, it: filter.clone() }),
+            Comparison(figure, bound) => outline.comparisons.push((figure.clone(), bound.clone())),
+            Extreme(extreme) => outline.extremes.push(Placed { at, it: extreme.clone() }),
+            Limit(limit) => require(outline.limit.replace(*limit).is_none())?,
+            _ => return Err(Problem::Unclear),
+        }
+        Ok(1)
+    }
+
+    fn place_noun(&mut self, outline: &mut Outline, nodes: &[Node<'a>], at: usize) -> Outcome<()> {
+        let (noun, before) = (&nodes[at], nodes[..at].last());
+        let is_rows =
+            *noun == Key(Rows) || matches!(noun, Table(it) if it.name == self.scope.table.name);
+        let has_subject = !outline.subjects.is_empty()
+            || outline.rows.is_some()
+            || [Who, Where, When].iter().any(|it| outline.says(*it));
+        // "which city has the most stores".
+        if matches!(before, Some(Extreme(node::Extreme { word: Most | Fewest, .. })))
+            && (has_subject || !outline.groups.is_empty())
+        {
+            let is_goods = matches!(noun, Column(it) if it.name.is("product"));
+            if !(is_goods && outline.hint.is_some()) {
+                self.penalty += if matches!(noun, Table(_)) { penalty::IMPLIED_COUNT } else { 0 };
+                let count = self.count_of(noun).ok_or(Problem::Unclear)?;
+                outline.figures.push(Placed { at, it: schema::Figure::Settled(count) });
+            }
+            return Ok(());
+        }
+        outline.has_plural_subject |= self.setting.plurals.contains(noun) && !has_subject;
+        if is_rows {
+            outline.rows.get_or_insert(at);
+            return Ok(());
+        }
+        let ranks = nodes.iter().any(|node| matches!(node, Extreme(_)));
+        let is_listed = matches!(before, Some(Key(And | Comma | Which)));
+        if let Some(figure) = outline.figures.last().filter(|_| !ranks && !is_listed) {
+            // "revenue of all stores" and "average price of products" break nothing down.
+            let is_filtered = |table: &asktab_protocol::Table| {
+                nodes.iter().any(
+                    |it| matches!(it, Filter(it) if it.condition.columns()[0].table == table.name),
+                )
+            };
+            let is_idle = match (noun, &figure.it) {
+                (Unit(_), _) => return Err(Problem::Unclear),
+                (Table(table), _) if is_filtered(table) => true,
+                (Column(field), _)
+                    if field.column.stats.blanks > 0 && figure.it.bare().is_none() =>
+                {
+                    return Err(Problem::Unclear);
+                }
+                _ if before == Some(&Key(All)) => true,
+                (Column(field), schema::Figure::Bare(operand)) => {
+                    field.name.is("product") && operand.role == schema::Role::Count
+                }
+                (_, schema::Figure::Bare(_) | schema::Figure::Settled(Measure::Ratio { .. })) => {
+                    false
+                }
+                (_, schema::Figure::Settled(Measure::Of(intent::Aggregate::Average, quantity)))
+                    if self.is_amount(quantity) =>
+                {
+                    let dimension = self.dimension(noun).ok_or(Problem::Unclear)?;
+                    outline.groups.push((dimension, Per));
+                    return Ok(());
+                }
+                (Column(_), schema::Figure::Settled(Measure::Of(..))) => true,
+                _ => return Err(Problem::Unclear),
+            };
+            if is_idle {
+                self.penalty += penalty::IDLE_NOUN;
+                return Ok(());
+            }
+        }
+        // "revenue for the month" does not ask for every month.
+        require(
+            !matches!(noun, Unit(_))
+                || ranks
+                || is_listed
+                || outline.says(List)
+                || outline.says(Which),
+        )?;
+        let dimensions =
+            self.dimensions(noun).ok_or_else(|| self.problem.take().unwrap_or(Problem::Unclear))?;
+        outline.subjects.extend(dimensions.into_iter().map(|it| Placed { at, it }));
+        Ok(())
+    }
+}
+
+pub fn chart_kind(word: Keyword) -> Option<ChartKind> {
+    match word {
+        Bar => Some(ChartKind::Bar),
+        Line => Some(ChartKind::Line),
+        Pie => Some(ChartKind::Pie),
+        Scatter => Some(ChartKind::Scatter),
+        _ => None,
+    }
+}

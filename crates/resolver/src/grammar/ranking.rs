@@ -1,0 +1,307 @@
+//! "Highest", "top 5" and sorting.
+
+use super::node::Extreme;
+use super::outline::{Outline, Placed};
+use super::{Outcome, Parser, Problem, require};
+use crate::intent::{
+    Aggregate, Condition, Dimension, Intent, Measure, Order, Quantity, Shape, SortKey,
+};
+use crate::lexicon::CONCEPTS;
+use crate::lexicon::Keyword::*;
+use crate::schema::Figure::{self, Bare, Settled};
+use crate::schema::Role;
+use crate::wording::quantity_name;
+
+/// For "top products", which names no number.
+const DEFAULT_LIMIT: u32 = 10;
+
+impl Parser<'_> {
+    /// Fills in the intent and gives true if the question ranks something. Otherwise each
+    /// "highest" becomes the maximum of its figure.
+    pub(super) fn rank(&mut self, outline: &mut Outline, intent: &mut Intent) -> Outcome<bool> {
+        merge_extremes(outline);
+        let extreme = match &outline.extremes[..] {
+            [] => return Ok(false),
+            [extreme] => extreme.clone(),
+            _ => return self.take_as_aggregates(outline).map(|()| false),
+        };
+        if outline.subjects.is_empty() && !self.find_subject(outline, &extreme) {
+            return self.take_as_aggregates(outline).map(|()| false);
+        }
+        let Placed { at, it: extreme } = extreme;
+        let key = self.ranking_key(outline, at, &extreme)?;
+        let limit = self.limit(outline, &extreme)?;
+        // Neither "average revenue of the top 5 stores" nor "which city has the biggest store"
+        // can be answered in one step.
+        require(
+            limit == 1
+                || outline.figures.iter().all(|it| it.at > at || it.it.bare().is_some())
+                || !outline.groups.is_empty()
+                || outline.subjects.iter().all(|it| it.at < at),
+        )?;
+        require(
+            outline.subjects.iter().all(|it| it.at < at)
+                || outline.subjects.iter().all(|it| it.at > at),
+        )?;
+        if !outline.figures.iter().any(|figure| figure.it == key) {
+            outline.figures.insert(0, Placed { at, it: key.clone() });
+        }
+        let within: Vec<_> = outline.groups.iter().map(|(group, _)| group.clone()).collect();
+        let key = match &key {
+            Bare(operand)
+                if self.ranks_rows(outline, operand.role) && intent.thresholds.is_empty() =>
+            {
+                self.list_rows(outline, intent)?;
+                let blanks =
+                    operand.quantity.columns().into_iter().filter(|it| self.has_blanks(it));
+                intent.filters.extend(blanks.map(|it| Condition::Blank(it.clone()).negated()));
+                Measure::Cell(operand.quantity.clone())
+            }
+            _ => {
+                require(!outline.subjects.is_empty())?;
+                self.rank_groups(outline, intent, &key, &extreme)?
+            }
+        };
+        intent.dimensions.sort_by_key(|dimension| !within.contains(dimension));
+        let (key, descending) = (SortKey::Measure(key), extreme.descending);
+        intent.order = Some(Order { key, descending, limit: Some(limit), within });
+        Ok(true)
+    }
+
+    fn rank_groups(
+        &mut self,
+        outline: &Outline,
+        intent: &mut Intent,
+        key: &Figure,
+        extreme: &Extreme,
+    ) -> Outcome<Measure> {
+        let mut ranked = Err(Problem::Unclear);
+        for Placed { it: figure, .. } in &outline.figures {
+            let measure = match figure {
+                Bare(it) if matches!(it.role, Role::Moment | Role::Year) => {
+                    Measure::Of(extreme.aggregate(), it.quantity.clone())
+                }
+                _ => self.settle(figure)?,
+            };
+            if figure == key {
+                ranked = Ok(measure.clone());
+            }
+            if !intent.measures.contains(&measure) {
+                intent.measures.push(measure);
+            }
+        }
+        intent.dimensions = outline.dimensions();
+        // A blank is no answer to "which".
+        if !outline.says(Share) {
+            let blanks =
+                outline.subjects.iter().map(|it| &it.it.column).filter(|it| self.has_blanks(it));
+            intent.filters.extend(blanks.map(|it| Condition::Blank(it.clone()).negated()));
+        }
+        ranked
+    }
+
+    fn has_blanks(&self, at: &asktab_protocol::ColumnRef) -> bool {
+        self.scope.field(at).is_some_and(|field| field.column.stats.blanks > 0)
+    }
+
+    /// Whether a question with no subject still ranks something: its rows, or its groups.
+    fn find_subject(&mut self, outline: &mut Outline, extreme: &Placed<Extreme>) -> bool {
+        let Placed { at, it: extreme } = extreme;
+        let is_list =
+            extreme.limit.is_some() || matches!(extreme.word, Top | Bottom | Best | Worst);
+        let is_formal = matches!(extreme.word, Maximum | Minimum);
+        let figure = outline.figures.first().map(|figure| &figure.it);
+        let is_amount = figure.and_then(Figure::bare).is_some_and(|it| it.role.is_amount());
+        let by_other = extreme.by.is_some() && figure.is_some() && extreme.by.as_ref() != figure;
+        let names_rows = outline.rows.is_some_and(|rows| rows < *at || !is_formal);
+        let group =
+            outline.groups.iter().rposition(|(_, word)| *word != Each).filter(|_| !names_rows);
+        let Some(group) = group else {
+            return is_list
+                || by_other
+                || (names_rows && (outline.groups.is_empty() || !is_formal));
+        };
+        let (dimension, word) = &outline.groups[group];
+        let ranks_group = is_list
+            || matches!(extreme.word, Most | Fewest | Commonest | Rarest)
+            || matches!(figure, Some(Settled(_)))
+            || (is_amount && *word == Per && dimension.grain.is_some())
+            || (is_amount && !is_formal && self.forks.either());
+        if ranks_group {
+            let (it, _) = outline.groups.remove(group);
+            outline.subjects.push(Placed { at: 0, it });
+        }
+        ranks_group
+    }
+
+    pub(super) fn take_as_aggregates(&mut self, outline: &mut Outline) -> Outcome<()> {
+        require(outline.subjects.is_empty())?;
+        for Placed { at, it: extreme } in std::mem::take(&mut outline.extremes) {
+            require(
+                extreme.limit.is_none()
+                    && matches!(
+                        extreme.word,
+                        Maximum | Minimum | Highest | Lowest | Latest | Earliest
+                    ),
+            )?;
+            if let Some(by) =
+                extreme.by.clone().filter(|by| outline.figures.iter().all(|it| it.it != *by))
+            {
+                outline.figures.push(Placed { at, it: by });
+                outline.figures.sort_by_key(|figure| figure.at);
+            }
+            let nearest = outline
+                .figures
+                .iter()
+                .position(|it| it.at >= at)
+                .or(outline.figures.len().checked_sub(1));
+            let figure = &mut outline.figures[nearest.ok_or(Problem::NoMeasure)?].it;
+            let operand = figure.bare().ok_or(Problem::Unclear)?.clone();
+            if operand.role.is_amount() {
+                self.assume("per_row", &[&quantity_name(&operand.quantity, self.setting.pack)]);
+            }
+            *figure = Settled(self.aggregated(extreme.aggregate(), &operand)?);
+        }
+        // "highest price and quantity" is not a maximum and a sum.
+        require(outline.figures.iter().all(|figure| figure.it.bare().is_none()))
+    }
+
+    fn ranking_key(&mut self, outline: &Outline, at: usize, extreme: &Extreme) -> Outcome<Figure> {
+        let figures = &outline.figures;
+        let named = outline.yardstick.and_then(|yardstick| figures.get(yardstick));
+        let nearest = figures.iter().find(|figure| figure.at > at).or(figures.last());
+        let key = match (named, &extreme.by, nearest) {
+            // "cheapest product by revenue" has two keys; "best-selling" only suggests one.
+            (Some(named), Some(by), _)
+                if named.it != *by
+                    && !matches!(extreme.word, Best | Worst | Commonest | Rarest) =>
+            {
+                return Err(Problem::Unclear);
+            }
+            (Some(figure), ..) | (None, None, Some(figure)) => figure.it.clone(),
+            (None, Some(by), _) => by.clone(),
+            (None, None, None) => self.default_figure()?,
+        };
+        let quantities = match &key {
+            Bare(operand) => vec![&operand.quantity],
+            Settled(Measure::Of(_, quantity)) => vec![quantity],
+            Settled(_) => Vec::new(),
+        };
+        let is_two_sided = |quantity: &&Quantity| {
+            let Quantity::Column(at) = quantity else { return false };
+            self.scope
+                .field(at)
+                .and_then(|it| it.name.head())
+                .is_some_and(|it| CONCEPTS.is_two_sided(it))
+        };
+        require(!matches!(extreme.word, Best | Worst) || !quantities.iter().any(is_two_sided))?;
+        Ok(key)
+    }
+
+    fn limit(&mut self, outline: &Outline, extreme: &Extreme) -> Outcome<u32> {
+        require(extreme.limit.is_none() || outline.limit.is_none())?;
+        Ok(extreme.limit.or(outline.limit).unwrap_or_else(|| {
+            let is_list =
+                outline.has_plural_subject && matches!(extreme.word, Top | Bottom | Best | Worst);
+            if is_list {
+                self.assume("default_limit", &[&DEFAULT_LIMIT.to_string()]);
+            }
+            if is_list { DEFAULT_LIMIT } else { 1 }
+        }))
+    }
+
+    fn ranks_rows(&self, outline: &Outline, role: Role) -> bool {
+        let mostly_differs = |dimension: &Dimension| {
+            dimension.grain.is_none()
+                && self.scope.owns(&dimension.column)
+                && self.scope.field(&dimension.column).is_some_and(|it| it.variety() >= 0.5)
+        };
+        let is_row = |it: &Placed<Dimension>| {
+            self.names_rows(&it.it) || (!role.is_amount() && mostly_differs(&it.it))
+        };
+        // "the city of the biggest sale".
+        let ranks_named_rows =
+            outline.rows.zip(outline.extremes.first()).is_some_and(|(rows, it)| {
+                rows.abs_diff(it.at) == 1
+                    && !outline.says(Which)
+                    && outline.subjects.iter().all(|subject| subject.at < rows.min(it.at))
+            });
+        outline.figures.iter().all(|figure| figure.it.bare().is_some())
+            && (outline.subjects.is_empty()
+                || outline.subjects.iter().any(is_row)
+                || (ranks_named_rows && !role.is_amount()))
+    }
+
+    pub(super) fn sort(&mut self, outline: &Outline, intent: &mut Intent) -> Outcome<()> {
+        let direction =
+            [(Ascending, false), (Descending, true)].into_iter().find(|it| outline.says(it.0));
+        let direction = direction.map(|(_, descending)| descending);
+        if let Some(order) = &intent.order {
+            return require(
+                outline.sort_key.is_none() && direction.is_none_or(|it| it == order.descending),
+            );
+        }
+        let yardstick = outline.yardstick.and_then(|at| intent.measures.get(at));
+        // "revenue by quantity" breaks nothing down and sorts nothing.
+        require(
+            outline.yardstick.is_none() || !outline.subjects.is_empty() || intent.lists_rows(),
+        )?;
+        let key = match &outline.sort_key {
+            Some(Err(dimension)) => {
+                require(intent.lists_rows() || intent.dimensions.contains(dimension))?;
+                SortKey::Dimension(dimension.clone())
+            }
+            Some(Ok(Bare(operand))) if intent.lists_rows() => {
+                SortKey::Measure(Measure::Cell(operand.quantity.clone()))
+            }
+            Some(Ok(figure)) => {
+                require(!intent.lists_rows())?;
+                let is_of = |it: &&Measure| {
+                    figure.bare().is_some_and(|bare| it.quantities() == [&bare.quantity])
+                };
+                let shown = intent.measures.iter().find(is_of).cloned();
+                let measure = shown.map_or_else(|| self.settle(figure), Ok)?;
+                if !intent.measures.contains(&measure) {
+                    intent.measures.push(measure.clone());
+                }
+                SortKey::Measure(measure)
+            }
+            None if direction.is_none() && outline.yardstick.is_none() => return Ok(()),
+            None => match (yardstick.or(intent.measures.first()), intent.dimensions.first()) {
+                (Some(measure), _) => SortKey::Measure(measure.clone()),
+                (None, Some(dimension)) => SortKey::Dimension(dimension.clone()),
+                (None, None) => return Err(Problem::Unclear),
+            },
+        };
+        require(
+            intent.shape != Shape::GroupCount
+                && (intent.lists_rows() || !intent.dimensions.is_empty()),
+        )?;
+        let descending = direction.unwrap_or(match &key {
+            SortKey::Measure(
+                Measure::Cell(quantity) | Measure::Of(Aggregate::Minimum, quantity),
+            ) => self.is_amount(quantity) || outline.yardstick.is_some(),
+            SortKey::Measure(_) => true,
+            SortKey::Dimension(_) => false,
+        });
+        intent.order = Some(Order { key, descending, limit: None, within: Vec::new() });
+        Ok(())
+    }
+}
+
+/// "top 5 stores with the lowest revenue" is one ranking.
+fn merge_extremes(outline: &mut Outline) {
+    if let [first, second] = &outline.extremes[..]
+        && (first.it.word == Top || (first.it.word == Bottom && !second.it.descending))
+        && first.it.by.is_none()
+        && second.it.limit.is_none()
+    {
+        let merged = Extreme { limit: first.it.limit, ..second.it.clone() };
+        let word = if matches!(merged.word, Highest | Lowest | Maximum | Minimum | Most | Fewest) {
+            Top
+        } else {
+            merged.word
+        };
+        outline.extremes = vec![Placed { at: first.at, it: Extreme { word, ..merged } }];
+    }
+}

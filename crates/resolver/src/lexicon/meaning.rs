@@ -1,0 +1,143 @@
+//! The meanings that a pack can give to a phrase.
+
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
+
+use crate::period::Grain;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Meaning {
+    Keyword(Keyword),
+    Unit(Grain),
+    /// `m3` is March.
+    Month(u32),
+    /// `d1` is Monday.
+    Weekday(u32),
+    Number(f64),
+    /// `#2` is "second".
+    Ordinal(u32),
+    /// `x1000` multiplies the number before it.
+    Scale(f64),
+    /// `@age` stands for the column with that concept.
+    Noun(String),
+    /// `~quantity` suggests the measure where the question names none: "sold".
+    Hint(String),
+}
+
+impl Meaning {
+    pub(super) fn named(name: &str) -> Self {
+        let number = |mark| name.strip_prefix(mark)?.parse::<u32>().ok();
+        let text = || StrDeserializer::<Error>::new(name);
+        (name.strip_prefix('@').map(|concept| Self::Noun(concept.to_owned())))
+            .or_else(|| name.strip_prefix('~').map(|concept| Self::Hint(concept.to_owned())))
+            .or_else(|| number("").map(|number| Self::Number(number.into())))
+            .or_else(|| number("x").map(|number| Self::Scale(number.into())))
+            .or_else(|| number("#").map(Self::Ordinal))
+            .or_else(|| number("m").map(Self::Month))
+            .or_else(|| number("d").map(Self::Weekday))
+            .or_else(|| Grain::deserialize(text()).ok().map(Self::Unit))
+            .or_else(|| Keyword::deserialize(text()).ok().map(Self::Keyword))
+            .unwrap_or_else(|| panic!("a pack uses the unknown meaning `{name}`"))
+    }
+}
+
+/// The grammar's own vocabulary. The English pack shows what each stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Keyword {
+    And,
+    Comma,
+    Dash,
+    Or,
+    Not,
+    Except,
+    Versus,
+    Compare,
+    Only,
+    FollowUp,
+    All,
+    Which,
+    Who,
+    Where,
+    When,
+    List,
+    Rows,
+    Label,
+    Yes,
+    No,
+
+    Sum,
+    Average,
+    Median,
+    Deviation,
+    Percentile,
+    Correlation,
+    Count,
+    HowMuch,
+    Distinct,
+    Blank,
+    Share,
+    Running,
+    Change,
+    YearAgo,
+    Trend,
+    Ratio,
+    Divided,
+    Minus,
+
+    Maximum,
+    Minimum,
+    Highest,
+    Lowest,
+    Most,
+    Fewest,
+    Top,
+    Bottom,
+    Best,
+    Worst,
+    Commonest,
+    Rarest,
+    Latest,
+    Earliest,
+
+    By,
+    Each,
+    Per,
+    Sort,
+    Ascending,
+    Descending,
+
+    Equal,
+    Greater,
+    Less,
+    AtLeast,
+    AtMost,
+    OrMore,
+    OrLess,
+    Between,
+    Contains,
+    StartsWith,
+    EndsWith,
+    Currency,
+
+    From,
+    To,
+    Since,
+    After,
+    Before,
+    Until,
+    /// The calendar period before this one.
+    Last,
+    /// A stretch that ends today.
+    Past,
+    This,
+    Next,
+    Ago,
+    ToDate,
+    Half,
+
+    Bar,
+    Line,
+    Pie,
+    Scatter,
+}

@@ -1,0 +1,194 @@
+//! Proposes every meaning of every stretch of a question, each at a cost, and finds the cheapest
+//! ways through the whole question.
+
+mod atoms;
+mod literals;
+mod names;
+mod question;
+mod typos;
+mod values;
+
+use std::ops::Range;
+
+use asktab_protocol::ValueMatch;
+
+pub use atoms::is_sign;
+pub use question::Question;
+
+use crate::grammar::Node;
+use crate::lexicon::{Keyword, Meaning};
+use crate::schema::{Figure, Operand, Scope};
+
+/// Lower is likelier. The grammar's penalties are on the same scale.
+pub mod cost {
+    /// For each stretch, so that one long name beats two short ones.
+    pub const EDGE: i32 = 10;
+    pub const INFLECTED: i32 = 1;
+    pub const TABLE: i32 = 1;
+    pub const KEYWORD: i32 = 2;
+    pub const VALUE: i32 = 2;
+    pub const FILLER: i32 = 3;
+    pub const INEXACT_VALUE: i32 = 3;
+    pub const CORE: i32 = 3;
+    pub const HINT: i32 = 3;
+    pub const CONCEPT: i32 = 5;
+    pub const PART: i32 = 6;
+    pub const CONCEPT_IN_NAME: i32 = 8;
+    pub const QUOTED: i32 = 9;
+    pub const EVERYDAY_VALUE: i32 = 14;
+    /// A reading that is further than this from the cheapest is too far-fetched to fall back on.
+    pub const SLACK: i32 = 18;
+}
+
+/// How many ways to reach each atom are kept.
+const BEAM: usize = 96;
+
+/// One meaning of one stretch of the question.
+#[derive(Debug, Clone)]
+pub struct Edge<'a> {
+    pub atoms: Range<usize>,
+    /// None for words that carry no meaning.
+    pub nodes: Vec<Node<'a>>,
+    pub cost: i32,
+    /// Whether the person should be told how the words were taken.
+    pub is_guess: bool,
+}
+
+impl<'a> Edge<'a> {
+    fn new(atoms: Range<usize>, nodes: Vec<Node<'a>>, cost: i32) -> Self {
+        Self { atoms, nodes, cost, is_guess: false }
+    }
+}
+
+pub struct Lattice<'a> {
+    pub edges: Vec<Edge<'a>>,
+    atom_count: usize,
+}
+
+#[derive(Clone)]
+pub struct Path<'l, 'a> {
+    pub edges: Vec<&'l Edge<'a>>,
+    pub cost: i32,
+}
+
+struct Scanner<'a> {
+    question: &'a Question<'a>,
+    scope: &'a Scope<'a>,
+}
+
+impl<'a> Lattice<'a> {
+    pub fn new(question: &'a Question<'a>, scope: &'a Scope<'a>, matches: &[ValueMatch]) -> Self {
+        let scanner = Scanner { question, scope };
+        let mut edges = scanner.keywords();
+        edges.extend(scanner.names(&edges));
+        edges.extend(scanner.literals());
+        edges.extend(literals::days(&edges));
+        edges.extend(scanner.values(matches, &edges));
+        edges.sort_by_key(|edge| (edge.atoms.start, edge.cost));
+        let mut distinct: Vec<Edge> = Vec::new();
+        for edge in edges {
+            let rivals = distinct.iter().rev().take_while(|it| it.atoms.start == edge.atoms.start);
+            if !rivals.take(BEAM).any(|it| it.atoms == edge.atoms && it.nodes == edge.nodes) {
+                distinct.push(edge);
+            }
+        }
+        Self { edges: distinct, atom_count: question.atoms.len() }
+    }
+
+    /// The edges over an atom, without the one that takes any quoted words as plain text.
+    pub fn meanings_at(&self, atom: usize) -> impl Iterator<Item = &Edge<'a>> {
+        let has_test = self.edges.iter().any(|edge| {
+            use Keyword::{Contains, EndsWith, StartsWith};
+            matches!(edge.nodes[..], [Node::Key(Contains | StartsWith | EndsWith)])
+        });
+        let counts = move |edge: &Edge| has_test || !matches!(edge.nodes[..], [Node::Quoted(_)]);
+        self.edges.iter().filter(move |edge| edge.atoms.contains(&atom) && counts(edge))
+    }
+
+    /// The cheapest ways to give every atom a meaning, cheapest first.
+    pub fn paths(&self) -> Vec<Path<'_, 'a>> {
+        let mut reaching = vec![Vec::new(); self.atom_count + 1];
+        reaching[0].push(Path { edges: Vec::new(), cost: 0 });
+        for at in 0..self.atom_count {
+            let paths = cheapest(std::mem::take(&mut reaching[at]));
+            for edge in self.edges.iter().filter(|edge| edge.atoms.start == at).take(BEAM) {
+                reaching[edge.atoms.end].extend(paths.iter().map(|path| Path {
+                    edges: [&path.edges[..], &[edge]].concat(),
+                    cost: path.cost + cost::EDGE + edge.cost,
+                }));
+            }
+        }
+        cheapest(reaching.pop().unwrap_or_default())
+    }
+}
+
+fn cheapest<'l, 'a>(mut paths: Vec<Path<'l, 'a>>) -> Vec<Path<'l, 'a>> {
+    paths.sort_by_key(|path| path.cost);
+    paths.truncate(BEAM);
+    let limit = paths.first().map_or(0, |path| path.cost + cost::SLACK);
+    paths.retain(|path| path.cost <= limit);
+    paths
+}
+
+impl<'a> Scanner<'a> {
+    fn keywords(&self) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        for (atoms, entry) in self.question.phrases(self.question.pack) {
+            let cost = match entry.meanings[..] {
+                [] => cost::FILLER,
+                [Meaning::Hint(_)] => cost::HINT,
+                _ => cost::KEYWORD,
+            };
+            let mut readings = vec![Vec::new()];
+            for meaning in &entry.meanings {
+                let nodes = self.nodes_for(meaning);
+                readings = (readings.iter())
+                    .flat_map(|head| {
+                        nodes.iter().map(|it| [&head[..], std::slice::from_ref(it)].concat())
+                    })
+                    .collect();
+            }
+            edges.extend(readings.into_iter().map(|nodes| Edge::new(atoms.clone(), nodes, cost)));
+        }
+        // "at least" is never "at" and "least".
+        let spans: Vec<_> = edges.iter().map(|edge| edge.atoms.clone()).collect();
+        edges.retain(|edge| !spans.iter().any(|other| is_inside(&edge.atoms, other)));
+        for (at, atom) in self.question.atoms.iter().enumerate() {
+            if let Some(keywords) = atoms::sign_meaning(&atom.folded) {
+                let nodes = keywords.iter().copied().map(Node::Key).collect();
+                edges.push(Edge::new(at..at + 1, nodes, cost::KEYWORD));
+            }
+        }
+        edges
+    }
+
+    fn nodes_for(&self, meaning: &Meaning) -> Vec<Node<'a>> {
+        let likeliest = |concept| {
+            let nodes = self.concept_nodes(concept);
+            let least = nodes.iter().map(|(_, cost)| *cost).min();
+            nodes.into_iter().filter(move |(_, cost)| Some(*cost) == least).map(|(node, _)| node)
+        };
+        vec![match *meaning {
+            Meaning::Keyword(keyword) => Node::Key(keyword),
+            Meaning::Unit(grain) => Node::Unit(grain),
+            Meaning::Month(month) => Node::Month(month),
+            Meaning::Weekday(day) => Node::Weekdays(vec![day], false),
+            Meaning::Number(number) => Node::Number(number),
+            Meaning::Ordinal(number) => Node::Ordinal(number),
+            Meaning::Scale(scale) => Node::Scale(scale),
+            Meaning::Noun(ref concept) => return likeliest(concept).collect(),
+            Meaning::Hint(ref concept) => {
+                let operands = likeliest(concept).filter_map(|node| match node {
+                    Node::Column(field) if field.role.is_measure() => Some(Operand::of(field)),
+                    Node::Figure(Figure::Bare(operand)) => Some(operand),
+                    _ => None,
+                });
+                return operands.map(Node::Hint).collect();
+            }
+        }]
+    }
+}
+
+fn is_inside(inner: &Range<usize>, outer: &Range<usize>) -> bool {
+    inner != outer && outer.start <= inner.start && inner.end <= outer.end
+}

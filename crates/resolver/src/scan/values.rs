@@ -1,0 +1,84 @@
+//! The cell values that a question names.
+//!
+//! Large tables hold everyday words as values: the state `IN`, the grade `A`, the film "Top Gun".
+//! Such a word is taken for the value only on some evidence.
+
+use asktab_protocol::{Value, ValueMatch};
+
+use super::{Edge, Scanner, cost};
+use crate::grammar::Node;
+use crate::lexicon::Keyword;
+use crate::schema::Field;
+
+impl<'a> Scanner<'a> {
+    pub(super) fn values(&self, matches: &[ValueMatch], others: &[Edge]) -> Vec<Edge<'a>> {
+        let mut edges: Vec<Edge> = Vec::new();
+        for found in matches.iter().filter(|found| !self.repeats_a_key(found, matches)) {
+            let Some(field) = self.scope.field(&found.column) else { continue };
+            let Some(mut edge) = self.question.edge(found.span.clone(), Vec::new(), 0) else {
+                continue;
+            };
+            let value = Value::Text(found.value.clone());
+            // Spellings of one value, such as "Astana" and "ASTANA", are asked for together.
+            let twin = edges.iter_mut().find_map(|other| match &mut other.nodes[..] {
+                [Node::Values(it)]
+                    if found.exact && other.atoms == edge.atoms && it.field == field =>
+                {
+                    Some(it)
+                }
+                _ => None,
+            });
+            if let Some(twin) = twin {
+                twin.values.push(value);
+            } else if let Some(cost) = self.value_cost(found, field, &edge, others) {
+                edge.nodes.push(Node::value(field, value));
+                edges.push(Edge { cost, ..edge });
+            }
+        }
+        edges
+    }
+
+    /// A key stands in both of the tables that it links, and means the same in each.
+    fn repeats_a_key(&self, found: &ValueMatch, matches: &[ValueMatch]) -> bool {
+        self.scope.schema.catalog.links.iter().any(|link| {
+            link.to == found.column
+                && self.scope.field(&link.from).is_some()
+                && matches.iter().any(|other| other.column == link.from && other.span == found.span)
+        })
+    }
+
+    fn value_cost(
+        &self,
+        found: &ValueMatch,
+        field: &Field,
+        edge: &Edge,
+        others: &[Edge],
+    ) -> Option<i32> {
+        let text = self.question.text;
+        let usual = if found.exact { cost::VALUE } else { cost::INEXACT_VALUE };
+        let covered_by = |kind: fn(&Edge) -> bool| {
+            (edge.atoms.clone())
+                .all(|at| others.iter().any(|it| kind(it) && it.atoms.contains(&at)))
+        };
+        if !covered_by(|other| other.nodes.iter().all(Node::is_grammar)) {
+            return Some(usual);
+        }
+        let ends_at = |at: usize| others.iter().filter(move |other| other.atoms.end == at);
+        let is_column = |other: &Edge| matches!(other.nodes[..], [Node::Column(it)] if it == field);
+        let follows_column = ends_at(edge.atoms.start).any(|before| {
+            let is_equal = matches!(before.nodes[..], [.., Node::Key(Keyword::Equal)]);
+            (is_column(before) && edge.atoms.end == self.question.atoms.len())
+                || (is_equal && ends_at(before.atoms.start).any(is_column))
+        });
+        let is_capitalised = edge.atoms.start > 0
+            && text.get(found.span.clone()) == Some(&found.value)
+            && found.value.contains(char::is_uppercase);
+        if follows_column || is_capitalised {
+            Some(0)
+        } else if covered_by(|other| other.nodes.is_empty()) {
+            None
+        } else {
+            Some(cost::EVERYDAY_VALUE * edge.atoms.len() as i32)
+        }
+    }
+}

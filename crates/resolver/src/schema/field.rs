@@ -1,0 +1,170 @@
+//! What a column is for, judged by its name, type and profile.
+
+use asktab_protocol::{Column, ColumnRef, ColumnType, Distribution, Table, Value};
+use asktab_text::{Word, fold, words};
+use chrono::NaiveDate;
+
+use super::Name;
+use crate::lexicon::{CONCEPTS, ConceptRole, Keyword, Pack};
+use crate::period::Period;
+
+const CURRENCY_SIGNS: [char; 6] = ['$', '€', '£', '₸', '₽', '¥'];
+/// A column of numbers with no more values than this can serve as categories.
+const MOST_CATEGORIES: u64 = 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Label,
+    Identifier,
+    /// Yes or no, however it is stored.
+    Flag,
+    Moment,
+    Year,
+    Money,
+    Count,
+    /// Averaged by default, though its sum can be asked for.
+    Level,
+    /// Never added up.
+    Rate,
+    /// A number of which nothing more is known.
+    Number,
+}
+
+impl Role {
+    pub fn is_amount(self) -> bool {
+        matches!(self, Self::Money | Self::Count)
+    }
+
+    pub fn is_measure(self) -> bool {
+        self.is_amount() || matches!(self, Self::Level | Self::Rate | Self::Number)
+    }
+}
+
+#[derive(Debug)]
+pub struct Field<'a> {
+    pub at: ColumnRef,
+    pub column: &'a Column,
+    pub table: &'a Table,
+    pub name: Name,
+    pub synonyms: Vec<Vec<Word>>,
+    pub role: Role,
+}
+
+impl PartialEq for Field<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.at == other.at
+    }
+}
+
+impl<'a> Field<'a> {
+    pub(super) fn new(table: &'a Table, column: &'a Column) -> Self {
+        let mut name = Name::new(&column.name);
+        let synonyms: Vec<_> = column.synonyms.iter().map(|synonym| words(synonym)).collect();
+        name.concepts.extend(synonyms.iter().flat_map(|synonym| super::concepts_named(synonym)));
+        let at = ColumnRef::new(&table.name, &column.name);
+        Self { at, column, table, name, synonyms, role: Role::Label }
+    }
+
+    pub(super) fn judge_role(&self, table_has_quantity: bool) -> Role {
+        match self.column.kind {
+            ColumnType::Date | ColumnType::Datetime => Role::Moment,
+            ColumnType::Number => self.number_role(table_has_quantity),
+            _ if self.flag_value(true).is_some() => Role::Flag,
+            _ if self.name.head() == Some("id") || self.name.is("receipt") => Role::Identifier,
+            _ => Role::Label,
+        }
+    }
+
+    fn number_role(&self, table_has_quantity: bool) -> Role {
+        let (name, stats) = (&self.name, &self.column.stats);
+        let unit = self.column.unit.as_deref().unwrap_or_default();
+        if unit == "%" || self.column.name.contains(['%', '/']) || name.mentions("average") {
+            return Role::Rate;
+        }
+        let concepts = name.mentions.iter().map(|it| it.0).chain(name.concepts.iter().copied());
+        let role = concepts.filter_map(|concept| CONCEPTS.role(concept)).next();
+        let within = |low, high| self.range().is_none_or(|(min, max)| low <= min && max <= high);
+        match role {
+            Some(ConceptRole::Rate) => Role::Rate,
+            _ if name.mentions("count") => Role::Count,
+            Some(ConceptRole::Money) => Role::Money,
+            Some(ConceptRole::Count) => Role::Count,
+            Some(ConceptRole::Level) if name.is("discount") && within(0.0, 1.0) => Role::Rate,
+            Some(ConceptRole::Level) => Role::Level,
+            Some(ConceptRole::Price) if name.mentions("total") => Role::Money,
+            Some(ConceptRole::Price) if table_has_quantity => Role::Rate,
+            Some(ConceptRole::Price) => Role::Level,
+            Some(ConceptRole::Year) if within(1000.0, 2200.0) => Role::Year,
+            // "Customers" is how many; "Customer" is which.
+            Some(_) if name.looks_plural() => Role::Count,
+            Some(_) if name.head() == Some("id") => Role::Identifier,
+            Some(ConceptRole::Event) => Role::Number,
+            Some(_) if stats.whole && !name.concepts.is_empty() => Role::Identifier,
+            None if stats.whole && self.range() == Some((0.0, 1.0)) => Role::Flag,
+            _ if unit.contains(CURRENCY_SIGNS) => Role::Money,
+            _ => Role::Number,
+        }
+    }
+
+    /// How the column stores yes or no, if it holds nothing else.
+    pub fn flag_value(&self, truth: bool) -> Option<Value> {
+        let means = |text: &str, truth| {
+            let keyword = if truth { Keyword::Yes } else { Keyword::No };
+            Pack::all().iter().any(|pack| pack.means(&fold(text), keyword))
+        };
+        match (self.column.kind, &self.column.stats.distribution) {
+            (ColumnType::Boolean, _) => Some(Value::Bool(truth)),
+            (ColumnType::Number, _) => Some(Value::Int(truth.into())),
+            (ColumnType::Text, Distribution::Top(top))
+                if top.len() == 2 && top.iter().any(|(text, _)| means(text, !truth)) =>
+            {
+                top.iter().find(|(text, _)| means(text, truth)).map(|it| it.0.as_str().into())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn has_concept_role(&self, role: ConceptRole) -> bool {
+        self.name.concepts.iter().any(|concept| CONCEPTS.role(concept) == Some(role))
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.column.kind == ColumnType::Number
+    }
+
+    pub fn is_discrete(&self) -> bool {
+        self.column.stats.whole
+            && self.column.stats.distinct.is_some_and(|count| count <= MOST_CATEGORIES)
+    }
+
+    /// Distinct values for each row: 1 where none repeats.
+    pub fn variety(&self) -> f64 {
+        match self.column.stats.distinct {
+            _ if self.column.stats.unique => 1.0,
+            Some(count) => count as f64 / self.table.row_count.max(1) as f64,
+            None => 0.0,
+        }
+    }
+
+    /// Whether a value stands for one row, as a film's title does despite a few remakes.
+    pub fn names_rows(&self) -> bool {
+        matches!(self.role, Role::Label | Role::Identifier)
+            && (self.column.stats.unique || (self.name.is("name") && self.variety() >= 0.9))
+    }
+
+    pub fn range(&self) -> Option<(f64, f64)> {
+        self.column.stats.min.as_f64().zip(self.column.stats.max.as_f64())
+    }
+
+    /// The days that a column of dates or years spans.
+    pub fn coverage(&self) -> Option<Period> {
+        if self.role == Role::Year {
+            let new_year = |year: f64| NaiveDate::from_ymd_opt(year as i32, 1, 1);
+            let (first, last) = self.range()?;
+            return Some(Period::new(new_year(first)?, new_year(last + 1.0)?));
+        }
+        let day = |value: &Value| value.as_str()?.get(..10)?.parse::<NaiveDate>().ok();
+        let stats = (self.role == Role::Moment).then_some(&self.column.stats)?;
+        Some(Period::new(day(&stats.min)?, day(&stats.max)?.succ_opt()?))
+    }
+}

@@ -1,0 +1,102 @@
+//! The catalog as the resolver sees it: columns with roles, and tables with what they can look up.
+
+mod derived;
+mod field;
+mod joins;
+mod name;
+
+use asktab_protocol::{Catalog, ColumnRef, Link, Table};
+
+pub use derived::{Figure, Operand};
+pub use field::{Field, Role};
+pub use joins::path;
+pub use name::{Name, concepts_named};
+
+pub struct Schema<'a> {
+    pub catalog: &'a Catalog,
+    pub fields: Vec<Field<'a>>,
+}
+
+impl<'a> Schema<'a> {
+    pub fn new(catalog: &'a Catalog) -> Self {
+        let mut fields = Vec::new();
+        for table in &catalog.tables {
+            let mut own: Vec<_> = table.columns.iter().map(|it| Field::new(table, it)).collect();
+            let has_quantity = own.iter().any(|it| it.is_number() && it.name.is("quantity"));
+            for field in &mut own {
+                let is_key = |link: &Link| link.from == field.at || link.to == field.at;
+                field.role = match field.judge_role(has_quantity) {
+                    Role::Number | Role::Flag if catalog.links.iter().any(is_key) => {
+                        Role::Identifier
+                    }
+                    role => role,
+                };
+            }
+            fields.append(&mut own);
+        }
+        Self { catalog, fields }
+    }
+
+    pub fn field(&self, at: &ColumnRef) -> Option<&Field<'a>> {
+        self.fields.iter().find(|field| field.at == *at)
+    }
+
+    pub fn fields_of(&self, table: &str) -> impl Iterator<Item = &Field<'a>> {
+        self.fields.iter().filter(move |field| field.at.table == table)
+    }
+
+    /// The column that tells a reader which row of the table is meant.
+    pub fn label_of(&self, table: &Table) -> Option<&Field<'a>> {
+        let labels = || self.fields_of(&table.name).filter(|field| field.role == Role::Label);
+        let name = Name::new(&table.name);
+        let is_namesake = |field: &Field| field.name.concepts.iter().any(|it| name.is(it));
+        (labels().find(|it| it.variety() >= 0.5 && (it.name.mentions("name") || is_namesake(it))))
+            .or_else(|| labels().next().filter(|field| field.variety() >= 0.7))
+    }
+}
+
+/// One table, with the columns that each of its rows has or can look up.
+pub struct Scope<'a> {
+    pub schema: &'a Schema<'a>,
+    pub table: &'a Table,
+    pub fields: Vec<&'a Field<'a>>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(schema: &'a Schema<'a>, table: &'a Table) -> Self {
+        let fields = (schema.catalog.tables.iter())
+            .filter(|other| path(schema.catalog, &table.name, &other.name).is_some())
+            .flat_map(|other| schema.fields_of(&other.name))
+            .collect();
+        Self { schema, table, fields }
+    }
+
+    pub fn field(&self, at: &ColumnRef) -> Option<&'a Field<'a>> {
+        self.fields.iter().copied().find(|field| field.at == *at)
+    }
+
+    pub fn owns(&self, at: &ColumnRef) -> bool {
+        at.table == self.table.name
+    }
+
+    pub fn has(&self, concept: &str) -> bool {
+        self.fields.iter().any(|field| field.name.is(concept))
+    }
+
+    /// The column by which this table's rows reach a row of another.
+    pub fn key_of(&self, other: &Table) -> Option<&'a ColumnRef> {
+        path(self.schema.catalog, &self.table.name, &other.name)?.last().map(|link| &link.to)
+    }
+
+    /// The columns that can place a row in time: dates, or failing those, years.
+    pub fn clocks(&self) -> Vec<&'a Field<'a>> {
+        [(Role::Moment, true), (Role::Year, true), (Role::Moment, false), (Role::Year, false)]
+            .into_iter()
+            .map(|(role, own)| {
+                let fields = self.fields.iter().copied();
+                fields.filter(|it| it.role == role && self.owns(&it.at) == own).collect::<Vec<_>>()
+            })
+            .find(|fields| !fields.is_empty())
+            .unwrap_or_default()
+    }
+}

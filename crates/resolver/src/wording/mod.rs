@@ -1,0 +1,25 @@
+//! Intents and results in the person's words.
+
+mod assumptions;
+mod names;
+mod sentence;
+
+pub use assumptions::assumptions;
+pub use names::{dimension_name, measure_name, quantity_name, reading};
+pub use sentence::{describe_result, sentence};
+
+use crate::lexicon::Pack;
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// "a, b and c", with the template `and` or `or`.
+pub fn listed(items: &[String], template: &str, pack: &Pack) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        [rest @ .., last] => pack.say(template, &[&rest.join(", "), last]),
+    }
+}
