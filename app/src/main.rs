@@ -1,1 +1,15 @@
-fn main() {}
+//! The page. It holds no data but the rows on screen, and never links the engine.
+
+mod conversation;
+mod engine;
+mod locale;
+mod models;
+mod outbound;
+mod preferences;
+mod sources;
+mod views;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    leptos::mount::mount_to_body(views::App);
+}

@@ -67,6 +67,8 @@ pub struct Answer {
     /// Reasons to doubt the figures.
     pub warnings: Vec<String>,
     pub result: Option<ResultSet>,
+    /// The person's own SQL, where it failed.
+    pub draft: Option<String>,
     /// The unit of each of the result's columns, where known.
     pub units: Vec<Option<String>>,
     pub chart: Option<ChartSpec>,

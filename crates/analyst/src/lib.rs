@@ -64,7 +64,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub async fn run_sql(&self, sql: &str, language: Language) -> Answer {
         let trace = Trace::start(self.clock, self.on_progress);
         let outcome = self.run_written(sql, language, &trace).await;
-        Answer { source: Some(Source::Person), ..trace.close("", outcome) }
+        let draft = outcome.is_err().then(|| sql.to_owned());
+        Answer { source: Some(Source::Person), draft, ..trace.close("", outcome) }
     }
 
     /// Follows one of the choices that an answer offered.
@@ -86,6 +87,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let catalog = self.profile.describe(self.database.catalog());
         if let Some(problem) = unfit(question, &catalog) {
             return Ok(Answer::saying(Status::Error, problem));
+        }
+        let is_query = question.get(..4).is_some_and(|it| ["sele", "with"].contains(&&*it.to_lowercase()));
+        if is_query && asktab_sql::check(question, &[], &catalog).is_ok() {
+            let answer = self.run_written(question, Language::default(), trace).await?;
+            return Ok(Answer { source: Some(Source::Person), ..answer });
         }
         let answered = || history.iter().filter(|answer| answer.status == Status::Answered);
         let last = answered().next_back();

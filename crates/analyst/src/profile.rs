@@ -49,6 +49,13 @@ impl Profile {
         toml::from_str(text).map_err(|error| format!("The profile cannot be read: {error}"))
     }
 
+    /// Takes in another profile, whose words win for the tables that it names.
+    pub fn merge(&mut self, newer: Self) {
+        self.tables.extend(newer.tables);
+        self.examples.retain(|example| !newer.examples.contains(example));
+        self.examples.extend(newer.examples);
+    }
+
     /// Lays the profile's words over the catalog.
     pub fn describe(&self, mut catalog: Catalog) -> Catalog {
         for table in &mut catalog.tables {

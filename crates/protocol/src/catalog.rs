@@ -19,6 +19,12 @@ impl Catalog {
     pub fn column(&self, at: &ColumnRef) -> Option<&Column> {
         self.table(&at.table)?.column(&at.column)
     }
+
+    /// Forgets a table and the links to and from it.
+    pub fn remove(&mut self, name: &str) {
+        self.tables.retain(|table| table.name != name);
+        self.links.retain(|link| link.from.table != name && link.to.table != name);
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

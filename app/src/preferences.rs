@@ -1,0 +1,66 @@
+//! The model settings as the person typed them, and as they are kept in the browser.
+
+use std::time::Duration;
+
+use asktab_analyst::Options;
+use asktab_llm::{Level, ModelSettings, Provider};
+use leptos::prelude::window;
+use serde::{Deserialize, Serialize};
+
+/// The number is the format's version.
+const STORAGE_KEY: &str = "asktab.model.1";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    pub provider: Option<Provider>,
+    pub endpoint: String,
+    pub model: String,
+    /// Stored only where `keeps_key` is set.
+    pub key: String,
+    pub keeps_key: bool,
+    pub level: Option<Level>,
+    pub context_tokens: Option<usize>,
+    pub timeout_seconds: Option<u32>,
+    pub candidates: Option<u32>,
+    pub self_check: Option<bool>,
+}
+
+impl Preferences {
+    pub fn stored() -> Self {
+        let json = window().local_storage().ok().flatten().and_then(|it| it.get_item(STORAGE_KEY).ok()?);
+        json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+    }
+
+    /// Where the browser allows no storage, the settings last as long as the tab.
+    pub fn store(&self) {
+        let key = if self.keeps_key { self.key.clone() } else { String::new() };
+        let json = serde_json::json!(Self { key, ..self.clone() }).to_string();
+        if let Ok(Some(storage)) = window().local_storage() {
+            storage.set_item(STORAGE_KEY, &json).ok();
+        }
+    }
+
+    /// Starts afresh, so that one provider's key and level never go to another.
+    pub fn for_provider(provider: Option<Provider>) -> Self {
+        let endpoint = provider.and_then(Provider::usual_endpoint).unwrap_or_default().to_owned();
+        Self { provider, endpoint, ..Self::default() }
+    }
+
+    pub fn settings(&self) -> Result<Option<ModelSettings>, String> {
+        let Some(provider) = self.provider else { return Ok(None) };
+        let usual = ModelSettings::new(provider, self.endpoint.parse()?, self.model.trim());
+        let timeout = self.timeout_seconds.map(|seconds| Duration::from_secs(seconds.max(1).into()));
+        Ok(Some(ModelSettings {
+            key: (!self.key.trim().is_empty()).then(|| self.key.parse()).transpose()?,
+            level: self.level,
+            context_tokens: self.context_tokens,
+            timeout: timeout.unwrap_or(usual.timeout),
+            ..usual
+        }))
+    }
+
+    pub fn options(&self) -> Options {
+        Options { candidates: self.candidates.unwrap_or(1), self_check: self.self_check, ..Options::default() }
+    }
+}

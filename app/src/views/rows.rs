@@ -1,0 +1,133 @@
+//! A result as a table. Only the rows in view exist in the page; the rest stay with the engine.
+
+use std::sync::Arc;
+
+use asktab_analyst::{Answer, Database};
+use asktab_protocol::{ColumnType, Failure, FailureKind, Query, ResultId, ResultSet, Row};
+use leptos::prelude::*;
+use leptos::{ev, html};
+use wasm_bindgen_futures::spawn_local;
+
+use crate::locale;
+use crate::sources::Sources;
+
+/// As in answer.css.
+const ROW_PX: f64 = 28.0;
+const ROWS_IN_VIEW: u64 = 10;
+const ROWS_FETCHED: u64 = 200;
+/// Browsers cap an element's height, Firefox a little above this. Longer results scroll to scale.
+const MAX_PX: f64 = 16e6;
+
+#[component]
+pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
+    let result = Arc::new(answer.result.clone()?);
+    let sources = expect_context::<Sources>();
+    let (total, in_view) = (result.row_count, result.row_count.min(ROWS_IN_VIEW));
+    let hidden_px = ((total - in_view) as f64 * ROW_PX).min(MAX_PX);
+    let px_per_row = if total > in_view { hidden_px / (total - in_view) as f64 } else { ROW_PX };
+
+    let first = RwSignal::new(0);
+    let fetched = RwSignal::new((0, Vec::<Row>::new()));
+    let (is_fetching, problem) = (RwSignal::new(false), RwSignal::new(None::<String>));
+    let (id, result) = (StoredValue::new(result.id), StoredValue::new(result));
+    let row = move |index: u64| {
+        let head = result.read_value().head.get(index as usize).cloned();
+        head.or_else(|| fetched.with(|(start, rows)| rows.get(index.checked_sub(*start)? as usize).cloned()))
+    };
+    Effect::new(move || {
+        let top = first.get();
+        if is_fetching.get() || problem.read().is_some() || (top..top + in_view).all(|at| row(at).is_some()) {
+            return;
+        }
+        is_fetching.set(true);
+        spawn_local(async move {
+            let start = top.saturating_sub(ROWS_FETCHED / 2);
+            match fetch(&*sources.engine(), &result.get_value(), id, start).await {
+                Ok(rows) => fetched.set((start, rows)),
+                Err(failure) => problem.set(Some(failure.message)),
+            }
+            is_fetching.set(false);
+        });
+    });
+
+    let scroller = NodeRef::<html::Div>::new();
+    let on_scroll = move |event: ev::Event| {
+        let offset = f64::from(event_target::<web_sys::Element>(&event).scroll_top());
+        let is_at_end = offset + 1.0 >= hidden_px;
+        first.set(if is_at_end { total - in_view } else { (offset / px_per_row).round() as u64 });
+    };
+    // To scale, one notch of the wheel would jump past rows unseen.
+    let on_wheel = move |event: ev::WheelEvent| {
+        let is_vertical = event.delta_y().abs() > event.delta_x().abs() && !event.ctrl_key();
+        if let Some(scroller) = scroller.get_untracked().filter(|_| px_per_row < ROW_PX && is_vertical) {
+            event.prevent_default();
+            let step = (event.delta_y().abs() * px_per_row / ROW_PX).ceil();
+            scroller.scroll_by_with_x_and_y(0.0, step.copysign(event.delta_y()));
+        }
+    };
+    let columns = result.read_value().columns.clone();
+    let heading = |(index, column): (usize, &asktab_protocol::Field)| {
+        let unit = answer.units.get(index).cloned().flatten().filter(|unit| !column.name.contains(unit));
+        // Sized once from the first rows, so that columns hold still while scrolling.
+        let lengths = result.with_value(|it| {
+            it.head.iter().take(50).map(|row| locale::cell(&row[index], column.kind).chars().count()).max()
+        });
+        view! {
+            <th scope="col" class:number={column.kind == ColumnType::Number}
+                style:min-width=format!("{}ch", lengths.unwrap_or(0).min(36) + 4)>
+                {column.name.clone()}{unit.map(|unit| format!(", {unit}"))}
+            </th>
+        }
+    };
+    let headings = columns.iter().enumerate().map(heading).collect_view();
+    let line = move |index: u64| {
+        let row = row(index);
+        let cell = |(place, column): (usize, &asktab_protocol::Field)| {
+            let value = row.as_ref().map(|row| &row[place]);
+            view! {
+                <td class:number={column.kind == ColumnType::Number} title=value.map(ToString::to_string)>
+                    {value.map(|value| locale::cell(value, column.kind))}
+                </td>
+            }
+        };
+        let cells = columns.iter().enumerate().map(cell).collect_view();
+        view! { <tr><td class="place">{locale::count(index + 1)}</td>{cells}</tr> }
+    };
+    let view_px = (in_view + 1) as f64 * ROW_PX;
+    Some(view! {
+        <section>
+            <div class="row"><h3 class="caption">{locale::rows(total)}</h3></div>
+            <div class="rows" data-testid="answer-rows" tabindex="0" role="region" aria-label="Result"
+                style:height=format!("{view_px}px") node_ref=scroller on:scroll=on_scroll on:wheel=on_wheel>
+                <div style:height=format!("{}px", view_px + hidden_px)>
+                    <table>
+                        <thead><tr><th class="place" scope="col">"#"</th>{headings}</tr></thead>
+                        <tbody>{move || (first.get()..first.get() + in_view).map(&line).collect_view()}</tbody>
+                    </table>
+                </div>
+            </div>
+            {move || problem.get().map(|text| view! { <p class="notice error">{text}</p> })}
+        </section>
+    })
+}
+
+/// Runs the query again where the engine no longer holds its result.
+async fn fetch(
+    engine: &impl Database,
+    result: &ResultSet,
+    id: StoredValue<ResultId>,
+    start: u64,
+) -> Result<Vec<Row>, Failure> {
+    match engine.window(id.get_value(), start, ROWS_FETCHED).await {
+        Err(failure) if failure.kind == FailureKind::Expired => {
+            let again = engine.run(Query::new(&result.sql)).await?;
+            if (again.row_count, &again.head) != (result.row_count, &result.head) {
+                let message = "The query now gives other rows. Ask again to see them.";
+                return Err(Failure::new(FailureKind::Expired, message));
+            }
+            id.set_value(again.id);
+            engine.window(again.id, start, ROWS_FETCHED).await
+        }
+        outcome => outcome,
+    }
+}

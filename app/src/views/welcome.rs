@@ -1,0 +1,34 @@
+//! The page before any file.
+
+use asktab_sample::Edition;
+use leptos::prelude::*;
+
+use super::loads::Loads;
+use super::{FilePicker, Privacy};
+use crate::sources::Sources;
+
+#[component]
+pub fn Welcome() -> impl IntoView {
+    let (sources, picker) = (expect_context::<Sources>(), expect_context::<FilePicker>());
+    view! {
+        <main class="welcome">
+            <div>
+                <h1>"Ask your spreadsheet a question"</h1>
+                <p class="lead">"Get the answer, a chart and the SQL that computed it, without uploading anything."</p>
+                <button class="drop" on:click=move |_| picker.open()>
+                    <strong>"Drop CSV files here"</strong>
+                    <span class="muted">"or click to choose them"</span>
+                </button>
+                <Loads />
+                <div class="row">
+                    <span class="muted">"Or try a fictional retail chain:"</span>
+                    <button class="chip" data-testid="sample-en"
+                        on:click=move |_| sources.add_sample(Edition::English)>"Sample sales"</button>
+                    <button class="chip" data-testid="sample-ru" lang="ru"
+                        on:click=move |_| sources.add_sample(Edition::Russian)>"Пример продаж"</button>
+                </div>
+                <Privacy />
+            </div>
+        </main>
+    }
+}
