@@ -84,6 +84,8 @@ impl<'a> Parser<'a> {
 
     /// The figures of "how many", of "sold", and of an aggregate that stands apart.
     fn supply_figures(&mut self, outline: &mut Outline) -> Outcome<()> {
+        // «сколько» is "how many" before it is "how much".
+        self.penalty += penalty::UNLIKELY_HINT * i32::from(outline.says(HowMuch));
         if let Some(hint) = &outline.hint {
             let is_money = hint.role == Role::Money;
             self.penalty += penalty::UNLIKELY_HINT * i32::from(is_money != outline.says(HowMuch));
@@ -109,7 +111,7 @@ impl<'a> Parser<'a> {
                 (_, Some(Bare(units))) if names_goods && self.forks.either() => Some(units.sum()),
                 _ => None,
             };
-            self.penalty += if units.is_none() { penalty::LESSER_COLUMN } else { 0 };
+            self.penalty += penalty::IMPLIED_COUNT * i32::from(outline.hint.is_none());
             outline.figures.push(Placed { at, it: Settled(units.unwrap_or(Measure::Rows)) });
             outline.figures.sort_by_key(|figure| figure.at);
         }
@@ -182,7 +184,9 @@ impl<'a> Parser<'a> {
                 !is_unit || totals.iter().all(|(aggregate, _)| *aggregate == Aggregate::Sum),
             );
         }
-        if !is_unit && self.forks.either() {
+        // Where each row is a film, an average "per genre" can only be one for each genre.
+        let rows_are_things = self.scope.schema.label_of(self.scope.table).is_some();
+        if !is_unit && (rows_are_things || self.forks.either()) {
             return Ok(());
         }
         require(

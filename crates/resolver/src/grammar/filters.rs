@@ -13,7 +13,7 @@ impl<'a> Parser<'a> {
             [Key(By), Column(field), Values(it), after @ ..]
                 if it.field == *field
                     && it.values.len() == 1
-                    && !matches!(after, [Key(_), Values(_), ..]) =>
+                    && !matches!(after, [Key(And | Or | Comma | Versus), Values(_), ..]) =>
             {
                 (3, vec![Values(it.clone())])
             }

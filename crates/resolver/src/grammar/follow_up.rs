@@ -15,7 +15,8 @@ impl Outline {
             !measures && !asks && !ranks_itself && self.subjects.is_empty() && self.rows.is_none();
         // "And which store leads by profit?" is a whole question.
         let ranks = !self.extremes.is_empty() && !self.subjects.is_empty();
-        is_fragment || (self.says(FollowUp) && !(measures && ranks) && !ranks_itself && !asks)
+        let is_whole = (measures && ranks) || ranks_itself || asks;
+        is_fragment || (self.says(FollowUp) && !is_whole)
     }
 }
 

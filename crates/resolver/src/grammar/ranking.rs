@@ -40,7 +40,7 @@ impl Parser<'_> {
                 || outline.subjects.iter().all(|it| it.at < at),
         )?;
         require(
-            outline.subjects.iter().all(|it| it.at < at)
+            outline.subjects.iter().all(|it| it.at <= at)
                 || outline.subjects.iter().all(|it| it.at > at),
         )?;
         if !outline.figures.iter().any(|figure| figure.it == key) {

@@ -53,6 +53,14 @@ impl<'a> Parser<'a> {
     pub(super) fn spot(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         let today = self.setting.today;
         let steps = |word: &Keyword| i32::from(*word == Next) - i32::from(*word == Last);
+        // "March 1-15".
+        if let [Day(month, first), link @ Key(To | Dash), Number(last), ..] = nodes {
+            let first = Node::Spot(Spot::day(*month, *first));
+            return Some(Step::Replace(
+                3,
+                vec![first, link.clone(), Day(*month, whole(*last)? as u32)],
+            ));
+        }
         if let Some((count, mut spot)) = part_of_year(nodes) {
             let (more, year) = match &nodes[count..] {
                 [Year(year), Unit(Grain::Year), ..] => (2, Some(*year)),
@@ -77,7 +85,7 @@ impl<'a> Parser<'a> {
             [Year(year), ..] => {
                 reduce(1, Node::Spot(Spot { year: Some(*year), ..Spot::months(1, 12) }))
             }
-            // «с 1 по 15 марта», "March 1-15".
+            // «с 1 по 15 марта».
             [Number(first), link @ Key(To | Dash | And), last @ Day(month, _), ..] => {
                 let first = Node::Spot(Spot::day(*month, whole(*first)? as u32));
                 Some(Step::Replace(3, vec![first, link.clone(), last.clone()]))

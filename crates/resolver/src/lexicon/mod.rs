@@ -15,6 +15,8 @@ pub use meaning::{Keyword, Meaning};
 
 /// The most words in the name of a concept.
 pub const LONGEST_NOUN: usize = 4;
+/// What `*` can stand for, in letters. More would let «средн*» swallow «среднечасовой».
+const LONGEST_ENDING: usize = 4;
 
 static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| Language::ALL.map(Pack::load).into());
 
@@ -62,11 +64,10 @@ pub struct PatternWord {
 
 impl PatternWord {
     pub fn matches(&self, word: &Word) -> bool {
-        if self.is_prefix {
-            word.folded.starts_with(&self.folded)
-        } else {
-            word.folded == self.folded
-        }
+        let longest = if self.is_prefix { LONGEST_ENDING } else { 0 };
+        word.folded
+            .strip_prefix(&self.folded)
+            .is_some_and(|ending| ending.chars().count() <= longest)
     }
 }
 

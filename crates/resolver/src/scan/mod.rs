@@ -150,8 +150,11 @@ impl<'a> Scanner<'a> {
             }
             edges.extend(readings.into_iter().map(|nodes| Edge::new(atoms.clone(), nodes, cost)));
         }
-        // "at least" is never "at" and "least".
-        let spans: Vec<_> = edges.iter().map(|edge| edge.atoms.clone()).collect();
+        // "at least" is never "at" and "least", but "and under" can start a second test.
+        let is_fixed = |edge: &&Edge| {
+            !matches!(edge.nodes[..], [Node::Key(Keyword::OrMore | Keyword::OrLess)])
+        };
+        let spans: Vec<_> = edges.iter().filter(is_fixed).map(|edge| edge.atoms.clone()).collect();
         edges.retain(|edge| !spans.iter().any(|other| is_inside(&edge.atoms, other)));
         for (at, atom) in self.question.atoms.iter().enumerate() {
             if let Some(keywords) = atoms::sign_meaning(&atom.folded) {

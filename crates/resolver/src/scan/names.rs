@@ -67,7 +67,9 @@ impl<'a> Scanner<'a> {
         let has = |concept| self.scope.has(concept);
         let lists_sales =
             || has("date") && has("product") && self.scope.figure("revenue").is_some();
-        name.is(concept)
+        // A table named "sales" holds sales, though the word also means revenue.
+        let is_thing = concept != "revenue";
+        (name.is(concept) && is_thing)
             || (concept == "sale" && table.name == self.scope.table.name && lists_sales())
     }
 

@@ -44,7 +44,8 @@ impl Name {
         if concepts.is_empty() {
             concepts = concepts_named(&words[core.clone()]);
         }
-        if concepts == ["total"] {
+        let is_total = |(concept, _): &(Concept, _)| *concept == "total";
+        if concepts == ["total"] || (concepts == ["price"] && mentions.iter().any(is_total)) {
             concepts = vec!["amount"];
         }
         Self { spellings, words, core, concepts, mentions }

@@ -1,0 +1,5 @@
+mod assist;
+mod corpus;
+mod fixtures;
+mod plans;
+mod robustness;
