@@ -85,7 +85,12 @@ pub fn chart_follow_up(question: &str) -> Option<ChartKind> {
     let mut kinds = Vec::new();
     for (atoms, entry) in question.phrases(question.pack) {
         match entry.meanings[..] {
-            [] | [Meaning::Keyword(Keyword::And | Keyword::FollowUp | Keyword::This)] => {}
+            []
+            | [
+                Meaning::Keyword(
+                    Keyword::And | Keyword::FollowUp | Keyword::This | Keyword::Pronoun,
+                ),
+            ] => {}
             [Meaning::Keyword(word)] if let Some(kind) = chart_kind(word) => kinds.push(kind),
             _ => continue,
         }

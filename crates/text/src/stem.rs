@@ -78,6 +78,10 @@ fn russian(word: &str) -> String {
     if stem.len() < word.len() {
         stem = strip_any(stem, &FALSE_ENDINGS, 3).unwrap_or(stem);
     }
+    // «отменённый» and «отменён».
+    if stem.ends_with("нн") {
+        stem = stem.strip_suffix('н').unwrap_or(stem);
+    }
     // The fleeting vowel: «курток» and «куртка», «продавец» and «продавца».
     for (full, short) in [("ок", 'к'), ("ек", 'к'), ("ец", 'ц')] {
         if let Some(root) = strip_any(stem, &[full], 3) {

@@ -94,7 +94,9 @@ impl<'a> Parser<'a> {
     /// A yes-or-no column named on its own means yes: "returned orders".
     pub(super) fn flag_filter(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         let (count, field, truth) = match nodes {
-            [Key(By | Each | Per | Average | Sum), Column(_), ..] => return Some(Step::Keep(2)),
+            [Key(By | Each | Per | Average | Sum | Total), Column(_), ..] => {
+                return Some(Step::Keep(2));
+            }
             [Column(field), Key(Equal), Key(word @ (Yes | No)), ..] => (3, field, *word == Yes),
             [Column(_), Bound(..), ..] => return None,
             [Key(Not), Column(field), ..] => (2, field, false),
@@ -121,6 +123,18 @@ impl<'a> Parser<'a> {
                 if !field.role.is_measure() && !matches!(after.first(), Some(Bound(..))) =>
             {
                 let condition = Condition::Blank(field.at.clone());
+                reduce(2, Filter(node::Filter { condition, apart: None, denied: true }))
+            }
+            // "with no discount": whichever of a blank and a zero the column has.
+            [Key(Not), Column(field), after @ ..] if !matches!(after.first(), Some(Bound(..))) => {
+                let zero = intent::Bound::Number(intent::Comparator::Equal, 0.0);
+                let zero = Condition::Compare(intent::Quantity::Column(field.at.clone()), zero);
+                let blank = Condition::Blank(field.at.clone());
+                let condition = match field.range() {
+                    _ if field.column.stats.blanks == 0 => zero,
+                    Some((lowest, _)) if lowest > 0.0 => blank,
+                    _ => Condition::Any(vec![zero, blank]),
+                };
                 reduce(2, Filter(node::Filter { condition, apart: None, denied: true }))
             }
             [Key(Not), Table(other), ..] => {
@@ -162,7 +176,7 @@ impl<'a> Parser<'a> {
     pub(super) fn hoist(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         match nodes {
             [
-                word @ (Key(Count | Distinct | Average | Median | Sum) | Extreme(_)),
+                word @ (Key(Count | Distinct | Average | Median | Sum | Total) | Extreme(_)),
                 aside @ (Filter(_) | Hint(_)),
                 ..,
             ] => Some(Step::Replace(2, vec![aside.clone(), word.clone()])),

@@ -6,15 +6,20 @@
 
 mod assemble;
 mod checks;
+mod clock;
 mod comparisons;
+mod counts;
+mod defaults;
 mod figures;
 mod filters;
 mod follow_up;
 mod forks;
 mod groups;
+mod listing;
 mod node;
 mod outline;
 mod ranking;
+mod sorting;
 mod time;
 mod transforms;
 
@@ -205,6 +210,7 @@ impl<'a> Parser<'a> {
             [Key(Currency), number @ Number(_), ..] | [number @ Number(_), Key(Currency), ..] => {
                 reduce(2, number.clone())
             }
+            [Key(Pronoun), ..] => Some(Step::Replace(1, Vec::new())),
             [Scale(scale), ..] => reduce(1, Number(*scale)),
             [Number(number), Key(Share), ..] => reduce(2, Node::Percent(*number)),
             [Column(first), Column(second), ..] if first == second => reduce(2, Column(first)),

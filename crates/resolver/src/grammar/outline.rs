@@ -137,6 +137,9 @@ impl<'a> Parser<'a> {
                 before.and_then(Node::figure).is_none() || next.and_then(Node::figure).is_none(),
             )?,
             Key(And | Comma | Compare) => {}
+            Key(ToDate) => {
+                require(!self.source.iter().any(|it| matches!(it, Year(_) | Month(_) | Day(..))))?
+            }
             // After a noun they only open a clause: "stores where revenue is over 100".
             Key(Who | Where | When | Which) if outline.names_something() => {}
             Key(word @ (Bar | Line | Pie | Scatter)) => outline.chart = chart_kind(*word),
@@ -195,6 +198,17 @@ impl<'a> Parser<'a> {
             };
             let is_idle = match (noun, &figure.it) {
                 (Unit(_), _) => return Err(Problem::Unclear),
+                (Column(field), _)
+                    if matches!(field.role, schema::Role::Moment | schema::Role::Year) =>
+                {
+                    return Err(Problem::Unclear);
+                }
+                // "for corporate customers".
+                (Column(field), _)
+                    if field.column.stats.blanks == 0 && matches!(before, Some(Filter(_))) =>
+                {
+                    true
+                }
                 (Table(table), _) if is_filtered(table) => true,
                 (Column(field), _)
                     if field.column.stats.blanks > 0 && figure.it.bare().is_none() =>

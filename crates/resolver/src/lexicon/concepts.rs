@@ -32,6 +32,7 @@ pub enum ConceptRole {
     Money,
     Count,
     Level,
+    Extent,
     Price,
     Rate,
     Year,

@@ -65,8 +65,12 @@ pub enum Keyword {
     Label,
     Yes,
     No,
+    /// Means nothing, but may be a value typed in lower case: "sales in the us".
+    Pronoun,
 
     Sum,
+    /// A sum before a figure, and a count before a noun.
+    Total,
     Average,
     Median,
     Deviation,

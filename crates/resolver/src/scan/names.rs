@@ -9,7 +9,7 @@ use super::atoms::is_sign;
 use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
 use crate::intent::Quantity;
-use crate::lexicon::{CONCEPTS, Concept, LONGEST_NOUN};
+use crate::lexicon::{CONCEPTS, Concept, Keyword, LONGEST_NOUN};
 use crate::schema::{Field, Figure, Name, Operand, concepts_named};
 
 impl<'a> Scanner<'a> {
@@ -30,7 +30,10 @@ impl<'a> Scanner<'a> {
                 for concept in concepts.into_iter().filter(|it| !CONCEPTS.is_loose(it)) {
                     for (node, cost) in self.concept_nodes(concept) {
                         let is_guess = cost >= cost::CONCEPT_IN_NAME;
-                        edges.push(Edge { is_guess, ..Edge::new(start..end, vec![node], cost) });
+                        if !is_guess || !is_only_grammar(&(start..end), keywords) {
+                            edges
+                                .push(Edge { is_guess, ..Edge::new(start..end, vec![node], cost) });
+                        }
                     }
                     for (table, _) in tables.iter().filter(|it| self.holds(it.0, &it.1, concept)) {
                         edges.push(Edge::new(start..end, vec![Node::Table(table)], cost::TABLE));
@@ -163,10 +166,7 @@ fn telling_parts(name: &Name) -> impl Iterator<Item = Range<usize>> {
 /// that "year" finds "Release Year".
 fn is_only_grammar(atoms: &Range<usize>, keywords: &[Edge]) -> bool {
     let is_grammar = |edge: &&Edge| {
-        !matches!(
-            edge.nodes[..],
-            [Node::Unit(_) | Node::Hint(_) | Node::Key(crate::lexicon::Keyword::Label)]
-        )
+        !matches!(edge.nodes[..], [Node::Unit(_) | Node::Hint(_) | Node::Key(Keyword::Label)])
     };
     atoms.clone().all(|at| keywords.iter().filter(is_grammar).any(|edge| edge.atoms.contains(&at)))
 }

@@ -65,6 +65,9 @@ impl<'a> Scanner<'a> {
         }
         let ends_at = |at: usize| others.iter().filter(move |other| other.atoms.end == at);
         let is_column = |other: &Edge| matches!(other.nodes[..], [Node::Column(it)] if it == field);
+        let is_by = |other: &Edge| {
+            matches!(other.nodes[..], [Node::Key(Keyword::By | Keyword::Each | Keyword::Per)])
+        };
         let follows_column = ends_at(edge.atoms.start).any(|before| {
             let is_equal = matches!(before.nodes[..], [.., Node::Key(Keyword::Equal)]);
             (is_column(before) && edge.atoms.end == self.question.atoms.len())
@@ -75,6 +78,16 @@ impl<'a> Scanner<'a> {
             && found.value.contains(char::is_uppercase);
         if follows_column || is_capitalised {
             Some(0)
+        } else if others
+            .iter()
+            .any(|it| it.atoms == edge.atoms && it.nodes == [Node::Key(Keyword::Pronoun)])
+        {
+            Some(cost::KEYWORD)
+        } else if ends_at(edge.atoms.start)
+            .any(|before| is_column(before) && !ends_at(before.atoms.start).any(is_by))
+        {
+            // "grade a employees". With the grammar's reward for the named column, this is a tie.
+            Some(2 * cost::FILLER)
         } else if covered_by(|other| other.nodes.is_empty()) {
             None
         } else {

@@ -91,10 +91,12 @@ impl<'a> Field<'a> {
             Some(ConceptRole::Count) => Role::Count,
             Some(ConceptRole::Level) if name.is("discount") && within(0.0, 1.0) => Role::Rate,
             Some(ConceptRole::Level) => Role::Level,
+            Some(ConceptRole::Extent) => Role::Number,
             Some(ConceptRole::Price) if name.mentions("total") => Role::Money,
             Some(ConceptRole::Price) if table_has_quantity => Role::Rate,
             Some(ConceptRole::Price) => Role::Level,
             Some(ConceptRole::Year) if within(1000.0, 2200.0) => Role::Year,
+            Some(_) if name.looks_plural() && name.head() == Some("calendar") => Role::Number,
             // "Customers" is how many; "Customer" is which.
             Some(_) if name.looks_plural() => Role::Count,
             Some(_) if name.head() == Some("id") => Role::Identifier,

@@ -1,0 +1,76 @@
+//! Ties periods and units of time to a column.
+
+use super::Node::{self, *};
+use super::{Parser, Problem, Step, node, reduce};
+use crate::intent::{Condition, Dimension, Grain};
+use crate::lexicon::Keyword::*;
+use crate::schema::{Field, Role};
+use asktab_protocol::ColumnType;
+
+impl<'a> Parser<'a> {
+    pub(super) fn time_filter(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let is_clock = |field: &Field| matches!(field.role, Role::Moment | Role::Year);
+        let (count, field) = match nodes {
+            [Key(By | Each | Per | Which), Column(_), ..] => return Some(Step::Keep(2)),
+            [Column(field), Periods(..) | Weekdays(..), ..] if is_clock(field) => (2, *field),
+            [Column(field), Key(Equal), Periods(..), ..] if is_clock(field) => (3, *field),
+            [Periods(..) | Weekdays(..), ..] => (1, self.clock()?),
+            _ => return None,
+        };
+        let (condition, grain) = match &nodes[count - 1] {
+            Periods(periods, apart) => {
+                if field.role == Role::Year && !periods.iter().all(|it| it.is_aligned(Grain::Year))
+                {
+                    return self.fail(Problem::NoDates);
+                }
+                let grain = periods[0]
+                    .grain()
+                    .filter(|&it| periods.iter().all(|other| other.grain() == Some(it)));
+                let each =
+                    periods.iter().map(|period| Condition::During(field.at.clone(), *period));
+                let mut each: Vec<_> = each.collect();
+                let condition = if each.len() == 1 { each.pop()? } else { Condition::Any(each) };
+                (condition, if *apart { Some(grain?) } else { None })
+            }
+            Weekdays(days, apart) if field.role == Role::Moment => (
+                Condition::Weekdays(field.at.clone(), days.clone()),
+                apart.then_some(Grain::Weekday),
+            ),
+            _ => return self.fail(Problem::NoDates),
+        };
+        let apart = grain.and_then(|grain| self.bucket(field, grain));
+        reduce(count, Filter(node::Filter { condition, apart, denied: false }))
+    }
+
+    /// The column that the question's dates are about.
+    pub(super) fn clock(&mut self) -> Option<&'a Field<'a>> {
+        if self.clock.is_none() {
+            let all = self.scope.clocks();
+            let mut likely = all.clone();
+            let earlier = self.setting.previous.map(|intent| intent.columns()).unwrap_or_default();
+            let preferences: [&dyn Fn(&'a Field<'a>) -> bool; 3] = [
+                &|field| self.source.contains(&Column(field)),
+                &|field| field.name.is("date") || field.name.is("year"),
+                &|field| earlier.contains(&&field.at),
+            ];
+            if let Some(prefers) = preferences.iter().find(|it| all.iter().any(|field| it(field))) {
+                likely.retain(|field| prefers(field));
+            }
+            self.clock = self.forks.pick(likely);
+            if let Some(clock) = self.clock.filter(|_| all.len() > 1) {
+                self.assume("default_date", &[&clock.at.column]);
+            }
+        }
+        self.clock.or_else(|| self.fail(Problem::NoDates))
+    }
+
+    pub(super) fn bucket(&mut self, field: &Field, grain: Grain) -> Option<Dimension> {
+        match (field.column.kind, grain) {
+            (ColumnType::Number, Grain::Year) => Some(Dimension::plain(&field.at)),
+            (ColumnType::Number, _) | (ColumnType::Date, Grain::Hour) => {
+                self.fail(Problem::NoDates)
+            }
+            _ => Some(Dimension { column: field.at.clone(), grain: Some(grain) }),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! "How many": rows, different values, or units.
+
+use super::Node::{self, *};
+use super::{Parser, Problem, Step, penalty, reduce};
+use crate::intent::{Dimension, Measure};
+use crate::lexicon::ConceptRole;
+use crate::lexicon::Keyword::*;
+use crate::schema::Figure::Settled;
+use crate::schema::{Field, Name, Operand, Role};
+
+impl<'a> Parser<'a> {
+    pub(super) fn count(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let sells =
+            self.source.iter().any(|it| matches!(it, Hint(hint) if hint.role == Role::Count));
+        let (count, measure) = match nodes {
+            [Key(Sum | Total), Key(Count), ..]
+            | [Key(Count), Key(Sum | Total | All | Count), ..] => {
+                return reduce(2, Key(Count));
+            }
+            [Key(Total), noun @ (Column(_) | Table(_) | Key(Rows)), ..]
+                if noun.is_noun() && noun.operand().is_none() =>
+            {
+                // "total sales" is their revenue before it is their number.
+                self.penalty += if matches!(noun, Table(_)) { penalty::NO_MEASURE } else { 0 };
+                (2, self.count_of(noun)?)
+            }
+            [Key(Total), ..] => return reduce(1, Key(Sum)),
+            // "how many prices are over 100" counts rows.
+            [Key(Count), tested, Bound(..), ..] if tested.operand().is_some() => return None,
+            [Key(Count), Key(Distinct), Table(_), ..] => (3, self.count_of(&nodes[2])?),
+            [Key(Count), Key(Distinct), noun, ..] | [Key(Distinct), Key(Count), noun, ..] => {
+                (3, Measure::Distinct(self.dimension(noun)?))
+            }
+            // "how many products were sold" is left to the verb.
+            [Key(Count), Column(field), ..]
+                if sells && field.has_concept_role(ConceptRole::Goods) =>
+            {
+                return reduce(2, Key(Count));
+            }
+            [Key(Count), Column(field), ..]
+                if field.role == Role::Count
+                    || (field.role == Role::Number && field.column.stats.whole) =>
+            {
+                (2, Operand::of(field).sum())
+            }
+            [Key(Count), noun, ..] => (2, self.count_of(noun)?),
+            _ => return None,
+        };
+        reduce(count, Figure(Settled(measure)))
+    }
+
+    /// "receipt count".
+    pub(super) fn trailing_count(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        match nodes {
+            [Key(By | Each | Per | Which), _, ..] => Some(Step::Keep(2)),
+            [Key(Distinct), noun, Key(Count), ..] => {
+                reduce(3, Figure(Settled(Measure::Distinct(self.dimension(noun)?))))
+            }
+            [noun @ (Column(_) | Table(_) | Key(Rows)), Key(Count), ..] => {
+                reduce(2, Figure(Settled(self.count_of(noun)?)))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn count_of(&mut self, noun: &Node<'a>) -> Option<Measure> {
+        let distinct = |at| Measure::Distinct(Dimension::plain(at));
+        match noun {
+            Key(Rows) => Some(Measure::Rows),
+            Table(table) if self.scope.table.name == table.name => {
+                // A table of orders may have a row for each line of an order.
+                let name = Name::new(&table.name);
+                let is_its_key = |field: &&&Field| {
+                    let stems = |words: &[asktab_text::Word]| {
+                        words.iter().map(|it| it.stem.clone()).collect::<Vec<_>>()
+                    };
+                    field.role == Role::Identifier
+                        && self.scope.owns(&field.at)
+                        && (stems(&field.name.words[field.name.core.clone()]) == stems(&name.words)
+                            || field.name.concepts.iter().any(|it| name.is(it)))
+                };
+                let key =
+                    self.scope.fields.iter().find(is_its_key).filter(|it| !it.column.stats.unique);
+                Some(key.map_or(Measure::Rows, |key| distinct(&key.at)))
+            }
+            Table(table) => {
+                self.scope.key_of(table).map(distinct).or_else(|| self.fail(Problem::NoJoin))
+            }
+            Column(field)
+                if field.has_concept_role(ConceptRole::Event)
+                    && field.role == Role::Label
+                    && self.forks.either() =>
+            {
+                Some(Measure::Rows)
+            }
+            Column(field) if field.role == Role::Identifier => {
+                let stats = &field.column.stats;
+                let is_row = stats.unique && stats.blanks == 0 && self.scope.owns(&field.at);
+                Some(if is_row { Measure::Rows } else { distinct(&field.at) })
+            }
+            Column(field) if !field.role.is_measure() => {
+                self.penalty += penalty::LESSER_COLUMN;
+                Some(Measure::Distinct(self.dimension(noun)?))
+            }
+            Unit(_) => Some(Measure::Distinct(self.dimension(noun)?)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Questions that ask for rows, and not for figures about them.
+
+use super::outline::{Outline, Placed};
+use super::{Outcome, Parser, Problem, penalty};
+use crate::intent::{Condition, Dimension, Intent, Measure, Quantity, Shape};
+use crate::lexicon::Keyword::*;
+use crate::schema::Figure::{self};
+use asktab_protocol::ChartKind;
+
+impl<'a> Parser<'a> {
+    pub(super) fn wants_rows(&self, outline: &Outline) -> bool {
+        let Some(operands) =
+            outline.figures.iter().map(|it| it.it.bare()).collect::<Option<Vec<_>>>()
+        else {
+            return false;
+        };
+        let only_levels = operands.iter().all(|operand| !operand.role.is_amount());
+        let picks_row = outline.filters.iter().any(|filter| {
+            matches!(&filter.it.condition, Condition::OneOf(at, _) if self.names_rows(&Dimension::plain(at)))
+        });
+        let is_scatter = outline.chart == Some(ChartKind::Scatter)
+            || (outline.says(Versus) && !operands.iter().all(|it| it.role.is_amount()));
+        let sorts = outline.sort_key.is_some() || outline.yardstick.is_some();
+        let tests_rows =
+            self.source.iter().any(|it| it.number().is_some() || it.figure().is_some());
+        match (&outline.subjects[..], &operands[..]) {
+            _ if is_scatter => !operands.is_empty(),
+            _ if !outline.groups.is_empty() => {
+                outline.groups.iter().all(|(it, _)| self.names_rows(it)) && !operands.is_empty()
+            }
+            ([], []) => outline.rows.is_some() || outline.says(List) || tests_rows,
+            ([], _) => {
+                picks_row
+                    || outline.says(List)
+                    || outline.says(Each)
+                    || (outline.rows.is_some() && (only_levels || sorts))
+            }
+            (subjects, _) => {
+                subjects.iter().any(|it| self.names_rows(&it.it))
+                    || (picks_row && !operands.is_empty())
+            }
+        }
+    }
+
+    pub(super) fn list_rows(&mut self, outline: &Outline, intent: &mut Intent) -> Outcome<()> {
+        let cell =
+            |figure: &Placed<Figure>| figure.it.bare().map(|it| Measure::Cell(it.quantity.clone()));
+        intent.measures =
+            outline.figures.iter().map(cell).collect::<Option<_>>().ok_or(Problem::Unclear)?;
+        intent.dimensions = outline.dimensions();
+        intent.shape = Shape::Rows;
+        let ranks = !outline.extremes.is_empty() || outline.yardstick.is_some();
+        if outline.subjects.is_empty()
+            && outline.chart != Some(ChartKind::Scatter)
+            && !outline.says(Versus)
+        {
+            match self.scope.schema.label_of(self.scope.table).map(|it| Dimension::plain(&it.at)) {
+                Some(label) if intent.dimensions.contains(&label) => {}
+                Some(label) if !intent.measures.is_empty() => intent.dimensions.push(label),
+                _ if intent.measures.is_empty() || ranks => intent.shape = Shape::WholeRows,
+                _ => {}
+            }
+        }
+        if intent.shape == Shape::WholeRows {
+            intent.dimensions.clear();
+            intent.measures.retain(
+                |it| !matches!(it, Measure::Cell(Quantity::Column(at)) if self.scope.owns(at)),
+            );
+            let is_plain = !ranks && !outline.says(List) && outline.sort_key.is_none();
+            self.penalty += penalty::NO_MEASURE * i32::from(is_plain);
+        }
+        Ok(())
+    }
+}
