@@ -25,8 +25,14 @@ pub struct Card {
 pub enum Task {
     Ask,
     /// `after` is the answer whose SQL was edited, if any.
-    Run { sql: String, after: Option<Arc<Answer>> },
-    Choose { asked: Arc<Answer>, choice: Choice },
+    Run {
+        sql: String,
+        after: Option<Arc<Answer>>,
+    },
+    Choose {
+        asked: Arc<Answer>,
+        choice: Choice,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +44,8 @@ pub struct Conversation {
 
 pub fn today() -> NaiveDate {
     let now = js_sys::Date::new_0();
-    let date = NaiveDate::from_ymd_opt(now.get_full_year() as i32, now.get_month() + 1, now.get_date());
+    let date =
+        NaiveDate::from_ymd_opt(now.get_full_year() as i32, now.get_month() + 1, now.get_date());
     date.unwrap_or_default()
 }
 
@@ -96,7 +103,8 @@ impl Conversation {
                 analyst.ask(&card.title, &earlier.iter().map(|it| &**it).collect::<Vec<_>>()).await
             }
             Task::Run { sql, after } => {
-                let (question, language) = after.map(|it| (it.question.clone(), it.language)).unzip();
+                let (question, language) =
+                    after.map(|it| (it.question.clone(), it.language)).unzip();
                 let answer = analyst.run_sql(&sql, language.unwrap_or_default()).await;
                 Answer { question: question.unwrap_or_default(), ..answer }
             }

@@ -42,8 +42,12 @@ pub fn cell(value: &Value, kind: ColumnType) -> String {
         (Value::Int(-9_999..=9_999), _) => None,
         (Value::Int(whole), _) => NUMBER.with(|format| apply(format, (*whole).into())),
         (Value::Float(number), _) => NUMBER.with(|format| apply(format, (*number).into())),
-        (Value::Text(iso), ColumnType::Date) => DATE.with(|format| apply(format, instant(iso.clone()))),
-        (Value::Text(iso), ColumnType::Datetime) => MOMENT.with(|it| apply(it, instant(format!("{iso}Z")))),
+        (Value::Text(iso), ColumnType::Date) => {
+            DATE.with(|format| apply(format, instant(iso.clone())))
+        }
+        (Value::Text(iso), ColumnType::Datetime) => {
+            MOMENT.with(|it| apply(it, instant(format!("{iso}Z"))))
+        }
         _ => None,
     };
     formatted.unwrap_or_else(|| value.to_string())

@@ -53,7 +53,10 @@ impl Models {
         models
     }
 
-    pub fn client(self, preferences: &Preferences) -> Result<Option<Client<PageTransport>>, String> {
+    pub fn client(
+        self,
+        preferences: &Preferences,
+    ) -> Result<Option<Client<PageTransport>>, String> {
         let policy = self.policy.get_untracked();
         Ok(preferences.settings()?.map(|it| Client::new(it, policy, PageTransport::new(self))))
     }
@@ -97,6 +100,9 @@ impl Models {
 }
 
 async fn host_policy() -> Result<HostPolicy, String> {
-    let Some(json) = outbound::site_file("config.json").await? else { return Ok(HostPolicy::default()) };
-    serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json)).map_err(|error| error.to_string())
+    let Some(json) = outbound::site_file("config.json").await? else {
+        return Ok(HostPolicy::default());
+    };
+    serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json))
+        .map_err(|error| error.to_string())
 }

@@ -71,7 +71,8 @@ impl Frame {
             Ok::<_, JsValue>((frame.element.clone(), frame.loaded.clone()))
         })?;
         JsFuture::from(loaded).await?;
-        let unusable = || js_sys::Error::new("the site does not let model-frame.html open in a frame");
+        let unusable =
+            || js_sys::Error::new("the site does not let model-frame.html open in a frame");
         let content = element.content_document().ok_or_else(unusable)?;
         if content.get_element_by_id("narrowed").is_none() {
             let policy = content.create_element("meta")?;

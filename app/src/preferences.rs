@@ -28,7 +28,8 @@ pub struct Preferences {
 
 impl Preferences {
     pub fn stored() -> Self {
-        let json = window().local_storage().ok().flatten().and_then(|it| it.get_item(STORAGE_KEY).ok()?);
+        let json =
+            window().local_storage().ok().flatten().and_then(|it| it.get_item(STORAGE_KEY).ok()?);
         json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
     }
 
@@ -50,7 +51,8 @@ impl Preferences {
     pub fn settings(&self) -> Result<Option<ModelSettings>, String> {
         let Some(provider) = self.provider else { return Ok(None) };
         let usual = ModelSettings::new(provider, self.endpoint.parse()?, self.model.trim());
-        let timeout = self.timeout_seconds.map(|seconds| Duration::from_secs(seconds.max(1).into()));
+        let timeout =
+            self.timeout_seconds.map(|seconds| Duration::from_secs(seconds.max(1).into()));
         Ok(Some(ModelSettings {
             key: (!self.key.trim().is_empty()).then(|| self.key.parse()).transpose()?,
             level: self.level,
@@ -61,6 +63,10 @@ impl Preferences {
     }
 
     pub fn options(&self) -> Options {
-        Options { candidates: self.candidates.unwrap_or(1), self_check: self.self_check, ..Options::default() }
+        Options {
+            candidates: self.candidates.unwrap_or(1),
+            self_check: self.self_check,
+            ..Options::default()
+        }
     }
 }

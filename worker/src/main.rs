@@ -22,7 +22,8 @@ fn post(event: &WorkerEvent) {
 /// A message is an array: the envelope as JSON and, for a load, the file.
 fn answer(engine: &mut Engine, message: &Array) {
     let json = message.get(0).as_string().unwrap_or_default();
-    let Envelope { id, request } = serde_json::from_str(&json).expect_throw("the page sends envelopes");
+    let Envelope { id, request } =
+        serde_json::from_str(&json).expect_throw("the page sends envelopes");
     let outcome = match (&request, message.get(1).dyn_into::<Blob>()) {
         (Request::Load { table }, Ok(file)) => {
             let progress = |fraction| post(&WorkerEvent::Progress { id, fraction });

@@ -40,7 +40,8 @@ fn main() -> Result<()> {
 
 /// Read at run time, so that a binary built in another checkout still works on this one.
 fn shell() -> Result<Shell> {
-    let own = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").context("run as `cargo xtask`")?);
+    let own =
+        PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").context("run as `cargo xtask`")?);
     let shell = Shell::new()?;
     shell.change_dir(own.parent().context("xtask lies inside the workspace")?);
     Ok(shell)

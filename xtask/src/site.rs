@@ -20,6 +20,10 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
     let site = shell.create_dir(folder)?;
     // Trunk reads this as a flag of its own, and takes only `true` or `false`.
     let _colour = shell.push_env("NO_COLOR", shell.var_os("NO_COLOR").is_some().to_string());
-    cmd!(shell, "trunk build --skip-version-check --locked --cargo-profile {cargo_profile} --dist {site}").run()?;
+    cmd!(
+        shell,
+        "trunk build --skip-version-check --locked --cargo-profile {cargo_profile} --dist {site}"
+    )
+    .run()?;
     Ok(site)
 }

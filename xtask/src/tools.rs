@@ -56,7 +56,11 @@ impl<'a> Tools<'a> {
             return Ok(false);
         }
         self.shell.remove_path(prefix)?;
-        cmd!(self.shell, "micromamba create -y -q -p {prefix} --override-channels -c conda-forge {packages...}").run()?;
+        cmd!(
+            self.shell,
+            "micromamba create -y -q -p {prefix} --override-channels -c conda-forge {packages...}"
+        )
+        .run()?;
         Ok(true)
     }
 
@@ -65,7 +69,9 @@ impl<'a> Tools<'a> {
         let library = cmd!(self.shell, "rustc --print target-libdir --target {WASM}").read()?;
         let is_whole = Path::new(&library).is_dir()
             && ["cargo-clippy", "rustfmt"].iter().all(|tool| !self.version_of(tool).is_empty());
-        if !is_whole && !self.conda(&prefix, &[format!("rust={RUST}"), format!("rust-std-{WASM}={RUST}")])? {
+        if !is_whole
+            && !self.conda(&prefix, &[format!("rust={RUST}"), format!("rust-std-{WASM}={RUST}")])?
+        {
             cmd!(self.shell, "rustup target add {WASM}").run()?;
             cmd!(self.shell, "rustup component add clippy rustfmt").run()?;
         }
@@ -85,8 +91,11 @@ impl<'a> Tools<'a> {
 
     fn trunk(&self) -> Result<()> {
         let prefix = self.prefer(&format!("trunk-{TRUNK}"))?;
-        if !self.version_of("trunk").starts_with("trunk 0.21.") && !self.conda(&prefix, &[format!("trunk={TRUNK}")])? {
-            cmd!(self.shell, "cargo install trunk --locked --version {TRUNK} --root {prefix}").run()?;
+        if !self.version_of("trunk").starts_with("trunk 0.21.")
+            && !self.conda(&prefix, &[format!("trunk={TRUNK}")])?
+        {
+            cmd!(self.shell, "cargo install trunk --locked --version {TRUNK} --root {prefix}")
+                .run()?;
         }
         Ok(())
     }
@@ -96,7 +105,9 @@ impl<'a> Tools<'a> {
         let lock: toml::Table = toml::from_str(&self.shell.read_file("Cargo.lock")?)?;
         let mut packages = lock["package"].as_array().into_iter().flatten();
         let package = packages.find(|package| package["name"].as_str() == Some("wasm-bindgen"));
-        let version = package.and_then(|it| it["version"].as_str()).context("no wasm-bindgen in Cargo.lock")?;
+        let version = package
+            .and_then(|it| it["version"].as_str())
+            .context("no wasm-bindgen in Cargo.lock")?;
         let prefix = self.prefer(&format!("wasm-bindgen-{version}"))?;
         if !self.version_of("wasm-bindgen").ends_with(version) {
             cmd!(self.shell, "cargo install wasm-bindgen-cli --version {version} --bin wasm-bindgen --root {prefix}").run()?;
@@ -106,11 +117,20 @@ impl<'a> Tools<'a> {
 
     fn node_packages(&self) -> Result<()> {
         let prefix = self.prefer("node")?;
-        let major = self.version_of("node").trim_start_matches('v').split('.').next().and_then(|it| it.parse().ok());
+        let major = self
+            .version_of("node")
+            .trim_start_matches('v')
+            .split('.')
+            .next()
+            .and_then(|it| it.parse().ok());
         if major < Some(20) || self.find("npm").is_none() {
-            ensure!(self.conda(&prefix, &["nodejs=22".to_owned()])?, "install Node.js 20 or later, with npm");
+            ensure!(
+                self.conda(&prefix, &["nodejs=22".to_owned()])?,
+                "install Node.js 20 or later, with npm"
+            );
         }
-        let (wanted, stamp) = (self.shell.read_file("package-lock.json")?, "node_modules/.installed-lock");
+        let (wanted, stamp) =
+            (self.shell.read_file("package-lock.json")?, "node_modules/.installed-lock");
         if self.shell.read_file(stamp).ok().as_ref() != Some(&wanted) {
             cmd!(self.shell, "npm ci --no-audit --no-fund --ignore-scripts").run()?;
             self.shell.write_file(stamp, wanted)?;
@@ -119,13 +139,16 @@ impl<'a> Tools<'a> {
     }
 
     fn target_folder(&self) -> Result<()> {
-        let target = self.shell.var_os("CARGO_TARGET_DIR").map_or(self.cache.join("target"), PathBuf::from);
+        let target =
+            self.shell.var_os("CARGO_TARGET_DIR").map_or(self.cache.join("target"), PathBuf::from);
         self.shell.set_var("CARGO_TARGET_DIR", &target);
         // Cargo goes by file times, so it would take another checkout's build for this one's.
         let (checkout, stamp) = (self.shell.current_dir(), target.join("last-checkout"));
         let own = OsString::from(&checkout).into_encoded_bytes();
         if self.shell.read_binary_file(&stamp).ok().as_ref() != Some(&own) {
-            ["app", "worker", "xtask", "crates"].iter().try_for_each(|it| touch(&checkout.join(it)))?;
+            ["app", "worker", "xtask", "crates"]
+                .iter()
+                .try_for_each(|it| touch(&checkout.join(it)))?;
             self.shell.write_file(stamp, own)?;
         }
         Ok(())
@@ -134,7 +157,9 @@ impl<'a> Tools<'a> {
     pub fn chromium(&self) -> Result<PathBuf> {
         let names = ["chromium", "chromium-browser", "google-chrome"];
         let installed = || names.iter().find_map(|name| self.find(name));
-        if let Some(path) = self.shell.var_os("ASKTAB_CHROMIUM").map(PathBuf::from).or_else(installed) {
+        if let Some(path) =
+            self.shell.var_os("ASKTAB_CHROMIUM").map(PathBuf::from).or_else(installed)
+        {
             return Ok(path);
         }
         self.system_package("chromium", "install Chrome, and set ASKTAB_CHROMIUM to its program")?;
@@ -144,7 +169,9 @@ impl<'a> Tools<'a> {
     /// Only root gets a system package installed. Anyone else is told the command.
     fn system_package(&self, package: &str, elsewhere: &str) -> Result<()> {
         if self.find("apt-get").is_none() {
-            bail!("{package} is needed. Install it with your package manager (on macOS: {elsewhere}).");
+            bail!(
+                "{package} is needed. Install it with your package manager (on macOS: {elsewhere})."
+            );
         }
         let is_root = cmd!(self.shell, "id -u").read()? == "0";
         ensure!(is_root, "{package} is needed. Run: sudo apt-get install {package}");
@@ -158,5 +185,8 @@ fn touch(path: &Path) -> Result<()> {
     if path.is_dir() {
         return path.read_dir()?.try_for_each(|entry| touch(&entry?.path()));
     }
-    Ok(std::fs::File::options().append(true).open(path)?.set_modified(std::time::SystemTime::now())?)
+    Ok(std::fs::File::options()
+        .append(true)
+        .open(path)?
+        .set_modified(std::time::SystemTime::now())?)
 }

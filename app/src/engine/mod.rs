@@ -49,8 +49,15 @@ impl Engine {
         *idle = self.ready(idle.take()).await.ok();
     }
 
-    pub async fn load(&self, table: &str, file: Blob, on_progress: &dyn Fn(f64)) -> Result<(), Failure> {
-        self.call(Request::Load { table: table.to_owned() }, Some(&file), on_progress).await.map(drop)
+    pub async fn load(
+        &self,
+        table: &str,
+        file: Blob,
+        on_progress: &dyn Fn(f64),
+    ) -> Result<(), Failure> {
+        self.call(Request::Load { table: table.to_owned() }, Some(&file), on_progress)
+            .await
+            .map(drop)
     }
 
     async fn call(
@@ -69,7 +76,10 @@ impl Engine {
         match (&mut outcome, request) {
             (Err(failure), _) if failure.kind == FailureKind::Crashed => return outcome,
             (Ok(Response::Result(result)), _) => result.id.0 ^= own_ids,
-            (Ok(Response::Catalog(catalog)), Request::Load { table } | Request::Remove { table }) => {
+            (
+                Ok(Response::Catalog(catalog)),
+                Request::Load { table } | Request::Remove { table },
+            ) => {
                 self.recipes.borrow_mut().retain(|(name, _)| *name != table);
                 self.recipes.borrow_mut().extend(file.map(|file| (table, file.clone())));
                 self.catalog.set(catalog.clone());
@@ -95,7 +105,9 @@ impl Engine {
             let Err(failure) = process.call(load, Some(&file), &|_| {}).await else { continue };
             self.recipes.borrow_mut().retain(|(name, _)| *name != table);
             self.catalog.update(|catalog| catalog.remove(&table));
-            (self.on_loss)(format!("{table} could not be read again, so add its file once more. {failure}"));
+            (self.on_loss)(format!(
+                "{table} could not be read again, so add its file once more. {failure}"
+            ));
             if failure.kind == FailureKind::Crashed {
                 return Err(failure);
             }

@@ -42,7 +42,8 @@ impl Process {
         let listener = Closure::<dyn FnMut(Event)>::new(move |event: Event| {
             let json = event.dyn_ref::<MessageEvent>().and_then(|it| it.data().as_string());
             let said = json.and_then(|json| serde_json::from_str(&json).ok());
-            let message = event.dyn_ref::<ErrorEvent>().map_or("no reason given".into(), ErrorEvent::message);
+            let message =
+                event.dyn_ref::<ErrorEvent>().map_or("no reason given".into(), ErrorEvent::message);
             event.prevent_default();
             sender.unbounded_send(said.unwrap_or(WorkerEvent::Panicked { message })).ok();
         });

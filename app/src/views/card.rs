@@ -53,7 +53,9 @@ fn Working(card: Card) -> impl IntoView {
 fn Finished(title: String, answer: Arc<Answer>) -> impl IntoView {
     let status = serde_json::json!(answer.status).as_str().map(str::to_owned);
     let said = match answer.status {
-        Status::Error => view! { <p class="notice error" role="alert">{answer.text.clone()}</p> }.into_any(),
+        Status::Error => {
+            view! { <p class="notice error" role="alert">{answer.text.clone()}</p> }.into_any()
+        }
         _ => view! { <p class="sentence">{answer.text.clone()}</p> }.into_any(),
     };
     let remarks = |class: &'static str, texts: &[String]| {
@@ -97,14 +99,19 @@ fn Ways(title: String, answer: Arc<Answer>) -> impl IntoView {
             true => conversation.start(title.clone(), Task::Ask),
             false => settings.set(true),
         };
-        let label = move || if has_model() { "Ask the model" } else { "Choose a model for such questions" };
-        return view! { <Suggestions most=3 /><div><button on:click=go_on>{label}</button></div> }.into_any();
+        let label =
+            move || if has_model() { "Ask the model" } else { "Choose a model for such questions" };
+        return view! { <Suggestions most=3 /><div><button on:click=go_on>{label}</button></div> }
+            .into_any();
     }
     let chip = |choice: &Choice| {
         let (title, asked, choice) = (title.clone(), answer.clone(), choice.clone());
         let label = choice.label().to_owned();
         let follow = move |_| {
-            conversation.start(title.clone(), Task::Choose { asked: asked.clone(), choice: choice.clone() });
+            conversation.start(
+                title.clone(),
+                Task::Choose { asked: asked.clone(), choice: choice.clone() },
+            );
         };
         view! { <button class="chip" data-testid="choice" on:click=follow>{label}</button> }
     };

@@ -17,7 +17,10 @@ const MAX_FIGURES: usize = 4;
 extern "C" {
     /// From public/chart.js. Gives the function that removes the chart.
     #[wasm_bindgen(catch, js_name = mountChart)]
-    fn mount_chart(element: &web_sys::HtmlElement, option: &str) -> Result<js_sys::Function, JsValue>;
+    fn mount_chart(
+        element: &web_sys::HtmlElement,
+        option: &str,
+    ) -> Result<js_sys::Function, JsValue>;
 }
 
 #[component]
@@ -53,7 +56,7 @@ fn figures(result: &ResultSet, units: &[Option<String>]) -> Option<impl IntoView
     if !are_figures || row.len() > MAX_FIGURES || row.contains(&Value::Null) {
         return None;
     }
-    let figure = |(index, value)| {
+    let figure = |(index, value): (usize, &Value)| {
         let unit = match units.get(index).and_then(Option::as_deref) {
             None => String::new(),
             Some("%") => "%".to_owned(),

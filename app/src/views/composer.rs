@@ -41,7 +41,8 @@ async fn hints(sources: Sources, conversation: Conversation, text: String) -> Hi
     let marks = asktab_resolver::mark_words(&text, &context);
 
     // A name may be several words, so the last three, two and one are tried in turn.
-    let starts: Vec<usize> = [0].into_iter().chain(text.match_indices(' ').map(|(at, _)| at + 1)).collect();
+    let starts: Vec<usize> =
+        [0].into_iter().chain(text.match_indices(' ').map(|(at, _)| at + 1)).collect();
     let mut completions: Vec<Completion> = Vec::new();
     for &from in &starts[starts.len().saturating_sub(3)..] {
         let prefix = &text[from..];
@@ -66,7 +67,9 @@ fn marked(hints: &Hints, text: &str) -> impl IntoView + use<> {
     let mut end = 0;
     // Marks from a moment ago still hold for the part of the text that has not changed.
     for (span, mark) in &hints.marks {
-        if span.start < end || text.get(..span.end).is_none_or(|start| !hints.text.starts_with(start)) {
+        if span.start < end
+            || text.get(..span.end).is_none_or(|start| !hints.text.starts_with(start))
+        {
             break;
         }
         let class = match mark {
@@ -79,7 +82,10 @@ fn marked(hints: &Hints, text: &str) -> impl IntoView + use<> {
         end = span.end;
     }
     pieces.push(("", &text[end..]));
-    pieces.into_iter().map(|(class, piece)| view! { <span class=class>{piece.to_owned()}</span> }).collect_view()
+    pieces
+        .into_iter()
+        .map(|(class, piece)| view! { <span class=class>{piece.to_owned()}</span> })
+        .collect_view()
 }
 
 #[component]
@@ -107,7 +113,11 @@ pub fn Composer() -> impl IntoView {
     };
     let completions = move || {
         let known = known.read();
-        if is_listing.get() && known.text == *text.read() { known.completions.clone() } else { Vec::new() }
+        if is_listing.get() && known.text == *text.read() {
+            known.completions.clone()
+        } else {
+            Vec::new()
+        }
     };
     let accept = move |completion: &Completion| {
         edit(format!("{}{} ", &text.get_untracked()[..completion.from], completion.words));

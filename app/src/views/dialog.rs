@@ -18,7 +18,8 @@ pub fn Dialog(
         (Some(dialog), false) => dialog.close(),
         (None, _) => {}
     });
-    let content = move || open.get().then(|| view! { <div><h2>{title}</h2>{untrack(&*children)}</div> });
+    let content =
+        move || open.get().then(|| view! { <div><h2>{title}</h2>{untrack(&*children)}</div> });
     view! {
         <dialog aria-label=title node_ref=dialog on:cancel=move |_: web_sys::Event| on_dismiss.run(())>{content}</dialog>
     }

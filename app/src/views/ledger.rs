@@ -9,17 +9,23 @@ use super::settings::what_is_sent;
 use crate::models::{Models, Pending};
 
 fn exact(request: &LedgerEntry) -> String {
-    let headers: String = request.headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
-    format!("{} {}\n{headers}\n{}", request.method, request.url, request.body.as_deref().unwrap_or_default())
+    let headers: String =
+        request.headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
+    format!(
+        "{} {}\n{headers}\n{}",
+        request.method,
+        request.url,
+        request.body.as_deref().unwrap_or_default()
+    )
 }
 
 /// The conversation in the body, without JSON's escapes and the fixed instructions.
 fn readable(request: &LedgerEntry) -> Option<String> {
     let body: Value = serde_json::from_str(request.body.as_ref()?).ok()?;
     let turns = body["messages"].as_array().or(body["contents"].as_array())?.iter();
-    let texts = turns.filter(|turn| turn["role"] != "system").filter_map(|turn| {
-        turn["content"].as_str().or(turn["parts"][0]["text"].as_str())
-    });
+    let texts = turns
+        .filter(|turn| turn["role"] != "system")
+        .filter_map(|turn| turn["content"].as_str().or(turn["parts"][0]["text"].as_str()));
     Some(texts.collect::<Vec<_>>().join("\n\n"))
 }
 

@@ -9,7 +9,8 @@ pub fn Loads() -> impl IntoView {
     let sources = expect_context::<Sources>();
     let loading = |Load { table, progress, cancel }| {
         let progress = RwSignal::from(progress);
-        let doing = move || if progress.read().is_some() { "Reading " } else { "Getting ready for " };
+        let doing =
+            move || if progress.read().is_some() { "Reading " } else { "Getting ready for " };
         view! {
             <div class="load" data-testid="loading">
                 <div class="row">

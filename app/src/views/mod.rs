@@ -64,7 +64,9 @@ pub fn App() -> impl IntoView {
     window_event_listener(ev::dragleave, move |_| dragging.set(false));
     window_event_listener(ev::drop, move |event| {
         dragging.set(false);
-        if let Some(files) = event.data_transfer().and_then(|it| it.files()).filter(|it| it.length() > 0) {
+        if let Some(files) =
+            event.data_transfer().and_then(|it| it.files()).filter(|it| it.length() > 0)
+        {
             event.prevent_default();
             sources.add_files(&files);
         }
@@ -79,7 +81,8 @@ pub fn App() -> impl IntoView {
         let chosen = models.preferences.read();
         chosen.provider.map_or("No model".to_owned(), |_| chosen.model.clone())
     };
-    let has_work = move || !sources.catalog.read().tables.is_empty() || !conversation.cards.read().is_empty();
+    let has_work =
+        move || !sources.catalog.read().tables.is_empty() || !conversation.cards.read().is_empty();
 
     view! {
         <div class="shell" class:dragging=dragging>
@@ -154,7 +157,8 @@ fn Privacy() -> impl IntoView {
     let statement = move || {
         let chosen = models.preferences.read();
         match chosen.provider {
-            None => "Nothing leaves this tab. There is no upload, no account and no tracking.".to_owned(),
+            None => "Nothing leaves this tab. There is no upload, no account and no tracking."
+                .to_owned(),
             Some(_) => format!(
                 "Files stay in this tab. A question that the resolver cannot answer goes to {} as \
                  typed, with placeholders for the values found in it.",

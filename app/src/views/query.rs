@@ -14,7 +14,10 @@ pub fn QueryView(sql: String, title: String, answer: Arc<Answer>) -> impl IntoVi
     let (draft, is_editing) = (RwSignal::new(sql.clone()), RwSignal::new(false));
     let run = Callback::new(move |()| {
         is_editing.set(false);
-        conversation.start(title.clone(), Task::Run { sql: draft.get_untracked(), after: Some(answer.clone()) });
+        conversation.start(
+            title.clone(),
+            Task::Run { sql: draft.get_untracked(), after: Some(answer.clone()) },
+        );
     });
     let on_key = move |event: ev::KeyboardEvent| {
         if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {

@@ -32,11 +32,16 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
     let (id, result) = (StoredValue::new(result.id), StoredValue::new(result));
     let row = move |index: u64| {
         let head = result.read_value().head.get(index as usize).cloned();
-        head.or_else(|| fetched.with(|(start, rows)| rows.get(index.checked_sub(*start)? as usize).cloned()))
+        head.or_else(|| {
+            fetched.with(|(start, rows)| rows.get(index.checked_sub(*start)? as usize).cloned())
+        })
     };
     Effect::new(move || {
         let top = first.get();
-        if is_fetching.get() || problem.read().is_some() || (top..top + in_view).all(|at| row(at).is_some()) {
+        if is_fetching.get()
+            || problem.read().is_some()
+            || (top..top + in_view).all(|at| row(at).is_some())
+        {
             return;
         }
         is_fetching.set(true);
@@ -59,7 +64,9 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
     // To scale, one notch of the wheel would jump past rows unseen.
     let on_wheel = move |event: ev::WheelEvent| {
         let is_vertical = event.delta_y().abs() > event.delta_x().abs() && !event.ctrl_key();
-        if let Some(scroller) = scroller.get_untracked().filter(|_| px_per_row < ROW_PX && is_vertical) {
+        if let Some(scroller) =
+            scroller.get_untracked().filter(|_| px_per_row < ROW_PX && is_vertical)
+        {
             event.prevent_default();
             let step = (event.delta_y().abs() * px_per_row / ROW_PX).ceil();
             scroller.scroll_by_with_x_and_y(0.0, step.copysign(event.delta_y()));
@@ -67,10 +74,15 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
     };
     let columns = result.read_value().columns.clone();
     let heading = |(index, column): (usize, &asktab_protocol::Field)| {
-        let unit = answer.units.get(index).cloned().flatten().filter(|unit| !column.name.contains(unit));
+        let unit =
+            answer.units.get(index).cloned().flatten().filter(|unit| !column.name.contains(unit));
         // Sized once from the first rows, so that columns hold still while scrolling.
         let lengths = result.with_value(|it| {
-            it.head.iter().take(50).map(|row| locale::cell(&row[index], column.kind).chars().count()).max()
+            it.head
+                .iter()
+                .take(50)
+                .map(|row| locale::cell(&row[index], column.kind).chars().count())
+                .max()
         });
         view! {
             <th scope="col" class:number={column.kind == ColumnType::Number}

@@ -72,8 +72,12 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
         }
     };
     let policy = move || match (models.policy_problem.get(), models.policy.read().remote_models) {
-        (Some(cause), _) => Some(format!("The site's config.json cannot be read ({cause}), so only local models are allowed.")),
-        (None, false) => Some("This site allows only models that Ollama runs on this computer.".to_owned()),
+        (Some(cause), _) => Some(format!(
+            "The site's config.json cannot be read ({cause}), so only local models are allowed."
+        )),
+        (None, false) => {
+            Some("This site allows only models that Ollama runs on this computer.".to_owned())
+        }
         (None, true) => None,
     };
     let shown = |outcome: Result<String, String>| {
@@ -140,7 +144,12 @@ fn Connection(
     let offered = move || {
         let (listed, typed) = (listed.get(), draft.read().model.clone());
         let is_whole = listed.contains(&typed);
-        listed.into_iter().filter(|name| is_whole || name.contains(&typed)).take(24).map(pick).collect_view()
+        listed
+            .into_iter()
+            .filter(|name| is_whole || name.contains(&typed))
+            .take(24)
+            .map(pick)
+            .collect_view()
     };
     view! {
         <div class="fields">
@@ -186,7 +195,10 @@ fn Levels(provider: Provider, draft: RwSignal<Preferences>) -> impl IntoView {
     let usual = (provider != Provider::Ollama).then_some(Level::Schema);
     let choice = move |level: Option<Level>| {
         let name = level.map_or("Automatic".to_owned(), |level| format!("{level:?}"));
-        let meaning = level.map_or("Samples for a model on this computer, and schema for any other.", what_is_sent);
+        let meaning = level.map_or(
+            "Samples for a model on this computer, and schema for any other.",
+            what_is_sent,
+        );
         view! {
             <label class="option">
                 <input type="radio" name="level" value=level.map_or("automatic", Level::id)

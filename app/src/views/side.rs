@@ -17,7 +17,8 @@ const NARROW_SCREEN: &str = "(max-width: 760px)";
 pub fn Side() -> impl IntoView {
     let (sources, picker) = (expect_context::<Sources>(), expect_context::<FilePicker>());
     let key = |table: &Table| {
-        let units: Vec<_> = table.columns.iter().map(|it| (it.unit.clone(), it.description.clone())).collect();
+        let units: Vec<_> =
+            table.columns.iter().map(|it| (it.unit.clone(), it.description.clone())).collect();
         (table.name.clone(), table.description.clone(), units)
     };
     view! {
@@ -36,13 +37,15 @@ pub fn Side() -> impl IntoView {
 fn Source(table: Table) -> impl IntoView {
     let (sources, conversation) = (expect_context::<Sources>(), expect_context::<Conversation>());
     let Table { name, row_count, columns, notes, description, .. } = table;
-    let is_narrow = window().match_media(NARROW_SCREEN).ok().flatten().is_some_and(|it| it.matches());
+    let is_narrow =
+        window().match_media(NARROW_SCREEN).ok().flatten().is_some_and(|it| it.matches());
     let is_open = !is_narrow && sources.catalog.read_untracked().tables.len() <= 3;
     let (total, shown) = (columns.len(), RwSignal::new(COLUMNS_SHOWN));
     let name = StoredValue::new(name);
     let show_rows = move |_| {
         let sql = format!("SELECT * FROM {}", asktab_sql::quote_name(&name.read_value()));
-        conversation.start(format!("The rows of {}", name.get_value()), Task::Run { sql, after: None });
+        conversation
+            .start(format!("The rows of {}", name.get_value()), Task::Run { sql, after: None });
     };
     let note_count = match notes.len() {
         0 => String::new(),
@@ -80,14 +83,19 @@ fn column(column: &Column, row_count: u64) -> impl IntoView + use<> {
         ..1.0 => Some("<1% blank".to_owned()),
         share => Some(format!("{}% blank", share.floor())),
     };
-    let facts: Vec<String> = [Some(kind.name().to_owned()), unit.clone(), blank].into_iter().flatten().collect();
+    let facts: Vec<String> =
+        [Some(kind.name().to_owned()), unit.clone(), blank].into_iter().flatten().collect();
     let (counts, summary): (Vec<u64>, String) = match &stats.distribution {
         Distribution::Bins(_) if stats.min == Value::Null => (Vec::new(), String::new()),
-        Distribution::Bins(bins) => {
-            (bins.clone(), format!("{} to {}", locale::cell(&stats.min, *kind), locale::cell(&stats.max, *kind)))
-        }
+        Distribution::Bins(bins) => (
+            bins.clone(),
+            format!("{} to {}", locale::cell(&stats.min, *kind), locale::cell(&stats.max, *kind)),
+        ),
         Distribution::Top(top) => {
-            let named = top.iter().take(5).map(|(value, count)| format!("{value}: {}", locale::count(*count)));
+            let named = top
+                .iter()
+                .take(5)
+                .map(|(value, count)| format!("{value}: {}", locale::count(*count)));
             (top.iter().map(|(_, count)| *count).collect(), named.collect::<Vec<_>>().join("\n"))
         }
     };

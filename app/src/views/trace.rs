@@ -23,7 +23,8 @@ pub fn TraceView(answer: Arc<Answer>) -> impl IntoView {
         }
     };
     let lines = js_sys::Array::of1(&answer.trace_lines().into());
-    let url = Blob::new_with_str_sequence(&lines).and_then(|blob| Url::create_object_url_with_blob(&blob));
+    let url = Blob::new_with_str_sequence(&lines)
+        .and_then(|blob| Url::create_object_url_with_blob(&blob));
     let url = url.unwrap_or_default();
     let revoked = url.clone();
     on_cleanup(move || drop(Url::revoke_object_url(&revoked)));

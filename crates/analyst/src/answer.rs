@@ -72,6 +72,8 @@ pub struct Answer {
     /// The unit of each of the result's columns, where known.
     pub units: Vec<Option<String>>,
     pub chart: Option<ChartSpec>,
+    /// For "which is highest": the leader with its runners-up, which the chart draws.
+    pub ranking: Option<ResultSet>,
     pub choices: Vec<Choice>,
     /// What a follow-up builds on, where the resolver answered.
     pub intent: Option<Intent>,
@@ -95,9 +97,13 @@ impl Answer {
         }
     }
 
+    /// The rows that the chart is drawn from.
+    pub fn drawn(&self) -> Option<&ResultSet> {
+        self.ranking.as_ref().or(self.result.as_ref())
+    }
+
     pub(crate) fn redrawn(&self, kind: ChartKind) -> Self {
-        let chart =
-            self.result.as_ref().and_then(|result| asktab_chart::choose(result, Some(kind)));
+        let chart = self.drawn().and_then(|result| asktab_chart::choose(result, Some(kind)));
         let mut answer = self.clone();
         match chart.filter(|chart| chart.kind == kind) {
             Some(chart) => answer.chart = Some(chart),

@@ -88,7 +88,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         if let Some(problem) = unfit(question, &catalog) {
             return Ok(Answer::saying(Status::Error, problem));
         }
-        let is_query = question.get(..4).is_some_and(|it| ["sele", "with"].contains(&&*it.to_lowercase()));
+        let is_query =
+            question.get(..4).is_some_and(|it| ["sele", "with"].contains(&&*it.to_lowercase()));
         if is_query && asktab_sql::check(question, &[], &catalog).is_ok() {
             let answer = self.run_written(question, Language::default(), trace).await?;
             return Ok(Answer { source: Some(Source::Person), ..answer });

@@ -39,6 +39,7 @@ impl Transport for Http {
 }
 
 fn call(request: &Outbound) -> Result<Response<Body>, ureq::Error> {
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no cmake")]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
     let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build();
     let mut config =

@@ -17,7 +17,7 @@ use crate::http::Http;
 
 /// One line of a recording. It holds no header, and so no key.
 #[derive(Serialize, Deserialize)]
-struct Recorded {
+pub struct Recorded {
     /// Prompts name the date, so a replay must take place on the same one.
     today: NaiveDate,
     url: String,
