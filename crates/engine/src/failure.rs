@@ -4,6 +4,8 @@ use asktab_protocol::{Failure, FailureKind};
 use datafusion::arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
 
+use crate::mends::conversions::DATE_AND_NUMBER;
+
 /// Marks a message that this crate wrote, and that needs no rewording.
 pub(crate) const OURS: &str = "asktab: ";
 
@@ -30,8 +32,22 @@ pub(crate) fn explain(error: DataFusionError) -> Failure {
         {
             (FailureKind::Ungrouped, "A column is neither grouped nor aggregated")
         }
+        _ if mentions(&[
+            "Subquery(",
+            "Exists(",
+            "SetComparison",
+            "orrelated",
+            "OuterReference",
+        ]) =>
+        {
+            return Failure::new(
+                FailureKind::Plan,
+                "The engine cannot run this subquery for each row. Write it as a join, or with \
+                 a window function.",
+            );
+        }
         DataFusionError::Plan(_)
-            if mentions(&["oerc", "No function matches", "requires", "type"]) =>
+            if mentions(&["oerc", "No function matches", "requires", "type", DATE_AND_NUMBER]) =>
         {
             (FailureKind::Types, "The query mixes types that do not go together")
         }
@@ -47,9 +63,29 @@ pub(crate) fn explain(error: DataFusionError) -> Failure {
         None if kind == FailureKind::TooLarge => {
             "The query needs more memory than there is. Filter or group the rows first.".to_owned()
         }
+        None if let Some(call) = mistyped_call(&message) => {
+            format!("{lead}: {call} cannot be computed. Use another column, or a CAST.")
+        }
         None => format!("{lead}. {}", first_line(&message)),
     };
     Failure::new(kind, text)
+}
+
+/// The call that DataFusion found no signature for, with its types in plain words.
+fn mistyped_call(message: &str) -> Option<String> {
+    let (call, _) = message.split_once("argument types '")?.1.split_once('\'')?;
+    let words = [
+        ("Utf8", "text"),
+        ("UInt64", "number"),
+        ("Int64", "number"),
+        ("Int32", "number"),
+        ("Float64", "number"),
+        ("Date32", "date"),
+        ("Timestamp(µs)", "datetime"),
+        ("Duration(µs)", "duration"),
+        ("Boolean", "boolean"),
+    ];
+    Some(words.iter().fold(call.to_owned(), |call, (theirs, ours)| call.replace(theirs, ours)))
 }
 
 /// Later lines list signatures, or ask for a bug report.

@@ -20,14 +20,12 @@ pub(crate) struct Functions {
 impl Functions {
     #[rustfmt::skip]
     pub fn new(config: &ConfigOptions) -> Self {
-        let scalars = vec![
+        let mut scalars = vec![
             core::coalesce(), core::greatest(), core::least(), core::nullif(),
 
-            math::abs(), math::acos(), math::asin(), math::atan(), math::atan2(), math::cbrt(),
-            math::ceil(), math::cos(), math::degrees(), math::exp(), math::floor(), math::ln(),
-            math::log(), math::log10(), math::log2(), math::pi(), math::power(), math::radians(),
-            math::random(), math::round(), math::signum(), math::sin(), math::sqrt(), math::tan(),
-            math::trunc(),
+            math::abs(), math::atan(), math::atan2(), math::cbrt(), math::ceil(), math::cos(),
+            math::degrees(), math::floor(), math::pi(), math::radians(), math::random(),
+            math::signum(), math::sin(), math::tan(),
 
             string::ascii(), string::btrim(), string::chr(), string::concat(), string::concat_ws(),
             string::contains(), string::ends_with(), string::levenshtein(), string::lower(),
@@ -44,6 +42,7 @@ impl Functions {
             datetime::to_timestamp_micros(config), datetime::to_timestamp_seconds(config),
             mends::date_trunc(),
         ];
+        scalars.extend(mends::numbers());
         let aggregates = vec![
             aggregate::any_value::any_value_udaf(), aggregate::average::avg_udaf(),
             aggregate::bool_and_or::bool_and_udaf(), aggregate::bool_and_or::bool_or_udaf(),
@@ -52,15 +51,15 @@ impl Functions {
             aggregate::first_last::first_value_udaf(), aggregate::first_last::last_value_udaf(),
             aggregate::grouping::grouping_udaf(), aggregate::median::median_udaf(),
             aggregate::min_max::max_udaf(), aggregate::min_max::min_udaf(),
-            aggregate::percentile_cont::percentile_cont_udaf(),
             aggregate::regr::regr_intercept_udaf(), aggregate::regr::regr_r2_udaf(),
             aggregate::regr::regr_slope_udaf(), aggregate::stddev::stddev_udaf(),
             aggregate::stddev::stddev_pop_udaf(), aggregate::string_agg::string_agg_udaf(),
             aggregate::variance::var_samp_udaf(), aggregate::variance::var_pop_udaf(),
-            mends::sum(), mends::only_value(),
+            mends::sum(), mends::only_value(), mends::percentile_cont(),
         ];
         let planners: Vec<Arc<dyn ExprPlanner>> = vec![
             Arc::new(mends::Operators::new()),
+            Arc::new(mends::CallNames),
             Arc::new(aggregate::planner::AggregateFunctionPlanner),
             Arc::new(window::planner::WindowFunctionPlanner),
         ];

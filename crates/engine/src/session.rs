@@ -27,6 +27,7 @@ use datafusion::sql::sqlparser::ast::Statement;
 use futures::TryStreamExt;
 
 use crate::functions::Functions;
+use crate::mends::conversions;
 use crate::size;
 use crate::tables::{Batches, Tables};
 
@@ -48,6 +49,7 @@ impl Default for Session {
         options.sql_parser.enable_ident_normalization = false;
         options.sql_parser.map_string_types_to_utf8view = false;
         options.sql_parser.default_null_ordering = "nulls_last".to_owned();
+        options.sql_parser.enable_subquery_sort_elimination = false;
         let no_disk = DiskManagerBuilder::default().with_mode(DiskManagerMode::Disabled);
         let environment = RuntimeEnvBuilder::new()
             .with_disk_manager_builder(no_disk)
@@ -58,6 +60,8 @@ impl Default for Session {
         let state = SessionStateBuilder::new()
             .with_session_id("asktab".to_owned())
             .with_config(config)
+            // The optimiser looks some up by name, as for `DISTINCT ON`.
+            .with_aggregate_functions(functions.aggregates.clone())
             .with_runtime_env(environment)
             .build();
         let runtime = tokio::runtime::Builder::new_current_thread()
@@ -71,7 +75,13 @@ impl Session {
     pub fn run(&mut self, query: &CheckedQuery, tables: &Tables) -> Result<Batches> {
         let plan = self.plan(Statement::Query(Box::new(query.tree().clone())), tables)?;
         self.state.mark_start_execution();
-        let plan = self.state.optimize(&plan)?;
+        let plan = conversions::mend_operands(plan)?;
+        let plan = self.state.analyzer().execute_and_check(
+            plan,
+            self.state.config_options(),
+            |_, _| {},
+        )?;
+        let plan = self.state.optimize(&conversions::mend_casts(plan)?)?;
         size::check_joins(&plan, tables)?;
         self.runtime.block_on(async {
             let physical = self.state.query_planner().create_physical_plan(&plan, &self.state).await?;

@@ -7,9 +7,9 @@ use crate::syntax::function_name;
 #[rustfmt::skip]
 pub const SCALARS: &[&str] = &[
     "coalesce", "greatest", "least", "nullif",
-    "abs", "acos", "asin", "atan", "atan2", "cbrt", "ceil", "cos", "degrees", "exp", "floor", "ln",
-    "log", "log10", "log2", "pi", "power", "radians", "random", "round", "signum", "sin", "sqrt",
-    "tan", "trunc",
+    "abs", "acos", "asin", "atan", "atan2", "cbrt", "ceil", "cos", "degrees", "div", "exp",
+    "floor", "ln", "log", "log10", "log2", "pi", "power", "radians", "random", "round", "signum",
+    "sin", "sqrt", "tan", "trunc",
     "ascii", "btrim", "character_length", "chr", "concat", "concat_ws", "contains", "ends_with",
     "initcap", "left", "levenshtein", "lower", "lpad", "ltrim", "regexp_count", "regexp_like",
     "regexp_replace", "repeat", "replace", "reverse", "right", "rpad", "rtrim", "split_part",

@@ -51,8 +51,13 @@ pub fn check(sql: &str, parameters: &[Value], catalog: &Catalog) -> Result<Check
     let mut query = parse::single_query(sql)?;
     limits::check_tree(&query)?;
     parse::fill_parameters(&mut query, parameters)?;
-    let columns = bind::bind(&mut query, catalog)?;
-    limits::check_tree(&query)?;
+    // Binding adds aliases, and a column that shares an alias's name is written with its table.
+    // So only the second round gives the text that reads back unchanged.
+    let mut columns = Vec::new();
+    for _ in 0..2 {
+        columns = bind::bind(&mut query, catalog)?;
+        limits::check_tree(&query)?;
+    }
     limits::check_doubling(&query)?;
     Ok(CheckedQuery { query, columns })
 }

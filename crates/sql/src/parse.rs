@@ -6,7 +6,7 @@ use asktab_protocol::Value as Cell;
 use sqlparser::ast::{Expr, Query, Statement, Value, visit_expressions_mut};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserError};
-use sqlparser::tokenizer::{Token, Tokenizer};
+use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
 
 use crate::syntax::shorten;
 use crate::{Refusal, limits};
@@ -22,6 +22,8 @@ pub(crate) fn single_query(sql: &str) -> Result<Query, Refusal> {
     let tokens = Tokenizer::new(&GenericDialect, sql)
         .tokenize_with_location()
         .map_err(|error| Refusal::Syntax(error.to_string()))?;
+    let tokens = join_bracketed_names(tokens);
+    check_numbers(&tokens)?;
     limits::check_tokens(&tokens)?;
     // Other statements are refused unparsed: their grammars are large, and none is ever needed.
     match tokens.iter().map(|token| &token.token).find(|token| !is_filler(token)) {
@@ -47,6 +49,42 @@ pub(crate) fn single_query(sql: &str) -> Result<Query, Refusal> {
         (Some(_), 0) => Err(Refusal::NotReadOnly("another kind of statement".to_owned())),
         (Some(_), others) => Err(Refusal::SeveralStatements(others + 1)),
     }
+}
+
+/// The parser would read `2024_sales` as the number 2024 with an alias.
+fn check_numbers(tokens: &[TokenWithSpan]) -> Result<(), Refusal> {
+    for pair in tokens.windows(2) {
+        let joined = match (&pair[0].token, &pair[1].token) {
+            (number @ Token::Number(..), word @ Token::Word(_)) => format!("{number}{word}"),
+            (number @ Token::Number(_, true), _) => number.to_string(),
+            _ => continue,
+        };
+        return Err(Refusal::Syntax(format!(
+            "{} is not a number, and a name that starts with a digit needs double quotes",
+            shorten(&joined)
+        )));
+    }
+    Ok(())
+}
+
+/// Reads `[Net Sales]` as a name, as SQLite does. There are no arrays to confuse it with.
+fn join_bracketed_names(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
+    let mut joined: Vec<TokenWithSpan> = Vec::with_capacity(tokens.len());
+    let mut opened: Option<usize> = None;
+    for token in tokens {
+        match (&token.token, opened) {
+            (Token::RBracket, Some(start)) => {
+                let name: String = joined.drain(start + 1..).map(|part| part.to_string()).collect();
+                joined[start].token = Token::make_word(&name, Some('`'));
+                opened = None;
+                continue;
+            }
+            (Token::LBracket, None) => opened = Some(joined.len()),
+            _ => {}
+        }
+        joined.push(token);
+    }
+    joined
 }
 
 fn is_filler(token: &Token) -> bool {

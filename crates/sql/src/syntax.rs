@@ -74,6 +74,11 @@ pub(crate) fn as_position(expr: &Expr) -> Option<usize> {
     }
 }
 
+/// The way that `GROUP BY` and `ORDER BY` name the result's column at `index`.
+pub(crate) fn position(index: usize) -> Expr {
+    Expr::value(Value::Number((index + 1).to_string(), false))
+}
+
 pub(crate) fn unbracketed(mut expr: &Expr) -> &Expr {
     while let Expr::Nested(inner) = expr {
         expr = inner;

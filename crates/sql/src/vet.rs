@@ -82,6 +82,9 @@ pub(crate) fn expr(expr: &Expr) -> Result<(), Refusal> {
         Expr::Ceil { field, .. } | Expr::Floor { field, .. } => {
             *field == CeilFloorKind::DateTimeField(DateTimeField::NoDateTime)
         }
+        Expr::Interval(interval) => {
+            matches!(*interval.value, Expr::Value(_) | Expr::UnaryOp { .. })
+        }
         Expr::AtTimeZone { .. } => {
             return Err(Refusal::unsupported("Times carry no zone here, so AT TIME ZONE"));
         }
@@ -100,7 +103,6 @@ pub(crate) fn expr(expr: &Expr) -> Result<(), Refusal> {
         | Expr::Between { .. }
         | Expr::Nested(_)
         | Expr::TypedString(_)
-        | Expr::Interval(_)
         | Expr::Case { .. }
         | Expr::Exists { .. }
         | Expr::Subquery(_)

@@ -12,14 +12,16 @@ use datafusion::logical_expr::{
     Volatility,
 };
 
+/// Gets arrays of one length, and the type to return.
+pub(super) type Compute = fn(&[ArrayRef], &DataType) -> Result<ArrayRef>;
+
 #[derive(Debug)]
 pub(super) struct Kernel {
     pub name: &'static str,
     /// The types that the arguments are cast to, or `None` where they do not fit.
     pub takes: fn(&[DataType]) -> Option<Vec<DataType>>,
     pub returns: fn(&ReturnFieldArgs) -> DataType,
-    /// Gets arrays of one length, and the type to return.
-    pub compute: fn(&[ArrayRef], &DataType) -> Result<ArrayRef>,
+    pub compute: Compute,
 }
 
 impl Kernel {

@@ -1,14 +1,21 @@
 //! Replacements for the parts of DataFusion that do not give what a person expects.
 
+mod call_names;
+pub(crate) mod conversions;
 mod date_trunc;
 mod kernel;
+mod numbers;
 mod only_value;
 mod operators;
+mod percentile;
 mod sum;
 pub(crate) mod text;
 mod total;
 
+pub(crate) use call_names::CallNames;
 pub(crate) use date_trunc::date_trunc;
+pub(crate) use numbers::numbers;
 pub(crate) use only_value::{SEVERAL_VALUES, only_value};
 pub(crate) use operators::Operators;
+pub(crate) use percentile::percentile_cont;
 pub(crate) use sum::sum;

@@ -13,10 +13,8 @@ use datafusion::logical_expr::planner::{ExprPlanner, PlannerResult, RawBinaryExp
 use datafusion::logical_expr::{Expr, ExprSchemable, ScalarUDF, cast};
 use datafusion::sql::sqlparser::ast::BinaryOperator as Op;
 
-use super::kernel::Kernel;
+use super::kernel::{Compute, Kernel};
 use crate::cells::MOMENT;
-
-type Compute = fn(&[ArrayRef], &DataType) -> Result<ArrayRef>;
 
 #[derive(Debug)]
 pub(crate) struct Operators {
@@ -53,7 +51,7 @@ impl Operators {
 }
 
 /// Blanks the zeros.
-fn divisor(array: &ArrayRef) -> Result<ArrayRef> {
+pub(super) fn divisor(array: &ArrayRef) -> Result<ArrayRef> {
     let zeros = match array.as_primitive_opt::<Int64Type>() {
         Some(whole) => cmp::eq(whole, &Int64Array::new_scalar(0))?,
         // Arrow tells 0.0 from -0.0, so the sign is dropped first by adding zero.
@@ -118,12 +116,11 @@ fn needs(op: &Op, own: &DataType, other: &Expr, other_type: &DataType) -> Option
             (*own != MOMENT).then_some(MOMENT)
         }
         (DataType::Date32, _) if is_hours => Some(MOMENT),
-        (DataType::Utf8, DataType::Date32) => Some(DataType::Date32),
+        (DataType::Utf8, DataType::Date32) if is_arithmetic => Some(DataType::Date32),
+        (DataType::Utf8, DataType::Interval(_)) if is_arithmetic => Some(MOMENT),
         (DataType::Utf8 | DataType::Boolean, _) if is_arithmetic && is_number_like(other_type) => {
             Some(DataType::Float64)
         }
-        // Decimals wrap too, and multiplying them adds up their scales.
-        (DataType::Decimal128(..), _) if is_arithmetic => Some(DataType::Float64),
         _ => None,
     }
 }

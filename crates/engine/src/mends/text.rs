@@ -8,7 +8,7 @@ use datafusion::arrow::datatypes::{DataType, Int64Type};
 use datafusion::error::Result;
 use datafusion::logical_expr::ScalarUDF;
 
-use super::kernel::Kernel;
+use super::kernel::{Compute, Kernel};
 use crate::size::too_large;
 
 /// For the text made from one batch of rows.
@@ -17,7 +17,7 @@ const MAX_BYTES: u64 = 64 << 20;
 fn text_kernel(
     name: &'static str,
     takes: fn(&[DataType]) -> Option<Vec<DataType>>,
-    compute: fn(&[ArrayRef], &DataType) -> Result<ArrayRef>,
+    compute: Compute,
 ) -> Arc<ScalarUDF> {
     Kernel { name, takes, returns: |_| Utf8, compute }.build()
 }

@@ -9,7 +9,7 @@ use super::scope::Scope;
 use super::select::Output;
 use crate::Refusal;
 use crate::functions::is_aggregate;
-use crate::syntax::{as_position, fill, unbracketed};
+use crate::syntax::{as_position, fill, position, unbracketed};
 use crate::walk::{Step, contains, walk};
 
 pub(super) fn complete(
@@ -43,7 +43,7 @@ pub(super) fn complete(
         && !outputs.iter().any(|output| contains(&output.expr, windows))
     {
         select.distinct = None;
-        written_keys.extend(outputs.iter().map(|output| output.expr.clone()));
+        written_keys.extend((0..outputs.len()).map(position));
     }
     if written_keys.is_empty() && !aggregates {
         return Ok(());

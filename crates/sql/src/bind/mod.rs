@@ -4,6 +4,8 @@
 mod expr;
 mod from;
 mod grouping;
+mod lookup;
+mod quoted_text;
 mod scope;
 mod select;
 

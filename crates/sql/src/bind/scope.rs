@@ -1,5 +1,7 @@
 //! The names in sight within one `SELECT`.
 
+use std::cell::Cell;
+
 use asktab_protocol::ColumnType;
 use sqlparser::ast::Expr;
 
@@ -48,17 +50,30 @@ pub(super) struct Scope {
     pub qualifies: bool,
     /// Every alias of the select list, known before its expressions are bound.
     pub alias_names: Vec<String>,
+    /// How often its subqueries have used its columns.
+    pub uses_from_within: Cell<usize>,
 }
 
 impl Scope {
     pub fn source(&self, written: &str) -> Option<&Source> {
-        find(&self.sources, written, |source| &source.name).or_else(|| {
-            let hides = |source: &&Source| {
-                source.hidden_name.as_ref().is_some_and(|hidden| same_name(hidden, written))
-            };
-            let mut hiding = self.sources.iter().filter(hides);
-            hiding.next().filter(|_| hiding.next().is_none())
-        })
+        self.named_source(written).or_else(|| self.hidden_source(written))
+    }
+
+    pub fn named_source(&self, written: &str) -> Option<&Source> {
+        find(&self.sources, written, |source| &source.name)
+    }
+
+    /// The one table of that name that was given an alias.
+    pub fn hidden_source(&self, written: &str) -> Option<&Source> {
+        let hides = |source: &&Source| {
+            source.hidden_name.as_ref().is_some_and(|hidden| same_name(hidden, written))
+        };
+        let mut hiding = self.sources.iter().filter(hides);
+        hiding.next().filter(|_| hiding.next().is_none())
+    }
+
+    pub fn count_use_from_within(&self) {
+        self.uses_from_within.update(|uses| uses + 1);
     }
 
     /// The one way that this `SELECT` writes a column, so that equal expressions compare equal.

@@ -12,7 +12,7 @@ use super::expr::Clause;
 use super::from::last_part;
 use super::scope::{Definition, Field, Scope, find, unknown_column};
 use super::{Binder, Naming, grouping};
-use crate::syntax::{name, same_name, shorten, unbracketed};
+use crate::syntax::{as_position, name, position, same_name, shorten, unbracketed};
 use crate::walk::{Step, contains, walk};
 use crate::{Refusal, vet};
 
@@ -68,7 +68,7 @@ impl Binder<'_> {
 
         self.expr(&mut select.selection, Clause::Rows)?;
         if let GroupByExpr::Expressions(keys, _) = &mut select.group_by {
-            keys.iter_mut().try_for_each(|key| self.group_key(key))?;
+            keys.iter_mut().try_for_each(|key| self.group_key(key, &outputs))?;
         }
         self.expr(&mut select.having, Clause::Groups)?;
         self.expr(&mut select.qualify, Clause::Groups)?;
@@ -122,10 +122,13 @@ impl Binder<'_> {
             }
             (None, Some(field)) => Output { expr, field, aliased: false },
             (None, None) => {
-                // The engine leaves casts out of the names that it makes up, so those could collide.
-                let aliased = contains(&expr, |part| matches!(part, Expr::Cast { .. }))
-                    || !same_name(&label(&expr), &label(written));
-                Output { field: Field { name: label(written), kind }, expr, aliased }
+                // The engine leaves casts and brackets out of the names that it makes up, so those
+                // could collide.
+                let is_abridged = |part: &Expr| matches!(part, Expr::Cast { .. } | Expr::Nested(_));
+                let is_rewritten = !same_name(&label(&expr), &label(written));
+                let aliased = is_rewritten || contains(&expr, is_abridged);
+                let name = label(if is_rewritten { written } else { &expr });
+                Output { field: Field { name, kind }, expr, aliased }
             }
         };
         outputs.push(output);
@@ -172,7 +175,7 @@ impl Binder<'_> {
     }
 
     /// A column wins over an alias here, unless only the alias is spelled exactly so.
-    fn group_key(&mut self, key: &mut Expr) -> Result<(), Refusal> {
+    fn group_key(&mut self, key: &mut Expr, outputs: &[Output]) -> Result<(), Refusal> {
         let scope = self.scope();
         if let Expr::Identifier(written) = key
             && let Some(alias) = scope.alias(&written.value)
@@ -182,7 +185,12 @@ impl Binder<'_> {
             })
         {
             let meaning = alias.expr.clone();
-            *key = if scope.field_of(&meaning).is_some() { meaning } else { bare(&alias.name) };
+            *key = match outputs.iter().position(|output| output.expr == meaning) {
+                _ if scope.field_of(&meaning).is_some() => meaning,
+                // The engine would write the alias out, and then take its number for a position.
+                Some(index) if as_position(&meaning).is_some() => position(index),
+                _ => bare(&alias.name),
+            };
             return Ok(());
         }
         self.expr(key, Clause::Rows)

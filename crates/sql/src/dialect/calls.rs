@@ -1,95 +1,15 @@
-//! Other databases' names for functions.
+//! Calls as other databases write them, turned into the engine's.
 
+use asktab_protocol::ColumnType;
 use sqlparser::ast::{
     Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, Ident,
     ObjectName,
 };
 
+use super::spellings::{AGGREGATE_SHORTHANDS, SCALAR_SHORTHANDS, TEXT_FUNCTIONS, engine_name};
 use super::{Kinds, as_string, dates, is_condition};
 use crate::Refusal;
-use crate::syntax::{arguments, arguments_mut, fill, function_name, text};
-
-/// The engine's name, then the others.
-const SYNONYMS: &[(&str, &[&str])] = &[
-    ("coalesce", &["ifnull", "nvl"]),
-    ("ceil", &["ceiling"]),
-    ("power", &["pow"]),
-    ("signum", &["sign"]),
-    ("trunc", &["truncate"]),
-    ("random", &["rand"]),
-    ("character_length", &["length", "len", "char_length"]),
-    ("lower", &["lcase"]),
-    ("upper", &["ucase"]),
-    ("strpos", &["instr"]),
-    ("substr", &["mid"]),
-    ("substr_index", &["substring_index"]),
-    ("regexp_like", &["regexp_matches"]),
-    ("starts_with", &["prefix"]),
-    ("ends_with", &["suffix"]),
-    ("current_date", &["curdate", "today"]),
-    ("now", &["current_timestamp", "localtimestamp", "getdate", "sysdate"]),
-    ("date_part", &["datepart"]),
-    ("date_trunc", &["datetrunc"]),
-    ("avg", &["mean"]),
-    ("bool_and", &["every"]),
-    ("stddev", &["stddev_samp", "stdev"]),
-    ("var", &["variance", "var_samp"]),
-    ("string_agg", &["group_concat", "listagg"]),
-];
-
-/// A name, its number of arguments, and what it means.
-type Shorthand = (&'static str, usize, &'static str);
-
-const SCALAR_SHORTHANDS: &[Shorthand] = &[
-    ("if", 3, "CASE WHEN $1 THEN $2 ELSE $3 END"),
-    ("iif", 3, "CASE WHEN $1 THEN $2 ELSE $3 END"),
-    ("nvl2", 3, "CASE WHEN $1 IS NOT NULL THEN $2 ELSE $3 END"),
-    ("isnull", 1, "$1 IS NULL"),
-    ("isnull", 2, "coalesce($1, $2)"),
-    ("mod", 2, "$1 % $2"),
-    ("div", 2, "CAST(trunc($1 / $2) AS BIGINT)"),
-    ("locate", 2, "strpos($2, $1)"),
-    ("charindex", 2, "strpos($2, $1)"),
-];
-
-const AGGREGATE_SHORTHANDS: &[Shorthand] = &[
-    ("total", 1, "coalesce(sum($1), 0)"),
-    ("count_if", 1, "count(CASE WHEN $1 THEN 1 END)"),
-    ("countif", 1, "count(CASE WHEN $1 THEN 1 END)"),
-    ("arg_max", 2, "first_value($1 ORDER BY $2 DESC)"),
-    ("max_by", 2, "first_value($1 ORDER BY $2 DESC)"),
-    ("arg_min", 2, "first_value($1 ORDER BY $2)"),
-    ("min_by", 2, "first_value($1 ORDER BY $2)"),
-    ("quantile_cont", 2, "percentile_cont($2) WITHIN GROUP (ORDER BY $1)"),
-];
-
-/// Functions whose first argument is text, which other databases make of any column.
-const TEXT_FUNCTIONS: &[&str] = &[
-    "character_length",
-    "left",
-    "right",
-    "lower",
-    "upper",
-    "lpad",
-    "rpad",
-    "replace",
-    "strpos",
-    "substr",
-    "split_part",
-    "starts_with",
-    "ends_with",
-    "string_agg",
-];
-
-fn engine_name(name: &str) -> &str {
-    SYNONYMS.iter().find(|(_, others)| others.contains(&name)).map_or(name, |(ours, _)| ours)
-}
-
-/// Whether this is another database's name for an aggregate.
-pub(crate) fn is_aggregate(name: &str) -> bool {
-    crate::AGGREGATES.contains(&engine_name(name))
-        || AGGREGATE_SHORTHANDS.iter().any(|(shorthand, ..)| *shorthand == name)
-}
+use crate::syntax::{arguments, arguments_mut, as_text, fill, function_name, text};
 
 pub(super) fn rename(call: &mut Function, name: &str) {
     call.name = ObjectName::from(vec![Ident::new(name)]);
@@ -107,14 +27,16 @@ pub(super) fn rewrite(call: &mut Function, kinds: Kinds) -> Result<Option<Expr>,
     let written = function_name(call);
     let count = arguments(call).len();
     let name = match engine_name(&written) {
-        "min" if count > 1 => "least",
-        "max" if count > 1 => "greatest",
+        "min" if count > 1 && is_plain(call) => return unless_blank("least", call).map(Some),
+        "max" if count > 1 && is_plain(call) => return unless_blank("greatest", call).map(Some),
+        "log" if count == 1 => "log10",
         name => name,
     };
     if !crate::functions::is_allowed(name) || dates::mends(name) {
         return if is_plain(call) { expand(name, &arguments(call), kinds) } else { Ok(None) };
     }
     rename(call, name);
+    move_null_treatment(call);
     if TEXT_FUNCTIONS.contains(&name)
         && let Some(first) = arguments_mut(call).into_iter().next()
     {
@@ -136,8 +58,13 @@ pub(super) fn rewrite(call: &mut Function, kinds: Kinds) -> Result<Option<Expr>,
                 }
             }
         }
+        ("percentile_cont", 1) => count_from_below(call),
         ("string_agg", 1) => add_separator(call),
-        ("coalesce", _) => flatten_coalesce(call),
+        ("coalesce", _) => {
+            flatten_coalesce(call);
+            read_texts_as_dates(call, kinds);
+        }
+        ("greatest" | "least" | "nullif", _) => read_texts_as_dates(call, kinds),
         _ => {}
     }
     Ok(None)
@@ -160,6 +87,47 @@ fn expand(name: &str, parts: &[&Expr], kinds: Kinds) -> Result<Option<Expr>, Ref
     match shorthands.find(|(known, count, _)| *known == name && *count == parts.len()) {
         Some((.., pattern)) => Ok(Some(fill(pattern, parts))),
         None => dates::expand(name, parts, kinds),
+    }
+}
+
+/// SQLite's `min` and `max` of several values are blank where any of them is.
+fn unless_blank(name: &str, call: &Function) -> Result<Expr, Refusal> {
+    let parts = arguments(call);
+    crate::limits::at_most(parts.len(), 64, "values in min() or max()")?;
+    let slots: Vec<String> = (1..=parts.len()).map(|slot| format!("${slot}")).collect();
+    let (all, known) = (slots.join(", "), slots.join(" IS NOT NULL AND "));
+    Ok(fill(&format!("CASE WHEN {known} IS NOT NULL THEN {name}({all}) END"), &parts))
+}
+
+/// The engine's percentile knows only the ascending order.
+fn count_from_below(call: &mut Function) {
+    let [order] = &mut call.within_group[..] else { return };
+    if std::mem::take(&mut order.options).to_string().contains("DESC") {
+        for share in arguments_mut(call) {
+            *share = fill("1 - $1", &[share]);
+        }
+    }
+}
+
+/// The engine reads `IGNORE NULLS` only after the brackets.
+fn move_null_treatment(call: &mut Function) {
+    let FunctionArguments::List(list) = &mut call.args else { return };
+    list.clauses.retain(|clause| {
+        let FunctionArgumentClause::IgnoreOrRespectNulls(treatment) = clause else { return true };
+        call.null_treatment = Some(*treatment);
+        false
+    });
+}
+
+/// As in `coalesce(closes, '9999-12-31')`.
+fn read_texts_as_dates(call: &mut Function, kinds: Kinds) {
+    let pattern = match arguments(call).into_iter().find_map(kinds) {
+        Some(ColumnType::Date) => "CAST($1 AS DATE)",
+        Some(ColumnType::Datetime) => "CAST($1 AS TIMESTAMP(6))",
+        _ => return,
+    };
+    for argument in arguments_mut(call).into_iter().filter(|part| as_text(part).is_some()) {
+        *argument = fill(pattern, &[argument]);
     }
 }
 

@@ -128,7 +128,7 @@ pub(super) fn expand(name: &str, parts: &[&Expr], kinds: Kinds) -> Result<Option
             boundaries_crossed(unit(literal(field, "unit")?)?, &at(start), &at(end))
         }
         ("timestampdiff", [field, start, end]) => {
-            whole_units(unit(literal(field, "unit")?)?, &at(start), &at(end))?
+            whole_units(unit(literal(field, "unit")?)?, &at(start), &at(end))
         }
         _ => return Ok(None),
     }))
@@ -174,7 +174,11 @@ fn seconds_in(unit: &str) -> Option<u32> {
 }
 
 /// How many times a new `unit` begins between two moments, as DuckDB's `date_diff` counts.
+/// Its weeks are the exception: they are runs of seven days.
 fn boundaries_crossed(unit: &str, start: &Expr, end: &Expr) -> Expr {
+    if unit == "week" {
+        return fill("div($1, 7)", &[&boundaries_crossed("day", start, end)]);
+    }
     let ordinal = |slot: &str| match (unit, seconds_in(unit)) {
         (_, Some(seconds)) => {
             format!("date_part('epoch', date_trunc('{unit}', {slot})) / {seconds}")
@@ -187,12 +191,16 @@ fn boundaries_crossed(unit: &str, start: &Expr, end: &Expr) -> Expr {
 }
 
 /// How many whole `unit`s lie between two moments, as MySQL's `timestampdiff` counts.
-fn whole_units(unit: &str, start: &Expr, end: &Expr) -> Result<Expr, Refusal> {
+fn whole_units(unit: &str, start: &Expr, end: &Expr) -> Expr {
+    // Months in the high digits and the rest of the moment in the low eight.
+    const MONTHS: &str = "((date_part('year', $) * 12 + date_part('month', $)) * 100000000 \
+                          + CAST(to_char($, '%d%H%M%S') AS BIGINT))";
     let (reading, length) = match (unit, seconds_in(unit)) {
-        (_, Some(seconds)) => ("date_part('epoch', $)", u64::from(seconds)),
-        ("year", _) => ("CAST(to_char($, '%Y%m%d%H%M%S') AS BIGINT)", 10_000_000_000),
-        _ => return Err(Refusal::unsupported(format!("timestampdiff() by {unit}"))),
+        (_, Some(seconds)) => ("date_part('epoch', $)", seconds),
+        ("year", _) => (MONTHS, 1_200_000_000),
+        ("quarter", _) => (MONTHS, 300_000_000),
+        _ => (MONTHS, 100_000_000),
     };
     let (from, to) = (reading.replace('$', "$1"), reading.replace('$', "$2"));
-    Ok(fill(&format!("CAST(trunc(({to} - {from}) / {length}) AS BIGINT)"), &[start, end]))
+    fill(&format!("div({to} - {from}, {length})"), &[start, end])
 }

@@ -4,6 +4,7 @@
 mod calls;
 mod dates;
 mod formats;
+mod spellings;
 
 use asktab_protocol::ColumnType;
 use sqlparser::ast::{
@@ -11,8 +12,8 @@ use sqlparser::ast::{
     UnaryOperator, Value,
 };
 
-pub(crate) use calls::is_aggregate;
 pub(crate) use dates::{quote_unit, unit};
+pub(crate) use spellings::is_aggregate;
 
 use crate::Refusal;
 use crate::syntax::{as_text, fill, operand, text, unbracketed};
@@ -25,12 +26,13 @@ pub(crate) fn rewrite(expr: &mut Expr, kinds: Kinds) -> Result<bool, Refusal> {
     let replacement = match expr {
         Expr::Function(call) => calls::rewrite(call, kinds)?,
         Expr::Cast { kind, data_type, .. } => {
+            let decimals = decimals(data_type);
             *data_type = engine_type(data_type)?;
             *kind = match kind {
                 CastKind::TryCast | CastKind::SafeCast => CastKind::TryCast,
                 CastKind::Cast | CastKind::DoubleColon => CastKind::Cast,
             };
-            None
+            decimals.map(|decimals| fill(&format!("round($1, {decimals})"), &[expr]))
         }
         Expr::TypedString(literal) => {
             literal.data_type = engine_type(&literal.data_type)?;
@@ -99,9 +101,7 @@ fn call(name: &str, arguments: &[&Expr]) -> Expr {
 fn binary(left: &Expr, op: &Op, right: &Expr, kinds: Kinds) -> Option<Expr> {
     let flag = |side: &Expr| kinds(side) == Some(ColumnType::Boolean);
     match op {
-        Op::DuckIntegerDivide | Op::MyIntegerDivide => {
-            Some(fill("CAST(trunc($1 / $2) AS BIGINT)", &[left, right]))
-        }
+        Op::DuckIntegerDivide | Op::MyIntegerDivide => Some(call("div", &[left, right])),
         Op::Spaceship => Some(fill("$1 IS NOT DISTINCT FROM $2", &[left, right])),
         Op::Eq | Op::NotEq if flag(left) => {
             let truth = match as_text(right).map_or(right.to_string(), str::to_lowercase).as_str() {
@@ -120,7 +120,6 @@ fn binary(left: &Expr, op: &Op, right: &Expr, kinds: Kinds) -> Option<Expr> {
 fn as_string(expr: &Expr, kinds: Kinds) -> Expr {
     match kinds(expr) {
         Some(ColumnType::Text) | None => expr.clone(),
-        Some(ColumnType::Datetime) => fill("to_char($1, '%Y-%m-%d %H:%M:%S')", &[expr]),
         Some(_) => fill("CAST($1 AS TEXT)", &[expr]),
     }
 }
@@ -143,14 +142,22 @@ fn is_condition(expr: &Expr, kinds: Kinds) -> bool {
     }
 }
 
+/// The places that a cast to `DECIMAL` rounds to. The engine's own decimals wrap around, and
+/// their averages are cut short.
+fn decimals(written: &DataType) -> Option<i64> {
+    let (DataType::Decimal(size) | DataType::Numeric(size) | DataType::Dec(size)) = written else {
+        return None;
+    };
+    match size {
+        ExactNumberInfo::None => None,
+        ExactNumberInfo::Precision(_) => Some(0),
+        ExactNumberInfo::PrecisionAndScale(_, scale) => Some(*scale),
+    }
+}
+
 /// The widest type of each family: the engine's `REAL` has seven digits, its `INT` ends at two
 /// billion and its `TIMESTAMP` in the year 2262.
 fn engine_type(written: &DataType) -> Result<DataType, Refusal> {
-    if let DataType::Decimal(size) | DataType::Numeric(size) | DataType::Dec(size) = written
-        && let ExactNumberInfo::PrecisionAndScale(_, scale @ 0..=18) = size
-    {
-        return Ok(DataType::Decimal(ExactNumberInfo::PrecisionAndScale(38, *scale)));
-    }
     let spelled = written.to_string().to_lowercase();
     let family = spelled.split(['(', ' ']).next().unwrap_or_default();
     Ok(match family {
