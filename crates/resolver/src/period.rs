@@ -96,6 +96,16 @@ impl Period {
         [self.start, self.end].into_iter().flatten().all(|date| grain.floor(date) == Some(date))
     }
 
+    /// The buckets that the period covers, give or take a tenth: a shop may open on 2 January.
+    pub(crate) fn whole_buckets(self, grain: Grain) -> Option<Self> {
+        let [first, last] = [self.start?, self.last_day()?].map(|it| Self::bucket(grain, it, 0));
+        let (first, last) = (first?, last?);
+        let slack = (first.end? - first.start?) / 10;
+        let start = if self.start? - first.start? <= slack { first.start } else { first.end };
+        let end = if last.end? - self.end? <= slack { last.end } else { last.start };
+        Some(Self { start, end })
+    }
+
     pub(crate) fn overlaps(self, other: Self) -> bool {
         let precedes = |start: Option<NaiveDate>, end| start.zip(end).is_none_or(|(a, b)| a < b);
         precedes(self.start, other.end) && precedes(other.start, self.end)

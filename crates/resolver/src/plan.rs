@@ -33,7 +33,7 @@ impl Plan {
             }
         }
         Self {
-            sql: sql::write(&intent, catalog, pack),
+            sql: sql::write(&intent, schema, pack),
             language: pack.language,
             reading: wording::reading(&intent, catalog.tables.len() > 1, pack),
             assumptions,

@@ -3,8 +3,9 @@
 use asktab_protocol::ColumnRef;
 
 use super::outline::{Outline, Placed};
-use super::{Outcome, Parser, Problem, penalty, require};
+use super::{Node, Outcome, Parser, Problem, penalty, require};
 use crate::intent::{Aggregate, Condition, Dimension, Intent, Measure, Quantity, Shape};
+use crate::lexicon::ConceptRole;
 use crate::lexicon::Keyword::*;
 use crate::schema::Figure::{Bare, Settled};
 use crate::schema::{Field, Operand, Role};
@@ -28,7 +29,7 @@ impl<'a> Parser<'a> {
         // The question must be about this table, and not only about those that it looks up.
         let counts_rows =
             intent.all_measures().flat_map(Measure::parts).any(|it| *it == Measure::Rows);
-        let is_named = self.source.contains(&super::Node::Table(self.scope.table));
+        let is_named = self.source.contains(&Node::Table(self.scope.table));
         let is_alone = intent.columns().is_empty() && (counts_rows || intent.lists_rows());
         require(is_named || is_alone || intent.columns().iter().any(|it| self.scope.owns(it)))?;
         Ok(intent)
@@ -119,6 +120,7 @@ impl<'a> Parser<'a> {
                 || outline.says(List)
                 || outline.says(Which)
                 || outline.says(Each);
+            let is_event = |node: &Node| matches!(node, Node::Column(it) if it.has_concept_role(ConceptRole::Event));
             let figure = match (&outline.subjects[..], &outline.sort_key) {
                 (_, Some(Ok(key))) => Some(key.clone()),
                 ([_, ..], _) if lists && !transforms => {
@@ -127,6 +129,7 @@ impl<'a> Parser<'a> {
                 }
                 ([counted], _)
                     if outline.rows.is_none()
+                        && counted.it.grain.is_none()
                         && (!outline.groups.is_empty() || !outline.filters.is_empty()) =>
                 {
                     let is_row = self.scope.field(&counted.it.column).is_some_and(|it| {
@@ -143,8 +146,16 @@ impl<'a> Parser<'a> {
                     self.penalty += penalty::NO_MEASURE;
                     self.penalty +=
                         penalty::UNMARKED_GROUP * i32::from(!outline.subjects.is_empty());
-                    let rows = self.count_of(&super::Node::Table(self.scope.table));
+                    let rows = self.count_of(&Node::Table(self.scope.table));
                     rows.map(Settled)
+                }
+                // "share of card payments" may be of their number or of their sum.
+                _ if outline.says(Share)
+                    && self.source.iter().any(is_event)
+                    && self.forks.either() =>
+                {
+                    self.penalty += penalty::DEFAULT_MEASURE;
+                    Some(Settled(Measure::Rows))
                 }
                 _ if transforms => Some(self.default_figure().or_else(|it| {
                     outline.says(Share).then_some(Settled(Measure::Rows)).ok_or(it)

@@ -76,6 +76,10 @@ impl<'a> Parser<'a> {
             let operand = node.operand().filter(|it| it.role != Role::Moment);
             node.figure().or(operand.map(schema::Figure::Bare))
         };
+        let counts = |node: &Node| node.operand().is_some_and(|it| it.role == Role::Count);
+        let is_tally = |node: &Node| {
+            matches!(node, Figure(schema::Figure::Settled(Measure::Rows | Measure::Distinct(_))))
+        };
         let (count, figure, bound, is_percent) = match nodes {
             [subject, Key(Not), Bound(intent::Bound::Number(comparator, number), percent), ..]
                 if let Some(figure) = tested(subject) =>
@@ -90,8 +94,8 @@ impl<'a> Parser<'a> {
             }
             // "revenue where over 5 units": the number belongs to the noun after it.
             [subject, Bound(..), object, after @ ..]
-                if object.figure().is_some()
-                    && object != subject
+                if (counts(object) && !counts(subject)
+                    || is_tally(subject) && object.figure().is_some())
                     && !matches!(after.first(), Some(Bound(..))) =>
             {
                 return None;

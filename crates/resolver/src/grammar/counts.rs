@@ -98,6 +98,8 @@ impl<'a> Parser<'a> {
                 let is_row = stats.unique && stats.blanks == 0 && self.scope.owns(&field.at);
                 Some(if is_row { Measure::Rows } else { distinct(&field.at) })
             }
+            // "orders" can name "Order Date", whose days are not what is to be counted.
+            Column(field) if field.role == Role::Moment => None,
             Column(field) if !field.role.is_measure() => {
                 self.penalty += penalty::LESSER_COLUMN;
                 Some(Measure::Distinct(self.dimension(noun)?))

@@ -32,7 +32,7 @@ impl<'a> Parser<'a> {
             [Values(it), Column(field), ..] if it.field == *field => (2, vec![Values(it.clone())]),
             _ => return None,
         };
-        self.penalty += penalty::COLUMN_NAMED_WITH_VALUE;
+        self.penalty += penalty::NAMED_WITH_OWNER;
         Some(Step::Replace(count, kept))
     }
 

@@ -22,6 +22,7 @@ impl<'a> Parser<'a> {
             [Table(table), Column(field), ..] | [Column(field), Table(table), ..]
                 if field.at.table == table.name && !self.scope.owns(&field.at) =>
             {
+                self.penalty += penalty::NAMED_WITH_OWNER;
                 reduce(2, Column(field))
             }
             [Unit(grain), Column(field), ..] | [Column(field), Unit(grain), ..]

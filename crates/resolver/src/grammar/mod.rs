@@ -36,7 +36,8 @@ use crate::schema::{Field, Scope};
 
 /// Added to a reading's cost for what it has to assume. Negative where it is borne out.
 mod penalty {
-    pub const COLUMN_NAMED_WITH_VALUE: i32 = -3;
+    /// A value beside its column, or a column beside its table.
+    pub const NAMED_WITH_OWNER: i32 = -3;
     pub const LESSER_COLUMN: i32 = 1;
     pub const UNLIKELY_HINT: i32 = 1;
     pub const IDLE_NOUN: i32 = 3;

@@ -2,7 +2,7 @@
 
 use super::node::Extreme;
 use super::outline::{Outline, Placed};
-use super::{Outcome, Parser, Problem, require};
+use super::{Node, Outcome, Parser, Problem, penalty, require};
 use crate::intent::{Condition, Dimension, Intent, Measure, Order, Quantity, SortKey};
 use crate::lexicon::CONCEPTS;
 use crate::lexicon::Keyword::*;
@@ -13,7 +13,7 @@ use crate::wording::quantity_name;
 /// For "top products", which names no number.
 const DEFAULT_LIMIT: u32 = 10;
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// Fills in the intent and gives true if the question ranks something. Otherwise each
     /// "highest" becomes the maximum of its figure.
     pub(super) fn rank(&mut self, outline: &mut Outline, intent: &mut Intent) -> Outcome<bool> {
@@ -178,6 +178,15 @@ impl Parser<'_> {
             }
             (Some(figure), ..) | (None, None, Some(figure)) => figure.it.clone(),
             (None, Some(by), _) => by.clone(),
+            // "which product was ordered most".
+            (None, None, None)
+                if matches!(extreme.word, Most | Fewest)
+                    && outline.rows.is_some()
+                    && !outline.subjects.is_empty() =>
+            {
+                self.penalty += penalty::IMPLIED_COUNT;
+                Settled(self.count_of(&Node::Table(self.scope.table)).ok_or(Problem::Unclear)?)
+            }
             (None, None, None) => self.default_figure()?,
         };
         let quantities = match &key {

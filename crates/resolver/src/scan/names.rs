@@ -10,7 +10,7 @@ use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
 use crate::intent::Quantity;
 use crate::lexicon::{CONCEPTS, Concept, Keyword, LONGEST_NOUN};
-use crate::schema::{Field, Figure, Name, Operand, concepts_named};
+use crate::schema::{Field, Figure, Name, Operand, Role, concepts_named};
 
 impl<'a> Scanner<'a> {
     pub(super) fn names(&self, keywords: &[Edge]) -> Vec<Edge<'a>> {
@@ -30,7 +30,10 @@ impl<'a> Scanner<'a> {
                 for concept in concepts.into_iter().filter(|it| !CONCEPTS.is_loose(it)) {
                     for (node, cost) in self.concept_nodes(concept) {
                         let is_guess = cost >= cost::CONCEPT_IN_NAME;
-                        if !is_guess || !is_only_grammar(&(start..end), keywords) {
+                        // "No" and "number" mean an id only in a header.
+                        if !(is_guess || concept == "id")
+                            || !is_only_grammar(&(start..end), keywords)
+                        {
                             edges
                                 .push(Edge { is_guess, ..Edge::new(start..end, vec![node], cost) });
                         }
@@ -41,7 +44,25 @@ impl<'a> Scanner<'a> {
                 }
             }
         }
+        let named_tables: Vec<_> =
+            edges.iter().filter(|it| it.cost == cost::TABLE).cloned().collect();
+        edges.retain(|edge| !named_tables.iter().any(|table| self.overshadows(table, edge)));
         edges
+    }
+
+    /// "Customers" is their table, and not `customer_id`, unless a key repeats within its own table.
+    fn overshadows(&self, named: &Edge, other: &Edge) -> bool {
+        let ([Node::Table(table)], [Node::Column(field)]) = (&named.nodes[..], &other.nodes[..])
+        else {
+            return false;
+        };
+        let groups_rows = field.at.table == table.name
+            && field.role != Role::Moment
+            && !field.column.stats.unique;
+        named.atoms == other.atoms
+            && other.cost >= cost::CORE
+            && !field.role.is_measure()
+            && !groups_rows
     }
 
     /// What a concept can stand for in this scope.
@@ -50,7 +71,12 @@ impl<'a> Scanner<'a> {
         for &field in &self.scope.fields {
             if field.name.is(concept) {
                 nodes.push((Node::Column(field), cost::CONCEPT + self.distance(field)));
-            } else if field.name.head() == Some(concept) {
+            } else if field
+                .name
+                .mentions
+                .first()
+                .is_some_and(|it| it.0 == concept && stands_for(field, &it.1))
+            {
                 nodes.push((Node::Column(field), cost::CONCEPT_IN_NAME + self.distance(field)));
             }
         }
@@ -86,11 +112,28 @@ impl<'a> Scanner<'a> {
         for spelling in name.spellings.iter().chain(&field.synonyms) {
             found.extend(self.occurrences(spelling));
         }
+        // A column may be called "No" or "A"; in lower case, these are likelier the everyday words.
+        for (atoms, cost) in &mut found {
+            let is_particle = |edge: &Edge| {
+                use Keyword::{And, By, From, Not, Or, To};
+                edge.atoms == *atoms
+                    && matches!(edge.nodes[..], [] | [Node::Key(And | By | From | Not | Or | To)])
+            };
+            if keywords.iter().any(is_particle)
+                && !self.question.typed(atoms.clone()).contains(char::is_uppercase)
+            {
+                *cost = cost::EVERYDAY_VALUE;
+            }
+        }
         let unit = words(field.column.unit.as_deref().unwrap_or_default());
         let bracketed = name.spellings.first().and_then(|all| all.get(name.words.len()..));
         let mut parts = vec![(&unit[..], cost::PART), (bracketed.unwrap_or_default(), cost::PART)];
         parts.push((&name.words[name.core.clone()], cost::CORE));
-        parts.extend(telling_parts(name).map(|part| (&name.words[part], cost::PART)));
+        parts.extend(
+            telling_parts(name)
+                .filter(|part| stands_for(field, part))
+                .map(|part| (&name.words[part], cost::PART)),
+        );
         for (part, cost) in parts {
             let places = self.occurrences(part).into_iter().map(|(atoms, _)| (atoms, cost));
             found.extend(places.filter(|(atoms, _)| !is_only_grammar(atoms, keywords)));
@@ -142,6 +185,11 @@ impl<'a> Scanner<'a> {
             })
             .collect()
     }
+}
+
+/// "Priority" can stand for the labels of "Order Priority", but counting "orders" must not count them.
+fn stands_for(field: &Field, part: &Range<usize>) -> bool {
+    field.role != Role::Label || part.contains(&field.name.main_word())
 }
 
 /// The runs of a name's words that can stand for it: "rating" or "IMDB" for "IMDB Rating", but

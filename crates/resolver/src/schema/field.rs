@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 
 use super::Name;
 use crate::lexicon::{CONCEPTS, ConceptRole, Keyword, Pack};
-use crate::period::Period;
+use crate::period::{Grain, Period};
 
 const CURRENCY_SIGNS: [char; 6] = ['$', '€', '£', '₸', '₽', '¥'];
 /// A column of numbers with no more values than this can serve as categories.
@@ -167,6 +167,14 @@ impl<'a> Field<'a> {
         }
         let day = |value: &Value| value.as_str()?.get(..10)?.parse::<NaiveDate>().ok();
         let stats = (self.role == Role::Moment).then_some(&self.column.stats)?;
-        Some(Period::new(day(&stats.min)?, day(&stats.max)?.succ_opt()?))
+        let (first, last) = (day(&stats.min)?, day(&stats.max)?);
+        // Monthly figures are often dated the first of their month.
+        let stands_for = |grain: &Grain| {
+            let steps = stats.distinct.and_then(|count| i32::try_from(count).ok());
+            grain.floor(last) == Some(last)
+                && steps.is_some_and(|it| it > 1 && grain.shift(first, it - 1) == Some(last))
+        };
+        let grain = [Grain::Year, Grain::Quarter, Grain::Month].into_iter().find(stands_for);
+        Some(Period::new(first, grain.unwrap_or(Grain::Day).shift(last, 1)?))
     }
 }

@@ -63,6 +63,18 @@ impl Name {
         self.mentions.first().map(|(concept, _)| *concept)
     }
 
+    /// The place of the word that the others describe.
+    pub fn main_word(&self) -> usize {
+        let initial = self.words.first().and_then(|word| word.folded.chars().next());
+        let leads =
+            |pack: &Pack| pack.head_first && initial.is_some_and(|it| pack.alphabet.contains(it));
+        if Pack::all().iter().any(leads) {
+            self.core.start
+        } else {
+            self.core.end.saturating_sub(1)
+        }
+    }
+
     pub fn looks_plural(&self) -> bool {
         self.words.last().is_some_and(|word| Pack::all().iter().any(|pack| pack.looks_plural(word)))
     }

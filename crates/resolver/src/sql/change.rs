@@ -6,9 +6,10 @@
 use super::expressions::{date, during};
 use super::{Writer, clause, identifier, indented, keeps_ties, rank_test};
 use crate::intent::{Dimension, Grain, Measure};
+use crate::schema::Schema;
 
 impl Writer<'_> {
-    pub(super) fn change(&self, on_year: bool) -> Vec<String> {
+    pub(super) fn change(&self, on_year: bool, schema: &Schema) -> Vec<String> {
         let intent = self.intent;
         let Some(timeline @ Dimension { column: clock, grain: Some(grain) }) = intent.timeline()
         else {
@@ -39,6 +40,15 @@ impl Writer<'_> {
             "\"base\".\"period start\" = \"this\".\"period start\" - INTERVAL '{step}'"
         )];
         let others = intent.dimensions.iter().zip(shown).filter(|(it, _)| *it != timeline);
+        // Seven months against twelve is no change, so a period cut short by the data has no base.
+        let data = schema.field(clock).and_then(|field| field.coverage());
+        if let Some(whole) =
+            data.and_then(|it| it.whole_buckets(*grain)).filter(|it| Some(*it) != data)
+        {
+            matches
+                .extend(whole.start.map(|it| format!("\"base\".\"period start\" >= {}", date(it))));
+            matches.extend(whole.end.map(|it| format!("\"this\".\"period start\" < {}", date(it))));
+        }
         matches.extend(others.map(|(_, name)| format!("\"base\".{name} = {}", this(name))));
         let figure = &shown[shown.len() - 1];
         let percent =

@@ -7,11 +7,12 @@ use asktab_protocol::{Catalog, ColumnType, Link};
 
 use crate::intent::{Bound, Condition, Dimension, Grain, Intent, Measure, Order, Shape, SortKey};
 use crate::lexicon::Pack;
-use crate::schema::path;
+use crate::schema::{Schema, path};
 use crate::wording::{capitalised, dimension_name, measure_name};
 use expressions::qualified;
 
-pub fn write(intent: &Intent, catalog: &Catalog, pack: &Pack) -> String {
+pub fn write(intent: &Intent, schema: &Schema, pack: &Pack) -> String {
+    let catalog = schema.catalog;
     let mut joins = Vec::new();
     for column in intent.columns() {
         for link in path(catalog, &intent.table, &column.table).unwrap_or_default() {
@@ -22,7 +23,7 @@ pub fn write(intent: &Intent, catalog: &Catalog, pack: &Pack) -> String {
     }
     let writer = Writer { intent, catalog, pack, joins };
     let lines = match intent.measures.last() {
-        Some(Measure::Change { on_year, .. }) => writer.change(*on_year),
+        Some(Measure::Change { on_year, .. }) => writer.change(*on_year, schema),
         _ if intent.shape == Shape::GroupCount => writer.group_count(),
         _ => writer.query(),
     };

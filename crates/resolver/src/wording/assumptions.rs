@@ -73,7 +73,7 @@ fn coverage(intent: &Intent, schema: &Schema, pack: &Pack) -> Option<String> {
         .chain(periods.iter().copied())
         .any(|it| sticks_out(&it))
     {
-        "partly_covered"
+        if is_change { "partly_compared" } else { "partly_covered" }
     } else {
         return None;
     };

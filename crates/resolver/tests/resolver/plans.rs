@@ -87,6 +87,14 @@ fn a_synonym_names_its_column_and_a_unit_follows_its_figure() {
 }
 
 #[test]
+fn a_column_called_no_does_not_swallow_a_negation() {
+    let columns =
+        vec![number("No", 20, 1, 20), number("Revenue", 9, 1, 9), number("Discount", 3, 0, 9)];
+    let plan = Fixture::of(vec![table("t", 20, columns)]).plan("revenue with no discount");
+    assert_eq!(plan.reading, "sum of Revenue, Discount = 0");
+}
+
+#[test]
 fn a_cost_that_may_be_for_one_unit_gives_no_profit() {
     let columns = [("Quantity", 9), ("Price", 50), ("Revenue", 450), ("Cost", 40)];
     let columns = columns.map(|(name, max)| number(name, 9, 1, max)).into();
@@ -101,6 +109,13 @@ fn formulas_and_incomplete_periods_are_stated() {
     assert_eq!(sales.plan("profit by year").assumptions, ["profit = Revenue − Cost", partial]);
     assert_eq!(sales.plan("revenue in 2026").assumptions, [partial]);
     assert!(sales.plan("revenue by month").assumptions.is_empty());
+}
+
+#[test]
+fn a_year_cut_short_is_not_compared() {
+    let sql = Fixture::named("sales").plan("revenue growth by year").sql;
+    let only_whole = r#""base"."period start" >= DATE '2025-01-01' AND "this"."period start" < DATE '2026-01-01'"#;
+    assert!(sql.contains(only_whole), "{sql}");
 }
 
 #[test]
