@@ -130,8 +130,10 @@ fn best_readings(
     let mut failures = Vec::new();
     for scope in scopes {
         let lattice = Lattice::new(question, scope, context.matches);
-        let is_plural =
-            |edge: &&Edge| question.pack.looks_plural(&question.atoms[edge.atoms.end - 1]);
+        let is_plural = |edge: &&Edge| {
+            let head = if question.pack.head_first { edge.atoms.start } else { edge.atoms.end - 1 };
+            question.pack.looks_plural(&question.atoms[head])
+        };
         let plurals: Vec<_> =
             lattice.edges.iter().filter(is_plural).flat_map(|it| it.nodes.clone()).collect();
         let Context { today, previous, .. } = *context;

@@ -120,7 +120,10 @@ impl<'a> Parser<'a> {
                 || outline.says(List)
                 || outline.says(Which)
                 || outline.says(Each);
-            let is_event = |node: &Node| matches!(node, Node::Column(it) if it.has_concept_role(ConceptRole::Event));
+            let is_event = |node: &Node| match node {
+                Node::Column(it) => it.has_concept_role(ConceptRole::Event),
+                _ => false,
+            };
             let figure = match (&outline.subjects[..], &outline.sort_key) {
                 (_, Some(Ok(key))) => Some(key.clone()),
                 ([_, ..], _) if lists && !transforms => {

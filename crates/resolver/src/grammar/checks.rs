@@ -37,6 +37,8 @@ impl Parser<'_> {
                     of.is_additive()
                         && intent.dimensions.len() == 2
                         && intent.dimensions.contains(it)
+                        && order
+                            .is_none_or(|order| order.limit.is_none() || order.within.contains(it))
                 };
                 require(
                     has_groups
@@ -115,6 +117,9 @@ fn check_change(intent: &Intent, on_year: bool) -> Outcome<()> {
         _ => !filter.periods().is_empty() && filter.periods().iter().all(|it| it.is_aligned(grain)),
     };
     require(on_time.all(keeps_whole_periods))?;
+    require(
+        intent.order.as_ref().is_none_or(|it| matches!(it.measure(), Some(Measure::Change { .. }))),
+    )?;
     require(intent.dimensions.iter().filter(|it| it.grain.is_some()).count() == 1)?;
     require(intent.thresholds.is_empty() && !(on_year && grain == Grain::Week))
 }

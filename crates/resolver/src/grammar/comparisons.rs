@@ -1,6 +1,7 @@
 //! Tests of a figure against a number, a range, an average or another figure.
 
 use super::Node::{self, *};
+use super::figures::direction;
 use super::{Parser, Step, reduce};
 use crate::intent::{self, Comparator, Grain, Measure, Quantity};
 use crate::lexicon::Keyword::{self, *};
@@ -48,7 +49,7 @@ impl<'a> Parser<'a> {
                 let other = other.operand().filter(|it| it.role.is_measure())?;
                 bound(2, intent::Bound::Quantity(comparator(*word)?, other.quantity))
             }
-            // "store 12", "4 cylinders": a number alone is a test only beside a column of few values.
+            // A number alone tests only a label or a column of few values: "4 cylinders".
             [
                 Key(Top | Bottom | Best | Worst | Which | Last | Past) | Ordinal(1),
                 Number(_),
@@ -61,7 +62,8 @@ impl<'a> Parser<'a> {
                 let is_category =
                     field.is_discrete() && !field.role.is_amount() && field.role.is_measure();
                 let is_limit = after.first().is_some_and(|next| {
-                    matches!(next, Key(word) if super::figures::direction(*word).is_some() || matches!(word, To | Dash | OrMore | OrLess))
+                    let Key(word) = next else { return false };
+                    direction(*word).is_some() || matches!(word, To | Dash | OrMore | OrLess)
                 });
                 let equal = Bound(intent::Bound::Number(Comparator::Equal, *number), false);
                 (field.is_number() && (is_label || is_category) && !is_limit)

@@ -65,19 +65,26 @@ impl<'a> Parser<'a> {
             let is_money = hint.role == Role::Money;
             self.penalty += penalty::UNLIKELY_HINT * i32::from(is_money != outline.says(HowMuch));
         }
+        let is_goods = |at: &&ColumnRef| {
+            self.scope
+                .field(at)
+                .is_some_and(|it| it.has_concept_role(ConceptRole::Goods) || it.name.is("category"))
+        };
+        let names_goods =
+            outline.filters.iter().any(|it| it.it.condition.columns().iter().any(is_goods));
+        // In "how much does tea cost" the cost is a verb, and asks for the price.
+        let is_cost = |it: &Placed<Figure>| Some(&it.it) == self.scope.figure("cost").as_ref();
+        require(
+            !(outline.says(HowMuch)
+                && self.scope.has("price")
+                && outline.figures.iter().any(is_cost)),
+        )?;
         if let Some(at) = outline.place_of(Count) {
             let is_alone = outline.figures.is_empty();
             require(
                 outline.figures.iter().all(|it| it.at.abs_diff(at) > 1)
                     && outline.subjects.iter().all(|it| it.at < at),
             )?;
-            let is_goods = |at: &&ColumnRef| {
-                self.scope.field(at).is_some_and(|it| {
-                    it.has_concept_role(ConceptRole::Goods) || it.name.is("category")
-                })
-            };
-            let names_goods =
-                outline.filters.iter().any(|it| it.it.condition.columns().iter().any(is_goods));
             let units = match (&outline.hint, self.scope.figure("quantity")) {
                 (Some(hint), _) if hint.role == Role::Count => Some(hint.sum()),
                 (Some(hint), _) if hint.role == Role::Money && is_alone => {
@@ -98,7 +105,19 @@ impl<'a> Parser<'a> {
                 && outline.extremes.is_empty();
             let figure = match outline.hint.clone() {
                 Some(hint) if wants_figure || !lists => Some(Bare(hint)),
-                _ if outline.aggregates == [Aggregate::Sum] => Some(self.default_figure()?),
+                _ if outline.aggregates == [Aggregate::Sum] => {
+                    // «сумма чеков» is one figure.
+                    if outline.extremes.is_empty() {
+                        outline
+                            .subjects
+                            .retain(|it| self.role(&it.it.column) != Some(Role::Identifier));
+                    }
+                    Some(self.default_figure()?)
+                }
+                // "How much is tea" asks for no total.
+                _ if outline.says(HowMuch) && !lists && !names_goods && outline.rows.is_none() => {
+                    Some(self.default_figure()?)
+                }
                 _ => None,
             };
             outline.figures.extend(figure.map(|it| Placed { at: usize::MAX, it }));

@@ -101,7 +101,10 @@ impl Parser<'_> {
                         || !intent.measures.contains(&it.sum())
                         || !self.forks.either() =>
                 {
-                    intent.filters.retain(|old| !matches!(old, Condition::Compare(tested, _) if *tested == it.quantity));
+                    intent.filters.retain(|old| match old {
+                        Condition::Compare(tested, _) => *tested != it.quantity,
+                        _ => true,
+                    });
                     intent.filters.push(Condition::Compare(it.quantity, bound));
                     continue;
                 }

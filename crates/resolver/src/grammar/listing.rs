@@ -16,7 +16,8 @@ impl<'a> Parser<'a> {
         };
         let only_levels = operands.iter().all(|operand| !operand.role.is_amount());
         let picks_row = outline.filters.iter().any(|filter| {
-            matches!(&filter.it.condition, Condition::OneOf(at, _) if self.names_rows(&Dimension::plain(at)))
+            let Condition::OneOf(at, _) = &filter.it.condition else { return false };
+            self.names_rows(&Dimension::plain(at))
         });
         let is_scatter = outline.chart == Some(ChartKind::Scatter)
             || (outline.says(Versus) && !operands.iter().all(|it| it.role.is_amount()));

@@ -50,7 +50,7 @@ impl<'a> Scanner<'a> {
         edges
     }
 
-    /// "Customers" is their table, and not `customer_id`, unless a key repeats within its own table.
+    /// "Customers" is their table and not `customer_id`, unless that repeats in its own table.
     fn overshadows(&self, named: &Edge, other: &Edge) -> bool {
         let ([Node::Table(table)], [Node::Column(field)]) = (&named.nodes[..], &other.nodes[..])
         else {
@@ -187,7 +187,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// "Priority" can stand for the labels of "Order Priority", but counting "orders" must not count them.
+/// "Priority" can stand for "Order Priority", but "how many orders" must not count priorities.
 fn stands_for(field: &Field, part: &Range<usize>) -> bool {
     field.role != Role::Label || part.contains(&field.name.main_word())
 }

@@ -111,7 +111,7 @@ impl<'a> Scope<'a> {
         let Quantity::Column(at) = &amount.quantity else { return false };
         let highest = |field: Option<&Field>| Some(field?.range()?.1);
         let tops = [self.field(at), self.only("price"), self.only("quantity")].map(highest);
-        !self.owns(at)
-            || matches!(tops, [Some(amount), Some(price), Some(units)] if amount <= price && units > 1.0)
+        let [Some(amount), Some(price), Some(units)] = tops else { return !self.owns(at) };
+        !self.owns(at) || (amount <= price && units > 1.0)
     }
 }

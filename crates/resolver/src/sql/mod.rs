@@ -126,7 +126,7 @@ impl Writer<'_> {
         all.into_iter().chain(named).collect()
     }
 
-    /// `FROM`, the joins and `WHERE`. Joins are left joins, so that no row is lost to a missing key.
+    /// `FROM`, the joins and `WHERE`. Left joins lose no row to a missing key.
     fn source(&self, filters: &[Condition]) -> Vec<String> {
         let mut lines = vec![format!("FROM {}", identifier(&self.intent.table))];
         lines.extend(self.joins.iter().map(|Link { from, to }| {

@@ -54,7 +54,12 @@ fn explain(quantity: &Quantity, schema: &Schema, pack: &Pack, notes: &mut Vec<St
 
 fn coverage(intent: &Intent, schema: &Schema, pack: &Pack) -> Option<String> {
     let filter = intent.filters.iter().find(|filter| !filter.periods().is_empty());
-    let clock = filter.map(|it| it.columns()[0]).or(intent.timeline().map(|it| &it.column))?;
+    let averaged_over = intent.measures.iter().find_map(|measure| match measure {
+        Measure::AveragePer(_, per) if per.grain.is_some() => Some(per),
+        _ => None,
+    });
+    let timeline = intent.timeline().or(averaged_over);
+    let clock = filter.map(|it| it.columns()[0]).or(timeline.map(|it| &it.column))?;
     let data = schema.field(clock).filter(|field| field.role == Role::Moment)?.coverage()?;
     let periods = filter.map(Condition::periods).unwrap_or_default();
     let shown = |period: Period| periods.is_empty() || periods.iter().any(|it| it.overlaps(period));
@@ -62,7 +67,7 @@ fn coverage(intent: &Intent, schema: &Schema, pack: &Pack) -> Option<String> {
         period.start.is_some_and(|it| Some(it) < data.start)
             || period.end.is_some_and(|it| Some(it) > data.end)
     };
-    let grain = intent.timeline().and_then(|it| it.grain).filter(|it| *it != Grain::Day);
+    let grain = timeline.and_then(|it| it.grain).filter(|it| *it != Grain::Day);
     let is_change = intent.measures.iter().any(|it| matches!(it, Measure::Change { .. }));
     let edges =
         [data.start, data.last_day()].into_iter().filter_map(|day| Period::bucket(grain?, day?, 0));

@@ -171,6 +171,11 @@ fn period_name(period: Period, pack: &Pack) -> String {
             format!("{} {}", pack.nth("months", start.month()), start.year())
         }
         (Some((Grain::Day, _)), Some(day), _) => day,
+        _ if let Some((start, end)) = period.start.zip(period.end)
+            && period.is_aligned(Grain::Year) =>
+        {
+            pack.say("from_to", &[&start.year().to_string(), &(end.year() - 1).to_string()])
+        }
         (_, Some(first), Some(last)) => pack.say("from_to", &[&first, &last]),
         (_, Some(first), None) => pack.say("since", &[&first]),
         (_, None, last) => pack.say("until", &[&last.unwrap_or_default()]),

@@ -108,6 +108,7 @@ fn formulas_and_incomplete_periods_are_stated() {
     let partial = "The data runs from 2024-08-01 to 2026-07-31, so not every period is complete.";
     assert_eq!(sales.plan("profit by year").assumptions, ["profit = Revenue − Cost", partial]);
     assert_eq!(sales.plan("revenue in 2026").assumptions, [partial]);
+    assert!(sales.plan("average yearly revenue").assumptions.contains(&partial.to_owned()));
     assert!(sales.plan("revenue by month").assumptions.is_empty());
 }
 

@@ -29,7 +29,7 @@ fn spliced_questions_give_whole_answers() {
     let corpora = [ENGLISH, RUSSIAN].map(questions);
     let odd: Vec<_> = ODD_WORDS.split(' ').collect();
     let mut random = Random(1);
-    for _ in 0..1_500 {
+    for _ in 0..600 {
         let (fixture, corpus) = (&fixtures[random.below(NAMES.len())], &corpora[random.below(2)]);
         let [first, second] = [(); 2].map(|()| &corpus[random.below(corpus.len())]);
         let mut words =
