@@ -23,7 +23,6 @@ function theme(element) {
   return {
     color: colour("series").split(" "),
     textStyle: { fontFamily: style.fontFamily },
-    animationDuration: 250,
     categoryAxis: { ...axis, axisLabel: { ...labels, width: Math.min(200, element.clientWidth / 3), overflow: "truncate" } },
     timeAxis: { ...axis, axisLabel: labels },
     valueAxis: { ...axis, axisLabel: { ...labels, formatter: axisNumber } },
@@ -39,7 +38,12 @@ function theme(element) {
     bar: { barMaxWidth: 36, itemStyle: { borderRadius: 3 } },
     line: { symbol: "circle", symbolSize: 6, lineStyle: { width: 2.25 } },
     scatter: { symbolSize: 7, itemStyle: { opacity: 0.7 } },
-    pie: { label: { color: colour("text") }, itemStyle: { borderColor: colour("surface"), borderWidth: 2 } },
+    pie: {
+      top: 24,
+      percentPrecision: 0,
+      label: { color: colour("text"), formatter: element.clientWidth < 480 ? "{d}%" : "{b} {d}%" },
+      itemStyle: { borderColor: colour("surface"), borderWidth: 2 },
+    },
   };
 }
 
@@ -57,9 +61,8 @@ export function mountChart(element, json) {
   const option = JSON.parse(json);
   const top = option.legend?.show ? 36 : 12;
   const grid = { left: 4, right: 16, top, bottom: 4, outerBoundsMode: "same", outerBoundsContain: "all" };
-  const animation = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   const chart = echarts.init(element, theme(element));
-  chart.setOption({ ...option, grid, animation });
+  chart.setOption({ ...option, grid, animation: false });
   const recolour = () => chart.setTheme(theme(element));
   let width = element.clientWidth;
   const sizes = new ResizeObserver(() => {

@@ -35,12 +35,18 @@ pub fn rows(rows: u64) -> String {
     format!("{} {}", count(rows), if rows == 1 { "row" } else { "rows" })
 }
 
+/// The type to write a column as. Years are numbers that take no separator.
+pub fn written_as<'a>(kind: ColumnType, mut cells: impl Iterator<Item = &'a Value>) -> ColumnType {
+    let is_year = |cell: &Value| matches!(cell, Value::Null | Value::Int(1_800..=2_200));
+    if cells.all(is_year) { ColumnType::Text } else { kind }
+}
+
 pub fn cell(value: &Value, kind: ColumnType) -> String {
     let instant = |iso: String| JsValue::from(Date::parse(&iso));
     let formatted = match (value, kind) {
-        // Four digits are often a year, which takes no separator.
-        (Value::Int(-9_999..=9_999), _) => None,
-        (Value::Int(whole), _) => NUMBER.with(|format| apply(format, (*whole).into())),
+        (Value::Int(whole), ColumnType::Number) => {
+            NUMBER.with(|format| apply(format, (*whole).into()))
+        }
         (Value::Float(number), _) => NUMBER.with(|format| apply(format, (*number).into())),
         (Value::Text(iso), ColumnType::Date) => {
             DATE.with(|format| apply(format, instant(iso.clone())))

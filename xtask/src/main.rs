@@ -67,6 +67,7 @@ fn test(with_ollama: bool) -> Result<()> {
     write_sample(&shell.current_dir().join("target/sample"))?;
     cmd!(shell, "npm test").run()?;
     if with_ollama {
+        shell.set_var("ASKTAB_TEST_MODEL", tools.ollama()?);
         cmd!(shell, "npm run test:ollama").run()?;
     }
     Ok(())

@@ -11,6 +11,18 @@ use xshell::{Shell, cmd};
 
 const RUST: &str = "1.96.0";
 const TRUNK: &str = "0.21.14";
+const OLLAMA: &str = "0.24.0";
+const TEST_MODEL: &str = "SmolLM2-135M-Instruct";
+const TEST_MODEL_FILES: &[&str] = &[
+    "config.json",
+    "generation_config.json",
+    "merges.txt",
+    "model.safetensors",
+    "special_tokens_map.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "vocab.json",
+];
 const WASM: &str = "wasm32-unknown-unknown";
 
 pub struct Tools<'a> {
@@ -164,6 +176,23 @@ impl<'a> Tools<'a> {
         }
         self.system_package("chromium", "install Chrome, and set ASKTAB_CHROMIUM to its program")?;
         installed().context("Chromium is still not on PATH")
+    }
+
+    /// Puts Ollama on `PATH`, and gives the folder of a model that is small enough for any machine.
+    pub fn ollama(&self) -> Result<PathBuf> {
+        let prefix = self.prefer(&format!("ollama-{OLLAMA}"))?;
+        if self.find("ollama").is_none() {
+            ensure!(self.conda(&prefix, &[format!("ollama={OLLAMA}=cpu*")])?, "install Ollama");
+        }
+        let folder = self.shell.create_dir(self.cache.join(TEST_MODEL))?;
+        for file in TEST_MODEL_FILES.iter().filter(|file| !folder.join(file).exists()) {
+            let url =
+                format!("https://huggingface.co/HuggingFaceTB/{TEST_MODEL}/resolve/main/{file}");
+            let partial = folder.join("partial");
+            cmd!(self.shell, "curl -fsSL -o {partial} {url}").run()?;
+            std::fs::rename(partial, folder.join(file))?;
+        }
+        Ok(folder)
     }
 
     /// Only root gets a system package installed. Anyone else is told the command.

@@ -64,7 +64,7 @@ fn figures(result: &ResultSet, units: &[Option<String>]) -> Option<impl IntoView
         };
         view! {
             <div>
-                <strong>{locale::cell(value, ColumnType::Number)}{unit}</strong>
+                <strong>{locale::cell(value, locale::written_as(ColumnType::Number, [value].into_iter()))}{unit}</strong>
                 <span class="muted">{result.columns[index].name.clone()}</span>
             </div>
         }

@@ -13,6 +13,7 @@ mod side;
 mod trace;
 mod welcome;
 
+use asktab_llm::{Level, Provider};
 use asktab_protocol::Language;
 use leptos::prelude::*;
 use leptos::{ev, html};
@@ -156,15 +157,20 @@ fn Privacy() -> impl IntoView {
     let models = expect_context::<Models>();
     let statement = move || {
         let chosen = models.preferences.read();
-        match chosen.provider {
-            None => "Nothing leaves this tab. There is no upload, no account and no tracking."
-                .to_owned(),
-            Some(_) => format!(
-                "Files stay in this tab. A question that the resolver cannot answer goes to {} as \
-                 typed, with placeholders for the values found in it.",
-                chosen.model
-            ),
-        }
+        let sent = match (chosen.provider, chosen.level) {
+            (None, _) => {
+                return "Nothing leaves this tab: no upload, no account, no tracking.".into();
+            }
+            (Some(Provider::Ollama), None) => {
+                "the column names and, if it runs on this computer, a few rows"
+            }
+            (_, None | Some(Level::Schema)) => {
+                "the column names. Values in it become placeholders; other words go as typed"
+            }
+            (_, Some(Level::Summaries)) => "the column names, ranges and small categories",
+            (_, Some(Level::Samples)) => "the column names, summaries and a few rows",
+        };
+        format!("A question that the resolver cannot answer goes to {}, with {sent}.", chosen.model)
     };
     view! { <p class="muted">{statement}</p> }
 }

@@ -73,6 +73,10 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
         }
     };
     let columns = result.read_value().columns.clone();
+    let kinds: Vec<ColumnType> = result.with_value(|it| {
+        let cells = |index: usize| it.head.iter().map(move |row| &row[index]);
+        columns.iter().enumerate().map(|(at, it)| locale::written_as(it.kind, cells(at))).collect()
+    });
     let heading = |(index, column): (usize, &asktab_protocol::Field)| {
         let unit =
             answer.units.get(index).cloned().flatten().filter(|unit| !column.name.contains(unit));
@@ -81,7 +85,7 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
             it.head
                 .iter()
                 .take(50)
-                .map(|row| locale::cell(&row[index], column.kind).chars().count())
+                .map(|row| locale::cell(&row[index], kinds[index]).chars().count())
                 .max()
         });
         view! {
@@ -98,7 +102,7 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
             let value = row.as_ref().map(|row| &row[place]);
             view! {
                 <td class:number={column.kind == ColumnType::Number} title=value.map(ToString::to_string)>
-                    {value.map(|value| locale::cell(value, column.kind))}
+                    {value.map(|value| locale::cell(value, kinds[place]))}
                 </td>
             }
         };

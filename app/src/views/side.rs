@@ -85,11 +85,12 @@ fn column(column: &Column, row_count: u64) -> impl IntoView + use<> {
     };
     let facts: Vec<String> =
         [Some(kind.name().to_owned()), unit.clone(), blank].into_iter().flatten().collect();
+    let kind = locale::written_as(*kind, [&stats.min, &stats.max].into_iter());
     let (counts, summary): (Vec<u64>, String) = match &stats.distribution {
         Distribution::Bins(_) if stats.min == Value::Null => (Vec::new(), String::new()),
         Distribution::Bins(bins) => (
             bins.clone(),
-            format!("{} to {}", locale::cell(&stats.min, *kind), locale::cell(&stats.max, *kind)),
+            format!("{} to {}", locale::cell(&stats.min, kind), locale::cell(&stats.max, kind)),
         ),
         Distribution::Top(top) => {
             let named = top

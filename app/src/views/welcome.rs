@@ -14,7 +14,7 @@ pub fn Welcome() -> impl IntoView {
         <main class="welcome">
             <div>
                 <h1>"Ask your spreadsheet a question"</h1>
-                <p class="lead">"Get the answer, a chart and the SQL that computed it, without uploading anything."</p>
+                <p class="lead">"Get the answer, a chart and the SQL behind it, with no upload."</p>
                 <button class="drop" on:click=move |_| picker.open()>
                     <strong>"Drop CSV files here"</strong>
                     <span class="muted">"or click to choose them"</span>

@@ -137,8 +137,16 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 
     async fn run_plan(&self, plan: &Plan, trace: &Trace<'_>) -> Result<Answer, Failure> {
         let result = trace.time(Stage::Run, self.database.run(Query::new(&plan.sql))).await?;
+        let ranking = match &plan.ranking_sql {
+            Some(sql) => Some(trace.time(Stage::Run, self.database.run(Query::new(sql))).await?),
+            None => None,
+        };
+        // Runners-up are no sequence, even where they are months, so they are drawn as bars.
+        let kind = plan.chart.or(ranking.as_ref().map(|_| asktab_protocol::ChartKind::Bar));
         Ok(Answer {
             source: Some(Source::Resolver),
+            chart: asktab_chart::choose(ranking.as_ref().unwrap_or(&result), kind),
+            ranking,
             text: plan.sentence(&result),
             reading: Some(plan.reading.clone()),
             notes: plan.assumptions.clone(),

@@ -48,7 +48,7 @@ pub fn draw(spec: &ChartSpec, result: &ResultSet) -> Option<Drawing> {
             grid.labels.truncate(MAX_BARS);
             grid.series.iter_mut().for_each(|(_, values)| values.truncate(MAX_BARS));
         }
-        let count = grid.series.len();
+        let count = if spec.kind == ChartKind::Pie { grid.labels.len() } else { grid.series.len() };
         let chart = match spec.kind {
             ChartKind::Pie => pie(grid),
             ChartKind::Line => lines(grid, x.field().kind.is_temporal()),
@@ -144,7 +144,7 @@ fn pie(grid: Grid) -> Chart {
     grid.series.into_iter().take(1).fold(Chart::new(), |chart, (name, values)| {
         let slices = values.into_iter().zip(&grid.labels);
         let slices = slices.filter_map(|(value, label)| Some((value?, label.clone()))).collect();
-        chart.series(Pie::new().name(name).radius(vec!["42%", "70%"]).data(slices))
+        chart.series(Pie::new().name(name).radius(vec!["36%", "62%"]).data(slices))
     })
 }
 

@@ -3,7 +3,7 @@
 use asktab_protocol::{Catalog, ChartKind, Language, ResultSet};
 
 use crate::grammar::Reading;
-use crate::intent::{Intent, Measure, Operator, Quantity, Shape};
+use crate::intent::{Intent, Measure, Operator, Order, Quantity, Shape};
 use crate::lexicon::Pack;
 use crate::schema::Schema;
 use crate::{sql, wording};
@@ -20,7 +20,11 @@ pub struct Plan {
     pub chart: Option<ChartKind>,
     /// One for each column of the result.
     pub units: Vec<Option<String>>,
+    /// For "which is highest": the same query with the runners-up, to draw the leader among them.
+    pub ranking_sql: Option<String>,
 }
+
+const RANKING_LENGTH: u32 = 8;
 
 impl Plan {
     pub(crate) fn new(reading: Reading, schema: &Schema, pack: &Pack) -> Self {
@@ -39,6 +43,7 @@ impl Plan {
             assumptions,
             chart: chart.or_else(|| implied_chart(&intent)),
             units: units(&intent, catalog),
+            ranking_sql: ranking(&intent).map(|ranking| sql::write(&ranking, catalog, pack)),
             intent,
         }
     }
@@ -47,6 +52,12 @@ impl Plan {
     pub fn sentence(&self, result: &ResultSet) -> String {
         wording::sentence(&self.intent, &self.units, result, Pack::of(self.language))
     }
+}
+
+fn ranking(intent: &Intent) -> Option<Intent> {
+    let order = intent.order.as_ref().filter(|it| it.limit == Some(1) && it.within.is_empty())?;
+    let order = Some(Order { limit: Some(RANKING_LENGTH), ..order.clone() });
+    (intent.shape == Shape::Groups).then(|| Intent { order, ..intent.clone() })
 }
 
 fn implied_chart(intent: &Intent) -> Option<ChartKind> {

@@ -1,0 +1,80 @@
+// Against a real Ollama, started here on a free port: `cargo xtask test --ollama`.
+// The model is tiny. It proves the wire and the guard, and says nothing of accuracy.
+
+import assert from "node:assert/strict";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+
+import { open } from "./support/page.js";
+
+const run = promisify(execFile);
+const home = mkdtempSync(join(tmpdir(), "asktab-ollama-"));
+const probe = createServer().listen(0, "127.0.0.1");
+await once(probe, "listening");
+const endpoint = `http://127.0.0.1:${probe.address().port}`;
+await once(probe.close(), "close");
+
+const env = { ...process.env, HOME: home, OLLAMA_HOST: endpoint, OLLAMA_MODELS: home, OLLAMA_NO_CLOUD: "1" };
+const server = spawn("ollama", ["serve"], { env, stdio: "ignore" });
+after(() => {
+  server.kill();
+  rmSync(home, { recursive: true, force: true });
+});
+while (server.exitCode === null && !(await fetch(endpoint).catch(() => null))) await sleep(200);
+const chatTemplate = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n";
+writeFileSync(join(home, "Modelfile"), `FROM ${process.env.ASKTAB_TEST_MODEL}\nTEMPLATE """${chatTemplate}"""\n`);
+await run("ollama", ["create", "tiny", "-f", join(home, "Modelfile")], { env });
+
+const shops = join(home, "shops.csv");
+writeFileSync(shops, "town,takings\nAstana,7\nAstana,4\nAlmaty,9\nAlmaty,6\n");
+const QUESTION = "Write a query that selects the biggest takings from shops";
+
+async function asktab(...words) {
+  const command = run("cargo", ["run", "--quiet", "--bin", "asktab", "--", ...words, "--json"]);
+  return JSON.parse((await command.catch((failure) => failure)).stdout);
+}
+
+for (const [provider, address] of [["ollama", endpoint], ["openai", `${endpoint}/v1`]]) {
+  test(`in the page, the ${provider} client's reply goes through the guard`, async (t) => {
+    const { id, add, configure, type, nextAnswer, page } = await open(t);
+    page.setDefaultTimeout(600_000);
+    await add(shops);
+    await configure({ provider, endpoint: address });
+    await id("list-models").click();
+    await page.getByRole("button", { name: "tiny:latest" }).click();
+    await id("save-settings").click();
+    const answer = await nextAnswer(async () => {
+      await type(QUESTION);
+      // A loopback port may be a proxy, so only Ollama's own client goes unasked.
+      if (provider === "openai") await id("approve").click();
+    });
+    await answer.getByTestId("trace").click();
+    const trace = await answer.locator(".steps").innerText();
+    t.diagnostic(trace);
+    assert.match(trace, new RegExp(`Preparing the prompt.*\\s+${provider === "ollama" ? "samples" : "schema"}`));
+    assert.match(trace, /Asking the model.*\d+ tokens in[^]*"sql"[^]*Running the query/);
+  });
+
+  test(`in the terminal, the ${provider} client lists, tests and names a missing model`, async () => {
+    const choice = ["models", "--provider", provider, "--endpoint", address];
+    assert.deepEqual((await asktab(...choice)).models, ["tiny:latest"]);
+    assert.equal((await asktab(...choice, "--model", "tiny")).status, "answered");
+    assert.match((await asktab(...choice, "--model", "absent")).text, /ollama pull absent|no model "absent"/);
+  });
+}
+
+test("Ollama refuses a prompt past the model's context, and does not cut it", async () => {
+  const wide = join(home, "wide.csv");
+  const names = Array.from({ length: 1500 }, (_, index) => `measure ${index}`);
+  writeFileSync(wide, `${names}\n${names.map(() => 1)}\n${names.map(() => 2)}\n`);
+  const model = ["--provider", "ollama", "--endpoint", endpoint, "--model", "tiny", "--context", "60000"];
+  const { text } = await asktab("ask", wide, "-q", QUESTION, "--no-resolver", ...model);
+  assert.match(text, /do not fit the model's context/);
+});
