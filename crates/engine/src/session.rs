@@ -27,7 +27,7 @@ use datafusion::sql::sqlparser::ast::Statement;
 use futures::TryStreamExt;
 
 use crate::functions::Functions;
-use crate::mends::conversions;
+use crate::mends::{conversions, set_aliases_apart};
 use crate::size;
 use crate::tables::{Batches, Tables};
 
@@ -73,7 +73,9 @@ impl Default for Session {
 
 impl Session {
     pub fn run(&mut self, query: &CheckedQuery, tables: &Tables) -> Result<Batches> {
-        let plan = self.plan(Statement::Query(Box::new(query.tree().clone())), tables)?;
+        let mut tree = query.tree().clone();
+        set_aliases_apart(&mut tree);
+        let plan = self.plan(Statement::Query(Box::new(tree)), tables)?;
         self.state.mark_start_execution();
         let plan = conversions::mend_operands(plan)?;
         let plan = self.state.analyzer().execute_and_check(

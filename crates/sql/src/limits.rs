@@ -21,9 +21,13 @@ pub const MAX_JOINED_TABLES: usize = 32;
 pub const MAX_TABLE_READS: usize = 256;
 /// `WITH` tables built one on another, and subqueries in them.
 pub const MAX_QUERY_CHAIN: usize = 48;
+/// Subqueries in expressions, one inside another. Each level doubles the planner's work.
+pub const MAX_SUBQUERY_DEPTH: usize = 6;
+/// Groupings that one `GROUP BY` makes; `CUBE` doubles them with each column.
+pub const MAX_GROUPINGS: usize = 256;
 /// Expressions, after aliases and shorthands are written out.
 pub const MAX_TERMS: usize = 50_000;
-/// Levels of `coalesce` and `BETWEEN` inside one another.
+/// Levels of `coalesce` and `BETWEEN` inside one another, or of `position`.
 pub const MAX_DOUBLINGS: usize = 6;
 /// Far above what `MAX_DEPTH` lets through, and low enough that the tree is safe to build.
 const MAX_TOKEN_DEPTH: usize = 3_000;
@@ -41,6 +45,8 @@ pub(crate) fn at_most(count: usize, limit: usize, what: &'static str) -> Result<
 #[derive(Default)]
 struct Group {
     is_case: bool,
+    /// How many calls of `position` enclose it. The parser may read each twice.
+    positions: usize,
     run: usize,
     deepest_inner: usize,
     deepest: usize,
@@ -52,6 +58,7 @@ pub(crate) fn check_tokens(tokens: &[TokenWithSpan]) -> Result<(), Refusal> {
     let mut outer: Vec<Group> = Vec::new();
     let mut group = Group::default();
     let mut set_operations = 0;
+    let mut previous = Keyword::NoKeyword;
     for TokenWithSpan { token, .. } in tokens {
         let keyword = if let Token::Word(word) = token { word.keyword } else { Keyword::NoKeyword };
         let closes = matches!(token, Token::RParen | Token::RBracket | Token::RBrace)
@@ -59,7 +66,10 @@ pub(crate) fn check_tokens(tokens: &[TokenWithSpan]) -> Result<(), Refusal> {
         match (token, keyword) {
             (Token::Whitespace(_), _) => continue,
             (Token::LParen | Token::LBracket | Token::LBrace, _) | (_, Keyword::CASE) => {
-                let inner = Group { is_case: keyword == Keyword::CASE, ..Group::default() };
+                let positions = group.positions + usize::from(previous == Keyword::POSITION);
+                at_most(positions, MAX_DOUBLINGS, "levels of position()")?;
+                let inner =
+                    Group { is_case: keyword == Keyword::CASE, positions, ..Group::default() };
                 outer.push(std::mem::replace(&mut group, inner));
             }
             _ if closes => {
@@ -74,6 +84,7 @@ pub(crate) fn check_tokens(tokens: &[TokenWithSpan]) -> Result<(), Refusal> {
             }
             _ => {}
         }
+        previous = keyword;
         group.run += 1;
         group.deepest = group.deepest.max(group.run + group.deepest_inner);
         if group.deepest > MAX_TOKEN_DEPTH {
@@ -103,6 +114,16 @@ pub(crate) fn check_doubling(query: &Query) -> Result<(), Refusal> {
         limit: MAX_DOUBLINGS,
         what: "levels of coalesce or BETWEEN",
     })
+}
+
+pub(crate) fn check_groupings(keys: &[Expr]) -> Result<(), Refusal> {
+    let groupings = keys.iter().map(|key| match key {
+        Expr::Cube(columns) => 2_usize.saturating_pow(columns.len() as u32),
+        Expr::Rollup(columns) => columns.len() + 1,
+        Expr::GroupingSets(sets) => sets.len(),
+        _ => 1,
+    });
+    at_most(groupings.fold(1, usize::saturating_mul), MAX_GROUPINGS, "groupings")
 }
 
 /// Counts the expressions that `counts` picks, or gives `None` where they nest past `limit`.

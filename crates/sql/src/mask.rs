@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use asktab_protocol::{Catalog, Value as Cell};
 use sqlparser::ast::{
-    Expr, GroupByExpr, Ident, LimitClause, OrderByExpr, Query, Value, VisitMut, VisitorMut,
+    Expr, GroupByExpr, Ident, LimitClause, OrderByKind, Query, Value, VisitMut, VisitorMut,
 };
 
 use crate::CheckedQuery;
@@ -46,6 +46,10 @@ impl Mask<'_> {
         }
     }
 
+    fn may_stay(&self, digits: &str) -> bool {
+        ["0", "1", "100"].contains(&digits) || self.typed.contains(&digits)
+    }
+
     fn placeholder(&mut self, cell: Cell) -> Expr {
         Expr::value(Value::Placeholder((self.bind)(cell)))
     }
@@ -66,11 +70,9 @@ impl VisitorMut for Mask<'_> {
         if let Some(LimitClause::LimitOffset { limit: Some(limit), .. }) = &query.limit_clause {
             self.keep_number(limit);
         }
-        ControlFlow::Continue(())
-    }
-
-    fn pre_visit_order_by_expr(&mut self, term: &mut OrderByExpr) -> ControlFlow<Infallible> {
-        self.keep_number(&term.expr);
+        if let Some(OrderByKind::Expressions(terms)) = query.order_by.as_ref().map(|by| &by.kind) {
+            terms.iter().for_each(|term| self.keep_number(&term.expr));
+        }
         ControlFlow::Continue(())
     }
 
@@ -98,9 +100,8 @@ impl VisitorMut for Mask<'_> {
             }
             Expr::Interval(interval) => {
                 let is_span = |span: &str| {
-                    span.split_whitespace().all(|word| {
-                        word.parse::<i16>().is_ok() || crate::dialect::unit(word).is_ok()
-                    })
+                    span.split_whitespace()
+                        .all(|word| self.may_stay(word) || crate::dialect::unit(word).is_ok())
                 };
                 if as_text(&interval.value).is_some_and(is_span) {
                     self.syntax.insert(&*interval.value);
@@ -115,9 +116,7 @@ impl VisitorMut for Mask<'_> {
                 Value::SingleQuotedString(text) if !["", "-Q"].contains(&text.as_str()) => {
                     *expr = self.placeholder(Cell::Text(text.clone()));
                 }
-                Value::Number(digits, _)
-                    if !["0", "1", "100"].iter().chain(self.typed).any(|kept| kept == digits) =>
-                {
+                Value::Number(digits, _) if !self.may_stay(digits) => {
                     let fractional = || digits.parse().map_or(Cell::Null, Cell::Float);
                     *expr =
                         self.placeholder(digits.parse().map_or_else(|_| fractional(), Cell::Int));

@@ -32,7 +32,7 @@ pub struct Shape {
 
 impl CheckedQuery {
     pub fn shape(&self, catalog: &Catalog) -> Shape {
-        let mut reader = Reader { catalog, shape: Shape::default() };
+        let mut reader = Reader { catalog, shape: Shape::default(), named: Vec::new() };
         let ControlFlow::Continue(()) = Visit::visit(self.tree(), &mut reader);
         let mut shape = reader.shape;
         if let SetExpr::Select(select) = &*self.tree().body {
@@ -60,6 +60,14 @@ impl CheckedQuery {
 struct Reader<'a> {
     catalog: &'a Catalog,
     shape: Shape,
+    /// The `WITH` tables of the enclosing queries, which hide loaded tables of the same name.
+    named: Vec<Named>,
+}
+
+struct Named {
+    name: String,
+    /// Its own query, for as long as that is unread: the name comes into sight only after it.
+    unread: Option<*const Query>,
 }
 
 /// A loaded table in one `FROM`: the name that it goes by there, and its own.
@@ -70,6 +78,23 @@ type Located<'a> = (&'a str, ColumnRef);
 
 impl Visitor for Reader<'_> {
     type Break = Infallible;
+
+    fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<Infallible> {
+        self.named.extend(query.with.iter().flat_map(|with| &with.cte_tables).map(|table| Named {
+            name: table.alias.name.value.clone(),
+            unread: Some(&*table.query),
+        }));
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_query(&mut self, query: &Query) -> ControlFlow<Infallible> {
+        let own = query.with.as_ref().map_or(0, |with| with.cte_tables.len());
+        self.named.truncate(self.named.len() - own);
+        for named in &mut self.named {
+            named.unread.take_if(|unread| std::ptr::eq(*unread, query));
+        }
+        ControlFlow::Continue(())
+    }
 
     fn pre_visit_select(&mut self, select: &Select) -> ControlFlow<Infallible> {
         let factors = select.from.iter().flat_map(|from| {
@@ -120,7 +145,8 @@ impl Reader<'_> {
     fn source<'s>(&self, factor: &'s TableFactor) -> Option<Source<'s>> {
         let TableFactor::Table { name, alias, .. } = factor else { return None };
         let own = &name.0.last()?.as_ident()?.value;
-        self.catalog.table(own)?;
+        let is_hidden = self.named.iter().any(|named| named.unread.is_none() && named.name == *own);
+        self.catalog.table(own).filter(|_| !is_hidden)?;
         Some((alias.as_ref().map_or(own, |alias| &alias.name.value), own))
     }
 }

@@ -8,7 +8,7 @@ use sqlparser::ast::{
 
 use crate::Refusal;
 use crate::functions::is_allowed;
-use crate::syntax::{function_name, shorten};
+use crate::syntax::{as_text, function_name, shorten};
 
 fn none_of(clauses: &[(bool, &str)]) -> Result<(), Refusal> {
     match clauses.iter().find(|(present, _)| *present) {
@@ -83,7 +83,11 @@ pub(crate) fn expr(expr: &Expr) -> Result<(), Refusal> {
             *field == CeilFloorKind::DateTimeField(DateTimeField::NoDateTime)
         }
         Expr::Interval(interval) => {
-            matches!(*interval.value, Expr::Value(_) | Expr::UnaryOp { .. })
+            let is_constant = matches!(*interval.value, Expr::Value(_) | Expr::UnaryOp { .. });
+            // With no unit, the engine would count seconds.
+            let spells_unit =
+                as_text(&interval.value).is_some_and(|span| span.contains(char::is_alphabetic));
+            is_constant && (spells_unit || interval.leading_field.is_some())
         }
         Expr::AtTimeZone { .. } => {
             return Err(Refusal::unsupported("Times carry no zone here, so AT TIME ZONE"));

@@ -1,5 +1,6 @@
 //! Replacements for the parts of DataFusion that do not give what a person expects.
 
+mod aliases;
 mod call_names;
 pub(crate) mod conversions;
 mod date_trunc;
@@ -12,6 +13,7 @@ mod sum;
 pub(crate) mod text;
 mod total;
 
+pub(crate) use aliases::set_aliases_apart;
 pub(crate) use call_names::CallNames;
 pub(crate) use date_trunc::date_trunc;
 pub(crate) use numbers::numbers;

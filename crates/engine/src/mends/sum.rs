@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use datafusion::arrow::array::{Array, ArrayRef, AsArray, BooleanArray, PrimitiveArray};
-use datafusion::arrow::datatypes::{ArrowPrimitiveType, DataType, FieldRef};
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, BooleanArray, ListArray, PrimitiveArray};
+use datafusion::arrow::datatypes::{ArrowPrimitiveType, DataType, Field, FieldRef};
 use datafusion::common::{HashMap, ScalarValue, plan_err};
 use datafusion::error::Result;
 use datafusion::logical_expr::function::{AccumulatorArgs, StateFieldsArgs};
@@ -42,11 +42,11 @@ impl AggregateUDFImpl for Sum {
         Ok(self.coerce_types(given)?.remove(0))
     }
 
-    // With one partition, a sum is never split and merged, so its state is only ever its value.
+    // Each side of a `UNION ALL` is summed apart. It hands on its total, or its different values.
     fn state_fields(&self, call: StateFieldsArgs) -> Result<Vec<FieldRef>> {
-        Ok(vec![Arc::new(
-            call.return_field.as_ref().clone().with_name(format!("{}[sum]", call.name)),
-        )])
+        let total = call.return_type().clone();
+        let kind = if call.is_distinct { DataType::new_list(total, true) } else { total };
+        Ok(vec![Arc::new(Field::new(format!("{}[sum]", call.name), kind, true))])
     }
 
     fn accumulator(&self, call: AccumulatorArgs) -> Result<Box<dyn Accumulator>> {
@@ -111,11 +111,18 @@ impl<T: Total> Accumulator for One<T> {
     }
 
     fn merge_batch(&mut self, states: &[ArrayRef]) -> Result<()> {
-        self.update_batch(states)
+        match states[0].as_list_opt::<i32>() {
+            Some(lists) => lists.iter().flatten().for_each(|values| self.apply(&values, 1)),
+            None => self.apply(&states[0], 1),
+        }
+        Ok(())
     }
 
     fn state(&mut self) -> Result<Vec<ScalarValue>> {
-        Ok(vec![self.evaluate()?])
+        let Some(repeats) = &self.repeats else { return Ok(vec![self.evaluate()?]) };
+        let values = repeats.keys().map(|identity| Some(T::from_identity(*identity)));
+        let list = ListArray::from_iter_primitive::<T::Arrow, _, _>([Some(values)]);
+        Ok(vec![ScalarValue::List(Arc::new(list))])
     }
 
     fn evaluate(&mut self) -> Result<ScalarValue> {

@@ -17,6 +17,8 @@ pub(super) trait Total: Debug + Default + Send + Sync + 'static {
     fn value(&self) -> Result<Option<Native<Self>>, ArrowError>;
 
     fn identity(value: Native<Self>) -> u64;
+
+    fn from_identity(identity: u64) -> Native<Self>;
 }
 
 #[derive(Debug, Default)]
@@ -40,6 +42,10 @@ impl Total for Whole {
 
     fn identity(value: i64) -> u64 {
         value as u64
+    }
+
+    fn from_identity(identity: u64) -> i64 {
+        identity as i64
     }
 }
 
@@ -78,5 +84,9 @@ impl Total for Fractional {
 
     fn identity(value: f64) -> u64 {
         (value + 0.0).to_bits()
+    }
+
+    fn from_identity(identity: u64) -> f64 {
+        f64::from_bits(identity)
     }
 }

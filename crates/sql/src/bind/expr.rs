@@ -1,9 +1,9 @@
 //! Names inside expressions.
 
-use sqlparser::ast::{Expr, Ident, Query, VisitMut};
+use sqlparser::ast::{Expr, Ident, Query, VisitMut, WindowType};
 
 use super::scope::{Scope, unknown_column};
-use super::{Binder, Naming, lookup};
+use super::{Binder, lookup};
 use crate::functions::is_aggregate;
 use crate::limits::{MAX_TERMS, at_most, check_tree};
 use crate::refusal::closest;
@@ -101,8 +101,12 @@ impl Walker for Names<'_, '_> {
             _ => {
                 if let Expr::Function(call) = expr {
                     dialect::quote_unit(call);
-                    if let Some(sqlparser::ast::WindowType::NamedWindow(window)) = &mut call.over {
-                        *window = name(&window.value.to_lowercase());
+                    match &mut call.over {
+                        Some(WindowType::NamedWindow(window)) => fold_window_name(window),
+                        Some(WindowType::WindowSpec(spec)) => {
+                            spec.window_name.iter_mut().for_each(fold_window_name);
+                        }
+                        None => {}
                     }
                 }
                 self.binder.read_values_as_text(expr);
@@ -135,10 +139,14 @@ impl Walker for Names<'_, '_> {
             binder.scopes.iter().map(|scope| scope.uses_from_within.get()).sum()
         };
         let before = uses(self.binder);
-        self.binder.query(query, Naming::Loose)?;
+        self.binder.subquery(query)?;
         self.correlated = uses(self.binder) > before;
         Ok(())
     }
+}
+
+pub(super) fn fold_window_name(window: &mut Ident) {
+    *window = name(&window.value.to_lowercase());
 }
 
 /// `max(a, b)` is not an aggregate, though `max(a)` is.

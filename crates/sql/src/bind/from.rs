@@ -120,7 +120,7 @@ impl Binder<'_> {
             let known = closest(&whole, tables.iter().map(|table| table.name.as_str()));
             return Err(Refusal::UnknownTable { name: shorten(&whole), known });
         };
-        self.spend(Cost { reads: 1, chain: 0 })?;
+        self.spend(Cost { reads: 1, ..Cost::default() })?;
         let fields =
             table.columns.iter().map(|c| Field { name: c.name.clone(), kind: Some(c.kind) });
         Ok((table.name.clone(), fields.collect()))

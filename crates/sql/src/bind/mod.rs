@@ -17,7 +17,7 @@ use sqlparser::ast::{
 
 use self::expr::Clause;
 use self::scope::{Field, Scope};
-use crate::limits::{MAX_QUERY_CHAIN, MAX_TABLE_READS, at_most};
+use crate::limits::{MAX_QUERY_CHAIN, MAX_SUBQUERY_DEPTH, MAX_TABLE_READS, at_most};
 use crate::syntax::{name, same_name};
 use crate::{Refusal, vet};
 
@@ -51,6 +51,8 @@ struct Named {
 struct Cost {
     reads: usize,
     chain: usize,
+    /// Levels of subqueries in expressions.
+    subqueries: usize,
 }
 
 /// Whether an outer query will refer to the columns, so that each needs an explicit name.
@@ -64,6 +66,8 @@ impl Binder<'_> {
     fn spend(&mut self, cost: Cost) -> Result<(), Refusal> {
         self.cost.reads += cost.reads;
         self.cost.chain = self.cost.chain.max(cost.chain);
+        self.cost.subqueries = self.cost.subqueries.max(cost.subqueries);
+        at_most(self.cost.subqueries, MAX_SUBQUERY_DEPTH, "levels of subqueries")?;
         at_most(self.cost.reads, MAX_TABLE_READS, "reads of a table")?;
         at_most(self.cost.chain, MAX_QUERY_CHAIN, "queries built one on another")
     }
@@ -71,6 +75,11 @@ impl Binder<'_> {
     fn query(&mut self, query: &mut Query, naming: Naming) -> Result<Vec<Field>, Refusal> {
         let (fields, cost) = self.priced_query(query, naming)?;
         self.spend(cost).map(|()| fields)
+    }
+
+    fn subquery(&mut self, query: &mut Query) -> Result<(), Refusal> {
+        let (_, cost) = self.priced_query(query, Naming::Loose)?;
+        self.spend(Cost { subqueries: cost.subqueries + 1, ..cost })
     }
 
     fn priced_query(
@@ -101,7 +110,7 @@ impl Binder<'_> {
         self.within(Scope::default(), |binder| binder.expr(&mut query.limit_clause, Clause::Rows))?;
         self.named.truncate(outer_named);
         let cost = std::mem::replace(&mut self.cost, outer_cost);
-        Ok((fields, Cost { reads: cost.reads.max(1), chain: cost.chain + 1 }))
+        Ok((fields, Cost { reads: cost.reads.max(1), chain: cost.chain + 1, ..cost }))
     }
 
     fn body(&mut self, body: &mut SetExpr, naming: Naming) -> Result<Vec<Field>, Refusal> {

@@ -8,7 +8,7 @@ use sqlparser::ast::{
     WildcardAdditionalOptions,
 };
 
-use super::expr::Clause;
+use super::expr::{Clause, fold_window_name};
 use super::from::last_part;
 use super::scope::{Definition, Field, Scope, find, unknown_column};
 use super::{Binder, Naming, grouping};
@@ -68,14 +68,16 @@ impl Binder<'_> {
 
         self.expr(&mut select.selection, Clause::Rows)?;
         if let GroupByExpr::Expressions(keys, _) = &mut select.group_by {
+            crate::limits::check_groupings(keys)?;
             keys.iter_mut().try_for_each(|key| self.group_key(key, &outputs))?;
         }
         self.expr(&mut select.having, Clause::Groups)?;
         self.expr(&mut select.qualify, Clause::Groups)?;
         for NamedWindowDefinition(window, definition) in &mut select.named_window {
-            *window = name(&window.value.to_lowercase());
-            if matches!(definition, NamedWindowExpr::NamedWindow(_)) {
-                return Err(Refusal::unsupported("A window that only names another"));
+            fold_window_name(window);
+            if !matches!(definition, NamedWindowExpr::WindowSpec(spec) if spec.window_name.is_none())
+            {
+                return Err(Refusal::unsupported("A named window that builds on another"));
             }
             self.expr(definition, Clause::Groups)?;
         }
