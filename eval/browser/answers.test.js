@@ -91,7 +91,7 @@ test("a result of a million rows scrolls to any row, and holds only those in vie
   const answer = await ask("SELECT a.n * 1000 + b.n + 1 AS place FROM n a, n b ORDER BY place");
   assert.match(await answer.innerText(), /1,000,000 rows/i);
   for (const share of [0.5, 1]) {
-    await id("answer-rows").evaluate((rows, share) => rows.scrollTo(0, share * rows.scrollHeight), share);
+    await id("answer-rows").evaluate((rows, share) => rows.scrollTo(0, share * (rows.scrollHeight - rows.clientHeight)), share);
     await answer.locator(`td[title="${share * 1e6}"]`).waitFor();
     const lines = await answer.locator("tbody tr").allInnerTexts();
     assert.equal(lines.length, 10);
