@@ -43,7 +43,7 @@ impl Plan {
             assumptions,
             chart: chart.or_else(|| implied_chart(&intent)),
             units: units(&intent, catalog),
-            ranking_sql: ranking(&intent).map(|ranking| sql::write(&ranking, catalog, pack)),
+            ranking_sql: ranking(&intent).map(|ranking| sql::write(&ranking, schema, pack)),
             intent,
         }
     }
