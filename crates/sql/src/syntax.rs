@@ -47,11 +47,10 @@ pub(crate) fn print(query: &Query, on_several_lines: bool) -> String {
     let mut query = query.clone();
     let mut escape = Escape { saw_line_break: false };
     let ControlFlow::Continue(()) = query.visit(&mut escape);
-    if on_several_lines && !escape.saw_line_break {
-        format!("{query:#}")
-    } else {
-        query.to_string()
-    }
+    let indented = (on_several_lines && !escape.saw_line_break).then(|| format!("{query:#}"));
+    // Nor may indenting make the text too long to be checked again.
+    let fitting = indented.filter(|text| text.len() <= crate::limits::MAX_BYTES);
+    fitting.unwrap_or_else(|| query.to_string())
 }
 
 /// Cuts text that a message quotes.

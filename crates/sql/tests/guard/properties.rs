@@ -61,6 +61,14 @@ fn reads_back(sql: &str) -> Result<(), TestCaseError> {
     Ok(())
 }
 
+#[test]
+fn a_query_that_indenting_would_take_past_the_limit_reads_back() {
+    let columns: Vec<String> = (0..4_000).map(|n| format!("1 AS c{n}")).collect();
+    let inner = format!("SELECT {}", columns.join(", "));
+    let sql = (0..3).fold(inner, |inner, _| format!("SELECT c0 FROM ({inner})"));
+    assert!(check(&crate::checked(&sql).sql(), &[], &catalog()).is_ok());
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1_000,
