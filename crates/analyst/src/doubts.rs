@@ -1,10 +1,12 @@
 //! Checks that need no model, for a query that runs and may still be wrong.
 
 use asktab_llm::Feedback;
-use asktab_protocol::{Catalog, ColumnRef, ColumnType, Failure, Query, Request, Value};
+use asktab_protocol::{
+    Catalog, ColumnRef, ColumnType, Failure, FailureKind, Query, Request, Value,
+};
 use asktab_sql::{CheckedQuery, Shape, quote_name};
 
-use crate::{Choice, Database};
+use crate::{Answer, Choice, Database, Status};
 
 /// Openings that ask for one figure, in the languages that a model is asked in.
 const ONE_FIGURE: &[&str] = &[
@@ -79,8 +81,34 @@ fn asks_one_figure(question: &str) -> bool {
         && !BREAKDOWN_PARTS.iter().any(|part| question.contains(part))
 }
 
+/// Adds a warning for each doubt, or asks back where a filter's value is close to a real one.
+pub(crate) async fn review(
+    mut answer: Answer,
+    question: &str,
+    database: &impl Database,
+) -> Result<Answer, Failure> {
+    let Some(result) = &answer.result else { return Ok(answer) };
+    let catalog = database.catalog();
+    let query = asktab_sql::check(&result.sql, &[], &catalog)
+        .map_err(|refusal| Failure::new(FailureKind::Refused, refusal.to_string()))?;
+    let shape = query.shape(&catalog);
+    let doubts = of_shape(&shape, question);
+    answer.warnings.extend(doubts.iter().filter_map(|it| warning(it, &catalog, result.row_count)));
+    for Absent { text, choices } in absent_values(&query, &shape.filters, database).await? {
+        if !choices.is_empty() {
+            let labels: Vec<String> =
+                choices.iter().map(|it| format!("\"{}\"", it.label())).collect();
+            let text = format!("{text} Did you mean {}?", labels.join(" or "));
+            let language = answer.language;
+            return Ok(Answer { choices, language, ..Answer::saying(Status::Clarify, text) });
+        }
+        answer.warnings.push(text);
+    }
+    Ok(answer)
+}
+
 /// What the person is told of a doubt that stayed, unless the data shows it harmless.
-pub(crate) fn warning(doubt: &Feedback, catalog: &Catalog, row_count: u64) -> Option<String> {
+fn warning(doubt: &Feedback, catalog: &Catalog, row_count: u64) -> Option<String> {
     match doubt {
         Feedback::Multiplied(at) => Some(format!(
             "The join can repeat rows of {}, so \"{}\" may be counted more than once.",
@@ -103,13 +131,13 @@ pub(crate) fn warning(doubt: &Feedback, catalog: &Catalog, row_count: u64) -> Op
 }
 
 /// A filter value that no row has.
-pub(crate) struct Absent {
-    pub text: String,
+struct Absent {
+    text: String,
     /// The same query with each of the nearest values that exist.
-    pub choices: Vec<Choice>,
+    choices: Vec<Choice>,
 }
 
-pub(crate) async fn absent_values(
+async fn absent_values(
     query: &CheckedQuery,
     filters: &[(ColumnRef, String)],
     database: &impl Database,

@@ -3,12 +3,13 @@
 mod answer;
 mod database;
 mod doubts;
+mod follow_up;
 mod model;
 mod profile;
 mod trace;
 mod vote;
 
-use asktab_llm::{Client, Exchange, Transport};
+use asktab_llm::{Client, Transport};
 use asktab_protocol::{Catalog, Failure, Language, Query};
 use asktab_resolver::{Context, Plan, Resolution};
 use chrono::NaiveDate;
@@ -73,7 +74,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let trace = Trace::start(self.clock, self.on_progress);
         let outcome = match choice {
             Choice::Reading(plan) => self.run_plan(plan, &trace).await,
-            Choice::Value { sql, .. } => self.run_written(sql, asked.language, &trace).await,
+            Choice::Value { sql, .. } => self.run_corrected(sql, asked, &trace).await,
         };
         Answer { source: asked.source.clone(), ..trace.close(&asked.question, outcome) }
     }
@@ -94,8 +95,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             let answer = self.run_written(question, Language::default(), trace).await?;
             return Ok(Answer { source: Some(Source::Person), ..answer });
         }
-        let answered = || history.iter().filter(|answer| answer.status == Status::Answered);
-        let last = answered().next_back();
+        let last = history.iter().rfind(|answer| answer.status == Status::Answered);
         if let Some((last, kind)) = last.zip(asktab_resolver::chart_follow_up(question)) {
             return Ok(last.redrawn(kind));
         }
@@ -104,8 +104,16 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let context = Context { catalog: &catalog, matches: &matches, today: self.today, previous };
         let language = asktab_resolver::language_of(question, &context);
         let mut declined = "The resolver is switched off, and no model is chosen.".to_owned();
-        if self.options.resolver {
-            let resolve = async { asktab_resolver::resolve(question, &context) };
+        let asked_back = follow_up::asked_back(history);
+        // After "revenue or profit?", the word "revenue" is no question of its own.
+        let answers_model = self.model.is_some() && !asked_back.is_empty();
+        if self.options.resolver && !answers_model {
+            let resolve = async {
+                match (last, previous) {
+                    (Some(_), None) => follow_up::resolve_after_sql(question, &context),
+                    _ => asktab_resolver::resolve(question, &context),
+                }
+            };
             match trace.time(Stage::Resolve, resolve).await {
                 Resolution::Understood(plan) => return self.run_plan(&plan, trace).await,
                 Resolution::Ambiguous(asked) => {
@@ -125,8 +133,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             return Ok(Answer { source, language, ..Answer::saying(Status::Declined, declined) });
         };
         let asked = model::Asked {
-            question: &with_context(question, history),
-            history: &answered().filter_map(|answer| answer.exchange()).collect::<Vec<Exchange>>(),
+            question,
+            asked_back: &asked_back,
+            history: &follow_up::exchanges(history),
             catalog: &catalog,
             language,
         };
@@ -156,6 +165,17 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         })
     }
 
+    /// A model's query with another filter value. The rest of it is as doubtful as it was.
+    async fn run_corrected(
+        &self,
+        sql: &str,
+        asked: &Answer,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let answer = self.run_written(sql, asked.language, trace).await?;
+        trace.time(Stage::Check, doubts::review(answer, &asked.question, self.database)).await
+    }
+
     async fn run_written(
         &self,
         sql: &str,
@@ -174,15 +194,5 @@ fn unfit(question: &str, catalog: &Catalog) -> Option<String> {
         Some(format!("The question is longer than {MAX_QUESTION_CHARS} characters."))
     } else {
         catalog.tables.is_empty().then(|| "There is no table yet. Add a file first.".to_owned())
-    }
-}
-
-/// After a model asked back, the person's next words make sense only with what they first asked.
-fn with_context(question: &str, history: &[&Answer]) -> String {
-    match history.last() {
-        Some(last) if last.status == Status::Clarify && last.choices.is_empty() => {
-            format!("{}\nAsked to clarify that, the person said: {question}", last.question)
-        }
-        _ => question.to_owned(),
     }
 }

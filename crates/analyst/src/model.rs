@@ -1,11 +1,10 @@
 //! Has a model write the query: candidates, repairs, a fresh start and a self-check.
 
 use asktab_llm::{
-    Briefing, Client, Exchange, Feedback, Material, ModelError, Prompt, Proposal, Provider,
-    Transport, disclose, read_reply,
+    AskedBack, Briefing, Client, Exchange, Feedback, Material, ModelError, Prompt, Proposal,
+    Provider, Transport, disclose, read_reply,
 };
 use asktab_protocol::{Catalog, ChartKind, Failure, FailureKind, Language, Query, ResultSet};
-use asktab_sql::{CheckedQuery, Shape};
 use futures::future::join_all;
 
 use crate::trace::Trace;
@@ -16,6 +15,7 @@ const RECOVERY: [Stage; 3] = [Stage::Repair, Stage::Repair, Stage::Restart];
 
 pub(crate) struct Asked<'a> {
     pub question: &'a str,
+    pub asked_back: &'a [AskedBack],
     pub history: &'a [Exchange],
     pub catalog: &'a Catalog,
     pub language: Language,
@@ -25,8 +25,6 @@ struct Ran {
     /// As the model wrote it, placeholders and all.
     sql: String,
     chart: Option<ChartKind>,
-    query: CheckedQuery,
-    shape: Shape,
     result: ResultSet,
     doubts: Vec<Feedback>,
 }
@@ -74,6 +72,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let material = Material {
             question: asked.question,
             catalog: asked.catalog,
+            asked_back: asked.asked_back,
             history: asked.history,
             examples: &self.profile.examples,
             today: &self.today.to_string(),
@@ -116,9 +115,10 @@ fn is_large_cloud_model<T: Transport>(client: &Client<T>) -> bool {
     let settings = client.settings();
     let name = settings.model.to_lowercase();
     let is_small = name.split(['-', ':', '/', '_']).any(|part| {
-        let billions = part.strip_suffix('b').and_then(|size| size.parse::<f64>().ok());
-        billions.is_some_and(|size| size < 30.0)
-            || ["mini", "nano", "lite", "small", "tiny", "flash", "free"].contains(&part)
+        let billions =
+            part.strip_suffix('b').and_then(|size| size.trim_start_matches('e').parse().ok());
+        billions.is_some_and(|size: f64| size < 30.0)
+            || ["mini", "nano", "lite", "small", "tiny", "flash", "haiku", "free"].contains(&part)
     });
     settings.provider != Provider::Ollama && !settings.endpoint.is_loopback() && !is_small
 }
@@ -130,6 +130,13 @@ impl<D: Database, T: Transport> Consultation<'_, D, T> {
         let tries = (0..candidates).map(|variant| self.attempt(Stage::Write, &opening, variant));
         let (mut ran, mut others): (Vec<_>, Vec<_>) =
             join_all(tries).await.into_iter().partition(|attempt| attempt.ran().is_some());
+        // One guess does not outvote a majority that declines or asks back.
+        let demurs =
+            |it: &Attempt| matches!(it, Attempt::Ended(answer) if answer.status != Status::Error);
+        if 2 * others.iter().filter(|it| demurs(it)).count() > candidates as usize {
+            others.retain(demurs);
+            ran.clear();
+        }
         // Among equal votes the first wins, so those that raise no doubt go first.
         ran.sort_by_key(|attempt| attempt.ran().map(|ran| ran.doubts.len()));
         let Some((place, votes)) =
@@ -241,28 +248,21 @@ impl<D: Database, T: Transport> Consultation<'_, D, T> {
             return Attempt::Failed { sql, feedback: Feedback::ReadsNoTable, message };
         }
         let doubts = doubts::of_shape(&shape, self.asked.question);
-        Attempt::Ran(Box::new(Ran { sql, chart, query, shape, result, doubts }))
+        Attempt::Ran(Box::new(Ran { sql, chart, result, doubts }))
     }
 
     async fn present(&self, ran: Ran, dissent: Option<String>) -> Result<Answer, Failure> {
-        let Ran { chart, query, shape, result, doubts, .. } = ran;
-        let lookup = doubts::absent_values(&query, &shape.filters, self.database);
-        let mut absent = self.trace.time(Stage::Check, lookup).await?;
-        if let Some(place) = absent.iter().position(|value| !value.choices.is_empty()) {
-            let doubts::Absent { text, choices } = absent.swap_remove(place);
-            let labels: Vec<String> =
-                choices.iter().map(|it| format!("\"{}\"", it.label())).collect();
-            let text = format!("{text} Did you mean {}?", labels.join(" or "));
-            return Ok(Answer { choices, ..Answer::saying(Status::Clarify, text) });
-        }
-        let warn = |doubt| doubts::warning(doubt, self.asked.catalog, result.row_count);
-        let mut warnings: Vec<String> = doubts.iter().filter_map(warn).collect();
-        warnings.extend(absent.into_iter().map(|value| value.text).chain(dissent));
+        let answer = Answer::showing(ran.result, ran.chart, self.asked.language);
+        let review = doubts::review(answer, self.asked.question, self.database);
+        let mut answer = self.trace.time(Stage::Check, review).await?;
+        answer.warnings.extend(dissent);
+        answer.warnings.extend(self.briefing.forgets_last_answer().then(|| {
+            "The model could not be shown the answer before, so it read this question alone.".into()
+        }));
         let left_out = self.briefing.columns_left_out();
-        let notes = (left_out > 0).then(|| {
+        answer.notes.extend((left_out > 0).then(|| {
             format!("{left_out} columns that seemed unrelated did not fit the model's context.")
-        });
-        let notes = notes.into_iter().collect();
-        Ok(Answer { warnings, notes, ..Answer::showing(result, chart, self.asked.language) })
+        }));
+        Ok(answer)
     }
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use asktab_analyst::{Answer, Database};
 use asktab_engine::Engine;
-use asktab_protocol::{Catalog, Failure, FailureKind, Request, Response, Row, table_name};
+use asktab_protocol::{Catalog, Failure, FailureKind, Query, Request, Response, Row, table_name};
 
 pub struct Files(RefCell<Engine>);
 
@@ -32,7 +32,14 @@ impl Files {
         match &answer.result {
             None => Ok(Vec::new()),
             Some(result) if result.is_complete() => Ok(result.head.clone()),
-            Some(result) => self.window(result.id, 0, result.row_count).await,
+            Some(result) => match self.window(result.id, 0, result.row_count).await {
+                // The checks of an answer run queries too, which can push its rows out.
+                Err(failure) if failure.kind == FailureKind::Expired => {
+                    let again = self.run(Query::new(&result.sql)).await?;
+                    self.window(again.id, 0, again.row_count).await
+                }
+                rows => rows,
+            },
         }
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::future::{Either, select};
+use futures::lock::Mutex;
 use serde_json::Value;
 
 use crate::Transport;
@@ -47,11 +48,23 @@ pub struct Client<T> {
     transport: T,
     reach: Cell<Option<Reach>>,
     form: Cell<Form>,
+    /// Held while the person is asked, so that candidates do not all ask at once.
+    asking: Mutex<()>,
+    refusals: Cell<u32>,
 }
 
 impl<T: Transport> Client<T> {
     pub fn new(settings: ModelSettings, policy: HostPolicy, transport: T) -> Self {
-        Self { settings, policy, transport, reach: Cell::new(None), form: Cell::new(Form::Schema) }
+        let (reach, form) = (Cell::new(None), Cell::new(Form::Schema));
+        Self {
+            settings,
+            policy,
+            transport,
+            reach,
+            form,
+            asking: Mutex::new(()),
+            refusals: 0.into(),
+        }
     }
 
     pub fn settings(&self) -> &ModelSettings {
@@ -130,17 +143,19 @@ impl<T: Transport> Client<T> {
                 is_remote: !reach.is_local,
                 ..self.bare_request(url.into())
             };
-            if !self.transport.approve(&request).await {
+            if !self.is_approved(&request).await {
                 return Err(ModelError::Withheld);
             }
             let whole = self.settings.timeout.saturating_mul(TIMEOUTS_IN_A_REPLY);
             let error = match self.within(whole, self.stream(&request, on_text)).await? {
-                Ok(completion) => return Ok(completion),
+                Ok(reply) => {
+                    return Ok(Completion { text: request.without_key(&reply.text), ..reply });
+                }
                 Err(error) => error,
             };
             match &error {
                 ModelError::Rejected { detail, .. } | ModelError::Busy { detail, .. }
-                    if form != Form::Free && is_about_form(detail) =>
+                    if form != Form::Free && wire::is_about_form(detail) =>
                 {
                     self.form.set(if form == Form::Schema { Form::AnyJson } else { Form::Free });
                 }
@@ -153,6 +168,15 @@ impl<T: Transport> Client<T> {
                 _ => return Err(error),
             }
         }
+    }
+
+    /// One refusal answers for all the requests that were waiting for it.
+    async fn is_approved(&self, request: &Outbound) -> bool {
+        let refusals = self.refusals.get();
+        let _turn = self.asking.lock().await;
+        let is_approved = refusals == self.refusals.get() && self.transport.approve(request).await;
+        self.refusals.set(self.refusals.get() + u32::from(!is_approved));
+        is_approved
     }
 
     async fn stream(
@@ -177,6 +201,10 @@ impl<T: Transport> Client<T> {
                 understood = true;
                 is_whole |= self.wire().absorb(&event, &mut reply)?;
                 on_text(&reply.text);
+                // A proxy may hold the connection open after the last event.
+                if event["done"] == true && is_whole {
+                    return Ok(reply);
+                }
             }
             match chunk {
                 Some(_) if bytes > MAX_REPLY_BYTES => return Err(ModelError::TooLong),
@@ -192,7 +220,10 @@ impl<T: Transport> Client<T> {
         let (mut all, mut page) = (Vec::new(), None);
         for _ in 0..20 {
             let url = self.wire().models_url(&self.settings, page.as_deref());
-            let body = self.read_all(self.open(&self.bare_request(url.into())).await?).await?;
+            let body = match self.open(&self.bare_request(url.into())).await {
+                Err(ModelError::UnknownModel { .. } | ModelError::NotPulled(_)) => String::new(),
+                opened => self.read_all(opened?).await?,
+            };
             let listing =
                 serde_json::from_str(&body).ok().and_then(|json| self.wire().models(&json));
             let (models, next) = listing.ok_or(ModelError::NotThisProvider)?;
@@ -302,16 +333,4 @@ impl<T: Transport> Client<T> {
             Either::Right(_) => Err(ModelError::TimedOut(limit)),
         }
     }
-}
-
-fn is_about_form(detail: &str) -> bool {
-    let words = [
-        "response_format",
-        "json_schema",
-        "json_object",
-        "responsejsonschema",
-        "schema",
-        "json mode",
-    ];
-    words.iter().any(|word| detail.to_lowercase().contains(word))
 }

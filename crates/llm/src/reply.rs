@@ -49,7 +49,7 @@ pub fn read_reply(reply: &str) -> Result<Proposal, &'static str> {
 fn from_object(object: &Value) -> Option<Proposal> {
     let text = |field: &str| Some(object[field].as_str()?.trim()).filter(|text| !text.is_empty());
     let message = || Some(text("message")?.chars().take(600).collect::<String>());
-    match (text("action"), text("sql").or(text("query"))) {
+    match (text("action").map(str::to_lowercase).as_deref(), text("sql").or(text("query"))) {
         (Some("decline"), _) => Some(Proposal::Decline(message().unwrap_or_default())),
         (Some("ask"), _) if message().is_some() => message().map(Proposal::Ask),
         (_, Some(sql)) => Some(Proposal::Query {

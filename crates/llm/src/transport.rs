@@ -61,7 +61,8 @@ impl Outbound {
 
     /// Cleans a reply, since some providers repeat a bad key in their error.
     pub fn without_key(&self, text: &str) -> String {
-        let key = self.key.as_ref();
+        // Local servers take a dummy such as `x`, which is no secret and is part of many words.
+        let key = self.key.as_ref().filter(|key| key.reveal().len() >= 8);
         key.map_or_else(|| text.to_owned(), |key| text.replace(key.reveal(), "[your key]"))
     }
 

@@ -27,6 +27,13 @@ pub async fn run(evaluation: &Evaluation) -> Result<Report> {
     let Evaluation { set, answering, .. } = evaluation;
     let text = std::fs::read_to_string(set).with_context(|| set.display().to_string())?;
     let cases = case::read(&text).with_context(|| set.display().to_string())?;
+    let folder = set.parent().unwrap_or(Path::new(""));
+    // Found now, a missing file costs no model requests.
+    for case in &cases {
+        for path in case.files.iter().map(|file| folder.join(file)) {
+            path.metadata().with_context(|| format!("case {}: {}", case.id, path.display()))?;
+        }
+    }
     let tape = Tape::new(evaluation.record.as_deref(), evaluation.replay.as_deref())?;
     let (profile, model) = (answering.profile()?, client(&answering.model, &tape)?);
     let level = match &model {
@@ -40,7 +47,6 @@ pub async fn run(evaluation: &Evaluation) -> Result<Report> {
     let progress = ProgressBar::new(cases.len() as u64 * u64::from(evaluation.repeat));
     let mut outcomes = Vec::new();
     for same_files in cases.chunk_by(|a, b| a.files == b.files) {
-        let folder = set.parent().unwrap_or(Path::new(""));
         let paths: Vec<PathBuf> =
             same_files[0].files.iter().map(|file| folder.join(file)).collect();
         let files = Files::load(&paths).with_context(|| format!("case {}", same_files[0].id))?;
@@ -80,7 +86,7 @@ pub async fn run(evaluation: &Evaluation) -> Result<Report> {
         std::fs::write(folder.join("manifest.json"), format!("{manifest:#}\n"))?;
         std::fs::write(folder.join("cases.jsonl"), lines)?;
     }
-    Ok(summary::report(&outcomes, manifest))
+    Ok(summary::report(&outcomes, manifest, tape.finish()?))
 }
 
 async fn score<T: Transport>(
@@ -122,6 +128,7 @@ async fn score<T: Transport>(
             (false, Status::Answered) => Verdict::Wrong,
             (false, _) => Verdict::Unanswered,
         },
+        status: answer.status,
         by_model: matches!(answer.source, Some(Source::Model(_))),
         attempts: answer.attempts(),
         millis: answer.millis,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use asktab_analyst::Status;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -22,6 +23,7 @@ pub struct Outcome {
     pub category: String,
     pub run: u32,
     pub verdict: Verdict,
+    pub status: Status,
     pub by_model: bool,
     pub attempts: usize,
     pub millis: f64,
@@ -78,7 +80,7 @@ impl Score {
     }
 }
 
-pub fn report(outcomes: &[Outcome], manifest: Value) -> Report {
+pub fn report(outcomes: &[Outcome], manifest: Value, warning: Option<String>) -> Report {
     let all = Score::of(&outcomes.iter().collect::<Vec<_>>());
     let languages = Score::by(outcomes, |it| it.lang.clone());
     let categories = Score::by(outcomes, |it| it.category.clone());
@@ -90,6 +92,13 @@ pub fn report(outcomes: &[Outcome], manifest: Value) -> Report {
     let right = || runs.iter().map(|run| run.right);
     if let (2.., Some(least), Some(most)) = (runs.len(), right().min(), right().max()) {
         text += &format!(" A run had from {least} to {most} right, of {}.", runs[0].total);
+    }
+    // A spent quota or a bad key must not pass for a weak model.
+    let errors: Vec<&Outcome> = outcomes.iter().filter(|it| it.status == Status::Error).collect();
+    if let Some(warning) = warning {
+        text += &format!(" {warning}");
+    } else if let Some(last) = errors.last() {
+        text += &format!(" {} ended in an error, the last with: {}", errors.len(), last.text);
     }
     let rows = (languages.iter().map(|(name, score)| score.row(format!("language {name}"))))
         .chain(categories.iter().map(|(name, score)| score.row(name.clone())));

@@ -1,16 +1,17 @@
 //! Records a model's replies, or plays them back in its place.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
+use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use asktab_llm::{Incoming, Outbound, Transport};
 use chrono::NaiveDate;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
 use crate::http::Http;
@@ -23,6 +24,7 @@ pub struct Recorded {
     url: String,
     request: Option<String>,
     status: u16,
+    retry_after: Option<String>,
     reply: String,
 }
 
@@ -30,15 +32,45 @@ type Replies = HashMap<(String, Option<String>), VecDeque<Recorded>>;
 
 pub enum Tape {
     Off,
-    Recording(NaiveDate, RefCell<File>),
-    Playing(Option<NaiveDate>, RefCell<Replies>),
+    Recording(NaiveDate, Rc<Reel>),
+    Playing { today: Option<NaiveDate>, replies: RefCell<Replies>, missing: Cell<usize> },
+}
+
+pub struct Reel {
+    file: File,
+    failure: RefCell<Option<std::io::Error>>,
+}
+
+/// A reply on its way through. It is written when its reader lets go, whole or not.
+struct Take {
+    reel: Rc<Reel>,
+    request: Outbound,
+    line: Recorded,
+    bytes: Vec<u8>,
+}
+
+impl Take {
+    fn keep(&mut self, chunk: &Result<Vec<u8>, String>) {
+        self.bytes.extend(chunk.iter().flatten());
+    }
+}
+
+impl Drop for Take {
+    fn drop(&mut self) {
+        self.line.reply = self.request.without_key(&String::from_utf8_lossy(&self.bytes));
+        let line = format!("{}\n", serde_json::json!(self.line));
+        if let Err(error) = (&self.reel.file).write_all(line.as_bytes()) {
+            self.reel.failure.replace(Some(error));
+        }
+    }
 }
 
 impl Tape {
     pub fn new(record: Option<&Path>, replay: Option<&Path>) -> Result<Self> {
         if let Some(path) = record {
             let file = File::create(path).with_context(|| path.display().to_string())?;
-            return Ok(Self::Recording(chrono::Local::now().date_naive(), file.into()));
+            let reel = Reel { file, failure: RefCell::default() };
+            return Ok(Self::Recording(chrono::Local::now().date_naive(), reel.into()));
         }
         let Some(path) = replay else { return Ok(Self::Off) };
         let text = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;
@@ -49,13 +81,28 @@ impl Tape {
             today = Some(it.today);
             replies.entry((it.url.clone(), it.request.clone())).or_default().push_back(it);
         }
-        Ok(Self::Playing(today, replies.into()))
+        Ok(Self::Playing { today, replies: replies.into(), missing: 0.into() })
     }
 
     pub fn today(&self, real: NaiveDate) -> NaiveDate {
         match self {
-            Self::Recording(today, _) | Self::Playing(Some(today), _) => *today,
+            Self::Recording(today, _) | Self::Playing { today: Some(today), .. } => *today,
             _ => real,
+        }
+    }
+
+    /// Gives a warning where the run was not the one recorded.
+    pub fn finish(&self) -> Result<Option<String>> {
+        match self {
+            Self::Recording(_, reel) if let Some(error) = reel.failure.take() => {
+                bail!("The recording could not be written: {error}")
+            }
+            Self::Playing { missing, .. } if missing.get() > 0 => Ok(Some(format!(
+                "The recording has no reply to {} of the requests: the set, the files or the \
+                 options differ from those recorded.",
+                missing.get()
+            ))),
+            _ => Ok(None),
         }
     }
 }
@@ -63,27 +110,38 @@ impl Tape {
 impl Transport for &Tape {
     async fn send(&self, request: &Outbound) -> Result<Incoming, String> {
         let (url, body) = (request.url().to_owned(), request.body().map(str::to_owned));
-        let (recorded, retry_after) = match self {
-            Tape::Off => return Http.send(request).await,
-            Tape::Playing(_, replies) => {
+        match self {
+            Tape::Off => Http.send(request).await,
+            Tape::Playing { replies, missing, .. } => {
                 let next = replies.borrow_mut().get_mut(&(url, body)).and_then(VecDeque::pop_front);
-                (next.ok_or("the recording has no reply to this request")?, Some("0".to_owned()))
+                missing.set(missing.get() + usize::from(next.is_none()));
+                let Recorded { status, retry_after, reply, .. } =
+                    next.ok_or("the recording has no reply to this request")?;
+                let body = stream::iter([Ok(reply.into_bytes())]).boxed_local();
+                Ok(Incoming { status, retry_after, body })
             }
-            Tape::Recording(today, file) => {
-                let Incoming { status, retry_after, body: chunks } = Http.send(request).await?;
-                let reply =
-                    request.without_key(&String::from_utf8_lossy(&chunks.try_concat().await?));
-                let recorded = Recorded { today: *today, url, request: body, status, reply };
-                writeln!(file.borrow_mut(), "{}", serde_json::json!(recorded))
-                    .map_err(|e| e.to_string())?;
-                (recorded, retry_after)
+            Tape::Recording(today, reel) => {
+                let incoming = Http.send(request).await?;
+                let line = Recorded {
+                    today: *today,
+                    url,
+                    request: body,
+                    status: incoming.status,
+                    retry_after: incoming.retry_after.clone(),
+                    reply: String::new(),
+                };
+                let mut take =
+                    Take { reel: reel.clone(), request: request.clone(), line, bytes: Vec::new() };
+                let body = incoming.body.inspect(move |chunk| take.keep(chunk)).boxed_local();
+                Ok(Incoming { body, ..incoming })
             }
-        };
-        let body = stream::iter([Ok(recorded.reply.into_bytes())]).boxed_local();
-        Ok(Incoming { status: recorded.status, retry_after, body })
+        }
     }
 
+    /// A recorded reply is ready at once, so a replay has nothing to wait for.
     async fn sleep(&self, duration: Duration) {
-        Http.sleep(duration).await;
+        if !matches!(self, Tape::Playing { .. }) {
+            Http.sleep(duration).await;
+        }
     }
 }

@@ -57,7 +57,8 @@ impl Briefing {
             ),
         };
         let reply = json!({"action": "query", "sql": sql, "chart": "auto", "message": ""});
-        so_far.followed_by(reply.to_string(), response + " Reply with the JSON object.")
+        let so_far = so_far.with_turn(reply.to_string(), &self.catalog);
+        so_far.with_turn(response + " Reply with the JSON object.", &self.catalog)
     }
 
     /// Checks the query with each placeholder standing for itself, so that no value is in sight.

@@ -3,13 +3,14 @@
 
 mod binding;
 mod feedback;
+mod figures;
 mod prompt;
 mod relevance;
 mod schema;
 
 use std::collections::HashMap;
 
-use asktab_protocol::{Catalog, Failure, Query, Request, Response, Row, Value};
+use asktab_protocol::{Catalog, Failure, FailureKind, Query, Request, Response, Row, Value};
 use asktab_sql::quote_name;
 
 use self::binding::Bindings;
@@ -17,7 +18,7 @@ pub use self::feedback::Feedback;
 pub use self::prompt::Prompt;
 pub(crate) use self::prompt::REPLY_TOKENS;
 use self::prompt::{INSTRUCTIONS, tokens};
-use crate::Level;
+use crate::{Level, ModelError};
 
 const SAMPLE_ROWS: usize = 3;
 const EXAMPLES: usize = 3;
@@ -31,10 +32,20 @@ pub struct Exchange {
     pub sql: String,
 }
 
+/// A question that a model met with one of its own.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct AskedBack {
+    pub question: String,
+    /// The model's words as it wrote them, with the level that it saw: they can hold no more.
+    pub reply: Option<(Level, String)>,
+}
+
 /// All that is known, cells included. [`disclose`] picks from it.
 pub struct Material<'a> {
     pub question: &'a str,
     pub catalog: &'a Catalog,
+    /// What the question may be an answer to, oldest first.
+    pub asked_back: &'a [AskedBack],
     /// The conversation so far, oldest first.
     pub history: &'a [Exchange],
     /// Answers that the person has confirmed.
@@ -51,6 +62,7 @@ pub struct Briefing {
     catalog: Catalog,
     parameters: Vec<Value>,
     left_out: usize,
+    forgets_last_answer: bool,
 }
 
 impl Briefing {
@@ -65,16 +77,14 @@ impl Briefing {
 
     /// Puts the values back into a model's prose, for the person to read.
     pub fn fill_in(&self, prose: &str) -> String {
-        let mut pieces = prose.split('$');
-        let start = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(start, |filled, piece| {
-            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
-            let number = piece[..piece.len() - rest.len()].parse::<usize>().ok();
-            match number.and_then(|number| self.parameters.get(number.checked_sub(1)?)) {
-                Some(value) => format!("{filled}{value}{rest}"),
-                None => format!("{filled}${piece}"),
-            }
+        replace_placeholders(prose, |number| {
+            self.parameters.get(number.checked_sub(1)?).map(Value::to_string)
         })
+    }
+
+    /// Whether the answer before was too long to show, or its tables are gone.
+    pub fn forgets_last_answer(&self) -> bool {
+        self.forgets_last_answer
     }
 
     /// How many columns did not fit the model's context.
@@ -83,40 +93,87 @@ impl Briefing {
     }
 }
 
+fn replace_placeholders(prose: &str, text_of: impl Fn(usize) -> Option<String>) -> String {
+    let mut pieces = prose.split('$');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |filled, piece| {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+        match piece[..piece.len() - rest.len()].parse().ok().and_then(&text_of) {
+            Some(text) => format!("{filled}{text}{rest}"),
+            None => format!("{filled}${piece}"),
+        }
+    })
+}
+
 /// Builds what a model may see at `level`. `database` is asked only for what that level needs.
 pub async fn disclose(
     level: Level,
     material: &Material<'_>,
     database: impl AsyncFn(Request) -> Result<Response, Failure>,
 ) -> Result<Briefing, Failure> {
-    let Material { question, catalog, .. } = *material;
-    let mut bindings = Bindings::new(level, catalog, &database);
-    let asked = bindings.say(question).await?;
-
-    // A quarter of the room is kept for the repairs that may follow.
-    let mut room = (material.context_tokens.saturating_sub(REPLY_TOKENS) * 3 / 4)
-        .saturating_sub(tokens(INSTRUCTIONS) + tokens(&asked));
-    let earlier = &material.history[material.history.len().saturating_sub(EARLIER_TURNS)..];
-    let closest = relevance::closest(question, material.examples, EXAMPLES);
-    let mut retold = Vec::new();
-    for exchanges in [earlier.iter().rev().collect(), closest] {
-        let mut told = Vec::new();
-        for exchange in exchanges {
-            if let Some(text) = bindings.retell(exchange).await?.filter(|t| tokens(t) < room / 4) {
-                room -= tokens(&text);
-                told.insert(0, text);
-            }
+    // A quarter of the room is kept for the repairs that may follow. How much the placeholders of
+    // rules and descriptions take is known only afterwards, so a prompt may need a second fitting.
+    for quarters in [3, 2, 1] {
+        let room = material.context_tokens.saturating_sub(REPLY_TOKENS) * quarters / 4;
+        let briefing = brief(level, material, &database, room).await?;
+        if let Some(briefing) = briefing.filter(|it| it.opening.fits(material.context_tokens)) {
+            return Ok(briefing);
         }
-        retold.push(told.join("\n"));
+    }
+    Err(Failure::new(FailureKind::TooLarge, ModelError::ContextExceeded.to_string()))
+}
+
+/// Gives `None` where not one column fits in `room` tokens.
+async fn brief(
+    level: Level,
+    material: &Material<'_>,
+    database: &impl AsyncFn(Request) -> Result<Response, Failure>,
+    room: usize,
+) -> Result<Option<Briefing>, Failure> {
+    let Material { question, catalog, .. } = *material;
+    let mut bindings = Bindings::new(level, catalog, database);
+    let mut asked = String::new();
+    for AskedBack { question, reply } in material.asked_back {
+        asked += &format!("{}\nYou asked back", bindings.say(question).await?);
+        if let Some((_, reply)) = reply.as_ref().filter(|(seen, _)| *seen <= level) {
+            // Its placeholders were numbered for another prompt.
+            asked += ": ";
+            asked += &schema::one_line(&replace_placeholders(reply, |_| Some("…".to_owned())));
+        }
+        asked += "\nThe person's answer, or new question: ";
+    }
+    asked += &bindings.say(question).await?;
+
+    let mut room = room.saturating_sub(tokens(INSTRUCTIONS) + tokens(&asked));
+    // A gap in the conversation would make a follow-up change the wrong answer.
+    let mut earlier = Vec::new();
+    for exchange in material.history.iter().rev().take(EARLIER_TURNS) {
+        let share = if earlier.is_empty() { room / 2 } else { room / 4 };
+        let Some(text) = bindings.retell(exchange, share).await? else { break };
+        room -= tokens(&text);
+        earlier.insert(0, text);
+    }
+    let mut examples = Vec::new();
+    for example in relevance::closest(question, material.examples, EXAMPLES) {
+        if let Some(text) = bindings.retell(example, room / 4).await? {
+            room -= tokens(&text);
+            examples.insert(0, text);
+        }
     }
 
-    let topic = earlier.iter().fold(question.to_owned(), |all, turn| all + " " + &turn.sql);
+    let questions = material.asked_back.iter().map(|it| it.question.as_str()).chain([question]);
+    let queries = material.history.iter().rev().take(earlier.len()).map(|it| it.sql.as_str());
+    let topic = questions.chain(queries).collect::<Vec<_>>().join(" ");
     let mut own_words = HashMap::new();
     let mut samples: HashMap<&str, Vec<Row>> = HashMap::new();
+    let room = room.saturating_sub(tokens(&bindings.legend()));
     let picks = relevance::pick(catalog, &topic, bindings.columns(), level, room);
+    if picks.is_empty() {
+        return Ok(None);
+    }
     for pick in &picks {
         for text in pick.own_words() {
-            own_words.insert(text, bindings.say(text).await?);
+            own_words.insert(text, bindings.quote(text).await?);
         }
         if level == Level::Samples {
             let names: Vec<String> = pick.columns.iter().map(|c| quote_name(&c.name)).collect();
@@ -130,8 +187,8 @@ pub async fn disclose(
 
     let sections = [
         ("Tables", schema::describe(&picks, catalog, level, &own_words, &samples)),
-        ("Confirmed examples", retold.pop().unwrap_or_default()),
-        ("Earlier in this conversation", retold.pop().unwrap_or_default()),
+        ("Confirmed examples", examples.join("\n")),
+        ("Earlier in this conversation", earlier.join("\n")),
         ("Placeholders", bindings.legend()),
         ("Today", material.today.to_owned()),
         ("Question", asked),
@@ -139,15 +196,12 @@ pub async fn disclose(
     let filled = sections.iter().filter(|(_, text)| !text.is_empty());
     let message: Vec<String> = filled.map(|(title, text)| format!("# {title}\n{text}")).collect();
     let shown: usize = picks.iter().map(|pick| pick.columns.len()).sum();
-    Ok(Briefing {
-        opening: Prompt::new(
-            level,
-            message.join("\n\n"),
-            picks.iter().flat_map(|p| p.names()).collect(),
-        ),
+    Ok(Some(Briefing {
+        opening: Prompt::new(level, message.join("\n\n"), catalog),
+        forgets_last_answer: earlier.is_empty() && !material.history.is_empty(),
         level,
         catalog: catalog.clone(),
         parameters: bindings.into_values(),
         left_out: catalog.tables.iter().map(|table| table.columns.len()).sum::<usize>() - shown,
-    })
+    }))
 }

@@ -1,5 +1,9 @@
 //! The messages that a model is sent, and their size.
 
+use asktab_protocol::Catalog;
+use asktab_sql::quote_name;
+
+use super::schema::{names_of, one_line};
 use crate::Level;
 
 /// Room kept for the reply.
@@ -30,8 +34,9 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    pub(super) fn new(level: Level, message: String, names: Vec<String>) -> Self {
-        Self { system: INSTRUCTIONS, turns: vec![message], level: Some(level), names }
+    pub(super) fn new(level: Level, message: String, catalog: &Catalog) -> Self {
+        let (turns, names) = (Vec::new(), Vec::new());
+        Self { system: INSTRUCTIONS, turns, level: Some(level), names }.with_turn(message, catalog)
     }
 
     /// For a test of the connection. It says nothing of any table.
@@ -42,8 +47,16 @@ impl Prompt {
         Self { system, turns: vec![message.to_owned()], level: None, names: Vec::new() }
     }
 
-    pub(super) fn followed_by(mut self, reply: String, response: String) -> Self {
-        self.turns.extend([reply, response]);
+    /// Names are read from the text itself, since earlier SQL and refusals bring their own.
+    pub(super) fn with_turn(mut self, text: String, catalog: &Catalog) -> Self {
+        let line = one_line(&text);
+        for name in names_of(catalog) {
+            let forms = [one_line(name), one_line(&quote_name(name))];
+            if forms.iter().any(|form| line.contains(form)) && !self.names.contains(name) {
+                self.names.push(name.clone());
+            }
+        }
+        self.turns.push(text);
         self
     }
 
@@ -64,9 +77,12 @@ impl Prompt {
         &self.names
     }
 
+    pub(crate) fn tokens(&self) -> usize {
+        tokens(self.system) + self.turns.iter().map(|turn| tokens(turn) + 8).sum::<usize>()
+    }
+
     pub fn fits(&self, context_tokens: usize) -> bool {
-        let own: usize = self.turns.iter().map(|turn| tokens(turn) + 8).sum();
-        tokens(self.system) + own + REPLY_TOKENS <= context_tokens
+        self.tokens() + REPLY_TOKENS <= context_tokens
     }
 }
 

@@ -1,12 +1,15 @@
 //! Picks, locally, the tables, columns and examples that matter most to a question.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use asktab_protocol::{Catalog, Column, ColumnRef, Table};
 
 use super::{Exchange, schema};
 use crate::Level;
+
+/// A word found in this many names counts half.
+const COMMON_USES: usize = 20;
 
 /// A table, with those of its columns that the model is shown.
 pub(super) struct Pick<'a> {
@@ -15,11 +18,6 @@ pub(super) struct Pick<'a> {
 }
 
 impl<'a> Pick<'a> {
-    pub fn names(&self) -> impl Iterator<Item = String> {
-        let columns = self.columns.iter().map(|column| column.name.clone());
-        std::iter::once(self.table.name.clone()).chain(columns)
-    }
-
     /// What the person wrote about the table, which may quote its cells.
     pub fn own_words(&self) -> Vec<&'a str> {
         let columns = self.columns.iter().flat_map(|c| c.description.iter().chain(&c.synonyms));
@@ -58,11 +56,17 @@ pub(super) fn pick<'a>(
     mut room: usize,
 ) -> Vec<Pick<'a>> {
     let asked = stems(topic);
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for stem in schema::names_of(catalog).flat_map(|name| stems(name)) {
+        *uses.entry(stem).or_default() += 1;
+    }
+    // A word that hundreds of names share tells little of which one is meant.
+    let weight = |stem: &String| 100 / (1 + uses.get(stem).unwrap_or(&0) / COMMON_USES);
     // A name that is said whole beats one that only shares a word with the question.
     let fit = |text: &str| {
         let own = stems(text);
-        let shared = own.intersection(&asked).count();
-        100 * shared * shared / own.len().max(1)
+        let shared: Vec<usize> = own.intersection(&asked).map(weight).collect();
+        shared.iter().sum::<usize>() * shared.len() / own.len().max(1)
     };
     let column_fit = |table: &Table, column: &Column| {
         let is_bound = bound.iter().any(|at| at.table == table.name && at.column == column.name);

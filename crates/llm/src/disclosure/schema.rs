@@ -48,8 +48,14 @@ pub(super) fn cell(value: &Value) -> String {
 }
 
 /// Keeps a header or a cell from posing as a section of the prompt.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
+pub(super) fn one_line(text: &str) -> String {
+    text.replace(|it: char| it.is_control() || ['\u{2028}', '\u{2029}'].contains(&it), " ")
+}
+
+pub(super) fn names_of(catalog: &Catalog) -> impl Iterator<Item = &String> {
+    catalog.tables.iter().flat_map(|table| {
+        std::iter::once(&table.name).chain(table.columns.iter().map(|column| &column.name))
+    })
 }
 
 fn column_line(

@@ -39,7 +39,7 @@ impl Wire for Gemini {
         let usage = &event["usageMetadata"];
         reply.count(&usage["promptTokenCount"], &usage["candidatesTokenCount"]);
         match candidate["finishReason"].as_str() {
-            None => Ok(false),
+            None | Some("FINISH_REASON_UNSPECIFIED") => Ok(false),
             Some("STOP") => Ok(true),
             Some("MAX_TOKENS") => Err(ModelError::TooLong),
             Some(reason) => Err(ModelError::Blocked(reason.to_owned())),

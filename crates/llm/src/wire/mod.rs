@@ -110,6 +110,12 @@ pub(crate) fn explain(wire: &dyn Wire, complaint: Complaint) -> ModelError {
     }
 }
 
+/// Whether an error says that the server lacks the [`Form`] that was asked for.
+pub(crate) fn is_about_form(detail: &str) -> bool {
+    let words = ["response_format", "json_object", "schema", "json mode", "structured output"];
+    words.iter().any(|word| detail.to_lowercase().contains(word))
+}
+
 pub(crate) fn seconds(text: &str) -> Option<Duration> {
     Duration::try_from_secs_f64(text.trim().trim_end_matches('s').parse().ok()?).ok()
 }

@@ -24,8 +24,10 @@ impl Wire for Ollama {
                 "seed": chat.variant,
             },
         });
-        if chat.form == Form::Schema {
-            body["format"] = crate::reply::schema();
+        match chat.form {
+            Form::Schema => body["format"] = crate::reply::schema(),
+            Form::AnyJson => body["format"] = "json".into(),
+            Form::Free => {}
         }
         (chat.settings.endpoint.join(&["api", "chat"]), body)
     }

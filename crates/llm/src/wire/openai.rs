@@ -17,7 +17,9 @@ impl Wire for OpenAi {
         // Hosted reasoning models reject these, and small local ones ramble without them.
         if chat.settings.endpoint.is_loopback() {
             body["temperature"] = chat.temperature().into();
-            body["max_tokens"] = (chat.settings.context() / 2).into();
+            // vLLM refuses a request whose prompt and longest reply together pass the context.
+            let context = chat.settings.context();
+            body["max_tokens"] = (context - chat.prompt.tokens()).min(context / 2).into();
         }
         match chat.form {
             Form::Schema => {
@@ -41,6 +43,9 @@ impl Wire for OpenAi {
             Some("length") => Err(ModelError::TooLong),
             Some(reason @ ("content_filter" | "sensitive")) => {
                 Err(ModelError::Blocked(reason.into()))
+            }
+            Some(reason @ ("error" | "network_error" | "abort")) => {
+                Err(ModelError::Interrupted(format!("Its reason: {reason}.")))
             }
             reason => Ok(reason.is_some_and(|reason| !reason.is_empty()) || event["done"] == true),
         }

@@ -30,13 +30,26 @@ impl Events {
             return None;
         }
         let data = line.strip_prefix(b"data:").unwrap_or(line).trim_ascii();
-        if data == b"[DONE]" {
-            return Some(json!({"done": true}));
+        // Half an event stays pending for good, so a reply with a hole in it never counts as whole.
+        if self.pending.is_empty() {
+            if data == b"[DONE]" {
+                return Some(json!({"done": true}));
+            }
+            if let Some(error) = line.strip_prefix(b"error:") {
+                return Some(json!({"error": serde_json::from_slice::<Value>(error).ok()?}));
+            }
+            if !data.starts_with(b"{") && !data.starts_with(b"[") {
+                return None;
+            }
         }
         self.pending.extend_from_slice(data);
         let is_closed = data.ends_with(b"}") || data.ends_with(b"]");
         let event = is_closed.then(|| serde_json::from_slice(&self.pending).ok()).flatten()?;
         self.pending.clear();
-        Some(event)
+        // Gemini wraps the error of a streaming call in an array.
+        Some(match event {
+            Value::Array(mut events) if events.len() == 1 => events.remove(0),
+            event => event,
+        })
     }
 }

@@ -1,0 +1,18 @@
+//! The binary and the flows behind it. They are one test program, since each links DataFusion.
+
+mod checks;
+mod commands;
+mod eval;
+mod follow_ups;
+mod levels;
+mod models;
+mod privacy;
+mod providers;
+mod recovery;
+mod support;
+
+// The binary's own ways to files and to servers, for tests that run in this process.
+#[path = "../../src/files.rs"]
+mod files;
+#[path = "../../src/http.rs"]
+mod http;

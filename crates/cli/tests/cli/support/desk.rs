@@ -1,0 +1,138 @@
+//! A conversation in this process, with the real engine and a model that follows a script.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use asktab_analyst::{Analyst, Answer, Options, Profile, Stage, Status};
+use asktab_llm::{
+    Client, HostPolicy, Incoming, Level, ModelSettings, Outbound, Provider, Transport,
+};
+use asktab_protocol::Language;
+use futures::executor::block_on;
+use futures::{StreamExt, stream};
+use serde_json::{Value, json};
+
+use super::server::Reply;
+use super::{Folder, shop};
+use crate::files::Files;
+
+/// Answers in place of a server, so the endpoint is never contacted.
+#[derive(Default)]
+pub struct Script {
+    replies: RefCell<VecDeque<String>>,
+    pub sent: RefCell<Vec<Outbound>>,
+}
+
+impl Transport for &Script {
+    async fn send(&self, request: &Outbound) -> Result<Incoming, String> {
+        self.sent.borrow_mut().push(request.clone());
+        let reply = self.replies.borrow_mut().pop_front();
+        let reply = reply.unwrap_or_else(|| panic!("unscripted: {:?}", request.body()));
+        let body = Reply::spoken(Provider::OpenAi, &reply).body.into_bytes();
+        Ok(Incoming {
+            status: 200,
+            retry_after: None,
+            body: stream::iter([Ok(body)]).boxed_local(),
+        })
+    }
+
+    async fn sleep(&self, _: Duration) {}
+}
+
+pub struct Desk {
+    files: Files,
+    pub script: Script,
+    pub settings: ModelSettings,
+    pub has_model: bool,
+    pub options: Options,
+    pub profile: Profile,
+    pub answers: Vec<Answer>,
+}
+
+impl Desk {
+    pub fn new(folder: &Folder, names: &[&str]) -> Self {
+        let paths: Vec<_> = names.iter().map(|name| folder.path(name)).collect();
+        let endpoint = "https://scripted.invalid/v1".parse().unwrap();
+        Self {
+            files: Files::load(&paths).unwrap(),
+            script: Script::default(),
+            settings: ModelSettings::new(Provider::OpenAi, endpoint, "scripted-3b"),
+            has_model: true,
+            options: Options { resolver: false, ..Options::default() },
+            profile: Profile::default(),
+            answers: Vec::new(),
+        }
+    }
+
+    pub fn shop() -> Self {
+        Self::new(&shop::folder(), &["sales.csv", "cities.csv"])
+    }
+
+    pub fn at(mut self, level: Level) -> Self {
+        self.settings.level = Some(level);
+        self
+    }
+
+    fn turn(&mut self, work: impl AsyncFnOnce(&Analyst<Files, &Script>) -> Answer) -> Answer {
+        let client = Client::new(self.settings.clone(), HostPolicy::default(), &self.script);
+        let answer = block_on(work(&Analyst {
+            database: &self.files,
+            model: self.has_model.then_some(&client),
+            profile: &self.profile,
+            options: self.options,
+            today: "2026-02-01".parse().unwrap(),
+            clock: &|| 0.0,
+            on_progress: &|_, _| {},
+        }));
+        self.answers.push(answer.clone());
+        answer
+    }
+
+    /// The model must be asked exactly as often as it has `replies`.
+    #[track_caller]
+    pub fn ask(&mut self, question: &str, replies: &[&str]) -> Answer {
+        self.script.replies.replace(replies.iter().map(|&reply| reply.to_owned()).collect());
+        let history = self.answers.clone();
+        let history: Vec<&Answer> = history.iter().collect();
+        let answer = self.turn(async |analyst| analyst.ask(question, &history).await);
+        assert!(self.script.replies.borrow().is_empty(), "replies are left after {answer:#?}");
+        answer
+    }
+
+    pub fn run_sql(&mut self, sql: &str) -> Answer {
+        self.turn(async |analyst| analyst.run_sql(sql, Language::English).await)
+    }
+
+    pub fn choose_first(&mut self, asked: &Answer) -> Answer {
+        self.turn(async |analyst| analyst.choose(asked, &asked.choices[0]).await)
+    }
+
+    pub fn all_rows(&self, answer: &Answer) -> usize {
+        block_on(self.files.rows(answer)).unwrap().len()
+    }
+
+    /// For each request so far, its messages after the instructions.
+    pub fn prompts(&self) -> Vec<Vec<String>> {
+        let messages = |request: &Outbound| {
+            let body: Value = serde_json::from_str(request.body().unwrap()).unwrap();
+            let turns = body["messages"].as_array().unwrap()[1..].iter();
+            turns.map(|turn| turn["content"].as_str().unwrap().to_owned()).collect()
+        };
+        self.script.sent.borrow().iter().map(messages).collect()
+    }
+
+    pub fn last_prompt(&self) -> String {
+        self.prompts().pop().unwrap().join("\n")
+    }
+}
+
+#[track_caller]
+pub fn rows(answer: &Answer) -> Value {
+    assert_eq!(answer.status, Status::Answered, "{answer:#?}");
+    json!(answer.result.as_ref().unwrap().head)
+}
+
+pub fn model_stages(answer: &Answer) -> Vec<Stage> {
+    answer.trace.iter().map(|step| step.stage).filter(|stage| stage.asks_model()).collect()
+}
