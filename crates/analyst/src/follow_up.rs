@@ -1,9 +1,15 @@
 //! What a question takes over from the conversation before it.
 
 use asktab_llm::{AskedBack, Exchange, Level, Proposal, read_reply};
-use asktab_resolver::{Context, Decline, Intent, Resolution, resolve};
+use asktab_protocol::Language;
+use asktab_resolver::{Context, Decline, Intent, Mark, Resolution, mark_words, resolve};
 
 use crate::{Answer, Source, Stage, Status};
+
+/// Words that point at something said before, unless the question itself has named it.
+const POSSESSIVES: &[&str] = &["their", "its", "их", "его", "ее", "её"];
+const PREPOSITIONS: &[&str] = &["of", "in", "on", "at", "for", "from", "during"];
+const BEING: &[&str] = &["is", "are", "was", "were", "be", "been"];
 
 /// The answered questions, oldest first. Redrawing an answer adds nothing to them.
 pub(crate) fn exchanges(history: &[&Answer]) -> Vec<Exchange> {
@@ -38,16 +44,43 @@ fn own_words(answer: &Answer) -> Option<(Level, String)> {
     })
 }
 
-/// Resolves a question that comes after a query which the resolver did not write, and so cannot
-/// change. Read alone, "now by month" would count rows and drop that query's figure and filters.
-pub(crate) fn resolve_after_sql(question: &str, context: &Context) -> Resolution {
-    let alone = resolve(question, context);
-    // Nothing can follow up on an intent over no table, so only a whole question reads the same.
-    let after = resolve(question, &Context { previous: Some(&Intent::default()), ..*context });
-    if alone == after {
-        return alone;
+/// Resolves a question that comes after an answer, and declines one that leans on that answer in a
+/// way that the resolver cannot follow. Read alone, "now by month" would count rows, and "their
+/// revenue" would be everyone's.
+pub(crate) fn resolve_after_answer(question: &str, context: &Context) -> Resolution {
+    let alone = resolve(question, &Context { previous: None, ..*context });
+    // SQL by a model or a person has no intent. Nothing can follow up on one over no table, so with
+    // that in its place only a whole question reads as it does alone.
+    let unknown = Intent::default();
+    let previous = context.previous.or(Some(&unknown));
+    let after = resolve(question, &Context { previous, ..*context });
+    let is_lost = match after == alone {
+        true => !matches!(alone, Resolution::Declined(_)) && points_back(question, context),
+        false => context.previous.is_none(),
+    };
+    if !is_lost {
+        return after;
     }
-    let text = "That changes a query which was written by hand or by a model. Ask the whole \
-                question, or edit the SQL.";
+    let text = match asktab_resolver::language_of(question, context) {
+        Language::Russian => "Не удалось продолжить предыдущий ответ. Задайте вопрос целиком.",
+        Language::English => "I cannot build that on the answer before. Ask the whole question.",
+    };
     Resolution::Declined(Decline { text: text.to_owned(), unknown_words: Vec::new() })
+}
+
+fn points_back(question: &str, context: &Context) -> bool {
+    let words: Vec<(String, Mark)> = (mark_words(question, context).into_iter())
+        .map(|(span, mark)| (question[span].to_lowercase(), mark))
+        .collect();
+    let is_among = |place: usize, list: &[&str]| {
+        words.get(place).is_some_and(|(word, _)| list.contains(&word.as_str()))
+    };
+    words.iter().enumerate().any(|(place, (word, _))| match word.as_str() {
+        "that" => is_among(place.wrapping_sub(1), PREPOSITIONS),
+        "there" => !is_among(place.wrapping_sub(1), BEING) && !is_among(place + 1, BEING),
+        "там" => true,
+        word => {
+            POSSESSIVES.contains(&word) && words[..place].iter().all(|(_, it)| *it == Mark::Keyword)
+        }
+    })
 }

@@ -73,7 +73,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub async fn choose(&self, asked: &Answer, choice: &Choice) -> Answer {
         let trace = Trace::start(self.clock, self.on_progress);
         let outcome = match choice {
-            Choice::Reading(plan) => self.run_plan(plan, &trace).await,
+            Choice::Reading(plan) => self.run_resolved(plan, &trace).await,
             Choice::Value { sql, .. } => self.run_corrected(sql, asked, &trace).await,
         };
         Answer { source: asked.source.clone(), ..trace.close(&asked.question, outcome) }
@@ -109,13 +109,13 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let answers_model = self.model.is_some() && !asked_back.is_empty();
         if self.options.resolver && !answers_model {
             let resolve = async {
-                match (last, previous) {
-                    (Some(_), None) => follow_up::resolve_after_sql(question, &context),
-                    _ => asktab_resolver::resolve(question, &context),
+                match last {
+                    Some(_) => follow_up::resolve_after_answer(question, &context),
+                    None => asktab_resolver::resolve(question, &context),
                 }
             };
             match trace.time(Stage::Resolve, resolve).await {
-                Resolution::Understood(plan) => return self.run_plan(&plan, trace).await,
+                Resolution::Understood(plan) => return self.run_resolved(&plan, trace).await,
                 Resolution::Ambiguous(asked) => {
                     let choices = asked.choices.into_iter().map(|it| Choice::Reading(it.into()));
                     return Ok(Answer {
@@ -142,6 +142,18 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let answer = self.consult(client, &asked, trace).await;
         let source = Some(Source::Model(client.settings().model.clone()));
         Ok(Answer { source, language, ..answer })
+    }
+
+    /// Rules are prose, which only a model reads, so a figure that ignores them must say so.
+    async fn run_resolved(&self, plan: &Plan, trace: &Trace<'_>) -> Result<Answer, Failure> {
+        let mut answer = self.run_plan(plan, trace).await?;
+        let is_read = |table: &str| plan.sql.contains(&asktab_sql::quote_name(table));
+        if self.profile.tables_with_rules().any(is_read) {
+            answer
+                .warnings
+                .push("The profile's rules are not applied: only a model reads them.".into());
+        }
+        Ok(answer)
     }
 
     async fn run_plan(&self, plan: &Plan, trace: &Trace<'_>) -> Result<Answer, Failure> {

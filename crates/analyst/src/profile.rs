@@ -72,6 +72,10 @@ impl Profile {
         catalog
     }
 
+    pub(crate) fn tables_with_rules(&self) -> impl Iterator<Item = &str> {
+        self.tables.iter().filter(|(_, words)| !words.rules.is_empty()).map(|(name, _)| &**name)
+    }
+
     /// The tables and columns that the profile names and the catalog lacks.
     pub fn unmatched(&self, catalog: &Catalog) -> Vec<String> {
         let mut missing = Vec::new();

@@ -290,19 +290,11 @@ impl<T: Transport> Client<T> {
         raw: &str,
         delay: Option<Duration>,
     ) -> ModelError {
-        let error = &reply["error"];
-        let said =
-            [error, &error["message"], &reply["message"]].into_iter().find_map(Value::as_str);
-        let plain = Some(raw.trim()).filter(|raw| !raw.starts_with('<'));
-        let code = error["code"].as_u64().filter(|code| status == 200 && (400..600).contains(code));
+        let (status, detail) = wire::read_error(status, reply, raw);
         let complaint = Complaint {
-            status: code.map_or(status, |code| code as u16),
-            error,
-            detail: request
-                .without_key(said.or(plain).unwrap_or_default())
-                .chars()
-                .take(400)
-                .collect(),
+            status,
+            error: &reply["error"],
+            detail: request.without_key(detail).chars().take(400).collect(),
             delay,
             model: &self.settings.model,
             origin: self.transport.page_origin(),

@@ -122,6 +122,7 @@ fn a_profile_of_version_1_teaches_the_resolver_its_words() {
     let report = folder.json("ask sales.csv --profile p.toml -q", &["total takings"]);
     assert_eq!(report["rows"], json!([[shop::total()]]));
     assert_has(text(&report), "₸");
+    assert_has(text(&report), "rules are not applied");
     let elsewhere = folder.json("ask cities.csv --profile p.toml -q", &["total budget"]);
     assert_has(&elsewhere["notes"].to_string(), "The profile's sales is in no file.");
 }

@@ -74,6 +74,21 @@ fn a_whole_question_after_a_models_answer_needs_no_model() {
 }
 
 #[test]
+fn a_word_that_points_at_the_answer_before_is_not_passed_over() {
+    let mut desk = desk();
+    desk.has_model = false;
+    desk.ask("which city has the highest revenue", &[]);
+    for question in
+        ["what is its revenue", "average revenue there", "revenue of that city", "их выручка"]
+    {
+        assert_eq!(desk.ask(question, &[]).status, Status::Declined, "{question}");
+    }
+    for question in ["how many cities are there", "cities and their revenue"] {
+        assert_eq!(desk.ask(question, &[]).status, Status::Answered, "{question}");
+    }
+}
+
+#[test]
 fn values_of_the_answer_before_are_bound_again() {
     let mut desk = desk();
     desk.run_sql(&format!("{TOTAL_SQL} WHERE Revenue > 2222"));

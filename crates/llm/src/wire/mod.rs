@@ -85,6 +85,15 @@ pub(crate) fn of(provider: Provider) -> &'static dyn Wire {
     }
 }
 
+/// Gives an error's status, which within a stream is in its body, and its words.
+pub(crate) fn read_error<'a>(status: u16, reply: &'a Value, raw: &'a str) -> (u16, &'a str) {
+    let error = &reply["error"];
+    let said = [error, &error["message"], &reply["message"]].into_iter().find_map(Value::as_str);
+    let plain = Some(raw.trim()).filter(|raw| !raw.starts_with('<'));
+    let code = error["code"].as_u64().filter(|code| status == 200 && (400..600).contains(code));
+    (code.map_or(status, |code| code as u16), said.or(plain).unwrap_or_default())
+}
+
 pub(crate) fn explain(wire: &dyn Wire, complaint: Complaint) -> ModelError {
     if let Some(error) = wire.own_error(&complaint) {
         return error;
