@@ -205,6 +205,7 @@ fn explain(problem: &Problem, pack: &Pack) -> String {
         Problem::NoJoin => pack.say("no_join", &[]),
         Problem::NoDates => pack.say("no_dates", &[]),
         Problem::NoSuchDate => pack.say("no_such_date", &[]),
+        Problem::Future => pack.say("future", &[]),
         Problem::NotSummable(name) => pack.say("not_summable", &[name]),
     }
 }

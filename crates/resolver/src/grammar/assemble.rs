@@ -26,12 +26,21 @@ impl<'a> Parser<'a> {
         self.transform(&outline, &mut intent)?;
         self.sort(&outline, &mut intent)?;
         self.check_denials(&outline, &intent)?;
+        self.check_links(&intent)?;
+        self.refine_listing(&outline, &mut intent);
         // The question must be about this table, and not only about those that it looks up.
         let counts_rows =
             intent.all_measures().flat_map(Measure::parts).any(|it| *it == Measure::Rows);
         let is_named = self.source.contains(&Node::Table(self.scope.table));
         let is_alone = intent.columns().is_empty() && (counts_rows || intent.lists_rows());
-        require(is_named || is_alone || intent.columns().iter().any(|it| self.scope.owns(it)))?;
+        let has_verb = (outline.hint.iter().flat_map(|it| it.quantity.columns()))
+            .any(|it| self.scope.owns(it) && !intent.filters.is_empty());
+        require(
+            is_named
+                || is_alone
+                || has_verb
+                || intent.columns().iter().any(|it| self.scope.owns(it)),
+        )?;
         Ok(intent)
     }
 
@@ -80,6 +89,11 @@ impl<'a> Parser<'a> {
                     });
                     let is_only_figure = outline.figures.is_empty() && outline.extremes.is_empty()
                         || counted.is_some();
+                    // Totals for each receipt, counted for each city, would take two steps.
+                    let counts_things = outline.figures.iter().any(|it| {
+                        matches!(&it.it, Settled(Measure::Distinct(it)) if self.role(&it.column) == Some(Role::Identifier))
+                    });
+                    require(counted.is_some() || !counts_things || !self.is_amount(quantity))?;
                     match () {
                         () if has_entity && is_only_figure && outline.rows.is_none() => {
                             self.is_amount(quantity) || self.forks.either()
@@ -149,8 +163,7 @@ impl<'a> Parser<'a> {
                     self.penalty += penalty::NO_MEASURE;
                     self.penalty +=
                         penalty::UNMARKED_GROUP * i32::from(!outline.subjects.is_empty());
-                    let rows = self.count_of(&Node::Table(self.scope.table));
-                    rows.map(Settled)
+                    self.rows_or_amount().map(Settled)
                 }
                 // "share of card payments" may be of their number or of their sum.
                 _ if outline.says(Share)

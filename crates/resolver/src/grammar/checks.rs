@@ -2,7 +2,8 @@
 
 use super::outline::Outline;
 use super::{Outcome, Parser, Problem, require};
-use crate::intent::{Aggregate, Bound, Condition, Grain, Intent, Measure, Shape};
+use crate::intent::{Bound, Comparator, Condition, Grain, Intent, Measure, Quantity, Shape};
+use crate::schema::{Field, Role};
 
 /// With more, a question has more likely been misread than meant.
 const MOST_DIMENSIONS: usize = 4;
@@ -11,6 +12,7 @@ impl Parser<'_> {
     pub(super) fn check(&self, intent: &Intent) -> Outcome<()> {
         self.check_joins(intent)?;
         check_filters(&intent.filters)?;
+        intent.filters.iter().try_for_each(|filter| self.check_test(filter))?;
         let order = intent.order.as_ref();
         let has_groups = !intent.dimensions.is_empty() && !intent.lists_rows();
         require(intent.lists_rows() || intent.dimensions.len() <= MOST_DIMENSIONS)?;
@@ -54,19 +56,30 @@ impl Parser<'_> {
         })
     }
 
-    /// A figure of another table would be counted once for each row that looks it up.
-    fn check_joins(&self, intent: &Intent) -> Outcome<()> {
-        let repeats = |measure: &Measure| match measure {
-            Measure::Of(Aggregate::Minimum | Aggregate::Maximum, _) => false,
-            Measure::Of(..) | Measure::Correlation(..) => {
-                !measure.columns().iter().any(|it| self.scope.owns(it))
+    fn check_test(&self, condition: &Condition) -> Outcome<()> {
+        match condition {
+            Condition::Compare(_, Bound::Number(Comparator::Equal | Comparator::Unequal, _)) => {
+                Ok(())
             }
-            _ => false,
-        };
-        if intent.all_measures().flat_map(Measure::parts).any(repeats) {
-            Err(Problem::NoJoin)
-        } else {
-            Ok(())
+            // One key is not greater than another, so the number was meant for something else.
+            Condition::Compare(Quantity::Column(at), _) => {
+                let is_ordered =
+                    |it: &Field| it.name.mentions("calendar") || it.name.mentions("year");
+                require(
+                    self.scope
+                        .field(at)
+                        .is_none_or(|it| it.role != Role::Identifier || is_ordered(it)),
+                )
+            }
+            Condition::During(at, period) => {
+                let data = self.scope.field(at).and_then(Field::coverage);
+                let is_forecast = period.start.is_some_and(|it| it > self.setting.today)
+                    && data.is_some_and(|data| !period.overlaps(data));
+                if is_forecast { Err(Problem::Future) } else { Ok(()) }
+            }
+            Condition::Not(condition) => self.check_test(condition),
+            Condition::Any(all) => all.iter().try_for_each(|it| self.check_test(it)),
+            _ => Ok(()),
         }
     }
 
@@ -85,6 +98,16 @@ impl Parser<'_> {
             .filter(|it| it.it.denied)
             .flat_map(|it| it.it.condition.columns())
             .collect();
+        // Nor are "students without a cat" the owners of the other pets.
+        let shown = intent.measures.iter().flat_map(Measure::columns);
+        let shown: Vec<_> = shown.chain(intent.dimensions.iter().map(|it| &it.column)).collect();
+        if intent.lists_rows() && !shown.iter().any(|it| self.scope.owns(it)) {
+            let is_about_rows = self.first_table().is_some_and(|it| it.name == intent.table);
+            require(
+                is_about_rows
+                    || shown.iter().all(|it| denied.iter().all(|other| other.table == it.table)),
+            )?;
+        }
         require(things.all(|thing| {
             // A row of a looked-up table has one value of each of its columns.
             let is_own = |column: &&asktab_protocol::ColumnRef| {

@@ -82,7 +82,22 @@ impl<'a> Parser<'a> {
         let is_tally = |node: &Node| {
             matches!(node, Figure(schema::Figure::Settled(Measure::Rows | Measure::Distinct(_))))
         };
+        let is_key = |node: &Node| matches!(node, Column(it) if it.role == Role::Identifier);
+        let is_countable =
+            |node: &Node| node.figure().is_some() || (node.is_noun() && !matches!(node, Unit(_)));
         let (count, figure, bound, is_percent) = match nodes {
+            // "of order 7 status" names an order, and counts nothing.
+            [
+                key @ Column(field),
+                Bound(bound @ intent::Bound::Number(Comparator::Equal, _), false),
+                ..,
+            ] if is_key(key) && !self.source.contains(&Key(Equal)) => {
+                (2, schema::Figure::Bare(schema::Operand::of(field)), bound.clone(), false)
+            }
+            // "earn more than 100k".
+            [Hint(operand), Bound(bound, false), ..] if operand.role == Role::Level => {
+                (2, schema::Figure::Bare(operand.clone()), bound.clone(), false)
+            }
             [subject, Key(Not), Bound(intent::Bound::Number(comparator, number), percent), ..]
                 if let Some(figure) = tested(subject) =>
             {
@@ -97,7 +112,7 @@ impl<'a> Parser<'a> {
             // "revenue where over 5 units": the number belongs to the noun after it.
             [subject, Bound(..), object, after @ ..]
                 if (counts(object) && !counts(subject)
-                    || is_tally(subject) && object.figure().is_some())
+                    || (is_tally(subject) || is_key(subject)) && is_countable(object))
                     && !matches!(after.first(), Some(Bound(..))) =>
             {
                 return None;

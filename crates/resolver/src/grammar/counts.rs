@@ -5,7 +5,7 @@ use super::{Parser, Problem, Step, penalty, reduce};
 use crate::intent::{Dimension, Measure};
 use crate::lexicon::ConceptRole;
 use crate::lexicon::Keyword::*;
-use crate::schema::Figure::Settled;
+use crate::schema::Figure::{Bare, Settled};
 use crate::schema::{Field, Name, Operand, Role};
 
 impl<'a> Parser<'a> {
@@ -22,11 +22,26 @@ impl<'a> Parser<'a> {
             {
                 // "total sales" is their revenue before it is their number.
                 self.penalty += if matches!(noun, Table(_)) { penalty::NO_MEASURE } else { 0 };
-                (2, self.count_of(noun)?)
+                let is_own = *noun == Table(self.scope.table);
+                (2, if is_own { self.rows_or_amount()? } else { self.count_of(noun)? })
             }
             [Key(Total), ..] => return reduce(1, Key(Sum)),
             // "how many prices are over 100" counts rows.
-            [Key(Count), tested, Bound(..), ..] if tested.operand().is_some() => return None,
+            [Key(Count), tested, Bound(..), ..]
+                if tested.operand().is_some_and(|it| it.role != Role::Identifier) =>
+            {
+                return None;
+            }
+            // "by number of cylinders" and "average number of rooms" only name the column.
+            [word @ Key(By | Each | Per | Average | Median), Key(Count), Column(field), ..]
+                if field.role == Role::Number && field.is_discrete() =>
+            {
+                return Some(Step::Replace(2, vec![word.clone()]));
+            }
+            // "how many stores and cities" counts both.
+            [Key(Count), rest @ ..] if let Some(spread) = self.count_each(rest) => {
+                return Some(spread);
+            }
             [Key(Count), Key(Distinct), Table(_), ..] => (3, self.count_of(&nodes[2])?),
             [Key(Count), Key(Distinct), noun, ..] | [Key(Distinct), Key(Count), noun, ..] => {
                 (3, Measure::Distinct(self.dimension(noun)?))
@@ -39,7 +54,9 @@ impl<'a> Parser<'a> {
             }
             [Key(Count), Column(field), ..]
                 if field.role == Role::Count
-                    || (field.role == Role::Number && field.column.stats.whole) =>
+                    || (field.role == Role::Number
+                        && field.column.stats.whole
+                        && field.name.looks_plural()) =>
             {
                 (2, Operand::of(field).sum())
             }
@@ -47,6 +64,42 @@ impl<'a> Parser<'a> {
             _ => return None,
         };
         reduce(count, Figure(Settled(measure)))
+    }
+
+    /// Counts the first of two listed nouns, and repeats the counting words before the second.
+    fn count_each(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let distinct = usize::from(nodes.first() == Some(&Key(Distinct)));
+        let [first, link @ Key(And | Comma), second, after @ ..] = &nodes[distinct..] else {
+            return None;
+        };
+        let is_listed = first.is_noun()
+            && second.is_noun()
+            && (distinct == 1 || self.setting.plurals.contains(second))
+            && !after.first().is_some_and(|it| it.figure().is_some() || *it == Key(Count));
+        if !is_listed {
+            return None;
+        }
+        let mut spread = vec![Figure(Settled(self.count_of(first)?)), link.clone(), Key(Count)];
+        spread.extend_from_slice(&nodes[..distinct]);
+        Some(Step::Replace(distinct + 3, spread))
+    }
+
+    /// "Total donations" may be their number or their sum; "total orders" is their number.
+    pub(super) fn rows_or_amount(&mut self) -> Option<Measure> {
+        let name = Name::new(&self.scope.table.name);
+        let may_be_money = name.mentions.is_empty() || name.mentions("payment");
+        let rows = Table(self.scope.table);
+        match self.scope.figure("amount") {
+            Some(Bare(amount))
+                if may_be_money
+                    && self.source.contains(&rows)
+                    && self.scope.has("amount")
+                    && self.forks.either() =>
+            {
+                Some(amount.sum())
+            }
+            _ => self.count_of(&rows),
+        }
     }
 
     /// "receipt count".
@@ -63,24 +116,25 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// The column that numbers the table's things: `order_id` of `orders`.
+    pub(super) fn own_key(&self, table: &asktab_protocol::Table) -> Option<&'a Field<'a>> {
+        let name = Name::new(&table.name);
+        self.scope.fields.iter().copied().find(|field| {
+            let core = field.name.words[field.name.core.clone()].iter().map(|it| &it.stem);
+            field.role == Role::Identifier
+                && field.at.table == table.name
+                && (core.eq(name.words.iter().map(|it| &it.stem))
+                    || field.name.concepts.iter().any(|it| name.is(it)))
+        })
+    }
+
     pub(super) fn count_of(&mut self, noun: &Node<'a>) -> Option<Measure> {
         let distinct = |at| Measure::Distinct(Dimension::plain(at));
         match noun {
             Key(Rows) => Some(Measure::Rows),
             Table(table) if self.scope.table.name == table.name => {
                 // A table of orders may have a row for each line of an order.
-                let name = Name::new(&table.name);
-                let is_its_key = |field: &&&Field| {
-                    let stems = |words: &[asktab_text::Word]| {
-                        words.iter().map(|it| it.stem.clone()).collect::<Vec<_>>()
-                    };
-                    field.role == Role::Identifier
-                        && self.scope.owns(&field.at)
-                        && (stems(&field.name.words[field.name.core.clone()]) == stems(&name.words)
-                            || field.name.concepts.iter().any(|it| name.is(it)))
-                };
-                let key =
-                    self.scope.fields.iter().find(is_its_key).filter(|it| !it.column.stats.unique);
+                let key = self.own_key(table).filter(|it| !it.column.stats.unique);
                 Some(key.map_or(Measure::Rows, |key| distinct(&key.at)))
             }
             Table(table) => {

@@ -1,10 +1,12 @@
 //! Questions that ask for rows, and not for figures about them.
 
 use super::outline::{Outline, Placed};
-use super::{Outcome, Parser, Problem, penalty};
-use crate::intent::{Condition, Dimension, Intent, Measure, Quantity, Shape};
+use super::{Node, Outcome, Parser, Problem, penalty};
+use crate::intent::{
+    Condition, Dimension, Grain, Intent, Measure, Order, Quantity, Shape, SortKey,
+};
 use crate::lexicon::Keyword::*;
-use crate::schema::Figure::{self};
+use crate::schema::{Figure, Role};
 use asktab_protocol::ChartKind;
 
 impl<'a> Parser<'a> {
@@ -20,7 +22,9 @@ impl<'a> Parser<'a> {
             self.names_rows(&Dimension::plain(at))
         });
         let is_scatter = outline.chart == Some(ChartKind::Scatter)
-            || (outline.says(Versus) && !operands.iter().all(|it| it.role.is_amount()));
+            || (outline.says(Versus)
+                && (self.scope.schema.label_of(self.scope.table).is_some()
+                    || !operands.iter().all(|it| it.role.is_amount())));
         let sorts = outline.sort_key.is_some() || outline.yardstick.is_some();
         let tests_rows =
             self.source.iter().any(|it| it.number().is_some() || it.figure().is_some());
@@ -41,6 +45,56 @@ impl<'a> Parser<'a> {
                     || (picks_row && !operands.is_empty())
             }
         }
+    }
+
+    /// Makes a listing show its rows as the table has them.
+    pub(super) fn refine_listing(&self, outline: &Outline, intent: &mut Intent) {
+        if self.lists_cells(outline, intent) {
+            intent.shape = Shape::Rows;
+        }
+        if intent.shape != Shape::Rows {
+            return;
+        }
+        if !self.source.contains(&Node::Unit(Grain::Day)) {
+            let key = match &mut intent.order {
+                Some(Order { key: SortKey::Dimension(key), within, .. }) if within.is_empty() => {
+                    Some(key)
+                }
+                _ => None,
+            };
+            for dimension in intent.dimensions.iter_mut().chain(key) {
+                dimension.grain.take_if(|grain| *grain == Grain::Day);
+            }
+        }
+        // "Employee" may be `employee_id`, which alone tells the reader nothing.
+        if let [only] = &intent.dimensions[..]
+            && self.names_rows(only)
+            && self.role(&only.column) == Some(Role::Identifier)
+            && let Some(label) = self.scope.schema.label_of(self.scope.table)
+            && label.name.mentions("name")
+        {
+            intent.dimensions.insert(0, Dimension::plain(&label.at));
+        }
+    }
+
+    /// "The city and grade of employees" has a row for each employee, with repeats. One column
+    /// that mostly repeats is still listed as its different values.
+    fn lists_cells(&self, outline: &Outline, intent: &Intent) -> bool {
+        let is_plain = intent.shape == Shape::Groups
+            && intent.measures.is_empty()
+            && intent.thresholds.is_empty()
+            && outline.groups.is_empty()
+            && !self.source.contains(&Node::Key(Distinct));
+        let follows_columns = |rows| outline.subjects.iter().all(|it| it.at < rows);
+        let mostly_differs = |it: &Dimension| {
+            self.scope.owns(&it.column)
+                && self.scope.field(&it.column).is_some_and(|it| it.variety() >= 0.5)
+        };
+        is_plain
+            && outline.rows.is_some_and(follows_columns)
+            && !outline.subjects.is_empty()
+            && (intent.dimensions.iter().filter(|it| self.scope.owns(&it.column)).count() > 1
+                || intent.dimensions.iter().any(mostly_differs))
     }
 
     pub(super) fn list_rows(&mut self, outline: &Outline, intent: &mut Intent) -> Outcome<()> {

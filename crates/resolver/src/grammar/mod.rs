@@ -5,6 +5,7 @@
 //! outline is assembled. A node that nothing uses fails the reading.
 
 mod assemble;
+mod charts;
 mod checks;
 mod clock;
 mod comparisons;
@@ -15,6 +16,8 @@ mod filters;
 mod follow_up;
 mod forks;
 mod groups;
+mod implied;
+mod links;
 mod listing;
 mod node;
 mod outline;
@@ -74,6 +77,7 @@ pub enum Problem {
     NoJoin,
     NoDates,
     NoSuchDate,
+    Future,
     NotSummable(String),
 }
 
@@ -136,7 +140,7 @@ impl<'a> Parser<'a> {
     }
 
     fn read(&mut self, mut nodes: Vec<Node<'a>>) -> Outcome<Reading> {
-        self.apply(&mut nodes, &[Self::tidy, Self::spot]);
+        self.apply(&mut nodes, &[Self::tidy, Self::versus_axis, Self::spot]);
         self.settle_years(&mut nodes)?;
         self.apply(
             &mut nodes,
@@ -150,6 +154,8 @@ impl<'a> Parser<'a> {
                 Self::value_filter,
                 Self::text_filter,
                 Self::bound,
+                Self::numbered_row,
+                Self::implied_amount,
                 Self::noun_phrase,
                 Self::extreme,
                 Self::flag_filter,
@@ -172,12 +178,13 @@ impl<'a> Parser<'a> {
             return Err(problem);
         }
         let outline = self.outline(nodes)?;
-        let chart = outline.chart;
+        let asked = outline.chart;
         let intent = self.assemble(outline)?;
         if let Some(problem) = self.problem.take() {
             return Err(problem);
         }
         self.check(&intent)?;
+        let chart = self.chart(asked, &intent)?;
         let assumptions = std::mem::take(&mut self.assumptions);
         Ok(Reading { intent, chart, assumptions, penalty: self.penalty })
     }

@@ -216,6 +216,14 @@ impl<'a> Parser<'a> {
                     return Err(Problem::Unclear);
                 }
                 _ if before == Some(&Key(All)) => true,
+                // "by year for the genres" may want a second breakdown.
+                (Column(field), schema::Figure::Settled(_))
+                    if matches!(before, Some(Group(..)))
+                        && !field.names_rows()
+                        && !field.name.is("product") =>
+                {
+                    return Err(Problem::Unclear);
+                }
                 (Column(field), schema::Figure::Bare(operand)) => {
                     field.name.is("product") && operand.role == schema::Role::Count
                 }

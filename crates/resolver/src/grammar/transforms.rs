@@ -1,5 +1,7 @@
 //! Shares, running totals and changes: measures that set one group against others.
 
+use asktab_protocol::ChartKind;
+
 use super::outline::{Outline, Placed};
 use super::{Outcome, Parser, Problem, require};
 use crate::intent::{Condition, Grain, Intent, Measure, Order, Period, SortKey};
@@ -13,7 +15,11 @@ impl Parser<'_> {
     /// Adds the breakdown in time that "trend", "running" and "growth" imply.
     pub(super) fn supply_timeline(&mut self, outline: &mut Outline) -> Outcome<()> {
         let has_timeline = outline.dimensions().iter().any(|it| it.grain.is_some());
-        if has_timeline || ![Trend, Running, Change].iter().any(|word| outline.says(*word)) {
+        let is_bare_line = outline.chart == Some(ChartKind::Line)
+            && outline.dimensions().is_empty()
+            && outline.figures.len() == 1;
+        let wants_timeline = [Trend, Running, Change].iter().any(|word| outline.says(*word));
+        if has_timeline || !(wants_timeline || is_bare_line) {
             return Ok(());
         }
         let clock = self.clock().ok_or(Problem::NoDates)?;

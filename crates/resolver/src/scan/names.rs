@@ -10,7 +10,7 @@ use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
 use crate::intent::Quantity;
 use crate::lexicon::{CONCEPTS, Concept, Keyword, LONGEST_NOUN};
-use crate::schema::{Field, Figure, Name, Operand, Role, concepts_named};
+use crate::schema::{Field, Figure, Name, Operand, Role, concepts_named, path};
 
 impl<'a> Scanner<'a> {
     pub(super) fn names(&self, keywords: &[Edge]) -> Vec<Edge<'a>> {
@@ -103,7 +103,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn distance(&self, field: &Field) -> i32 {
-        i32::from(!self.scope.owns(&field.at))
+        let links = path(self.scope.schema.catalog, &self.scope.table.name, &field.at.table);
+        links.map_or(0, |links| links.len() as i32)
     }
 
     fn column_edges(&self, field: &'a Field<'a>, keywords: &[Edge]) -> Vec<Edge<'a>> {
@@ -129,6 +130,14 @@ impl<'a> Scanner<'a> {
         let bracketed = name.spellings.first().and_then(|all| all.get(name.words.len()..));
         let mut parts = vec![(&unit[..], cost::PART), (bracketed.unwrap_or_default(), cost::PART)];
         parts.push((&name.words[name.core.clone()], cost::CORE));
+        let is_taken = |rest: &&[Word]| {
+            let is_rest = |it: &Field| {
+                it.name.words.iter().map(|it| &it.stem).eq(rest.iter().map(|it| &it.stem))
+            };
+            self.scope.schema.fields_of(&field.at.table).any(is_rest)
+        };
+        let rest = name.without(&Name::new(&field.at.table)).filter(|it| !is_taken(it));
+        parts.extend(rest.filter(|_| field.role.is_measure()).map(|rest| (rest, 0)));
         parts.extend(
             telling_parts(name)
                 .filter(|part| stands_for(field, part))
@@ -137,6 +146,14 @@ impl<'a> Scanner<'a> {
         for (part, cost) in parts {
             let places = self.occurrences(part).into_iter().map(|(atoms, _)| (atoms, cost));
             found.extend(places.filter(|(atoms, _)| !is_only_grammar(atoms, keywords)));
+        }
+        found.retain(|(atoms, _)| !is_among_aggregates(atoms, keywords));
+        // "Hired" stands for "Hire Date" only in a question about time.
+        if matches!(field.role, Role::Moment | Role::Year) && !self.speaks_of_time(keywords) {
+            found.retain(|(atoms, cost)| {
+                let mut words = self.question.atoms[atoms.clone()].chunks(1);
+                *cost != cost::PART || words.any(|it| !concepts_named(it).is_empty())
+            });
         }
         let spans: Vec<_> = found.iter().map(|(atoms, _)| atoms.clone()).collect();
         found.retain(|(atoms, _)| !spans.iter().any(|other| super::is_inside(atoms, other)));
@@ -152,6 +169,16 @@ impl<'a> Scanner<'a> {
                 Edge { is_guess: cost == cost::PART, ..edge }
             })
             .collect()
+    }
+
+    fn speaks_of_time(&self, keywords: &[Edge]) -> bool {
+        use Keyword::{Earliest, Last, Latest, Past, Trend, When};
+        let is_temporal = |node: &Node| {
+            matches!(node, Node::Unit(_) | Node::Month(_) | Node::Weekdays(..) | Node::Ordinal(_))
+                || matches!(node, Node::Key(When | Latest | Earliest | Last | Past | Trend))
+        };
+        keywords.iter().flat_map(|edge| &edge.nodes).any(is_temporal)
+            || self.question.text.contains(|letter: char| letter.is_ascii_digit())
     }
 
     fn table_edges(&self, table: &'a Table, name: &Name, keywords: &[Edge]) -> Vec<Edge<'a>> {
@@ -208,6 +235,27 @@ fn telling_parts(name: &Name) -> impl Iterator<Item = Range<usize>> {
         });
         run.len() < count && has_letters && (has_head || concepts_named(words).is_empty())
     })
+}
+
+/// In "average and maximum capacity" neither word is a column, though columns have such names.
+fn is_among_aggregates(atoms: &Range<usize>, keywords: &[Edge]) -> bool {
+    use Keyword::{And, Average, Comma, Highest, Lowest, Maximum, Median, Minimum};
+    let aggregates = || {
+        let edges = keywords.iter().filter(|it| {
+            matches!(
+                it.nodes[..],
+                [Node::Key(Average | Median | Maximum | Minimum | Highest | Lowest)]
+            )
+        });
+        edges.map(|it| &it.atoms)
+    };
+    let joins = |gap: Range<usize>| {
+        keywords
+            .iter()
+            .any(|it| it.atoms == gap && matches!(it.nodes[..], [Node::Key(And | Comma)]))
+    };
+    aggregates().any(|it| it == atoms)
+        && aggregates().any(|it| joins(atoms.end..it.start) || joins(it.end..atoms.start))
 }
 
 /// Whether the grammar already has a use for each of these atoms. Units of time do not count, so

@@ -67,7 +67,8 @@ impl<'a> Scope<'a> {
 
     fn suits(&self, formula: &Formula) -> bool {
         let mentioned = |concept: &String| {
-            self.fields.iter().any(|field| self.owns(&field.at) && field.name.mentions(concept))
+            let mut own = self.fields.iter().filter(|field| self.owns(&field.at));
+            own.any(|field| field.name.mentions(concept) || field.name.is(concept))
         };
         // "Net Revenue" is a better guess at revenue than any formula.
         let has_a_kind = self

@@ -61,6 +61,10 @@ impl<'a> Field<'a> {
         let mut name = Name::new(&column.name);
         let synonyms: Vec<_> = column.synonyms.iter().map(|synonym| words(synonym)).collect();
         name.concepts.extend(synonyms.iter().flat_map(|synonym| super::concepts_named(synonym)));
+        if name.concepts.is_empty() {
+            let rest = name.without(&Name::new(&table.name));
+            name.concepts = rest.map(super::concepts_named).unwrap_or_default();
+        }
         let at = ColumnRef::new(&table.name, &column.name);
         Self { at, column, table, name, synonyms, role: Role::Label }
     }

@@ -7,6 +7,7 @@ mod name;
 
 use asktab_protocol::{Catalog, ColumnRef, Link, Table};
 
+use crate::lexicon::{CONCEPTS, Concept, ConceptRole};
 pub use derived::{Figure, Operand};
 pub use field::{Field, Role};
 pub use joins::path;
@@ -29,9 +30,11 @@ impl<'a> Schema<'a> {
                     Role::Number | Role::Flag if catalog.links.iter().any(is_key) => {
                         Role::Identifier
                     }
+                    Role::Number if is_named_after_table(field, catalog) => Role::Identifier,
                     role => role,
                 };
             }
+            name_amount(table, &mut own);
             fields.append(&mut own);
         }
         Self { catalog, fields }
@@ -52,6 +55,33 @@ impl<'a> Schema<'a> {
         let is_namesake = |field: &Field| field.name.concepts.iter().any(|it| name.is(it));
         (labels().find(|it| it.variety() >= 0.5 && (it.name.mentions("name") || is_namesake(it))))
             .or_else(|| labels().next().filter(|field| field.variety() >= 0.7))
+    }
+}
+
+/// A whole number called "Maker" beside a table of makers is a key, though no link was found.
+fn is_named_after_table(field: &Field, catalog: &Catalog) -> bool {
+    let [word] = &field.name.words[..] else { return false };
+    let others = catalog.tables.iter().filter(|table| table.name != field.at.table);
+    let mut names = others.map(|table| Name::new(&table.name));
+    field.column.stats.whole
+        && !field.name.looks_plural()
+        && names.any(|name| name.words.iter().any(|it| it.stem == word.stem))
+}
+
+/// In a table of expenses, or beside "Expense Category", the plain "Amount" is the expense.
+fn name_amount(table: &Table, fields: &mut [Field]) {
+    let is_money = |concept: &Concept| CONCEPTS.role(concept) == Some(ConceptRole::Money);
+    let labels = fields.iter().filter(|it| matches!(it.role, Role::Label | Role::Moment));
+    let described = labels.flat_map(|it| &it.name.mentions).filter(|it| it.0 == "expense");
+    let name = Name::new(&table.name);
+    let mut kinds: Vec<_> =
+        name.mentions.iter().chain(described).map(|it| it.0).filter(is_money).collect();
+    kinds.dedup();
+    let mut amounts = fields.iter_mut().filter(|it| it.role == Role::Money);
+    if let ([kind], Some(amount), None) = (&kinds[..], amounts.next(), amounts.next())
+        && amount.name.is("amount")
+    {
+        amount.name.concepts.push(kind);
     }
 }
 

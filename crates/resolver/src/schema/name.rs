@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use asktab_text::{Word, words};
 
-use crate::lexicon::{Concept, LONGEST_NOUN, Pack};
+use crate::lexicon::{Concept, Keyword, LONGEST_NOUN, Pack};
 
 /// Longer headers are sentences; their first words serve.
 const MOST_WORDS: usize = 24;
@@ -29,6 +29,12 @@ impl Name {
         let unbracketed = split.split(['(', '[']).next().filter(|it| !words(it).is_empty());
         let mut spellings: Vec<_> = [text, &split, unbracketed.unwrap_or(&split)].map(words).into();
         spellings.iter_mut().for_each(|spelling| spelling.truncate(MOST_WORDS));
+        // The currency of `amount_usd` says no more than that of "Amount (USD)".
+        let is_currency =
+            |word: &Word| Pack::all().iter().any(|it| it.means(&word.folded, Keyword::Currency));
+        if spellings[2].len() > 1 {
+            spellings[2].pop_if(|word| is_currency(word));
+        }
         let words = spellings[2].clone();
         spellings.dedup();
         let mentions = mentions(&words);
@@ -73,6 +79,13 @@ impl Name {
         } else {
             self.core.end.saturating_sub(1)
         }
+    }
+
+    /// What is left without the name of its table: "age" of `pet_age` in `pets`.
+    pub fn without(&self, table: &Self) -> Option<&[Word]> {
+        let (start, rest) = self.words.split_at_checked(table.words.len())?;
+        let repeats = start.iter().zip(&table.words).all(|(own, other)| own.stem == other.stem);
+        (repeats && !start.is_empty() && !rest.is_empty()).then_some(rest)
     }
 
     pub fn looks_plural(&self) -> bool {

@@ -1,0 +1,53 @@
+//! What the wording of a chart request says about its axes and its kind.
+
+use asktab_protocol::ChartKind;
+
+use super::Node::{self, *};
+use super::{Outcome, Parser, Step, require};
+use crate::intent::{Intent, Shape};
+use crate::lexicon::Keyword::*;
+use crate::schema::Role;
+
+impl<'a> Parser<'a> {
+    /// In "revenue vs city" and "average mileage against cylinders" the second is a breakdown.
+    pub(super) fn versus_axis(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let [figure, Key(Versus), Column(axis), after @ ..] = nodes else { return None };
+        let aggregates =
+            self.source.iter().any(|it| matches!(it, Key(Average | Median | Sum | Total)));
+        let is_axis = match axis.role {
+            Role::Label | Role::Year | Role::Identifier => {
+                !matches!(after.first(), Some(Values(_)))
+            }
+            Role::Number => aggregates && axis.is_discrete(),
+            _ => false,
+        };
+        (is_axis && figure.figure().is_some())
+            .then(|| Step::Replace(2, vec![figure.clone(), Key(By)]))
+    }
+
+    pub(super) fn chart(
+        &self,
+        asked: Option<ChartKind>,
+        intent: &Intent,
+    ) -> Outcome<Option<ChartKind>> {
+        // One figure makes no chart, so the breakdown was left unsaid.
+        require(asked.is_none() || !intent.dimensions.is_empty() || intent.measures.len() != 1)?;
+        let compares = self.source.iter().any(|it| matches!(it, Key(Versus | Compare)));
+        let names_rows = intent
+            .filters
+            .iter()
+            .flat_map(|it| it.columns())
+            .any(|at| self.scope.field(at).is_some_and(|it| it.names_rows()));
+        let is_year = |at| {
+            self.scope.field(at).is_some_and(|it| it.role == Role::Identifier && it.name.is("year"))
+        };
+        let implied = match (intent.shape, &intent.dimensions[..], intent.measures.len()) {
+            _ if intent.order.is_some() => None,
+            (Shape::Rows, _, 2) if compares && !names_rows => Some(ChartKind::Scatter),
+            // Years of two digits do not look like time in a result.
+            (Shape::Groups, [only], 1..) if is_year(&only.column) => Some(ChartKind::Line),
+            _ => None,
+        };
+        Ok(asked.or(implied))
+    }
+}

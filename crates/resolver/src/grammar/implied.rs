@@ -1,0 +1,54 @@
+//! Numbers whose column goes unsaid: "order 1005", "orders over 500".
+
+use super::Node::{self, *};
+use super::{Parser, Step, reduce};
+use crate::intent::{self, Comparator, Condition, Quantity};
+use crate::lexicon::Keyword::*;
+use crate::lexicon::{CONCEPTS, ConceptRole};
+use crate::schema::Name;
+
+impl<'a> Parser<'a> {
+    /// "order 1005".
+    pub(super) fn numbered_row(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let [noun @ Table(table), Number(number), after @ ..] = nodes else { return None };
+        let key = self.own_key(table).filter(|it| self.scope.field(&it.at).is_some())?;
+        let (lowest, highest) = key.range()?;
+        let is_key = after.is_empty()
+            && (lowest..=highest).contains(number)
+            && number.fract() == 0.0
+            && !self.setting.plurals.contains(noun);
+        let equal = intent::Bound::Number(Comparator::Equal, *number);
+        let filter = Node::filter(Condition::Compare(Quantity::Column(key.at.clone()), equal));
+        if !is_key {
+            None
+        } else if self.scope.owns(&key.at) {
+            Some(Step::Replace(2, vec![noun.clone(), filter]))
+        } else {
+            reduce(2, filter)
+        }
+    }
+
+    /// "Orders over 500" tests their amount, unless they are counted for something else, as in
+    /// "stores with a number of orders over 500".
+    pub(super) fn implied_amount(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let [noun, Bound(_, false), after @ ..] = nodes else { return None };
+        let is_deal = match noun {
+            Table(table) if table.name == self.scope.table.name => {
+                Name::new(&table.name).mentions.iter().any(|(concept, _)| {
+                    ["receipt", "payment"].contains(concept)
+                        || CONCEPTS.role(concept) == Some(ConceptRole::Money)
+                })
+            }
+            Column(field) => field.name.is("receipt") && !field.role.is_measure(),
+            _ => false,
+        };
+        let is_subject = self.source.iter().find(|it| it.is_noun()) == Some(noun)
+            && !self.source.iter().any(|it| matches!(it, Key(Who | Where | When)));
+        let has_object = after.first().is_some_and(|it| it.is_noun() || it.figure().is_some());
+        if !is_deal || !is_subject || has_object {
+            return None;
+        }
+        let amount = self.default_figure().ok()?;
+        Some(Step::Replace(1, vec![noun.clone(), Figure(amount)]))
+    }
+}
