@@ -4,6 +4,7 @@
 mod bind;
 mod dialect;
 mod functions;
+mod layout;
 pub mod limits;
 mod mask;
 mod parse;

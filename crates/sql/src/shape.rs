@@ -16,7 +16,7 @@ use crate::walk::contains;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Shape {
-    /// Whether a loaded table is read at all.
+    /// Whether a loaded table is read at all, and the result is more than constants.
     pub reads_table: bool,
     /// Whether the result is made of aggregates, not of rows.
     pub aggregates: bool,
@@ -37,6 +37,20 @@ impl CheckedQuery {
         let mut shape = reader.shape;
         if let SetExpr::Select(select) = &*self.tree().body {
             shape.aggregates = outputs(select).any(|(expr, _)| contains(expr, is_aggregate));
+            let is_computed = |item: &SelectItem| match item {
+                SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. } => {
+                    contains(expr, |part| match part {
+                        Expr::Function(call) => is_aggregate(part) || call.over.is_some(),
+                        Expr::Identifier(_) | Expr::CompoundIdentifier(_) => true,
+                        _ => matches!(
+                            part,
+                            Expr::Subquery(_) | Expr::Exists { .. } | Expr::InSubquery { .. }
+                        ),
+                    })
+                }
+                _ => true,
+            };
+            shape.reads_table &= select.projection.iter().any(is_computed);
             shape.is_breakdown = shape.aggregates
                 && !group_keys(select).is_empty()
                 && self.tree().limit_clause.is_none();

@@ -21,15 +21,11 @@ pub fn quote_text(text: &str) -> String {
 pub(crate) fn print(query: &Query, on_several_lines: bool) -> String {
     // sqlparser guesses that a quote is already escaped when another or a backslash stands next
     // to it. Escaping all of them first makes that guess always right.
-    struct Escape {
-        /// Indenting would add spaces inside a value or a name that spans lines.
-        saw_line_break: bool,
-    }
+    struct Escape;
     impl VisitorMut for Escape {
         type Break = Infallible;
 
         fn pre_visit_ident(&mut self, ident: &mut Ident) -> ControlFlow<Infallible> {
-            self.saw_line_break |= ident.value.contains('\n');
             if let Some(quote) = ident.quote_style {
                 ident.value = ident.value.replace(quote, &format!("{quote}{quote}"));
             }
@@ -38,17 +34,15 @@ pub(crate) fn print(query: &Query, on_several_lines: bool) -> String {
 
         fn pre_visit_value(&mut self, literal: &mut ValueWithSpan) -> ControlFlow<Infallible> {
             if let Value::SingleQuotedString(text) = &mut literal.value {
-                self.saw_line_break |= text.contains('\n');
                 *text = text.replace('\'', "''");
             }
             ControlFlow::Continue(())
         }
     }
     let mut query = query.clone();
-    let mut escape = Escape { saw_line_break: false };
-    let ControlFlow::Continue(()) = query.visit(&mut escape);
-    let indented = (on_several_lines && !escape.saw_line_break).then(|| format!("{query:#}"));
-    // Nor may indenting make the text too long to be checked again.
+    let ControlFlow::Continue(()) = query.visit(&mut Escape);
+    let indented = on_several_lines.then(|| crate::layout::by_clauses(&query.to_string()));
+    // Indenting must not make the text too long to be checked again.
     let fitting = indented.filter(|text| text.len() <= crate::limits::MAX_BYTES);
     fitting.unwrap_or_else(|| query.to_string())
 }

@@ -13,7 +13,9 @@ fn shape(sql: &str) -> Shape {
 fn a_query_may_read_no_table() {
     assert!(shape("SELECT (SELECT max(qty) FROM sales)").reads_table);
     assert!(shape("WITH sales AS (SELECT * FROM sales) SELECT qty FROM sales").reads_table);
+    assert!(shape("SELECT count(*) FROM sales").reads_table);
     assert!(!shape("SELECT 42").reads_table);
+    assert!(!shape("SELECT round(1000000 / 3) AS total FROM sales LIMIT 1").reads_table);
     assert!(!shape("WITH made_up AS (SELECT 42 AS n) SELECT n FROM made_up").reads_table);
     assert!(!shape("WITH sales AS (SELECT 42 AS qty) SELECT qty FROM sales").reads_table);
 }
