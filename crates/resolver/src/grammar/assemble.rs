@@ -25,6 +25,7 @@ impl<'a> Parser<'a> {
         }
         self.transform(&outline, &mut intent)?;
         self.sort(&outline, &mut intent)?;
+        self.group_by_owner(&mut intent);
         self.check_denials(&outline, &intent)?;
         self.check_links(&intent)?;
         self.refine_listing(&outline, &mut intent);

@@ -9,19 +9,29 @@ use crate::lexicon::Keyword::*;
 use crate::schema::Role;
 
 impl<'a> Parser<'a> {
-    /// In "revenue vs city" and "average mileage against cylinders" the second is a breakdown.
-    pub(super) fn versus_axis(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
-        let [figure, Key(Versus), Column(axis), after @ ..] = nodes else { return None };
+    /// The breakdown in "revenue vs city", "average weight over year" and "average price for
+    /// different brands".
+    pub(super) fn loose_axis(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let [figure, Key(link @ (Versus | Greater | Distinct)), axis, after @ ..] = nodes else {
+            return None;
+        };
         let aggregates =
             self.source.iter().any(|it| matches!(it, Key(Average | Median | Sum | Total)));
-        let is_axis = match axis.role {
-            Role::Label | Role::Year | Role::Identifier => {
-                !matches!(after.first(), Some(Values(_)))
-            }
-            Role::Number => aggregates && axis.is_discrete(),
+        let is_axis = match axis {
+            Unit(_) => *link != Distinct || aggregates,
+            Column(axis) => match axis.role {
+                Role::Label | Role::Year | Role::Identifier => *link != Distinct || aggregates,
+                Role::Number => *link != Greater && aggregates && axis.is_discrete(),
+                _ => false,
+            },
             _ => false,
         };
-        (is_axis && figure.figure().is_some())
+        let is_measured = figure.figure().is_some() || (*figure == Key(Count) && *link == Versus);
+        let is_narrowed = matches!(
+            after.first(),
+            Some(Values(_) | Number(_) | Year(_) | Month(_) | Key(Ago | ToDate))
+        );
+        (is_axis && is_measured && !is_narrowed)
             .then(|| Step::Replace(2, vec![figure.clone(), Key(By)]))
     }
 

@@ -3,7 +3,7 @@
 use super::outline::Outline;
 use super::{Outcome, Parser, Problem, require};
 use crate::intent::{Bound, Comparator, Condition, Grain, Intent, Measure, Quantity, Shape};
-use crate::schema::{Field, Role};
+use crate::schema::{Field, Role, path};
 
 /// With more, a question has more likely been misread than meant.
 const MOST_DIMENSIONS: usize = 4;
@@ -98,15 +98,10 @@ impl Parser<'_> {
             .filter(|it| it.it.denied)
             .flat_map(|it| it.it.condition.columns())
             .collect();
-        // Nor are "students without a cat" the owners of the other pets.
-        let shown = intent.measures.iter().flat_map(Measure::columns);
-        let shown: Vec<_> = shown.chain(intent.dimensions.iter().map(|it| &it.column)).collect();
-        if intent.lists_rows() && !shown.iter().any(|it| self.scope.owns(it)) {
-            let is_about_rows = self.first_table().is_some_and(|it| it.name == intent.table);
-            require(
-                is_about_rows
-                    || shown.iter().all(|it| denied.iter().all(|other| other.table == it.table)),
-            )?;
+        // Nor are "authors without crime books" the authors of the other books.
+        if let Some(subject) = self.first_table().filter(|_| lists || intent.lists_rows()) {
+            let catalog = self.scope.schema.catalog;
+            require(denied.iter().all(|it| path(catalog, &subject.name, &it.table).is_some()))?;
         }
         require(things.all(|thing| {
             // A row of a looked-up table has one value of each of its columns.

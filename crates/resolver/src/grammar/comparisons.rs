@@ -45,6 +45,14 @@ impl<'a> Parser<'a> {
             [Key(word), number, ..] if let Some(number) = number.number() => {
                 bound(2, intent::Bound::Number(comparator(*word)?, number))
             }
+            // "above age 30".
+            [Key(word @ (Greater | Less)), Column(field), Number(number), after @ ..]
+                if field.name.is("age")
+                    && !matches!(after.first(), Some(Key(To | Dash | OrMore | OrLess))) =>
+            {
+                let bound = intent::Bound::Number(comparator(*word)?, *number);
+                Some(Step::Replace(3, vec![Column(field), Bound(bound, false)]))
+            }
             [Key(word @ (Greater | Less | AtLeast | AtMost)), other, ..] => {
                 let other = other.operand().filter(|it| it.role.is_measure())?;
                 bound(2, intent::Bound::Quantity(comparator(*word)?, other.quantity))

@@ -1,7 +1,7 @@
 //! "How many": rows, different values, or units.
 
 use super::Node::{self, *};
-use super::{Parser, Problem, Step, penalty, reduce};
+use super::{Parser, Problem, Step, node, penalty, reduce};
 use crate::intent::{Dimension, Measure};
 use crate::lexicon::ConceptRole;
 use crate::lexicon::Keyword::*;
@@ -38,6 +38,15 @@ impl<'a> Parser<'a> {
             {
                 return Some(Step::Replace(2, vec![word.clone()]));
             }
+            [word, Key(Count), Column(field), ..]
+                if matches!(
+                    word,
+                    Key(Average | Median) | Extreme(node::Extreme { word: Maximum | Minimum, .. })
+                ) && field.is_tally()
+                    && !self.source.iter().any(|it| matches!(it, Key(Per | Which) | Unit(_))) =>
+            {
+                return Some(Step::Replace(2, vec![word.clone()]));
+            }
             // "how many stores and cities" counts both.
             [Key(Count), rest @ ..] if let Some(spread) = self.count_each(rest) => {
                 return Some(spread);
@@ -52,12 +61,7 @@ impl<'a> Parser<'a> {
             {
                 return reduce(2, Key(Count));
             }
-            [Key(Count), Column(field), ..]
-                if field.role == Role::Count
-                    || (field.role == Role::Number
-                        && field.column.stats.whole
-                        && field.name.looks_plural()) =>
-            {
+            [Key(Count), Column(field), ..] if field.role == Role::Count || field.is_tally() => {
                 (2, Operand::of(field).sum())
             }
             [Key(Count), noun, ..] => (2, self.count_of(noun)?),
@@ -74,10 +78,21 @@ impl<'a> Parser<'a> {
         };
         let is_listed = first.is_noun()
             && second.is_noun()
-            && (distinct == 1 || self.setting.plurals.contains(second))
             && !after.first().is_some_and(|it| it.figure().is_some() || *it == Key(Count));
         if !is_listed {
             return None;
+        }
+        if distinct == 0 && !self.setting.plurals.contains(second) {
+            // The second may be a breakdown, but only another word can say so.
+            let breaks_down = self.source.iter().any(|it| matches!(it, Key(By | Each | Per)));
+            return if breaks_down { None } else { self.fail(Problem::Unclear) };
+        }
+        // Counted among the orders, customers would be only those who have ordered.
+        if [first, second]
+            .iter()
+            .any(|it| matches!(it, Table(it) if it.name != self.scope.table.name))
+        {
+            return self.fail(Problem::NoJoin);
         }
         let mut spread = vec![Figure(Settled(self.count_of(first)?)), link.clone(), Key(Count)];
         spread.extend_from_slice(&nodes[..distinct]);

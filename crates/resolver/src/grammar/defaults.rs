@@ -63,6 +63,13 @@ impl<'a> Parser<'a> {
         self.penalty += penalty::UNLIKELY_HINT * i32::from(outline.says(HowMuch));
         if let Some(hint) = &outline.hint {
             let is_money = hint.role == Role::Money;
+            // What was spent is not the balance of what came in and went out.
+            let is_netted = is_money
+                && outline.figures.is_empty()
+                && !self.scope.has("product")
+                && hint.quantity.columns().iter().any(|it| self.scope.is_ledger(it))
+                && outline.filters.iter().all(|it| !it.it.condition.periods().is_empty());
+            require(!is_netted)?;
             self.penalty += penalty::UNLIKELY_HINT * i32::from(is_money != outline.says(HowMuch));
         }
         let is_goods = |at: &&ColumnRef| {

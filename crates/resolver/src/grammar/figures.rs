@@ -190,7 +190,10 @@ impl<'a> Parser<'a> {
     /// "revenue per unit", "ratio of cost to revenue": one total over another.
     pub(super) fn ratio(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         let total = |node: &Node| match node.figure()? {
-            Bare(operand) => operand.role.is_amount().then(|| operand.sum()),
+            Bare(operand) => {
+                let is_tally = matches!(node, Column(it) if it.is_tally() && !it.is_discrete());
+                (operand.role.is_amount() || is_tally).then(|| operand.sum())
+            }
             Settled(measure) => measure.is_total().then_some(measure),
         };
         let (count, top, bottom) = match nodes {

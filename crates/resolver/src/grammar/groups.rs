@@ -37,6 +37,9 @@ impl<'a> Parser<'a> {
     /// Marks what is sorted by: "sort stores by revenue", «по убыванию выручки».
     pub(super) fn sort_key(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         match nodes {
+            [Key(Sort), Key(By), word @ Key(Ascending | Descending), ..] => {
+                Some(Step::Replace(3, vec![word.clone(), SortKey]))
+            }
             [Key(Sort), rest @ ..] => {
                 let by = rest.iter().position(|node| *node == Key(By))?;
                 let marked = [&rest[..by], &[SortKey]].concat();
@@ -57,6 +60,20 @@ impl<'a> Parser<'a> {
             [Key(By), Key(All), ..] => reduce(2, Key(By)),
             [Key(By), Filter(filter), ..] if filter.condition.periods().is_empty() => {
                 reduce(2, nodes[1].clone())
+            }
+            // "books by authors from Peru" may only say whose books.
+            [Key(By), Table(other), Filter(filter), ..]
+                if filter.condition.columns()[0].table == other.name
+                    && self
+                        .source
+                        .windows(2)
+                        .any(|it| it == [Table(self.scope.table), Key(By)])
+                    && self.forks.either() =>
+            {
+                reduce(3, nodes[2].clone())
+            }
+            [Key(Per), Column(field), ..] if field.role.is_measure() && !field.is_discrete() => {
+                None
             }
             // "for each movie" only says that rows are listed.
             [Key(Each | Per), Table(table), ..] if table.name == self.scope.table.name => None,

@@ -28,6 +28,25 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// "The average donation" is the mean of its amount.
+    pub(super) fn average_row(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let [word @ Key(Average | Median), noun @ Table(table), after @ ..] = nodes else {
+            return None;
+        };
+        let is_one_row = table.name == self.scope.table.name
+            && self.own_key(table).is_none_or(|it| it.column.stats.unique)
+            && !self.setting.plurals.contains(noun)
+            && self.scope.has("amount")
+            && self.scope.schema.label_of(table).is_none();
+        if !is_one_row
+            || after.iter().any(|it| it.figure().is_some() || matches!(it, Key(Count | Per)))
+        {
+            return None;
+        }
+        let amount = self.default_figure().ok()?;
+        Some(Step::Replace(2, vec![word.clone(), Figure(amount)]))
+    }
+
     /// "Orders over 500" tests their amount, unless they are counted for something else, as in
     /// "stores with a number of orders over 500".
     pub(super) fn implied_amount(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {

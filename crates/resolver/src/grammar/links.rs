@@ -3,8 +3,9 @@
 use asktab_protocol::Table;
 
 use super::{Node, Outcome, Parser, Problem, require};
-use crate::intent::{Aggregate, Bound, Comparator, Condition, Intent, Measure};
-use crate::schema::path;
+use crate::intent::{Aggregate, Bound, Comparator, Condition, Dimension, Intent, Measure, Shape};
+use crate::lexicon::Keyword::Which;
+use crate::schema::{Role, path};
 use crate::wording::dimension_name;
 
 impl<'a> Parser<'a> {
@@ -17,7 +18,8 @@ impl<'a> Parser<'a> {
             }
             _ => false,
         };
-        if intent.all_measures().flat_map(Measure::parts).any(repeats) {
+        let is_out_of_reach = intent.columns().iter().any(|it| self.scope.field(it).is_none());
+        if is_out_of_reach || intent.all_measures().flat_map(Measure::parts).any(repeats) {
             Err(Problem::NoJoin)
         } else {
             Ok(())
@@ -30,14 +32,65 @@ impl<'a> Parser<'a> {
             let catalog = self.scope.schema.catalog;
             let leads_here = |it: &Table| path(catalog, &it.name, &intent.table).is_some();
             require(!self.first_table().is_some_and(leads_here))?;
-            // "Shops with no staff" is about shops, and not about a table between the two.
-            let is_unlinked = |it: &Condition| matches!(it, Condition::Unlinked(_));
-            require(
-                !intent.filters.iter().any(is_unlinked)
-                    || intent.dimensions.iter().all(|it| self.scope.owns(&it.column)),
-            )?;
+            // Keys alone do not make a listing be about the table that holds them.
+            let mut own = intent.columns().into_iter().filter(|it| self.scope.owns(it)).peekable();
+            let is_only_keys = own.peek().is_some()
+                && own.all(|at| catalog.links.iter().any(|link| link.from == *at));
+            require(!(is_only_keys && intent.measures.is_empty() && self.first_table().is_some()))?;
         }
+        for filter in &intent.filters {
+            // "Shops with no staff" is about shops, and not about a table between the two.
+            if let Condition::Unlinked(link) = filter {
+                let is_subject = self.first_table().is_some_and(|it| it.name == link.to.table);
+                let shows_own = intent.dimensions.iter().all(|it| self.scope.owns(&it.column));
+                require(is_subject || shows_own)?;
+            }
+        }
+        // Beside a column that never repeats, every count is one.
+        let is_key = |at| {
+            self.scope.owns(at)
+                && self
+                    .scope
+                    .field(at)
+                    .is_some_and(|it| it.role == Role::Identifier && it.column.stats.unique)
+        };
+        let counts =
+            intent.all_measures().any(|it| matches!(it, Measure::Rows | Measure::Distinct(_)));
+        let compares = intent.dimensions.len() > 1 || picks_groups(intent);
+        require(!(counts && compares && intent.dimensions.iter().any(|it| is_key(&it.column))))?;
         self.check_empty_groups(intent)
+    }
+
+    /// "The city of the publisher with the most books" ranks publishers, and only shows the city.
+    pub(super) fn group_by_owner(&mut self, intent: &mut Intent) {
+        let is_unique =
+            |it: &Dimension| self.scope.field(&it.column).is_some_and(|it| it.names_rows());
+        if intent.shape != Shape::Groups
+            || !picks_groups(intent)
+            || intent.dimensions.iter().any(is_unique)
+        {
+            return;
+        }
+        let start = self.source.iter().position(|it| *it != Node::Key(Which)).unwrap_or_default();
+        let [Node::Column(field), noun @ Node::Table(table), ..] = &self.source[start..] else {
+            return;
+        };
+        let is_shown = intent.dimensions.iter().any(|it| it.column == field.at);
+        let Some(key) =
+            self.scope.key_of(table).filter(|_| is_shown && field.at.table == table.name)
+        else {
+            return;
+        };
+        // "Which category of products sells most" does rank categories.
+        let means_owner = match (start > 0, self.setting.plurals.contains(noun)) {
+            (true, true) => false,
+            (false, false) => true,
+            _ => self.forks.either(),
+        };
+        if means_owner {
+            let label = self.scope.schema.label_of(table).filter(|it| it.column.stats.unique);
+            intent.dimensions.insert(0, Dimension::plain(label.map_or(key, |it| &it.at)));
+        }
     }
 
     pub(super) fn first_table(&self) -> Option<&'a Table> {
@@ -67,6 +120,10 @@ impl<'a> Parser<'a> {
         }
         Ok(())
     }
+}
+
+fn picks_groups(intent: &Intent) -> bool {
+    !intent.thresholds.is_empty() || intent.order.as_ref().is_some_and(|it| it.limit.is_some())
 }
 
 fn admits_zero(bound: &Bound) -> bool {

@@ -17,10 +17,7 @@ impl<'a> Parser<'a> {
             return false;
         };
         let only_levels = operands.iter().all(|operand| !operand.role.is_amount());
-        let picks_row = outline.filters.iter().any(|filter| {
-            let Condition::OneOf(at, _) = &filter.it.condition else { return false };
-            self.names_rows(&Dimension::plain(at))
-        });
+        let picks_row = self.picks_row(outline);
         let is_scatter = outline.chart == Some(ChartKind::Scatter)
             || (outline.says(Versus)
                 && (self.scope.schema.label_of(self.scope.table).is_some()
@@ -90,11 +87,17 @@ impl<'a> Parser<'a> {
             self.scope.owns(&it.column)
                 && self.scope.field(&it.column).is_some_and(|it| it.variety() >= 0.5)
         };
-        is_plain
-            && outline.rows.is_some_and(follows_columns)
-            && !outline.subjects.is_empty()
-            && (intent.dimensions.iter().filter(|it| self.scope.owns(&it.column)).count() > 1
-                || intent.dimensions.iter().any(mostly_differs))
+        let own_columns = intent.dimensions.iter().filter(|it| self.scope.owns(&it.column)).count();
+        let is_of_rows = outline.rows.is_some_and(follows_columns)
+            && (own_columns > 1 || intent.dimensions.iter().any(mostly_differs));
+        is_plain && !outline.subjects.is_empty() && (is_of_rows || self.picks_row(outline))
+    }
+
+    fn picks_row(&self, outline: &Outline) -> bool {
+        outline.filters.iter().any(|filter| {
+            let Condition::OneOf(at, _) = &filter.it.condition else { return false };
+            self.names_rows(&Dimension::plain(at))
+        })
     }
 
     pub(super) fn list_rows(&mut self, outline: &Outline, intent: &mut Intent) -> Outcome<()> {

@@ -140,7 +140,7 @@ impl<'a> Parser<'a> {
     }
 
     fn read(&mut self, mut nodes: Vec<Node<'a>>) -> Outcome<Reading> {
-        self.apply(&mut nodes, &[Self::tidy, Self::versus_axis, Self::spot]);
+        self.apply(&mut nodes, &[Self::tidy, Self::loose_axis, Self::spot]);
         self.settle_years(&mut nodes)?;
         self.apply(
             &mut nodes,
@@ -156,6 +156,7 @@ impl<'a> Parser<'a> {
                 Self::bound,
                 Self::numbered_row,
                 Self::implied_amount,
+                Self::average_row,
                 Self::noun_phrase,
                 Self::extreme,
                 Self::flag_filter,

@@ -189,6 +189,14 @@ impl<'a> Parser<'a> {
         }
         let ranks = nodes.iter().any(|node| matches!(node, Extreme(_)));
         let is_listed = matches!(before, Some(Key(And | Comma | Which)));
+        // "how much did corporate customers spend" is one figure.
+        if outline.says(HowMuch)
+            && !ranks
+            && matches!(before, Some(Filter(_)))
+            && matches!(noun, Table(_))
+        {
+            return Ok(());
+        }
         if let Some(figure) = outline.figures.last().filter(|_| !ranks && !is_listed) {
             // "revenue of all stores" and "average price of products" break nothing down.
             let is_filtered = |table: &asktab_protocol::Table| {

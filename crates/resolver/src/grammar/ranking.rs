@@ -27,6 +27,9 @@ impl<'a> Parser<'a> {
             return self.take_as_aggregates(outline).map(|()| false);
         }
         let Placed { at, it: extreme } = extreme;
+        // Where a row is one line of an order, the largest row is not the largest order.
+        let has_lines = self.own_key(self.scope.table).is_some_and(|it| !it.column.stats.unique);
+        require(!(has_lines && self.ranks_one_row(outline)))?;
         let key = self.ranking_key(outline, at, &extreme)?;
         let limit = self.limit(outline, &extreme)?;
         // Neither "average revenue of the top 5 stores" nor "which city has the biggest store"
@@ -217,6 +220,17 @@ impl<'a> Parser<'a> {
         }))
     }
 
+    /// "Which customer has the largest order" adds nothing up.
+    fn ranks_one_row(&self, outline: &Outline) -> bool {
+        let ([extreme], Some(rows)) = (&outline.extremes[..], outline.rows) else { return false };
+        let figures = outline.figures.iter().filter(|it| it.at == extreme.at + 1).count();
+        let table = Node::Table(self.scope.table);
+        rows == extreme.at + 1 + figures
+            && self.source.contains(&table)
+            && !self.setting.plurals.contains(&table)
+            && !matches!(extreme.it.word, Most | Fewest)
+    }
+
     fn ranks_rows(&self, outline: &Outline, role: Role) -> bool {
         let mostly_differs = |dimension: &Dimension| {
             dimension.grain.is_none()
@@ -234,7 +248,8 @@ impl<'a> Parser<'a> {
                     && outline.subjects.iter().all(|subject| subject.at < rows.min(it.at))
             });
         outline.figures.iter().all(|figure| figure.it.bare().is_some())
-            && (outline.subjects.is_empty()
+            && (self.ranks_one_row(outline)
+                || outline.subjects.is_empty()
                 || outline.subjects.iter().any(is_row)
                 || (ranks_named_rows && !role.is_amount()))
     }

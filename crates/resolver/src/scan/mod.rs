@@ -4,6 +4,7 @@
 mod atoms;
 mod literals;
 mod names;
+mod owners;
 mod question;
 mod typos;
 mod values;
@@ -151,8 +152,13 @@ impl<'a> Scanner<'a> {
             edges.extend(readings.into_iter().map(|nodes| Edge::new(atoms.clone(), nodes, cost)));
         }
         // "at least" is never "at" and "least", but "and under" can start a second test.
+        // Of two phrases that overlap, as in "as a line chart", the first can be taken apart.
         let is_fixed = |edge: &&Edge| {
+            let Range { start, end } = edge.atoms;
+            let overlaps =
+                |it: &Edge| (start + 1..end).contains(&it.atoms.start) && it.atoms.end > end;
             !matches!(edge.nodes[..], [Node::Key(Keyword::OrMore | Keyword::OrLess)])
+                && !edges.iter().any(overlaps)
         };
         let spans: Vec<_> = edges.iter().filter(is_fixed).map(|edge| edge.atoms.clone()).collect();
         edges.retain(|edge| !spans.iter().any(|other| is_inside(&edge.atoms, other)));

@@ -6,6 +6,7 @@ use asktab_protocol::Table;
 use asktab_text::{Word, transliterates, words};
 
 use super::atoms::is_sign;
+use super::owners::drop_others_labels;
 use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
 use crate::intent::Quantity;
@@ -47,6 +48,7 @@ impl<'a> Scanner<'a> {
         let named_tables: Vec<_> =
             edges.iter().filter(|it| it.cost == cost::TABLE).cloned().collect();
         edges.retain(|edge| !named_tables.iter().any(|table| self.overshadows(table, edge)));
+        drop_others_labels(&mut edges, &named_tables, keywords, self);
         edges
     }
 
@@ -58,10 +60,14 @@ impl<'a> Scanner<'a> {
         };
         let groups_rows = field.at.table == table.name
             && field.role != Role::Moment
+            && !field.role.is_measure()
             && !field.column.stats.unique;
+        // "Pet" is no word for `pet_age`, though "sales" is one for `sales_amount`.
+        let is_prefix =
+            field.name.without(&Name::new(&table.name)).is_some() && !field.role.is_amount();
         named.atoms == other.atoms
             && other.cost >= cost::CORE
-            && !field.role.is_measure()
+            && (is_prefix || !field.role.is_measure())
             && !groups_rows
     }
 
@@ -97,7 +103,8 @@ impl<'a> Scanner<'a> {
         let lists_sales =
             || has("date") && has("product") && self.scope.figure("revenue").is_some();
         // A table named "sales" holds sales, though the word also means revenue.
-        let is_thing = concept != "revenue";
+        // Nor does "in stock" only say that the table is the inventory.
+        let is_thing = !["revenue", "stock"].contains(&concept);
         (name.is(concept) && is_thing)
             || (concept == "sale" && table.name == self.scope.table.name && lists_sales())
     }

@@ -138,6 +138,11 @@ impl<'a> Field<'a> {
         self.column.kind == ColumnType::Number
     }
 
+    /// Whole numbers under a plural header, such as "Calls".
+    pub fn is_tally(&self) -> bool {
+        self.role == Role::Number && self.column.stats.whole && self.name.looks_plural()
+    }
+
     pub fn is_discrete(&self) -> bool {
         self.column.stats.whole
             && self.column.stats.distinct.is_some_and(|count| count <= MOST_CATEGORIES)

@@ -5,7 +5,8 @@ mod field;
 mod joins;
 mod name;
 
-use asktab_protocol::{Catalog, ColumnRef, Link, Table};
+use asktab_protocol::{Catalog, ColumnRef, Distribution, Link, Table};
+use asktab_text::words;
 
 use crate::lexicon::{CONCEPTS, Concept, ConceptRole};
 pub use derived::{Figure, Operand};
@@ -23,7 +24,9 @@ impl<'a> Schema<'a> {
         let mut fields = Vec::new();
         for table in &catalog.tables {
             let mut own: Vec<_> = table.columns.iter().map(|it| Field::new(table, it)).collect();
-            let has_quantity = own.iter().any(|it| it.is_number() && it.name.is("quantity"));
+            let has_quantity = own.iter().any(|it| {
+                it.is_number() && (it.name.is("quantity") || it.name.head() == Some("stock"))
+            });
             for field in &mut own {
                 let is_key = |link: &Link| link.from == field.at || link.to == field.at;
                 field.role = match field.judge_role(has_quantity) {
@@ -111,6 +114,23 @@ impl<'a> Scope<'a> {
 
     pub fn has(&self, concept: &str) -> bool {
         self.fields.iter().any(|field| field.name.is(concept))
+    }
+
+    /// Whether money goes both ways in this column, told by its sign or by a column of kinds.
+    pub fn is_ledger(&self, amount: &ColumnRef) -> bool {
+        let is_outgoing = |(value, _): &(String, _)| {
+            concepts_named(&words(value)).iter().any(|it| ["expense", "debit"].contains(it))
+        };
+        let tells_direction = |field: &Field| match &field.column.stats.distribution {
+            Distribution::Top(values) => values.len() > 1 && values.iter().any(is_outgoing),
+            _ => false,
+        };
+        let range = self.field(amount).and_then(Field::range);
+        range.is_some_and(|(lowest, highest)| highest > 0.0 && -lowest > highest / 10.0)
+            || self
+                .schema
+                .fields_of(&amount.table)
+                .any(|it| !it.name.is("payment") && tells_direction(it))
     }
 
     /// The column by which this table's rows reach a row of another.

@@ -7,7 +7,8 @@ use asktab_resolver::{Context, Intent, Plan, Resolution, resolve};
 use asktab_text::ValueIndex;
 use chrono::NaiveDate;
 
-pub const NAMES: [&str; 5] = ["sales", "продажи", "movies", "staff", "shop"];
+pub const NAMES: [&str; 9] =
+    ["sales", "продажи", "movies", "staff", "shop", "expenses", "bank", "stock", "kennel"];
 const TODAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 8, 12).unwrap();
 
 pub struct Fixture {
@@ -23,6 +24,10 @@ impl Fixture {
             "movies" => Self::of(vec![movies()]),
             "staff" => Self::of(vec![staff()]),
             "shop" => shop(),
+            "expenses" => Self::of(vec![expenses()]),
+            "bank" => Self::of(vec![bank()]),
+            "stock" => Self::of(vec![stock()]),
+            "kennel" => kennel(),
             _ => panic!("no fixture `{name}`"),
         }
     }
@@ -226,5 +231,77 @@ fn shop() -> Fixture {
         Fixture::of(tables.map(|(name, rows, columns)| table(name, rows, columns)).into());
     let link = |key, to| Link { from: ColumnRef::new("orders", key), to: ColumnRef::new(to, "id") };
     fixture.catalog.links = vec![link("customer_id", "customers"), link("product_id", "products")];
+    fixture
+}
+
+fn expenses() -> Table {
+    let columns = vec![
+        date("paid_on", "2025-01-01", "2026-07-31"),
+        text("vendor", 12, "Skyways, Paperworks"),
+        text("expense_category", 5, "Travel, Rent"),
+        number("amount_usd", 280, 4, 5_000),
+        number("miles", 90, 0, 700),
+    ];
+    table("expenses", 300, columns)
+}
+
+fn bank() -> Table {
+    let columns = vec![
+        date("Date", "2026-01-01", "2026-07-31"),
+        text("Payee", 30, "Bakery, Landlord"),
+        number("Amount", 180, -900, 2_000),
+    ];
+    table("movements", 200, columns)
+}
+
+fn stock() -> Table {
+    let columns = vec![
+        text("Item Name", 40, "Rake, Spade"),
+        text("Category", 3, "Garden, Paint"),
+        number("Units In Stock", 35, 0, 200),
+        number("Unit Cost", 30, 1, 50),
+    ];
+    table("inventory", 40, columns)
+}
+
+/// Champions are some of the dogs, so the two look each other up. No link is known for `Breed`.
+fn kennel() -> Fixture {
+    let owners = vec![
+        number("owner_id", 30, 1, 30),
+        text("name", 30, "Mira Holt"),
+        text("town", 4, "Derry, Cork"),
+        number("age", 25, 19, 80),
+    ];
+    let dogs = vec![
+        number("dog_id", 60, 1, 60),
+        number("owner_id", 26, 1, 30),
+        number("Breed", 8, 1, 8),
+        text("name", 60, "Biscuit"),
+        text("colour", 4, "black, brindle"),
+        text("coat", 3, "wiry, smooth"),
+        number("dog_age", 14, 1, 14),
+        date("birth_date", "2012-01-01", "2025-12-31"),
+    ];
+    let champions = vec![
+        number("dog_id", 50, 1, 60),
+        number("score", 40, 50, 100),
+        number("Average", 30, 50, 100),
+    ];
+    let breeds = vec![number("ref", 8, 1, 8), text("pedigree", 8, "Beagle")];
+    let tables = [
+        ("owners", 30, owners),
+        ("dogs", 60, dogs),
+        ("champions", 50, champions),
+        ("breeds", 8, breeds),
+    ];
+    let mut fixture =
+        Fixture::of(tables.map(|(name, rows, columns)| table(name, rows, columns)).into());
+    let link =
+        |from, to, key| Link { from: ColumnRef::new(from, key), to: ColumnRef::new(to, key) };
+    fixture.catalog.links = vec![
+        link("dogs", "owners", "owner_id"),
+        link("champions", "dogs", "dog_id"),
+        link("dogs", "champions", "dog_id"),
+    ];
     fixture
 }

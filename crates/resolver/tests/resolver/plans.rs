@@ -166,3 +166,16 @@ fn any_result_can_be_described() {
         "Sales is highest for 2025 (4,000) and lowest for 2024 (3,000)."
     );
 }
+
+#[test]
+fn a_listing_keeps_repeats_unless_different_values_are_asked_for() {
+    let kennel = Fixture::named("kennel");
+    assert!(!kennel.plan("colour and coat of dogs").sql.contains("GROUP BY"));
+    assert!(kennel.plan("distinct colour and coat of dogs").sql.contains("GROUP BY"));
+}
+
+#[test]
+fn a_ranking_of_the_fewest_says_that_it_misses_those_with_none() {
+    let plan = Fixture::named("kennel").plan("which owner has the fewest dogs");
+    assert!(plan.assumptions.iter().any(|it| it.contains("only if it has rows")), "{plan:#?}");
+}
