@@ -25,12 +25,12 @@ pub fn kinds_that_fit(result: &ResultSet) -> Vec<ChartKind> {
 fn roles(result: &ResultSet) -> (Vec<Column<'_>>, Vec<Column<'_>>) {
     let (mut labels, mut figures): (Vec<_>, Vec<_>) =
         Column::all(result).partition(|column| !column.is_number() || column.is_time());
-    // Grouping by a number, such as cylinders, puts it first with each value once.
-    if labels.is_empty()
-        && let [first, _, ..] = figures[..]
+    // Grouping by a number, such as cylinders, gives a few whole values that help to name each row.
+    if let [first, _, ..] = figures[..]
         && first.is_whole()
-        && (2..=60).contains(&result.row_count)
-        && first.distinct() == result.head.len()
+        && (2..=60).contains(&first.distinct())
+        && keyed(result, &labels).is_none()
+        && keyed(result, &[&labels[..], &[first]].concat()).is_some()
     {
         labels.push(figures.remove(0));
     }
