@@ -1,4 +1,4 @@
-use crate::limits::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROW_BYTES, MAX_TABLE_BYTES};
+use crate::limits::{MAX_EXPANSION, MAX_GRID_CELLS, MAX_WHOLE_FILE_BYTES, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROW_BYTES, MAX_TABLE_BYTES};
 
 /// Why a file gave no table. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -11,7 +11,7 @@ pub enum ReadError {
 
     #[error(
         "This is a binary file, or UTF-16 text without a byte-order mark. \
-         Save the table as CSV in UTF-8."
+         Save the table as CSV in UTF-8, or as XLSX."
     )]
     Binary,
 
@@ -46,5 +46,53 @@ pub enum ReadError {
     Changed,
 
     #[error("The file could not be read ({0}). Check that it is still there, and open it again.")]
-    Io(#[from] std::io::Error),
+    Io(std::io::Error),
+
+    #[error("This {kind} is damaged or cut off ({cause}). Export or download it again.")]
+    Damaged { kind: &'static str, cause: String },
+
+    #[error("The file is protected by a password. Save a copy without one, and open that.")]
+    Password,
+
+    #[error(
+        "The archive unpacks to more than {MAX_EXPANSION} times its size or more than {} GB, which \
+         is the limit. Unpack it, or save the table as CSV.",
+        MAX_FILE_BYTES >> 30
+    )]
+    Expansion,
+
+    #[error(
+        "A workbook, Parquet, Arrow or JSON file may be {} GB at most. Split it, or save it as CSV.",
+        MAX_WHOLE_FILE_BYTES >> 30
+    )]
+    WholeFileTooLarge,
+
+    #[error(
+        "A sheet or JSON file may hold {} million cells and {} GB of text at most. Split it, or save it as CSV.",
+        MAX_GRID_CELLS / 1_000_000,
+        MAX_WHOLE_FILE_BYTES >> 30
+    )]
+    TooManyCells,
+
+    #[error("The workbook has no sheet {0}.")]
+    NoSuchSheet(String),
+
+    #[error("{0} cannot be used here. Choose another, or let it be found.")]
+    BadChoice(String),
+
+    #[error("The files cannot be stacked: {0}.")]
+    Unlike(String),
+}
+
+impl ReadError {
+    pub(crate) fn damaged(kind: &'static str, cause: impl std::fmt::Display) -> Self {
+        Self::Damaged { kind, cause: cause.to_string().chars().take(200).collect() }
+    }
+}
+
+/// A refusal from within a reader travels as an I/O error, and is taken out again here.
+impl From<std::io::Error> for ReadError {
+    fn from(error: std::io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
+    }
 }

@@ -7,3 +7,15 @@ pub const MAX_COLUMNS: usize = 16_384;
 pub const MAX_ROW_BYTES: usize = 16 * MIB;
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 pub const MAX_TABLE_BYTES: u64 = 2 << 30;
+/// For the formats that are held whole while they are read: workbooks, Parquet, Arrow and JSON.
+pub const MAX_WHOLE_FILE_BYTES: u64 = 1 << 30;
+/// For a sheet or a JSON file, blank cells within its rows included.
+pub const MAX_GRID_CELLS: usize = 50_000_000;
+/// Tables pack to a fifth or a fiftieth. Small archives may unpack to `FREE_EXPANSION` regardless.
+pub const MAX_EXPANSION: u64 = 200;
+const FREE_EXPANSION: u64 = 64 << 20;
+
+pub fn check_expansion(packed: u64, unpacked: u64) -> Result<(), crate::ReadError> {
+    let allowed = packed.saturating_mul(MAX_EXPANSION).clamp(FREE_EXPANSION, MAX_FILE_BYTES);
+    if unpacked > allowed { Err(crate::ReadError::Expansion) } else { Ok(()) }
+}

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use asktab_protocol::Reading;
+
 use crate::ReadError;
 
 /// A table's rows as the file has them, titles and empty rows included.
@@ -24,8 +26,11 @@ pub trait Rows {
 
     fn rewind(&mut self) -> Result<(), ReadError>;
 
-    /// Whether the format suggests a locale that writes `1,5`.
-    fn suggests_decimal_comma(&self) -> bool;
+    /// The columns' names, where the format gives them apart from the rows.
+    fn names(&self) -> Option<&[String]>;
+
+    /// The format, with its encoding and separator.
+    fn reading(&self) -> Reading;
 
     /// What the format decided, once every row has been read.
     fn notes(&self) -> Vec<String>;
@@ -40,6 +45,8 @@ pub struct Row {
     pub gap: u64,
     text: String,
     spans: Vec<Range<usize>>,
+    /// Which cells the file holds as numbers. Empty for formats that hold only text.
+    numbers: Vec<bool>,
 }
 
 impl Row {
@@ -49,6 +56,7 @@ impl Row {
         self.text.clear();
         self.text.push_str(text);
         self.spans.clear();
+        self.numbers.clear();
     }
 
     #[inline]
@@ -67,6 +75,29 @@ impl Row {
         let start = self.text.len();
         self.text.push_str(cell);
         self.push_span(start..self.text.len());
+    }
+
+    pub fn push_typed(&mut self, cell: &str, is_number: bool) {
+        self.numbers.resize(self.spans.len(), false);
+        self.numbers.push(is_number);
+        self.push(cell);
+    }
+
+    pub fn pad_to(&mut self, length: usize) {
+        self.spans.resize(length.max(self.spans.len()), 0..0);
+    }
+
+    /// A place past the end of the row is left alone.
+    pub fn replace(&mut self, index: usize, cell: &str) {
+        if index < self.spans.len() {
+            self.push(cell);
+            self.spans.swap_remove(index);
+        }
+    }
+
+    #[inline]
+    pub fn is_number(&self, index: usize) -> bool {
+        self.numbers.get(index) == Some(&true)
     }
 
     /// The number of cells, empty ones included.

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Value;
+use crate::{Reading, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
@@ -34,6 +34,7 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// What the reader decided about the file, in sentences.
     pub notes: Vec<String>,
+    pub reading: Reading,
     /// The person's own words for the table, from a profile.
     pub description: Option<String>,
     pub rules: Vec<String>,
@@ -135,9 +136,9 @@ pub struct Link {
     pub to: ColumnRef,
 }
 
-/// Names a table after its file's stem, with a number where that name is taken.
-pub fn table_name<'a>(file_name: &str, taken: impl Iterator<Item = &'a str>) -> String {
-    let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem).trim();
+/// Gives a table its wanted name, with a number where that is taken.
+pub fn table_name<'a>(wanted: &str, taken: impl Iterator<Item = &'a str>) -> String {
+    let stem = wanted.trim();
     let stem = if stem.is_empty() { "table" } else { stem };
     let taken: Vec<String> = taken.map(str::to_lowercase).collect();
     let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|n| format!("{stem}_{n}")));

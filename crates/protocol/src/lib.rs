@@ -5,6 +5,7 @@ mod chart;
 mod failure;
 mod language;
 mod message;
+mod reading;
 mod rows;
 
 pub use catalog::{
@@ -14,4 +15,7 @@ pub use chart::{ChartKind, ChartSpec};
 pub use failure::{Failure, FailureKind};
 pub use language::Language;
 pub use message::{Envelope, Query, Request, Response, ValueMatch, WorkerEvent};
+pub use reading::{
+    CellText, ColumnOrigin, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice, parts_of,
+};
 pub use rows::{Field, ResultId, ResultSet, Row, Value};

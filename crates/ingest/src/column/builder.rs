@@ -14,12 +14,17 @@ use crate::notes::Examples;
 
 /// The spreadsheet serial number of 1 January 1970.
 const SERIAL_OF_EPOCH: f64 = 25_569.0;
+const DAYS_FROM_1900_TO_1904: f64 = 1_462.0;
+/// How many unreadable cells of a column are offered for correction.
+const MAX_LISTED_STRAYS: usize = 50;
+const MAX_LISTED_CHARACTERS: usize = 200;
 
 pub struct Builder {
     format: Format,
     values: Values,
     /// Cells that did not fit the format.
     pub strays: Examples,
+    pub first_strays: Vec<(u64, String)>,
     /// The different ways in which "no value" was written.
     pub markers: Vec<String>,
     pub marked: u64,
@@ -47,7 +52,7 @@ impl Builder {
             }
             _ => Values::Date(Date32Builder::with_capacity(0)),
         };
-        Self { format, values, strays: Examples::default(), markers: Vec::new(), marked: 0 }
+        Self { format, values, strays: Examples::default(), first_strays: Vec::new(), markers: Vec::new(), marked: 0 }
     }
 
     #[inline]
@@ -99,7 +104,12 @@ impl Builder {
                     self.markers.push(text.to_owned());
                 }
             }
-            _ => self.strays.add_cell(line, text),
+            _ => {
+                self.strays.add_cell(line, text);
+                if self.first_strays.len() < MAX_LISTED_STRAYS {
+                    self.first_strays.push((line, text.chars().take(MAX_LISTED_CHARACTERS).collect()));
+                }
+            }
         }
     }
 }
@@ -140,8 +150,8 @@ fn as_micros(format: Format, cell: &Cell) -> Option<i64> {
             let time = date.time.map_or(0, |t| if to_utc { t.micros_in_utc() } else { t.micros });
             Some(i64::from(date.reading(month_first)?) * MICROS_PER_DAY + time)
         }
-        (Format::SerialDate { decimal_comma, .. }, Cell::Number(number)) => {
-            let days = number.reading(decimal_comma)?.value - SERIAL_OF_EPOCH;
+        (Format::SerialDate { decimal_comma, from_1904, .. }, Cell::Number(number)) => {
+            let days = number.reading(decimal_comma)?.value - SERIAL_OF_EPOCH + if from_1904 { DAYS_FROM_1900_TO_1904 } else { 0.0 };
             ((days * 86_400.0).round() as i64).checked_mul(1_000_000)
         }
         (Format::CompactDate, Cell::Number(number)) => {

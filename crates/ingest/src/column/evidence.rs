@@ -60,9 +60,12 @@ pub struct Dates {
 impl Evidence {
     /// Classifies a cell and counts it.
     #[inline]
-    pub fn observe(&mut self, text: &str, line: u64) -> Cell {
+    pub fn observe(&mut self, text: &str, line: u64, is_number: bool) -> Cell {
         let is_settled = self.texts.count >= SETTLING_TEXTS.max(self.values());
-        let cell = if is_settled { Cell::of_text(text) } else { Cell::of(text) };
+        let mut cell = if is_settled { Cell::of_text(text) } else { Cell::of(text) };
+        if is_number && let Cell::Number(number) = &mut cell {
+            number.with_comma = number.with_point;
+        }
         match &cell {
             Cell::Empty => return cell,
             Cell::Number(number) => self.numbers.add(number, text, line),

@@ -2,6 +2,8 @@
 //!
 //! When in doubt a column stays text, which loses nothing.
 
+use asktab_protocol::TypeChoice;
+
 use super::evidence::{Dates, Evidence, Numbers};
 use super::hint;
 use crate::notes::quote;
@@ -28,8 +30,9 @@ pub enum Format {
         with_time: bool,
         to_utc: bool,
     },
-    /// Days since the end of 1899, as spreadsheets count them.
+    /// Days since the end of 1899, as spreadsheets count them, or since 1904, as old Macs did.
     SerialDate {
+        from_1904: bool,
         decimal_comma: bool,
         with_time: bool,
     },
@@ -41,6 +44,14 @@ pub struct Choice {
     pub format: Format,
     /// Each goes on from the column's name.
     pub remarks: Vec<String>,
+    /// The other way to read the column, where its cells allow two.
+    pub alternative: Option<TypeChoice>,
+}
+
+impl Choice {
+    pub fn plain(format: Format) -> Self {
+        Self { format, remarks: Vec::new(), alternative: None }
+    }
 }
 
 /// What the whole file shows of its locale. It settles what a column cannot settle alone.
@@ -74,7 +85,7 @@ pub fn choose(header: &str, evidence: &Evidence, locale: &Locale) -> Choice {
     } else if is_nearly_all(readable(dates.count, dates.only), cells) {
         choose_date(dates, locale)
     } else if *booleans == cells && cells > 0 {
-        Choice { format: Format::Boolean, remarks: Vec::new() }
+        Choice::plain(Format::Boolean)
     } else {
         text(evidence, explain_mixture(evidence, cells))
     }
@@ -94,6 +105,7 @@ fn text(evidence: &Evidence, reason: Option<String>) -> Choice {
             .map(|reason| format!("was kept as text, since {reason}"))
             .into_iter()
             .collect(),
+        alternative: None,
     }
 }
 
@@ -140,18 +152,20 @@ fn choose_number(header: &str, evidence: &Evidence, locale: &Locale) -> Choice {
     }
     if whole && is_within(COMPACT_DATES) && hint::names_a_date(header) {
         let remark = "holds numbers that were read as dates: year, month, day.";
-        return Choice { format: Format::CompactDate, remarks: vec![remark.into()] };
+        return Choice { format: Format::CompactDate, remarks: vec![remark.into()], alternative: None };
     }
     if is_within(SERIAL_DATES) && hint::names_a_date(header) {
         let remark = "holds numbers that were read as spreadsheet dates, counted from 1900.";
-        let format = Format::SerialDate { decimal_comma, with_time: !whole };
-        return Choice { format, remarks: vec![remark.into()] };
+        let format = Format::SerialDate { decimal_comma, with_time: !whole, from_1904: false };
+        return Choice { format, remarks: vec![remark.into()], alternative: Some(TypeChoice::Serial1904) };
     }
+    let other = if decimal_comma { TypeChoice::DecimalPoint } else { TypeChoice::DecimalComma };
+    let alternative = (doubt.is_some() && numbers.only == [0, 0]).then_some(other);
     let mut remarks = Vec::from_iter(doubt);
     if numbers.units == ["%"] && numbers.with_unit < numbers.count {
         remarks.push("has numbers without a % sign, which were read as percentages too.".into());
     }
-    Choice { format: Format::Number { decimal_comma, whole }, remarks }
+    Choice { format: Format::Number { decimal_comma, whole }, remarks, alternative }
 }
 
 /// Whether the decimal mark is a comma, with a remark if that was a guess.
@@ -187,12 +201,13 @@ fn choose_date(dates: &Dates, locale: &Locale) -> Choice {
     let mut remarks = Vec::new();
     let [day_only, month_only] = dates.only;
     let mut month_first = month_only > day_only;
+    let mut alternative = None;
     if let Some(example) = dates.ambiguous.as_ref().filter(|_| day_only == month_only) {
         let guess = dates.looks_american && !locale.suggests_decimal_comma;
         month_first = locale.month_first.unwrap_or(guess);
+        alternative = Some(if month_first { TypeChoice::DayFirst } else { TypeChoice::MonthFirst });
         remarks.push(format!(
-            "has dates such as {} that can be read two ways. They were read {} first. \
-             If that is wrong, save them as year-month-day.",
+            "has dates such as {} that can be read two ways. They were read {} first.",
             quote(example),
             if month_first { "month" } else { "day" }
         ));
@@ -206,5 +221,5 @@ fn choose_date(dates: &Dates, locale: &Locale) -> Choice {
         _ => remarks.push("has times with different offsets, which were converted to UTC.".into()),
     }
     let to_utc = dates.offsets.len() > 1;
-    Choice { format: Format::Date { month_first, with_time: dates.has_time, to_utc }, remarks }
+    Choice { format: Format::Date { month_first, with_time: dates.has_time, to_utc }, remarks, alternative }
 }

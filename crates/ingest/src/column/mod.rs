@@ -4,11 +4,15 @@
 //! arrays are good only if the evidence then chooses the same formats.
 
 mod builder;
+mod chosen;
 mod evidence;
 mod format;
 pub mod hint;
 
+use std::collections::BTreeMap;
+
 use arrow_array::ArrayRef;
+use asktab_protocol::TypeChoice;
 
 pub use self::builder::Builder;
 pub use self::evidence::Evidence;
@@ -57,7 +61,7 @@ impl Columns {
         let width = row.len().max(self.builders.len());
         for (at, evidence) in self.evidence.iter_mut().enumerate().take(width) {
             let text = row.cell(at);
-            let cell = evidence.observe(text, row.line);
+            let cell = evidence.observe(text, row.line, row.is_number(at));
             if let Some(builder) = self.builders.get_mut(at) {
                 builder.push(&cell, text, row.line);
             }
@@ -95,9 +99,12 @@ impl Columns {
         Sums { rows: self.rows, columns: self.evidence.iter().map(|it| it.numbers.sums).collect() }
     }
 
-    pub fn choose(&self, layout: &Layout, suggests_decimal_comma: bool) -> Vec<Choice> {
+    pub fn choose(&self, layout: &Layout, suggests_decimal_comma: bool, types: &BTreeMap<usize, TypeChoice>) -> Vec<Choice> {
         let locale = Locale::of(&self.evidence, suggests_decimal_comma);
-        let choose = |(at, evidence)| format::choose(layout.name(at), evidence, &locale);
+        let choose = |(at, evidence)| match types.get(&at) {
+            Some(chosen) => chosen::apply(*chosen, evidence),
+            None => format::choose(layout.name(at), evidence, &locale),
+        };
         self.evidence.iter().enumerate().map(choose).collect()
     }
 }

@@ -6,6 +6,8 @@ pub mod names;
 mod shape;
 mod start;
 
+use asktab_protocol::HeaderChoice;
+
 use self::header::Header;
 pub use self::shape::Shape;
 pub use self::start::MAX_TITLE_ROWS;
@@ -53,6 +55,36 @@ impl Layout {
             rows_above: start + header.height,
             shape: Shape::of(data),
             notes,
+        })
+    }
+
+    /// For a format that names its columns itself.
+    pub fn named(names: &[String], rows: &[Row]) -> Self {
+        Self {
+            names: names.iter().map(|name| names::tidy(name)).collect(),
+            units: Vec::new(),
+            header_rows: Vec::new(),
+            rows_above: 0,
+            width: names.len(),
+            shape: Shape::of(rows),
+            notes: Vec::new(),
+        }
+    }
+
+    /// With the header where the person says. There is none if that line is not among `rows`.
+    pub fn chosen(rows: &[Row], header: HeaderChoice) -> Option<Self> {
+        let HeaderChoice::Line(line) = header else {
+            return Some(Self { width: rows.first()?.len(), ..Self::named(&[], rows) });
+        };
+        let at = rows.iter().position(|row| row.line == line)?;
+        let names: Vec<String> = rows[at].cells().take(rows[at].extent()).map(Into::into).collect();
+        let mut titles = Examples::default();
+        rows[..at].iter().for_each(|row| titles.add_row(row));
+        Some(Self {
+            header_rows: vec![rows[at].clone()],
+            rows_above: at + 1,
+            notes: Vec::from_iter(titles.note("Lines above the table were left out")),
+            ..Self::named(&names, &rows[at + 1..])
         })
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::{Field, Schema};
+use asktab_protocol::{CellText, ColumnOrigin};
 
 use super::{Reading, date_time};
 use crate::cell::Cell;
@@ -14,7 +15,7 @@ use crate::{ColumnReading, ReadTable};
 
 const MAX_COLUMN_NOTES: usize = 100;
 
-pub fn table(layout: &Layout, mut reading: Reading, mut notes: Vec<String>) -> ReadTable {
+pub fn table(layout: &Layout, mut reading: Reading, mut found: asktab_protocol::Reading, mut notes: Vec<String>) -> ReadTable {
     notes.extend_from_slice(&layout.notes);
     notes.extend(reading.report.notes());
     let headers = (0..reading.choices.len()).map(|at| (at, layout.name(at)));
@@ -35,13 +36,19 @@ pub fn table(layout: &Layout, mut reading: Reading, mut notes: Vec<String>) -> R
         let unit = in_cells.or_else(|| layout.unit(*at)).filter(|_| is_number);
         columns
             .push(ColumnReading { unit: unit.map(Into::into), unreadable: builder.strays.count });
+        let stray = |(line, text)| CellText { line, place: *at, text };
+        found.columns.push(ColumnOrigin {
+            place: Some(*at),
+            alternative: reading.choices[*at].alternative,
+            strays: builder.first_strays.drain(..).map(stray).collect(),
+        });
     }
     let schema = Arc::new(Schema::new(fields));
     let batches = reading.columns.batches.iter().map(|arrays| {
         let arrays = kept.iter().map(|&(at, _)| arrays[at].clone()).collect();
         RecordBatch::try_new(schema.clone(), arrays).expect("each builder has a cell for each row")
     });
-    let mut table = ReadTable { batches: batches.collect(), schema, columns, notes };
+    let mut table = ReadTable { batches: batches.collect(), schema, columns, notes, reading: found };
     if table.batches.is_empty() {
         table.notes.push("The file has a header and no rows.".into());
     }
@@ -87,7 +94,7 @@ fn total_difference(reading: &Reading, at: usize, name: &str) -> Option<String> 
     else {
         return None;
     };
-    let stated = number.reading(decimal_comma)?.value;
+    let stated = number.reading(decimal_comma && !row.is_number(at))?.value;
     let sum = reading.columns.evidence[at].numbers.sums[usize::from(decimal_comma)];
     // Rounding hides the dust of adding floats.
     let rounded = |value: f64| (value * 1e4).round() / 1e4;

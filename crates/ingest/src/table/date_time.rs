@@ -36,6 +36,7 @@ pub fn join(table: &mut ReadTable) -> Option<()> {
         *batch = RecordBatch::try_new(table.schema.clone(), arrays).expect("the lengths agree");
     }
     table.columns.push(ColumnReading { unit: None, unreadable: table.columns[at].unreadable });
+    table.reading.columns.push(Default::default());
     table.notes.push(note);
     Some(())
 }

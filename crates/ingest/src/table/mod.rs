@@ -3,6 +3,8 @@
 mod assemble;
 mod date_time;
 
+use asktab_protocol::{HeaderChoice, ReadOptions};
+
 use crate::body::{Body, Report};
 use crate::column::{Choice, Columns, Format};
 use crate::layout::{Layout, MAX_TITLE_ROWS};
@@ -29,10 +31,15 @@ struct Reading {
     choices: Vec<Choice>,
 }
 
-pub fn read(rows: &mut dyn Rows) -> Result<ReadTable, ReadError> {
+pub fn read(rows: &mut dyn Rows, options: &ReadOptions) -> Result<ReadTable, ReadError> {
     let sample = take_sample(rows)?;
-    let layout = Layout::find(&sample).ok_or(ReadError::Empty)?;
-    let decimal_comma = rows.suggests_decimal_comma();
+    let layout = match (rows.names(), options.header) {
+        (Some(names), _) => Layout::named(names, &sample),
+        (None, Some(header)) if !sample.is_empty() => Layout::chosen(&sample, header)
+            .ok_or_else(|| ReadError::BadChoice("A header line that is empty or far down".into()))?,
+        (None, _) => Layout::find(&sample).ok_or(ReadError::Empty)?,
+    };
+    let decimal_comma = rows.reading().separator == Some(';');
     let start_reading = |plan: &Plan| {
         let columns = Columns::new(layout.width, &plan.formats);
         let mut body = Body::new(&layout, columns, plan.keeps_leading_total);
@@ -42,7 +49,7 @@ pub fn read(rows: &mut dyn Rows) -> Result<ReadTable, ReadError> {
     let finish_reading = |body: Body| {
         let (mut columns, report) = body.finish();
         columns.close_batch();
-        Reading { choices: columns.choose(&layout, decimal_comma), columns, report }
+        Reading { choices: columns.choose(&layout, decimal_comma, &options.types), columns, report }
     };
 
     let mut plan = Plan::default();
@@ -60,7 +67,11 @@ pub fn read(rows: &mut dyn Rows) -> Result<ReadTable, ReadError> {
         let keeps_leading_total = plan.keeps_leading_total || reading.report.lost_first_row;
         let confirmed = Plan { formats: reading.formats(), keeps_leading_total };
         if confirmed == plan {
-            return Ok(assemble::table(&layout, reading, rows.notes()));
+            let first = layout.header_rows.first();
+            let header = first.map_or(HeaderChoice::None, |row| HeaderChoice::Line(row.line));
+            let mut found = rows.reading();
+            found.header = rows.names().is_none().then_some(header);
+            return Ok(assemble::table(&layout, reading, found, rows.notes()));
         }
         plan = confirmed;
         rows.rewind()?;

@@ -1,21 +1,21 @@
 //! CSV, TSV and other delimited text as a stream of rows.
 
-mod decode;
 mod separator;
-mod signature;
 mod split;
 
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, Seek};
 
-use self::decode::Decoded;
+use asktab_protocol::Reading;
+
 use self::split::{NO_SEPARATOR, Splitter};
+use super::decode::Decoded;
 use crate::ReadError;
-use crate::limits::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROW_BYTES, MIB};
+use crate::limits::{MAX_COLUMNS, MAX_ROW_BYTES, MIB};
 use crate::notes::Examples;
 use crate::row::{Row, Rows};
 
 /// How much text the separator is chosen from.
-const HEAD_BYTES: usize = MIB / 2;
+pub const HEAD_BYTES: usize = MIB / 2;
 
 pub struct Delimited<S> {
     source: Decoded<S>,
@@ -30,21 +30,17 @@ pub struct Delimited<S> {
 }
 
 impl<S: Read + Seek> Delimited<S> {
-    pub fn open(mut source: S) -> Result<Self, ReadError> {
-        if source.seek(SeekFrom::End(0))? > MAX_FILE_BYTES {
-            return Err(ReadError::FileTooLarge);
-        }
-        source.rewind()?;
-        let mut source = Decoded::new(source);
-        let mut text = String::new();
-        while text.len() < HEAD_BYTES && !source.ended() {
-            source.append_chunk(&mut text)?;
-        }
+    /// `text` is what has been decoded so far.
+    pub fn open(source: Decoded<S>, text: String, chosen: Option<char>) -> Result<Self, ReadError> {
+        let usable = |mark: char| match mark {
+            '\t' | ' '..='~' if mark != '"' && !mark.is_alphanumeric() => Ok(mark as u8),
+            _ => Err(ReadError::BadChoice(format!("The separator {mark:?}"))),
+        };
+        let chosen = chosen.map(usable).transpose()?;
         let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
-        signature::refuse_other_text(head)?;
         let declared = separator::declared(head);
         let complete = source.ended() && head.len() == text.len();
-        let separator = declared.unwrap_or_else(|| separator::detect(head, complete));
+        let separator = chosen.or(declared).unwrap_or_else(|| separator::detect(head, complete));
         Ok(Self {
             source,
             separator,
@@ -96,8 +92,17 @@ impl<S: Read + Seek> Rows for Delimited<S> {
         Ok(self.source.rewind()?)
     }
 
-    fn suggests_decimal_comma(&self) -> bool {
-        self.separator == b';'
+    fn names(&self) -> Option<&[String]> {
+        None
+    }
+
+    fn reading(&self) -> Reading {
+        Reading {
+            format: "delimited text".to_owned(),
+            encoding: Some(self.source.encoding().to_owned()),
+            separator: (self.separator != NO_SEPARATOR).then_some(self.separator.into()),
+            ..Reading::default()
+        }
     }
 
     fn notes(&self) -> Vec<String> {

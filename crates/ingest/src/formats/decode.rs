@@ -6,20 +6,23 @@
 use std::io::{self, ErrorKind, Read, Seek};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Decoder, Encoding, UTF_8};
+use encoding_rs::{Decoder, Encoding, UTF_8, WINDOWS_1251};
 
-use super::signature::refuse_known_binary;
+use super::signature::{self, refuse_known_binary};
 use crate::ReadError;
 use crate::limits::MIB;
 
 const CHUNK_BYTES: usize = MIB;
-/// Enough for any signature or byte-order mark.
-const SIGNATURE_BYTES: usize = 16;
+const KAZAKH: &str = "KZ-1048";
+/// KZ-1048 is windows-1251 with these letters in place of those. encoding_rs does not have it.
+const KAZAKH_LETTERS: [&str; 2] = ["ҚҺқһҰұӘӨҒҮөғәҢңү", "ЌЋќћЎўЈҐЄЇґєјЅѕї"];
 
 pub struct Decoded<S> {
     source: S,
     bytes: Vec<u8>,
     progress: Progress,
+    chosen: Option<&'static Encoding>,
+    is_kazakh: bool,
 }
 
 #[derive(Default)]
@@ -32,8 +35,23 @@ struct Progress {
 }
 
 impl<S: Read + Seek> Decoded<S> {
-    pub fn new(source: S) -> Self {
-        Self { source, bytes: Vec::new(), progress: Progress::default() }
+    /// A byte-order mark wins over `label`.
+    pub fn new(source: S, label: Option<&str>) -> Result<Self, ReadError> {
+        let is_kazakh = label.is_some_and(|label| label.eq_ignore_ascii_case(KAZAKH));
+        let known = |label: &str| {
+            let encoding = Encoding::for_label_no_replacement(label.as_bytes());
+            let encoding = encoding.or(is_kazakh.then_some(WINDOWS_1251));
+            encoding.ok_or_else(|| ReadError::BadChoice(format!("The encoding {}", crate::notes::quote(label))))
+        };
+        let chosen = label.map(known).transpose()?;
+        Ok(Self { source, bytes: Vec::new(), progress: Progress::default(), chosen, is_kazakh })
+    }
+
+    pub fn encoding(&self) -> &'static str {
+        match self.progress.decoder.as_ref().map_or(UTF_8, Decoder::encoding) {
+            encoding if encoding == WINDOWS_1251 && self.is_kazakh => KAZAKH,
+            encoding => encoding.name(),
+        }
     }
 
     pub fn rewind(&mut self) -> io::Result<()> {
@@ -48,10 +66,12 @@ impl<S: Read + Seek> Decoded<S> {
     pub fn append_chunk(&mut self, text: &mut String) -> Result<(), ReadError> {
         let mut length = self.read_more(0)?;
         if !std::mem::replace(&mut self.progress.started, true) {
-            length = self.read_at_least(SIGNATURE_BYTES, length)?;
+            length = self.read_at_least(signature::LENGTH, length)?;
             refuse_known_binary(&self.bytes[..length])?;
             self.progress.decoder = Encoding::for_bom(&self.bytes[..length])
-                .map(|(encoding, _)| encoding.new_decoder_with_bom_removal());
+                .map(|(encoding, _)| encoding)
+                .or(self.chosen)
+                .map(Encoding::new_decoder_with_bom_removal);
         }
         if self.progress.decoder.is_none() && !self.bytes[..length].is_ascii() {
             let first_foreign = Encoding::ascii_valid_up_to(&self.bytes[..length]);
@@ -60,7 +80,7 @@ impl<S: Read + Seek> Decoded<S> {
             self.progress.guessed = encoding != UTF_8;
             self.progress.decoder = Some(encoding.new_decoder_without_bom_handling());
         }
-        let bytes = &self.bytes[..length];
+        let (bytes, start) = (&self.bytes[..length], text.len());
         match &mut self.progress.decoder {
             None => text.push_str(&UTF_8.decode_without_bom_handling(bytes).0),
             Some(decoder) => {
@@ -68,6 +88,12 @@ impl<S: Read + Seek> Decoded<S> {
                 let (_, _, replaced) = decoder.decode_to_string(bytes, text, self.progress.ended);
                 self.progress.damaged |= replaced;
             }
+        }
+        if self.encoding() == KAZAKH {
+            let [ours, theirs] = KAZAKH_LETTERS;
+            let swap = |letter| theirs.chars().zip(ours.chars()).find(|it| it.0 == letter).map_or(letter, |it| it.1);
+            let added = text.split_off(start);
+            text.extend(added.chars().map(swap));
         }
         Ok(())
     }
@@ -78,7 +104,7 @@ impl<S: Read + Seek> Decoded<S> {
         let mut notes = Vec::new();
         if self.progress.guessed {
             notes.push(format!(
-                "The text was read as {encoding}. If letters look wrong, save the file as UTF-8."
+                "The text was read as {encoding}. If letters look wrong, choose another encoding."
             ));
         }
         if self.progress.damaged {

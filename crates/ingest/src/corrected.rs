@@ -1,0 +1,51 @@
+//! Rows with the person's corrections in place of the file's cells.
+
+use std::collections::BTreeMap;
+
+use asktab_protocol::{CellText, Reading};
+
+use crate::ReadError;
+use crate::row::{Row, Rows};
+
+pub struct Corrected<'a> {
+    rows: Box<dyn Rows + 'a>,
+    by_line: BTreeMap<u64, Vec<&'a CellText>>,
+}
+
+impl<'a> Corrected<'a> {
+    pub fn new(rows: Box<dyn Rows + 'a>, corrections: &'a [CellText]) -> Self {
+        let mut by_line: BTreeMap<u64, Vec<&CellText>> = BTreeMap::new();
+        corrections.iter().for_each(|cell| by_line.entry(cell.line).or_default().push(cell));
+        Self { rows, by_line }
+    }
+}
+
+impl Rows for Corrected<'_> {
+    fn next_into(&mut self, row: &mut Row) -> Result<bool, ReadError> {
+        let is_there = self.rows.next_into(row)?;
+        for cell in self.by_line.get(&row.line).into_iter().flatten().filter(|_| is_there) {
+            row.replace(cell.place, &cell.text);
+        }
+        Ok(is_there)
+    }
+
+    fn rewind(&mut self) -> Result<(), ReadError> {
+        self.rows.rewind()
+    }
+
+    fn names(&self) -> Option<&[String]> {
+        self.rows.names()
+    }
+
+    fn reading(&self) -> Reading {
+        self.rows.reading()
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut corrected = crate::notes::Examples::default();
+        self.by_line.values().flatten().for_each(|cell| corrected.add_cell(cell.line, &cell.text));
+        let mut notes = self.rows.notes();
+        notes.extend(corrected.note("Your corrections were read in place of the file's cells"));
+        notes
+    }
+}

@@ -1,0 +1,201 @@
+//! JSON and JSON Lines as a table. Values stay as their source text, so long numbers keep every digit.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::grid::Grid;
+use crate::ReadError;
+use crate::limits::MAX_COLUMNS;
+use crate::notes::{Examples, quote};
+
+/// Objects within objects become columns such as `address.city`. Deeper ones stay as JSON text.
+const MAX_DEPTH: usize = 6;
+
+/// An object's members in their order, repeated names included.
+struct Members<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_map(Members(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}
+
+fn members(value: &RawValue) -> Option<Vec<(String, &RawValue)>> {
+    let is_object = value.get().starts_with('{');
+    is_object.then(|| serde_json::from_str::<Members>(value.get()).ok()).flatten().map(|it| it.0)
+}
+
+fn items(value: &RawValue) -> Option<Vec<&RawValue>> {
+    value.get().starts_with('[').then(|| serde_json::from_str(value.get()).ok()).flatten()
+}
+
+fn is_nested(value: &RawValue) -> bool {
+    value.get().starts_with(['{', '['])
+}
+
+pub fn grid(text: &str) -> Result<Grid, ReadError> {
+    let mut table = Table { grid: Grid::new("JSON"), places: HashMap::new(), names: Vec::new() };
+    let values: Result<Vec<&RawValue>, _> =
+        serde_json::Deserializer::from_str(text).into_iter().collect();
+    match values.as_deref() {
+        Ok([one]) => table.document(one, 0)?,
+        Ok(several) if several.iter().all(|it| items(it).is_some_and(|it| it.iter().all(|it| members(it).is_some()))) => {
+            table.records(several.iter().filter_map(|page| items(page)).flatten().zip(1..))?;
+        }
+        Ok(several) => table.records(several.iter().copied().zip(1..))?,
+        Err(error) => table.damaged_lines(text, error)?,
+    }
+    let Table { mut grid, names, .. } = table;
+    grid.names = (!names.is_empty()).then_some(names);
+    grid.finish().map(|()| grid)
+}
+
+struct Table {
+    grid: Grid,
+    /// Each name's places, with the record that last filled each. A repeated name takes the next.
+    places: HashMap<String, Vec<(usize, u32)>>,
+    names: Vec<String>,
+}
+
+impl Table {
+    /// In JSON Lines, a bad line spoils only itself.
+    fn damaged_lines(&mut self, text: &str, error: &serde_json::Error) -> Result<(), ReadError> {
+        let (mut good, mut bad) = (Vec::new(), Examples::default());
+        for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+            match serde_json::from_str::<&RawValue>(line) {
+                Ok(record) if is_nested(record) => good.push((record, number)),
+                _ if good.is_empty() => return Err(ReadError::damaged("JSON file", error)),
+                _ => bad.add_cell(number.into(), line),
+            }
+        }
+        self.grid.notes.extend(bad.note("Lines that are not JSON records were left out"));
+        self.records(good.into_iter())
+    }
+
+    /// Finds the table in the shapes that APIs and data frames write.
+    fn document(&mut self, value: &RawValue, depth: usize) -> Result<(), ReadError> {
+        let Some(all) = members(value) else {
+            return self.records(items(value).unwrap_or(vec![value]).into_iter().zip(1..));
+        };
+        let member = |name: &str| all.iter().find(|(own, _)| own == name).and_then(|it| items(it.1));
+        if let (Some(columns), Some(rows)) = (member("columns"), member("data").or_else(|| member("rows")))
+            && rows.iter().all(|row| row.get().starts_with('['))
+        {
+            let named = |column: &RawValue| members(column)?.into_iter().find(|it| it.0 == "name").map(|it| plain(it.1));
+            self.names = columns.iter().map(|it| named(it).unwrap_or_else(|| plain(it))).collect();
+            return self.records(rows.into_iter().zip(1..));
+        }
+        if let Some(columns) = as_columns(&all) {
+            for ((name, _), cells) in all.iter().zip(columns) {
+                cells.into_iter().zip(1..).try_for_each(|(cell, line)| self.field(name, cell, line, 0))?;
+            }
+            return Ok(());
+        }
+        let is_flat = |value| members(value).is_some_and(|it| it.iter().any(|it| !is_nested(it.1)));
+        let first_name = |value| members(value)?.into_iter().next().map(|it| it.0);
+        if all.len() > 1 && all.iter().all(|it| is_flat(it.1) && first_name(it.1) == first_name(all[0].1)) {
+            let is_index = all.iter().enumerate().all(|(at, (key, _))| key.parse() == Ok(at));
+            for ((key, record), line) in all.iter().zip(1..) {
+                if !is_index {
+                    let place = self.place("key", line)?;
+                    self.grid.put(line, place, key, false)?;
+                }
+                self.records([(*record, line)].into_iter())?;
+            }
+            return Ok(());
+        }
+        let largest = all.iter().filter(|it| holds_records(it.1, depth)).max_by_key(|it| it.1.get().len());
+        let Some((name, inner)) = largest else { return self.records([(value, 1)].into_iter()) };
+        let mut others = Examples::default();
+        all.iter().filter(|(other, _)| other != name).for_each(|(other, _)| others.add(|| quote(other)));
+        self.grid.notes.extend(others.note(&format!("The rows are those in {}. Left out beside it", quote(name))));
+        self.document(inner, depth + 1)
+    }
+
+    fn records<'a>(&mut self, records: impl Iterator<Item = (&'a RawValue, u32)>) -> Result<(), ReadError> {
+        for (record, line) in records {
+            if let Some(fields) = members(record) {
+                fields.iter().try_for_each(|(name, value)| self.field(name, value, line, 0))?;
+            } else if let Some(cells) = items(record) {
+                cells.iter().enumerate().try_for_each(|(place, cell)| self.put(line, place, cell))?;
+            } else if record.get() != "null" {
+                self.field("value", record, line, 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn field(&mut self, name: &str, value: &RawValue, line: u32, depth: usize) -> Result<(), ReadError> {
+        if let Some(inner) = members(value).filter(|_| depth < MAX_DEPTH) {
+            return inner.iter().try_for_each(|(own, it)| self.field(&format!("{name}.{own}"), it, line, depth + 1));
+        }
+        let place = self.place(name, line)?;
+        self.put(line, place, value)
+    }
+
+    fn place(&mut self, name: &str, line: u32) -> Result<usize, ReadError> {
+        let mut known = self.places.get_mut(name).into_iter().flatten();
+        if let Some((place, last)) = known.find(|(_, last)| *last != line) {
+            *last = line;
+            return Ok(*place);
+        }
+        if self.names.len() == MAX_COLUMNS {
+            return Err(ReadError::TooManyColumns { line: line.into() });
+        }
+        self.places.entry(name.to_owned()).or_default().push((self.names.len(), line));
+        self.names.push(name.to_owned());
+        Ok(self.names.len() - 1)
+    }
+
+    fn put(&mut self, line: u32, place: usize, value: &RawValue) -> Result<(), ReadError> {
+        let is_number = value.get().starts_with(|c: char| c == '-' || c.is_ascii_digit());
+        self.grid.put(line, place, &plain(value), is_number)
+    }
+}
+
+fn plain(value: &RawValue) -> String {
+    match value.get() {
+        "null" => String::new(),
+        text if text.starts_with('"') => serde_json::from_str(text).unwrap_or_else(|_| text.to_owned()),
+        text => text.to_owned(),
+    }
+}
+
+/// `{"a": [1, 2], "b": [3, 4]}`, or the same with each list as an object keyed by row numbers.
+fn as_columns<'a>(all: &[(String, &'a RawValue)]) -> Option<Vec<Vec<&'a RawValue>>> {
+    let keys = |value| Some(members(value)?.into_iter().map(|it| it.0).collect::<Vec<_>>());
+    let index = keys(all.first()?.1).filter(|keys| keys.iter().all(|key| key.parse::<u64>().is_ok()));
+    let column = |value| match &index {
+        None => items(value),
+        Some(_) if keys(value) != index => None,
+        Some(_) => Some(members(value)?.into_iter().map(|it| it.1).collect()),
+    };
+    let columns: Vec<Vec<&RawValue>> = all.iter().map(|it| column(it.1)).collect::<Option<_>>()?;
+    let fits = |cells: &Vec<&RawValue>| cells.len() == columns[0].len() && !cells.iter().any(|it| is_nested(it));
+    columns.iter().all(fits).then_some(columns)
+}
+
+fn holds_records(value: &RawValue, depth: usize) -> bool {
+    match items(value) {
+        Some(all) => all.first().is_some_and(|first| is_nested(first)),
+        None => depth < MAX_DEPTH && members(value).is_some_and(|all| all.iter().any(|it| holds_records(it.1, depth + 1))),
+    }
+}

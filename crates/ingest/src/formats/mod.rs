@@ -1,0 +1,92 @@
+//! Tells a file's format from its content, never from its name, and gives its rows.
+
+mod columnar;
+mod decode;
+mod delimited;
+mod grid;
+mod gzip;
+mod json;
+mod number_format;
+mod signature;
+mod workbook;
+
+use std::io::{Read, Seek, SeekFrom};
+
+use asktab_protocol::{ReadOptions, Sheet};
+use bytes::Bytes;
+
+use self::decode::Decoded;
+use self::delimited::{Delimited, HEAD_BYTES};
+use self::signature::Container;
+use self::workbook::Workbook;
+use crate::ReadError;
+use crate::limits::{MAX_FILE_BYTES, MAX_WHOLE_FILE_BYTES, MIB};
+use crate::row::Rows;
+
+pub fn open<'a>(
+    mut source: impl Read + Seek + 'a,
+    options: &ReadOptions,
+) -> Result<Box<dyn Rows + 'a>, ReadError> {
+    Ok(match container(&mut source)? {
+        Some(Container::Gzip) => open_text(gzip::Unpacked::new(source), options)?,
+        Some(Container::Workbook) => Box::new(Workbook::open(whole(source)?)?.grid(options)?),
+        Some(Container::Columnar(kind)) => Box::new(columnar::Columnar::open(kind, whole(source)?)?),
+        None => open_text(source, options)?,
+    })
+}
+
+pub fn sheets(mut source: impl Read + Seek) -> Result<Vec<Sheet>, ReadError> {
+    match container(&mut source)? {
+        Some(Container::Workbook) => Workbook::open(whole(source)?)?.filled_sheets(),
+        _ => Ok(Vec::new()),
+    }
+}
+
+fn container(source: &mut (impl Read + Seek)) -> Result<Option<Container>, ReadError> {
+    if source.seek(SeekFrom::End(0))? > MAX_FILE_BYTES {
+        return Err(ReadError::FileTooLarge);
+    }
+    source.rewind()?;
+    let mut head = Vec::new();
+    source.by_ref().take(signature::LENGTH as u64).read_to_end(&mut head)?;
+    source.rewind()?;
+    Ok(signature::container(&head))
+}
+
+/// These formats keep their index at the end, and their readers jump about.
+fn whole(mut source: impl Read + Seek) -> Result<Bytes, ReadError> {
+    let length = source.seek(SeekFrom::End(0))?;
+    if length > MAX_WHOLE_FILE_BYTES {
+        return Err(ReadError::WholeFileTooLarge);
+    }
+    source.rewind()?;
+    let mut bytes = vec![0; length as usize];
+    bytes.chunks_mut(4 * MIB).try_for_each(|chunk| source.read_exact(chunk))?;
+    Ok(bytes.into())
+}
+
+fn open_text<'a>(
+    source: impl Read + Seek + 'a,
+    options: &ReadOptions,
+) -> Result<Box<dyn Rows + 'a>, ReadError> {
+    let mut source = Decoded::new(source, options.encoding.as_deref())?;
+    let mut text = String::new();
+    while text.len() < HEAD_BYTES && !source.ended() {
+        source.append_chunk(&mut text)?;
+    }
+    let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
+    signature::refuse_other_text(head)?;
+    if options.separator.is_some() || !signature::is_json(head) {
+        return Ok(Box::new(Delimited::open(source, text, options.separator)?));
+    }
+    while !source.ended() {
+        source.append_chunk(&mut text)?;
+        if text.len() as u64 > MAX_WHOLE_FILE_BYTES {
+            return Err(ReadError::WholeFileTooLarge);
+        }
+    }
+    let mut grid = json::grid(&text)?;
+    grid.reading.encoding = Some(source.encoding().to_owned());
+    grid.notes.extend(source.notes());
+    Ok(Box::new(grid))
+}
