@@ -3,21 +3,23 @@
 use std::rc::Rc;
 
 use asktab_analyst::{Database, Profile};
-use asktab_protocol::{Catalog, Request, table_name};
+use asktab_protocol::{Catalog, Failure, ReadOptions, Request, parts_of, table_name};
 use asktab_sample::Edition;
 use futures::future::{AbortHandle, abortable};
+use futures::lock::Mutex;
 use js_sys::Array;
 use leptos::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, File, FileList};
 
-use crate::engine::Engine;
+use crate::engine::{Engine, Recipe};
 
 const MAX_PROFILE_BYTES: f64 = 1e6;
 
 #[derive(Clone)]
 pub struct Load {
-    pub table: String,
+    pub id: usize,
+    pub label: String,
     /// `None` until the engine starts on the file.
     pub progress: ArcRwSignal<Option<f64>>,
     pub cancel: AbortHandle,
@@ -30,6 +32,9 @@ pub struct Sources {
     pub loads: RwSignal<Vec<Load>>,
     pub problems: RwSignal<Vec<String>>,
     engine: StoredValue<Rc<Engine>, LocalStorage>,
+    /// Loads take turns, so that each sees the names that the ones before it took.
+    turn: StoredValue<Rc<Mutex<()>>, LocalStorage>,
+    started: StoredValue<usize>,
 }
 
 impl Sources {
@@ -42,6 +47,8 @@ impl Sources {
             loads: RwSignal::default(),
             problems,
             engine: StoredValue::new_local(Rc::new(engine)),
+            turn: StoredValue::new_local(Rc::default()),
+            started: StoredValue::default(),
         };
         sources.wake();
         sources
@@ -72,30 +79,93 @@ impl Sources {
     }
 
     pub fn add_sample(self, edition: Edition) {
+        self.add_text(edition.file_name(), &asktab_sample::retail_csv(edition));
+    }
+
+    pub fn add_text(self, file_name: &str, text: &str) {
         self.problems.set(Vec::new());
-        let csv = Array::of1(&asktab_sample::retail_csv(edition).into());
-        if let Ok(blob) = Blob::new_with_str_sequence(&csv) {
-            self.add(edition.file_name().to_owned(), blob);
+        if let Ok(blob) = Blob::new_with_str_sequence(&Array::of1(&text.into())) {
+            self.add(file_name.to_owned(), blob);
         }
     }
 
+    /// `wanted`, or that with a number. The names in `freed` count as free.
+    fn free_name(self, wanted: &str, freed: &[String]) -> String {
+        let catalog = self.catalog.read_untracked();
+        let taken = catalog.tables.iter().map(|table| &table.name).filter(|it| !freed.contains(it));
+        table_name(wanted, taken.map(String::as_str))
+    }
+
+    /// One sheet that cannot be read does not stop the others.
     fn add(self, file_name: String, file: Blob) {
-        let table = {
-            let (catalog, loads) = (self.catalog.read_untracked(), self.loads.read_untracked());
-            let loaded = catalog.tables.iter().map(|table| table.name.as_str());
-            table_name(&file_name, loaded.chain(loads.iter().map(|load| load.table.as_str())))
-        };
-        let progress = ArcRwSignal::new(None);
-        let (reading, cancel) = abortable({
-            let (table, progress) = (table.clone(), progress.clone());
-            async move { self.engine().load(&table, file, &|done| progress.set(Some(done))).await }
+        self.start(file_name.clone(), async move |on_progress| {
+            let sheets = self.engine().sheets(file.clone()).await?;
+            for (wanted, part) in parts_of(&file_name, &sheets) {
+                let (table, label) = (self.free_name(&wanted, &[]), part.label.clone());
+                let recipe =
+                    Recipe { table, parts: vec![(part, file.clone())], sheets: sheets.clone() };
+                if let Err(failure) = self.engine().load(recipe, on_progress).await {
+                    self.problems.write().push(format!("{label}: {failure}"));
+                }
+            }
+            Ok(())
         });
-        self.loads.write().push(Load { table: table.clone(), progress, cancel });
+    }
+
+    /// Reads a table again under `name`, with its options changed. If that fails, it stays as it was.
+    pub fn change(self, table: &str, name: &str, edit: impl FnOnce(&mut ReadOptions)) {
+        let Some(mut recipe) = self.engine().recipe(table) else { return };
+        if let [(part, _)] = &mut recipe.parts[..] {
+            edit(&mut part.options);
+        }
+        self.replace(vec![table.to_owned()], Recipe { table: name.to_owned(), ..recipe });
+    }
+
+    /// Names the stack after what its tables' names have in common.
+    pub fn stack(self, tables: Vec<String>) {
+        let recipes = tables.iter().filter_map(|table| self.engine().recipe(table));
+        let parts = recipes.flat_map(|recipe| recipe.parts).collect();
+        let mut common = tables.first().cloned().unwrap_or_default();
+        while !tables.iter().all(|table| table.starts_with(&common)) {
+            common.pop();
+        }
+        let common = common.trim_end_matches(|c: char| !c.is_alphabetic());
+        let table = if common.chars().count() < 3 { "stacked" } else { common }.to_owned();
+        self.replace(tables, Recipe { table, parts, sheets: Vec::new() });
+    }
+
+    fn replace(self, old: Vec<String>, recipe: Recipe) {
+        self.problems.set(Vec::new());
+        self.start(old.join(", "), async move |on_progress| {
+            let table = self.free_name(&recipe.table, &old);
+            self.engine().load(Recipe { table: table.clone(), ..recipe }, on_progress).await?;
+            for table in old.into_iter().filter(|old| *old != table) {
+                self.engine().request(Request::Remove { table }).await?;
+            }
+            Ok(())
+        });
+    }
+
+    /// Shows `work` with its progress and a way to cancel it, and its failure if it fails.
+    fn start(
+        self,
+        label: String,
+        work: impl AsyncFnOnce(&dyn Fn(f64)) -> Result<(), Failure> + 'static,
+    ) {
+        self.started.update_value(|started| *started += 1);
+        let (id, progress, turn) =
+            (self.started.get_value(), ArcRwSignal::new(None), self.turn.get_value());
+        let reported = progress.clone();
+        let (reading, cancel) = abortable(async move {
+            let _turn = turn.lock().await;
+            work(&|done| reported.set(Some(done))).await
+        });
+        self.loads.write().push(Load { id, label: label.clone(), progress, cancel });
         spawn_local(async move {
             if let Ok(Err(failure)) = reading.await {
-                self.problems.write().push(format!("{file_name}: {failure}"));
+                self.problems.write().push(format!("{label}: {failure}"));
             }
-            self.loads.write().retain(|load| load.table != table);
+            self.loads.write().retain(|load| load.id != id);
             self.wake();
         });
     }

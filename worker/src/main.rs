@@ -6,7 +6,7 @@ use asktab_engine::Engine;
 use asktab_protocol::{Envelope, Request, Response, WorkerEvent};
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::file::BlobReader;
 
@@ -19,17 +19,26 @@ fn post(event: &WorkerEvent) {
     scope().post_message(&json.into()).expect_throw("text can always be posted");
 }
 
-/// A message is an array: the envelope as JSON and, for a load, the file.
+/// A message is an array: the envelope as JSON and, after it, any files.
 fn answer(engine: &mut Engine, message: &Array) {
     let json = message.get(0).as_string().unwrap_or_default();
     let Envelope { id, request } =
         serde_json::from_str(&json).expect_throw("the page sends envelopes");
-    let outcome = match (&request, message.get(1).dyn_into::<Blob>()) {
-        (Request::Load { table }, Ok(file)) => {
-            let progress = |fraction| post(&WorkerEvent::Progress { id, fraction });
-            engine.load(table, BlobReader::new(file, progress)).map(Response::Catalog)
+    let count = f64::from(message.length() - 1);
+    let mut files = message.iter().skip(1).zip(0..).map(|(file, before): (_, u32)| {
+        let fraction = move |own: f64| (f64::from(before) + own) / count;
+        BlobReader::new(file.unchecked_into(), move |own| {
+            post(&WorkerEvent::Progress { id, fraction: fraction(own) })
+        })
+    });
+    let outcome = match request {
+        Request::Load { table, parts } => {
+            engine.load_parts(&table, parts.into_iter().zip(files)).map(Response::Catalog)
         }
-        _ => engine.handle(&request),
+        Request::Sheets if let Some(file) = files.next() => {
+            asktab_engine::sheets(file).map(Response::Sheets)
+        }
+        other => engine.handle(&other),
     };
     post(&WorkerEvent::Done { id, outcome });
 }

@@ -9,7 +9,7 @@ mod process;
 use std::cell::{Cell, RefCell};
 
 use asktab_analyst::Database;
-use asktab_protocol::{Catalog, Failure, FailureKind, Request, Response, ResultId};
+use asktab_protocol::{Catalog, Failure, FailureKind, Part, Request, Response, ResultId, Sheet};
 use futures::lock::Mutex;
 use js_sys::{Uint8Array, WebAssembly};
 use leptos::prelude::*;
@@ -20,13 +20,29 @@ use web_sys::Blob;
 use self::process::Process;
 use crate::outbound;
 
+/// All that it takes to make a table again.
+#[derive(Clone)]
+pub struct Recipe {
+    pub table: String,
+    pub parts: Vec<(Part, Blob)>,
+    /// The sheets that its file offers.
+    pub sheets: Vec<Sheet>,
+}
+
+impl Recipe {
+    fn request(&self) -> (Request, Vec<Blob>) {
+        let (parts, files) = self.parts.iter().cloned().unzip();
+        (Request::Load { table: self.table.clone(), parts }, files)
+    }
+}
+
 pub struct Engine {
     catalog: RwSignal<Catalog>,
     /// Told of a table whose file could not be read again.
     on_loss: Box<dyn Fn(String)>,
     module: RefCell<Option<JsValue>>,
     idle: Mutex<Option<Process>>,
-    recipes: RefCell<Vec<(String, Blob)>>,
+    recipes: RefCell<Vec<Recipe>>,
     /// Each worker numbers its results from 1, so the page's ids carry the worker's number too.
     starts: Cell<u64>,
 }
@@ -49,21 +65,32 @@ impl Engine {
         *idle = self.ready(idle.take()).await.ok();
     }
 
-    pub async fn load(
-        &self,
-        table: &str,
-        file: Blob,
-        on_progress: &dyn Fn(f64),
-    ) -> Result<(), Failure> {
-        self.call(Request::Load { table: table.to_owned() }, Some(&file), on_progress)
-            .await
-            .map(drop)
+    pub async fn sheets(&self, file: Blob) -> Result<Vec<Sheet>, Failure> {
+        match self.call(Request::Sheets, &[file], &|_| {}).await? {
+            Response::Sheets(sheets) => Ok(sheets),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    pub async fn load(&self, recipe: Recipe, on_progress: &dyn Fn(f64)) -> Result<(), Failure> {
+        let (request, files) = recipe.request();
+        self.call(request, &files, on_progress).await?;
+        let mut recipes = self.recipes.borrow_mut();
+        match recipes.iter_mut().find(|old| old.table == recipe.table) {
+            Some(old) => *old = recipe,
+            None => recipes.push(recipe),
+        }
+        Ok(())
+    }
+
+    pub fn recipe(&self, table: &str) -> Option<Recipe> {
+        self.recipes.borrow().iter().find(|recipe| recipe.table == table).cloned()
     }
 
     async fn call(
         &self,
         mut request: Request,
-        file: Option<&Blob>,
+        files: &[Blob],
         on_progress: &dyn Fn(f64),
     ) -> Result<Response, Failure> {
         let mut idle = self.idle.lock().await;
@@ -72,16 +99,14 @@ impl Engine {
         if let Request::Window { result: ResultId(id), .. } = &mut request {
             *id ^= own_ids;
         }
-        let mut outcome = process.call(request.clone(), file, on_progress).await;
+        let mut outcome = process.call(request.clone(), files, on_progress).await;
         match (&mut outcome, request) {
             (Err(failure), _) if failure.kind == FailureKind::Crashed => return outcome,
             (Ok(Response::Result(result)), _) => result.id.0 ^= own_ids,
-            (
-                Ok(Response::Catalog(catalog)),
-                Request::Load { table } | Request::Remove { table },
-            ) => {
-                self.recipes.borrow_mut().retain(|(name, _)| *name != table);
-                self.recipes.borrow_mut().extend(file.map(|file| (table, file.clone())));
+            (Ok(Response::Catalog(catalog)), request) => {
+                if let Request::Remove { table } = request {
+                    self.recipes.borrow_mut().retain(|recipe| recipe.table != table);
+                }
                 self.catalog.set(catalog.clone());
             }
             _ => {}
@@ -100,10 +125,10 @@ impl Engine {
         })?;
         self.starts.update(|starts| starts + 1);
         let recipes = self.recipes.borrow().clone();
-        for (table, file) in recipes {
-            let load = Request::Load { table: table.clone() };
-            let Err(failure) = process.call(load, Some(&file), &|_| {}).await else { continue };
-            self.recipes.borrow_mut().retain(|(name, _)| *name != table);
+        for recipe in recipes {
+            let ((load, files), table) = (recipe.request(), recipe.table);
+            let Err(failure) = process.call(load, &files, &|_| {}).await else { continue };
+            self.recipes.borrow_mut().retain(|recipe| recipe.table != table);
             self.catalog.update(|catalog| catalog.remove(&table));
             (self.on_loss)(format!(
                 "{table} could not be read again, so add its file once more. {failure}"
@@ -138,6 +163,6 @@ impl Database for Engine {
     }
 
     async fn request(&self, request: Request) -> Result<Response, Failure> {
-        self.call(request, None, &|_| {}).await
+        self.call(request, &[], &|_| {}).await
     }
 }

@@ -17,10 +17,10 @@ pub struct Process {
     _listener: Closure<dyn FnMut(Event)>,
 }
 
-pub fn crashed(cause: &str) -> Failure {
+fn crashed(cause: &str) -> Failure {
     let message = format!(
-        "The engine stopped ({cause}), most likely for lack of memory. It restarts with your \
-         tables; try a narrower query or a smaller file."
+        "The engine stopped ({cause}). The query or file may need more memory than the tab has, or \
+         the file may be damaged. Your tables are being read again."
     );
     Failure::new(FailureKind::Crashed, message)
 }
@@ -63,12 +63,12 @@ impl Process {
     pub async fn call(
         &mut self,
         request: Request,
-        file: Option<&Blob>,
+        files: &[Blob],
         on_progress: &dyn Fn(f64),
     ) -> Result<Response, Failure> {
         self.sent += 1;
         let json = serde_json::json!(Envelope { id: self.sent, request }).to_string();
-        let message = Array::of2(&json.into(), &file.cloned().into());
+        let message = Array::of1(&json.into()).concat(&files.iter().collect());
         self.worker.post_message(&message).map_err(|_| crashed("it took no message"))?;
         while let Some(event) = self.events.next().await {
             match event {

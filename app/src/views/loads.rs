@@ -7,14 +7,14 @@ use crate::sources::{Load, Sources};
 #[component]
 pub fn Loads() -> impl IntoView {
     let sources = expect_context::<Sources>();
-    let loading = |Load { table, progress, cancel }| {
+    let loading = |Load { label, progress, cancel, .. }| {
         let progress = RwSignal::from(progress);
         let doing =
             move || if progress.read().is_some() { "Reading " } else { "Getting ready for " };
         view! {
             <div class="load" data-testid="loading">
                 <div class="row">
-                    <span class="grow clipped">{doing}{table}</span>
+                    <span class="grow clipped">{doing}{label}</span>
                     <button class="quiet" on:click=move |_| cancel.abort()>"Cancel"</button>
                 </div>
                 <progress aria-label="Progress" value=move || progress.get()></progress>
@@ -33,7 +33,7 @@ pub fn Loads() -> impl IntoView {
     };
     view! {
         <div class="loads" hidden=move || sources.loads.read().is_empty() && sources.problems.read().is_empty()>
-            <For each=move || sources.loads.get() key=|load| load.table.clone() children=loading />
+            <For each=move || sources.loads.get() key=|load| load.id children=loading />
             {move || sources.problems.get().into_iter().map(problem).collect_view()}
         </div>
     }

@@ -4,9 +4,12 @@ mod card;
 mod chart;
 mod composer;
 mod dialog;
+mod joins;
 mod ledger;
 mod loads;
+mod quality;
 mod query;
+mod reading;
 mod rows;
 mod settings;
 mod side;
@@ -21,6 +24,7 @@ use leptos::{ev, html};
 use self::card::CardView;
 use self::composer::Composer;
 use self::ledger::{Approval, Ledger};
+use self::reading::{Inspected, ReadingPanel};
 use self::settings::Settings;
 use self::side::Side;
 use self::welcome::Welcome;
@@ -51,6 +55,7 @@ pub fn App() -> impl IntoView {
     provide_context(conversation);
     provide_context(FilePicker(picker));
     provide_context(SettingsOpen(settings));
+    provide_context(Inspected(RwSignal::default()));
 
     let dragging = RwSignal::new(false);
     let carries_files = |event: &ev::DragEvent| {
@@ -70,6 +75,22 @@ pub fn App() -> impl IntoView {
         {
             event.prevent_default();
             sources.add_files(&files);
+        }
+    });
+    // Cells from a spreadsheet come as lines with tabs. In a text field, only those make a table.
+    window_event_listener(ev::paste, move |event| {
+        let text = event
+            .clipboard_data()
+            .and_then(|it| it.get_data("text/plain").ok())
+            .unwrap_or_default();
+        let is_in = |selector| {
+            event_target::<web_sys::Element>(&event).closest(selector).is_ok_and(|it| it.is_some())
+        };
+        let lines: Vec<&str> = text.lines().take(2).collect();
+        let has_cells = lines.iter().all(|line| line.contains('\t'));
+        if lines.len() == 2 && !is_in("textarea, dialog") && (has_cells || !is_in("input")) {
+            event.prevent_default();
+            sources.add_text("pasted.tsv", &text);
         }
     });
     let on_chosen = move |event: ev::Event| {
@@ -116,6 +137,7 @@ pub fn App() -> impl IntoView {
             <Settings open=settings />
             <Ledger open=ledger />
             <Approval />
+            <ReadingPanel />
         </div>
     }
 }

@@ -1,10 +1,13 @@
 //! The loaded tables and their columns.
 
-use asktab_protocol::{Column, Distribution, Table, Value};
+use std::collections::{BTreeMap, BTreeSet};
+
+use asktab_protocol::{Catalog, Column, ColumnOrigin, Distribution, Table, TypeChoice, Value};
 use leptos::prelude::*;
 
 use super::FilePicker;
 use super::loads::Loads;
+use super::reading::Inspected;
 use crate::conversation::{Conversation, Task};
 use crate::locale;
 use crate::sources::Sources;
@@ -16,10 +19,12 @@ const NARROW_SCREEN: &str = "(max-width: 760px)";
 #[component]
 pub fn Side() -> impl IntoView {
     let (sources, picker) = (expect_context::<Sources>(), expect_context::<FilePicker>());
-    let key = |table: &Table| {
-        let units: Vec<_> =
-            table.columns.iter().map(|it| (it.unit.clone(), it.description.clone())).collect();
-        (table.name.clone(), table.description.clone(), units)
+    // A table that was read again is drawn afresh.
+    let key = |table: &Table| serde_json::json!(table).to_string();
+    let offer = move |tables: Vec<String>| {
+        let label = format!("Stack {} tables with the same columns", tables.len());
+        let title = tables.join(", ");
+        view! { <button data-testid="stack" title=title on:click=move |_| sources.stack(tables.clone())>{label}</button> }
     };
     view! {
         <aside class="side" aria-label="Tables">
@@ -28,15 +33,29 @@ pub fn Side() -> impl IntoView {
                 <button class="quiet" on:click=move |_| picker.open()>"+ Add files"</button>
             </div>
             <Loads />
+            {move || stackable(&sources.catalog.read()).into_iter().map(offer).collect_view()}
             <For each=move || sources.described().tables key=key let:table><Source table /></For>
         </aside>
     }
 }
 
+/// The groups of tables that have the same columns.
+fn stackable(catalog: &Catalog) -> Vec<Vec<String>> {
+    let mut groups: BTreeMap<BTreeSet<String>, Vec<String>> = BTreeMap::new();
+    for table in &catalog.tables {
+        // A stack's last column is its own, and next month's file lacks it.
+        let own = table.columns.len() - usize::from(table.reading.columns.is_empty());
+        let names = table.columns[..own].iter().map(|column| column.name.to_lowercase());
+        groups.entry(names.collect()).or_default().push(table.name.clone());
+    }
+    groups.into_values().filter(|tables| tables.len() > 1).collect()
+}
+
 #[component]
 fn Source(table: Table) -> impl IntoView {
     let (sources, conversation) = (expect_context::<Sources>(), expect_context::<Conversation>());
-    let Table { name, row_count, columns, notes, description, .. } = table;
+    let Table { name, row_count, columns, notes, description, reading, .. } = table;
+    let Inspected(inspected) = expect_context();
     let is_narrow =
         window().match_media(NARROW_SCREEN).ok().flatten().is_some_and(|it| it.matches());
     let is_open = !is_narrow && sources.catalog.read_untracked().tables.len() <= 3;
@@ -47,6 +66,22 @@ fn Source(table: Table) -> impl IntoView {
         conversation
             .start(format!("The rows of {}", name.get_value()), Task::Run { sql, after: None });
     };
+    let other_reading = |(column, origin): (&Column, &ColumnOrigin)| {
+        let place = origin.place?;
+        let (choice, _, words) =
+            TypeChoice::ALL.into_iter().find(|it| Some(it.0) == origin.alternative)?;
+        let take = move |_| {
+            sources.change(&name.get_value(), &name.get_value(), |it| {
+                it.types.extend([(place, choice)])
+            });
+        };
+        let label = format!("Read {} as {words}", column.name);
+        Some(
+            view! { <li><button class="chip" data-testid="other-reading" on:click=take>{label}</button></li> },
+        )
+    };
+    let other_readings =
+        columns.iter().zip(&reading.columns).filter_map(other_reading).collect_view();
     let note_count = match notes.len() {
         0 => String::new(),
         1 => " · 1 note".to_owned(),
@@ -61,6 +96,7 @@ fn Source(table: Table) -> impl IntoView {
             {description.map(|text| view! { <p class="muted">{text}</p> })}
             <ul class="notes">
                 {notes.into_iter().map(|note| view! { <li class="notice warning">{note}</li> }).collect_view()}
+                {other_readings}
             </ul>
             <ul class="columns">
                 {move || columns.iter().take(shown.get()).map(|it| column(it, row_count)).collect_view()}
@@ -70,6 +106,9 @@ fn Source(table: Table) -> impl IntoView {
                     "All "{total}" columns"
                 </button>
                 <button class="quiet" on:click=show_rows>"Show rows"</button>
+                <button class="quiet" data-testid="reading" on:click=move |_| inspected.set(Some(name.get_value()))>
+                    "Details"
+                </button>
                 <button class="quiet" on:click=move |_| sources.remove(name.get_value())>"Remove"</button>
             </div>
         </details>

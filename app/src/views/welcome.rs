@@ -16,8 +16,8 @@ pub fn Welcome() -> impl IntoView {
                 <h1>"Ask your spreadsheet a question"</h1>
                 <p class="lead">"Get the answer, a chart and the SQL behind it, with no upload."</p>
                 <button class="drop" on:click=move |_| picker.open()>
-                    <strong>"Drop CSV files here"</strong>
-                    <span class="muted">"or click to choose them"</span>
+                    <strong>"Drop your files here"</strong>
+                    <span class="muted">"Excel, CSV, JSON or Parquet. Or click to choose, or paste cells."</span>
                 </button>
                 <Loads />
                 <div class="row">

@@ -31,6 +31,13 @@ pub trait Database {
         }
     }
 
+    async fn problems(&self, table: &str) -> Result<Vec<String>, Failure> {
+        match self.request(Request::Problems { table: table.to_owned() }).await? {
+            Response::Problems(problems) => Ok(problems),
+            _ => Err(out_of_turn()),
+        }
+    }
+
     /// For [`Request::CompleteValue`] and [`Request::NearestValues`].
     async fn values(&self, request: Request) -> Result<Vec<(ColumnRef, String)>, Failure> {
         match self.request(request).await? {

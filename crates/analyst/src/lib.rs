@@ -4,6 +4,7 @@ mod answer;
 mod database;
 mod doubts;
 mod follow_up;
+mod left_out;
 mod model;
 mod profile;
 mod trace;
@@ -58,7 +59,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub async fn ask(&self, question: &str, history: &[&Answer]) -> Answer {
         let trace = Trace::start(self.clock, self.on_progress);
         let question = question.trim();
-        trace.close(question, self.understand(question, history, &trace).await)
+        self.close(&trace, question, self.understand(question, history, &trace).await)
     }
 
     /// Runs the person's own SQL.
@@ -66,7 +67,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let trace = Trace::start(self.clock, self.on_progress);
         let outcome = self.run_written(sql, language, &trace).await;
         let draft = outcome.is_err().then(|| sql.to_owned());
-        Answer { source: Some(Source::Person), draft, ..trace.close("", outcome) }
+        Answer { source: Some(Source::Person), draft, ..self.close(&trace, "", outcome) }
     }
 
     /// Follows one of the choices that an answer offered.
@@ -76,7 +77,16 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             Choice::Reading(plan) => self.run_resolved(plan, &trace).await,
             Choice::Value { sql, .. } => self.run_corrected(sql, asked, &trace).await,
         };
-        Answer { source: asked.source.clone(), ..trace.close(&asked.question, outcome) }
+        Answer { source: asked.source.clone(), ..self.close(&trace, &asked.question, outcome) }
+    }
+
+    fn close(&self, trace: &Trace, question: &str, outcome: Result<Answer, Failure>) -> Answer {
+        let mut answer = trace.close(question, outcome);
+        let sql = answer.result.as_ref().map_or("", |result| &result.sql);
+        let mut lacking = left_out::warnings(sql, &self.database.catalog(), answer.language);
+        lacking.retain(|warning| !answer.warnings.contains(warning));
+        answer.warnings.extend(lacking);
+        answer
     }
 
     async fn understand(

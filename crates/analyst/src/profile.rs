@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use asktab_llm::Exchange;
-use asktab_protocol::Catalog;
+use asktab_protocol::{Catalog, Link};
 use serde::Deserialize;
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -12,6 +12,9 @@ pub struct Profile {
     version: Version,
     tables: BTreeMap<String, TableWords>,
     pub examples: Vec<Exchange>,
+    /// Joins that the person added, or took away from those that were found.
+    #[serde(skip)]
+    links: Vec<(Link, bool)>,
 }
 
 /// Only format 1 exists, and a file that names none is in it.
@@ -56,8 +59,21 @@ impl Profile {
         self.examples.extend(newer.examples);
     }
 
+    pub fn set_link(&mut self, link: Link, holds: bool) {
+        self.links.retain(|(other, _)| *other != link);
+        self.links.push((link, holds));
+    }
+
     /// Lays the profile's words over the catalog.
     pub fn describe(&self, mut catalog: Catalog) -> Catalog {
+        for (link, holds) in &self.links {
+            catalog.links.retain(|found| found != link);
+            // The file may have been read again since, and its key may now repeat.
+            let has_key = catalog.column(&link.to).is_some_and(|key| key.stats.unique);
+            if *holds && has_key && catalog.column(&link.from).is_some() {
+                catalog.links.push(link.clone());
+            }
+        }
         for table in &mut catalog.tables {
             let Some(words) = self.tables.get(&table.name) else { continue };
             table.description.clone_from(&words.description);

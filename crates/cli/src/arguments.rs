@@ -8,6 +8,8 @@ use asktab_analyst::{MAX_CANDIDATES, Options, Profile};
 use asktab_llm::{Endpoint, Level, ModelSettings, Provider};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::inputs::Inputs;
+
 /// Ask questions of CSV files, and get the answer with the SQL that computed it.
 #[derive(Parser)]
 #[command(name = "asktab", version)]
@@ -23,8 +25,8 @@ pub struct Arguments {
 pub enum Command {
     /// Answer a question
     Ask {
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
+        #[command(flatten)]
+        files: Inputs,
         /// The question. Give it again for a follow-up; the last one's answer is printed
         #[arg(short, long, required = true, allow_hyphen_values = true, value_name = "TEXT")]
         question: Vec<String>,
@@ -36,15 +38,15 @@ pub enum Command {
     },
     /// Run one read-only query
     Sql {
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
+        #[command(flatten)]
+        files: Inputs,
         #[arg(short, long, allow_hyphen_values = true, value_name = "SQL")]
         query: String,
     },
     /// Show how files are read
     Inspect {
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
+        #[command(flatten)]
+        files: Inputs,
     },
     /// Score a set of questions
     Eval(Evaluation),

@@ -62,7 +62,14 @@ pub async fn run(command: Command) -> Result<Report> {
             let analyst = analyst::<Http>(&files, None, &profile, Options::default());
             answered(&files, analyst.run_sql(&query, Language::English).await).await
         }
-        Command::Inspect { files } => Ok(Report::tables(&Files::load(&files)?.catalog())),
+        Command::Inspect { files } => {
+            let files = Files::load(&files)?;
+            let mut problems = Vec::new();
+            for table in files.catalog().tables {
+                problems.push(files.problems(&table.name).await?);
+            }
+            Ok(Report::tables(&files.catalog(), problems))
+        }
         Command::Eval(evaluation) => crate::eval::run(&evaluation).await,
         Command::Models(choice) => models(&choice).await,
     }

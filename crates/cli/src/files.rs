@@ -1,29 +1,23 @@
 //! Files on disk as a [`Database`] in this process.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
-use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use asktab_analyst::{Answer, Database};
 use asktab_engine::Engine;
-use asktab_protocol::{Catalog, Failure, FailureKind, Query, Request, Response, Row, table_name};
+use asktab_protocol::{Catalog, Failure, FailureKind, Query, Request, Response, Row};
+
+use crate::inputs::Inputs;
 
 pub struct Files(RefCell<Engine>);
 
 impl Files {
-    pub fn load(paths: &[PathBuf]) -> Result<Self> {
-        let mut engine = Engine::default();
-        let mut seen = HashSet::new();
-        for path in paths.iter().filter(|path| seen.insert(*path)) {
-            let taken = engine.catalog().tables.iter().map(|table| table.name.as_str());
-            let name = table_name(&path.file_name().unwrap_or_default().to_string_lossy(), taken);
-            let load = |file| Ok(engine.load(&name, file)?);
-            let loaded: Result<_> = File::open(path).map_err(Into::into).and_then(load);
-            loaded.with_context(|| path.display().to_string())?;
-        }
+    pub fn load(inputs: &Inputs) -> Result<Self> {
+        // A reader of a binary format may panic on a damaged file.
+        let engine = catch_unwind(|| inputs.load())
+            .ok()
+            .context("A file is damaged, and could not be read.")??;
         Ok(Self(RefCell::new(engine)))
     }
 

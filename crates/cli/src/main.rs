@@ -5,6 +5,7 @@ mod commands;
 mod eval;
 mod files;
 mod http;
+mod inputs;
 mod report;
 
 use std::process::ExitCode;

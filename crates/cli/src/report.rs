@@ -91,7 +91,8 @@ impl Report {
         self
     }
 
-    pub fn tables(catalog: &Catalog) -> Self {
+    /// `problems` has a list for each table.
+    pub fn tables(catalog: &Catalog, problems: Vec<Vec<String>>) -> Self {
         let sizes = catalog
             .tables
             .iter()
@@ -99,7 +100,7 @@ impl Report {
         let mut report =
             Self::plain(sizes.collect::<Vec<_>>().join(" "), json!({"links": catalog.links}));
         let mut tables = Vec::new();
-        for it in &catalog.tables {
+        for (it, problems) in catalog.tables.iter().zip(problems) {
             let columns = it.columns.iter().map(|column| {
                 let stats = &column.stats;
                 json!({
@@ -117,10 +118,14 @@ impl Report {
             };
             let listing =
                 table(&header, columns.iter().map(|c| header.map(|key| cell(&c[key])).into()));
-            let lines = [it.name.clone(), listing].into_iter().chain(it.notes.iter().cloned());
+            let lines = [it.name.clone(), listing]
+                .into_iter()
+                .chain(it.notes.iter().chain(&problems).cloned());
             report.details.push(lines.collect::<Vec<_>>().join("\n"));
             tables.push(json!({
                 "name": it.name, "row_count": it.row_count, "columns": columns, "notes": it.notes,
+                "problems": problems, "format": it.reading.format, "encoding": it.reading.encoding,
+                "separator": it.reading.separator,
             }));
         }
         report.fields["tables"] = tables.into();

@@ -6,6 +6,7 @@ mod functions;
 mod links;
 mod mends;
 mod profile;
+mod quality;
 mod results;
 mod session;
 mod size;
@@ -13,7 +14,9 @@ mod tables;
 
 use std::io::{Read, Seek};
 
-use asktab_protocol::{Catalog, Failure, FailureKind, Query, Request, Response, ResultSet};
+use asktab_protocol::{
+    Catalog, Failure, FailureKind, Part, Query, Request, Response, ResultSet, Sheet,
+};
 
 use crate::results::Results;
 use crate::session::Session;
@@ -30,11 +33,27 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Reads a file into a table, in place of any table of that name. A failure changes nothing.
+    /// Reads one file, with no choices made.
     pub fn load(&mut self, table: &str, file: impl Read + Seek) -> Result<Catalog, Failure> {
-        let read = asktab_ingest::read_table(file)
-            .map_err(|error| Failure::new(FailureKind::File, error.to_string()))?;
-        self.tables.insert(table, read);
+        self.load_parts(table, [(Part::default(), file)])
+    }
+
+    /// Reads files into a table, in place of any table of that name, stacking them where there are
+    /// several. A failure changes nothing.
+    pub fn load_parts<F: Read + Seek>(
+        &mut self,
+        table: &str,
+        parts: impl IntoIterator<Item = (Part, F)>,
+    ) -> Result<Catalog, Failure> {
+        let mut read = Vec::new();
+        for (Part { label, options }, file) in parts {
+            read.push((label, asktab_ingest::read_table_with(file, &options).map_err(unreadable)?));
+        }
+        let whole = match read.len() {
+            1 => read.remove(0).1,
+            _ => asktab_ingest::stack(&read).map_err(unreadable)?,
+        };
+        self.tables.insert(table, whole);
         Ok(self.catalog().clone())
     }
 
@@ -49,15 +68,20 @@ impl Engine {
         self.results.keep(&checked, rows)
     }
 
-    /// Answers any request but [`Request::Load`], which needs [`Engine::load`] and its file.
+    /// Answers any request but those that come with a file.
     pub fn handle(&mut self, request: &Request) -> Result<Response, Failure> {
         Ok(match request {
-            Request::Load { .. } => {
+            Request::Load { .. } | Request::Sheets => {
                 return Err(Failure::new(FailureKind::File, "No file came with the request."));
             }
             Request::Remove { table } => {
                 self.tables.remove(table);
                 Response::Catalog(self.catalog().clone())
+            }
+            Request::Problems { table } => {
+                let held = self.catalog().table(table).zip(self.tables.get(table));
+                let found = held.map(|(table, data)| quality::problems(table, data)).transpose();
+                Response::Problems(found.map_err(failure::explain)?.unwrap_or_default())
             }
             Request::Run(query) => Response::Result(self.run(query)?),
             Request::Window { result, offset, count } => {
@@ -73,4 +97,13 @@ impl Engine {
             }
         })
     }
+}
+
+/// The sheets that hold something. A file that is no workbook has none.
+pub fn sheets(file: impl Read + Seek) -> Result<Vec<Sheet>, Failure> {
+    asktab_ingest::sheets(file).map_err(unreadable)
+}
+
+fn unreadable(error: asktab_ingest::ReadError) -> Failure {
+    Failure::new(FailureKind::File, error.to_string())
 }

@@ -74,21 +74,22 @@ impl Tables {
             row_count: data.row_count(),
             columns: columns.collect(),
             notes: read.notes,
+            reading: read.reading,
             ..Table::default()
         };
+        let place = self.catalog.tables.iter().position(|old| old.name == name);
         self.remove(name);
         self.data.insert(name.to_owned(), data);
         for other in &self.catalog.tables {
             self.catalog.links.extend(self.links.between(other, &table, &self.data));
         }
-        self.catalog.tables.push(table);
+        self.catalog.tables.insert(place.unwrap_or(self.catalog.tables.len()), table);
         self.unindexed.push(name.to_owned());
     }
 
     pub fn remove(&mut self, name: &str) {
         self.data.remove(name);
-        self.catalog.tables.retain(|table| table.name != name);
-        self.catalog.links.retain(|link| link.from.table != name && link.to.table != name);
+        self.catalog.remove(name);
         self.links.forget(name);
         self.index.remove_table(name);
         self.unindexed.retain(|table| table != name);

@@ -1,4 +1,7 @@
-use crate::limits::{MAX_EXPANSION, MAX_GRID_CELLS, MAX_WHOLE_FILE_BYTES, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROW_BYTES, MAX_TABLE_BYTES};
+use crate::limits::{
+    MAX_COLUMNS, MAX_EXPANSION, MAX_FILE_BYTES, MAX_GRID_CELLS, MAX_ROW_BYTES, MAX_TABLE_BYTES,
+    MAX_WHOLE_FILE_BYTES,
+};
 
 /// Why a file gave no table. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]

@@ -55,7 +55,10 @@ pub fn read_table(source: impl Read + Seek) -> Result<ReadTable, ReadError> {
 
 /// Text is read a mebibyte at a time, and again from its start if a late row changes how a column
 /// is read.
-pub fn read_table_with(source: impl Read + Seek, options: &ReadOptions) -> Result<ReadTable, ReadError> {
+pub fn read_table_with(
+    source: impl Read + Seek,
+    options: &ReadOptions,
+) -> Result<ReadTable, ReadError> {
     let rows = formats::open(source, options)?;
     table::read(&mut corrected::Corrected::new(rows, &options.corrections), options)
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalog, ColumnRef, Failure, ResultId, ResultSet, Row, Value};
+use crate::{Catalog, ColumnRef, Failure, Part, ResultId, ResultSet, Row, Sheet, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Query {
@@ -20,8 +20,16 @@ impl Query {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Request {
-    /// Reads the bytes that come with the request into a table. Gives the catalog.
+    /// Reads the files that come with the request, one for each part, into one table. Gives the
+    /// catalog.
     Load {
+        table: String,
+        parts: Vec<Part>,
+    },
+    /// Lists the sheets of the file that comes with the request.
+    Sheets,
+    /// Looks for problems in a table's data.
+    Problems {
         table: String,
     },
     /// Forgets a table. Gives the catalog.
@@ -54,6 +62,8 @@ pub enum Response {
     Catalog(Catalog),
     Result(ResultSet),
     Rows(Vec<Row>),
+    Sheets(Vec<Sheet>),
+    Problems(Vec<String>),
     Matches(Vec<ValueMatch>),
     Values(Vec<(ColumnRef, String)>),
 }

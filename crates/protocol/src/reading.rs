@@ -32,6 +32,13 @@ pub enum HeaderChoice {
     Line(u64),
 }
 
+impl HeaderChoice {
+    /// Lines count from 1, so 0 stands for no header.
+    pub fn at(line: u64) -> Self {
+        if line == 0 { Self::None } else { Self::Line(line) }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TypeChoice {
@@ -102,13 +109,16 @@ pub fn parts_of(file_name: &str, sheets: &[Sheet]) -> Vec<(String, Part)> {
     let stem = |name: &str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
     let is_packed = file_name.to_lowercase().ends_with(".gz");
     let own = if is_packed { stem(&stem(file_name)) } else { stem(file_name) };
-    let part = |label, sheet| Part { label, options: ReadOptions { sheet, ..ReadOptions::default() } };
+    let part =
+        |label, sheet| Part { label, options: ReadOptions { sheet, ..ReadOptions::default() } };
     let all_hidden = sheets.iter().all(|sheet| sheet.is_hidden);
     let shown: Vec<&String> =
         sheets.iter().filter(|sheet| all_hidden || !sheet.is_hidden).map(|it| &it.name).collect();
     if shown.len() < 2 {
         return vec![(own, part(file_name.to_owned(), shown.first().copied().cloned()))];
     }
-    let named = |sheet: &String| (sheet.clone(), part(format!("{file_name}: {sheet}"), Some(sheet.clone())));
+    let named = |sheet: &String| {
+        (sheet.clone(), part(format!("{file_name}: {sheet}"), Some(sheet.clone())))
+    };
     shown.into_iter().map(named).collect()
 }

@@ -27,9 +27,13 @@ pub const STORES: [Store; 7] = [
     Store { name: ["Medeu", "Медеу"], city: ALMATY, size: 1.1, yearly_growth: 0.0 },
     Store { name: ["Esil", "Есиль"], city: ASTANA, size: 1.15, yearly_growth: 0.3 },
     Store { name: ["Baiterek", "Байтерек"], city: ASTANA, size: 1.0, yearly_growth: -0.05 },
-    Store { name: ["Ordabasy", "Ордабасы"], city: SHYMKENT, size: 0.85, yearly_growth: 0.08 },
+    Store {
+        name: ["Ordabasy", "Ордабасы"], city: SHYMKENT, size: 0.85, yearly_growth: 0.08
+    },
     Store { name: ["Turan", "Туран"], city: SHYMKENT, size: 0.65, yearly_growth: 0.0 },
-    Store { name: ["Saryarka", "Сарыарка"], city: KARAGANDA, size: 0.8, yearly_growth: -0.35 },
+    Store {
+        name: ["Saryarka", "Сарыарка"], city: KARAGANDA, size: 0.8, yearly_growth: -0.35
+    },
 ];
 
 pub struct Category {

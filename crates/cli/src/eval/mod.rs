@@ -49,7 +49,8 @@ pub async fn run(evaluation: &Evaluation) -> Result<Report> {
     for same_files in cases.chunk_by(|a, b| a.files == b.files) {
         let paths: Vec<PathBuf> =
             same_files[0].files.iter().map(|file| folder.join(file)).collect();
-        let files = Files::load(&paths).with_context(|| format!("case {}", same_files[0].id))?;
+        let files =
+            Files::load(&paths.into()).with_context(|| format!("case {}", same_files[0].id))?;
         let mut analyst = analyst(&files, model.as_ref(), &profile, answering.options());
         analyst.today = tape.today(analyst.today);
         for case in same_files {

@@ -52,7 +52,14 @@ impl Builder {
             }
             _ => Values::Date(Date32Builder::with_capacity(0)),
         };
-        Self { format, values, strays: Examples::default(), first_strays: Vec::new(), markers: Vec::new(), marked: 0 }
+        Self {
+            format,
+            values,
+            strays: Examples::default(),
+            first_strays: Vec::new(),
+            markers: Vec::new(),
+            marked: 0,
+        }
     }
 
     #[inline]
@@ -107,7 +114,8 @@ impl Builder {
             _ => {
                 self.strays.add_cell(line, text);
                 if self.first_strays.len() < MAX_LISTED_STRAYS {
-                    self.first_strays.push((line, text.chars().take(MAX_LISTED_CHARACTERS).collect()));
+                    self.first_strays
+                        .push((line, text.chars().take(MAX_LISTED_CHARACTERS).collect()));
                 }
             }
         }
@@ -151,7 +159,8 @@ fn as_micros(format: Format, cell: &Cell) -> Option<i64> {
             Some(i64::from(date.reading(month_first)?) * MICROS_PER_DAY + time)
         }
         (Format::SerialDate { decimal_comma, from_1904, .. }, Cell::Number(number)) => {
-            let days = number.reading(decimal_comma)?.value - SERIAL_OF_EPOCH + if from_1904 { DAYS_FROM_1900_TO_1904 } else { 0.0 };
+            let days = number.reading(decimal_comma)?.value - SERIAL_OF_EPOCH
+                + if from_1904 { DAYS_FROM_1900_TO_1904 } else { 0.0 };
             ((days * 86_400.0).round() as i64).checked_mul(1_000_000)
         }
         (Format::CompactDate, Cell::Number(number)) => {

@@ -10,12 +10,23 @@ pub fn apply(chosen: TypeChoice, evidence: &Evidence) -> Choice {
     let number = |decimal_comma: bool| {
         // Past 2^53 a float skips whole numbers, and an integer would overflow.
         let is_exact = numbers.range.is_none_or(|(low, high)| low.abs().max(high.abs()) < 9e15);
-        Format::Number { decimal_comma, whole: is_exact && !numbers.has_fraction[usize::from(decimal_comma)] }
+        Format::Number {
+            decimal_comma,
+            whole: is_exact && !numbers.has_fraction[usize::from(decimal_comma)],
+        }
     };
-    let date = |month_first| Format::Date { month_first, with_time: dates.has_time, to_utc: dates.offsets.len() > 1 };
+    let date = |month_first| Format::Date {
+        month_first,
+        with_time: dates.has_time,
+        to_utc: dates.offsets.len() > 1,
+    };
     let serial = |from_1904| {
         let decimal_comma = numbers.only[1] > numbers.only[0];
-        Format::SerialDate { decimal_comma, with_time: numbers.has_fraction[usize::from(decimal_comma)], from_1904 }
+        Format::SerialDate {
+            decimal_comma,
+            with_time: numbers.has_fraction[usize::from(decimal_comma)],
+            from_1904,
+        }
     };
     Choice::plain(match chosen {
         TypeChoice::Text => Format::Text { keeps_na: true, keeps_signs: true },

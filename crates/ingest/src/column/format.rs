@@ -152,12 +152,20 @@ fn choose_number(header: &str, evidence: &Evidence, locale: &Locale) -> Choice {
     }
     if whole && is_within(COMPACT_DATES) && hint::names_a_date(header) {
         let remark = "holds numbers that were read as dates: year, month, day.";
-        return Choice { format: Format::CompactDate, remarks: vec![remark.into()], alternative: None };
+        return Choice {
+            format: Format::CompactDate,
+            remarks: vec![remark.into()],
+            alternative: None,
+        };
     }
     if is_within(SERIAL_DATES) && hint::names_a_date(header) {
         let remark = "holds numbers that were read as spreadsheet dates, counted from 1900.";
         let format = Format::SerialDate { decimal_comma, with_time: !whole, from_1904: false };
-        return Choice { format, remarks: vec![remark.into()], alternative: Some(TypeChoice::Serial1904) };
+        return Choice {
+            format,
+            remarks: vec![remark.into()],
+            alternative: Some(TypeChoice::Serial1904),
+        };
     }
     let other = if decimal_comma { TypeChoice::DecimalPoint } else { TypeChoice::DecimalComma };
     let alternative = (doubt.is_some() && numbers.only == [0, 0]).then_some(other);
@@ -221,5 +229,9 @@ fn choose_date(dates: &Dates, locale: &Locale) -> Choice {
         _ => remarks.push("has times with different offsets, which were converted to UTC.".into()),
     }
     let to_utc = dates.offsets.len() > 1;
-    Choice { format: Format::Date { month_first, with_time: dates.has_time, to_utc }, remarks, alternative }
+    Choice {
+        format: Format::Date { month_first, with_time: dates.has_time, to_utc },
+        remarks,
+        alternative,
+    }
 }

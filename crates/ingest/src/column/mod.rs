@@ -99,7 +99,12 @@ impl Columns {
         Sums { rows: self.rows, columns: self.evidence.iter().map(|it| it.numbers.sums).collect() }
     }
 
-    pub fn choose(&self, layout: &Layout, suggests_decimal_comma: bool, types: &BTreeMap<usize, TypeChoice>) -> Vec<Choice> {
+    pub fn choose(
+        &self,
+        layout: &Layout,
+        suggests_decimal_comma: bool,
+        types: &BTreeMap<usize, TypeChoice>,
+    ) -> Vec<Choice> {
         let locale = Locale::of(&self.evidence, suggests_decimal_comma);
         let choose = |(at, evidence)| match types.get(&at) {
             Some(chosen) => chosen::apply(*chosen, evidence),

@@ -32,17 +32,25 @@ impl Kind {
     }
 
     fn damaged(self, cause: impl std::fmt::Display) -> ReadError {
-        ReadError::damaged(if matches!(self, Self::Parquet) { "Parquet file" } else { "Arrow file" }, cause)
+        ReadError::damaged(
+            if matches!(self, Self::Parquet) { "Parquet file" } else { "Arrow file" },
+            cause,
+        )
     }
 
     fn batches(self, bytes: Bytes) -> Result<Box<dyn RecordBatchReader>, ReadError> {
         let damaged = |error: ArrowError| self.damaged(error);
         Ok(match self {
-            Self::ArrowFile => Box::new(FileReader::try_new(Cursor::new(bytes), None).map_err(damaged)?),
-            Self::ArrowStream => Box::new(StreamReader::try_new(Cursor::new(bytes), None).map_err(damaged)?),
+            Self::ArrowFile => {
+                Box::new(FileReader::try_new(Cursor::new(bytes), None).map_err(damaged)?)
+            }
+            Self::ArrowStream => {
+                Box::new(StreamReader::try_new(Cursor::new(bytes), None).map_err(damaged)?)
+            }
             Self::Parquet if bytes.ends_with(b"PARE") => return Err(ReadError::Password),
             Self::Parquet => {
-                let file = ParquetRecordBatchReaderBuilder::try_new(bytes).map_err(|it| self.damaged(it))?;
+                let file = ParquetRecordBatchReaderBuilder::try_new(bytes)
+                    .map_err(|it| self.damaged(it))?;
                 let rows = u64::try_from(file.metadata().file_metadata().num_rows()).unwrap_or(0);
                 if rows.saturating_mul(4 * file.schema().fields().len() as u64) > MAX_TABLE_BYTES {
                     return Err(ReadError::TableTooLarge);
@@ -78,7 +86,9 @@ impl Columnar {
 /// A struct's fields become columns such as `address.city`.
 fn leaf_names(fields: &Fields) -> Vec<String> {
     let names = fields.iter().flat_map(|field| match field.data_type() {
-        DataType::Struct(inner) => leaf_names(inner).iter().map(|it| format!("{}.{it}", field.name())).collect(),
+        DataType::Struct(inner) => {
+            leaf_names(inner).iter().map(|it| format!("{}.{it}", field.name())).collect()
+        }
         _ => vec![field.name().clone()],
     });
     names.collect()
@@ -87,18 +97,27 @@ fn leaf_names(fields: &Fields) -> Vec<String> {
 fn push_leaves(array: &ArrayRef, columns: &mut Vec<(StringArray, bool)>) -> Result<(), ArrowError> {
     match array.data_type() {
         DataType::Struct(_) => {
-            return array.as_struct().flatten().1.iter().try_for_each(|inner| push_leaves(inner, columns));
+            return array
+                .as_struct()
+                .flatten()
+                .1
+                .iter()
+                .try_for_each(|inner| push_leaves(inner, columns));
         }
         DataType::Dictionary(_, values) => return push_leaves(&cast(array, values)?, columns),
         _ => {}
     }
     // Old writers store text as bytes. Bytes that are no text are shown in hexadecimal.
-    let as_text = cast(array, &DataType::Utf8).ok().filter(|it| it.null_count() == array.logical_null_count());
+    let as_text = cast(array, &DataType::Utf8)
+        .ok()
+        .filter(|it| it.null_count() == array.logical_null_count());
     let text = match as_text {
         Some(text) => text.as_string::<i32>().clone(),
         None => {
             let shown = ArrayFormatter::try_new(array, &FormatOptions::default())?;
-            (0..array.len()).map(|row| shown.value(row).try_to_string().map(Some)).collect::<Result<_, _>>()?
+            (0..array.len())
+                .map(|row| shown.value(row).try_to_string().map(Some))
+                .collect::<Result<_, _>>()?
         }
     };
     columns.push((text, array.data_type().is_numeric()));
@@ -111,13 +130,18 @@ impl Rows for Columnar {
             let Some(batch) = self.batches.next() else { return Ok(false) };
             (self.columns, self.next) = (Vec::new(), 0);
             batch
-                .and_then(|it| it.columns().iter().try_for_each(|it| push_leaves(it, &mut self.columns)))
+                .and_then(|it| {
+                    it.columns().iter().try_for_each(|it| push_leaves(it, &mut self.columns))
+                })
                 .map_err(|error| self.kind.damaged(error))?;
         }
         self.line += 1;
         row.reset(self.line, "");
         for (cells, is_number) in &self.columns {
-            row.push_typed(if cells.is_null(self.next) { "" } else { cells.value(self.next) }, *is_number);
+            row.push_typed(
+                if cells.is_null(self.next) { "" } else { cells.value(self.next) },
+                *is_number,
+            );
         }
         self.next += 1;
         if row.bytes() > MAX_ROW_BYTES {

@@ -41,7 +41,9 @@ impl<S: Read + Seek> Decoded<S> {
         let known = |label: &str| {
             let encoding = Encoding::for_label_no_replacement(label.as_bytes());
             let encoding = encoding.or(is_kazakh.then_some(WINDOWS_1251));
-            encoding.ok_or_else(|| ReadError::BadChoice(format!("The encoding {}", crate::notes::quote(label))))
+            encoding.ok_or_else(|| {
+                ReadError::BadChoice(format!("The encoding {}", crate::notes::quote(label)))
+            })
         };
         let chosen = label.map(known).transpose()?;
         Ok(Self { source, bytes: Vec::new(), progress: Progress::default(), chosen, is_kazakh })
@@ -91,7 +93,9 @@ impl<S: Read + Seek> Decoded<S> {
         }
         if self.encoding() == KAZAKH {
             let [ours, theirs] = KAZAKH_LETTERS;
-            let swap = |letter| theirs.chars().zip(ours.chars()).find(|it| it.0 == letter).map_or(letter, |it| it.1);
+            let swap = |letter| {
+                theirs.chars().zip(ours.chars()).find(|it| it.0 == letter).map_or(letter, |it| it.1)
+            };
             let added = text.split_off(start);
             text.extend(added.chars().map(swap));
         }

@@ -31,23 +31,40 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(format: &str) -> Self {
-        Self { reading: Reading { format: format.to_owned(), ..Reading::default() }, ..Self::default() }
+        Self {
+            reading: Reading { format: format.to_owned(), ..Reading::default() },
+            ..Self::default()
+        }
     }
 
     /// `is_number` says that the file holds it as a number, whose point is surely a decimal point.
-    pub fn put(&mut self, line: u32, place: usize, text: &str, is_number: bool) -> Result<(), ReadError> {
+    pub fn put(
+        &mut self,
+        line: u32,
+        place: usize,
+        text: &str,
+        is_number: bool,
+    ) -> Result<(), ReadError> {
         if text.is_empty() {
             return Ok(());
         } else if place >= MAX_COLUMNS {
             return Err(ReadError::TooManyColumns { line: line.into() });
         } else if text.len() > MAX_ROW_BYTES {
             return Err(ReadError::RowTooLong { line: line.into() });
-        } else if (self.text.len() + text.len()) as u64 > MAX_WHOLE_FILE_BYTES || self.cells.len() >= MAX_GRID_CELLS {
+        } else if (self.text.len() + text.len()) as u64 > MAX_WHOLE_FILE_BYTES
+            || self.cells.len() >= MAX_GRID_CELLS
+        {
             return Err(ReadError::TooManyCells);
         }
         let start = self.text.len() as u32;
         self.text.push_str(text);
-        self.cells.push(Filled { line, start, end: self.text.len() as u32, place: place as u16, is_number });
+        self.cells.push(Filled {
+            line,
+            start,
+            end: self.text.len() as u32,
+            place: place as u16,
+            is_number,
+        });
         self.width = self.width.max(place + 1);
         Ok(())
     }
@@ -67,7 +84,10 @@ impl Grid {
 
     /// The text in a cell of a finished grid, unless it is a number.
     pub fn label_at(&self, line: u32, place: usize) -> Option<&str> {
-        let at = self.cells.binary_search_by_key(&(line, place), |it| (it.line, it.place.into())).ok()?;
+        let at = self
+            .cells
+            .binary_search_by_key(&(line, place), |it| (it.line, it.place.into()))
+            .ok()?;
         let cell = &self.cells[at];
         (!cell.is_number).then(|| &self.text[cell.start as usize..cell.end as usize])
     }

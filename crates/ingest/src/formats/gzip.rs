@@ -29,7 +29,8 @@ impl<S: Read + Seek> Read for Unpacked<S> {
             _ => error,
         })?;
         self.given += length as u64;
-        check_expansion(decoder.get_mut().stream_position()?, self.given).map_err(io::Error::other)?;
+        check_expansion(decoder.get_mut().stream_position()?, self.given)
+            .map_err(io::Error::other)?;
         Ok(length)
     }
 }

@@ -57,7 +57,11 @@ pub fn grid(text: &str) -> Result<Grid, ReadError> {
         serde_json::Deserializer::from_str(text).into_iter().collect();
     match values.as_deref() {
         Ok([one]) => table.document(one, 0)?,
-        Ok(several) if several.iter().all(|it| items(it).is_some_and(|it| it.iter().all(|it| members(it).is_some()))) => {
+        Ok(several)
+            if several.iter().all(|it| {
+                items(it).is_some_and(|it| it.iter().all(|it| members(it).is_some()))
+            }) =>
+        {
             table.records(several.iter().filter_map(|page| items(page)).flatten().zip(1..))?;
         }
         Ok(several) => table.records(several.iter().copied().zip(1..))?,
@@ -95,23 +99,32 @@ impl Table {
         let Some(all) = members(value) else {
             return self.records(items(value).unwrap_or(vec![value]).into_iter().zip(1..));
         };
-        let member = |name: &str| all.iter().find(|(own, _)| own == name).and_then(|it| items(it.1));
-        if let (Some(columns), Some(rows)) = (member("columns"), member("data").or_else(|| member("rows")))
+        let member =
+            |name: &str| all.iter().find(|(own, _)| own == name).and_then(|it| items(it.1));
+        if let (Some(columns), Some(rows)) =
+            (member("columns"), member("data").or_else(|| member("rows")))
             && rows.iter().all(|row| row.get().starts_with('['))
         {
-            let named = |column: &RawValue| members(column)?.into_iter().find(|it| it.0 == "name").map(|it| plain(it.1));
+            let named = |column: &RawValue| {
+                members(column)?.into_iter().find(|it| it.0 == "name").map(|it| plain(it.1))
+            };
             self.names = columns.iter().map(|it| named(it).unwrap_or_else(|| plain(it))).collect();
             return self.records(rows.into_iter().zip(1..));
         }
         if let Some(columns) = as_columns(&all) {
             for ((name, _), cells) in all.iter().zip(columns) {
-                cells.into_iter().zip(1..).try_for_each(|(cell, line)| self.field(name, cell, line, 0))?;
+                cells
+                    .into_iter()
+                    .zip(1..)
+                    .try_for_each(|(cell, line)| self.field(name, cell, line, 0))?;
             }
             return Ok(());
         }
         let is_flat = |value| members(value).is_some_and(|it| it.iter().any(|it| !is_nested(it.1)));
         let first_name = |value| members(value)?.into_iter().next().map(|it| it.0);
-        if all.len() > 1 && all.iter().all(|it| is_flat(it.1) && first_name(it.1) == first_name(all[0].1)) {
+        if all.len() > 1
+            && all.iter().all(|it| is_flat(it.1) && first_name(it.1) == first_name(all[0].1))
+        {
             let is_index = all.iter().enumerate().all(|(at, (key, _))| key.parse() == Ok(at));
             for ((key, record), line) in all.iter().zip(1..) {
                 if !is_index {
@@ -122,20 +135,31 @@ impl Table {
             }
             return Ok(());
         }
-        let largest = all.iter().filter(|it| holds_records(it.1, depth)).max_by_key(|it| it.1.get().len());
+        let largest =
+            all.iter().filter(|it| holds_records(it.1, depth)).max_by_key(|it| it.1.get().len());
         let Some((name, inner)) = largest else { return self.records([(value, 1)].into_iter()) };
         let mut others = Examples::default();
-        all.iter().filter(|(other, _)| other != name).for_each(|(other, _)| others.add(|| quote(other)));
-        self.grid.notes.extend(others.note(&format!("The rows are those in {}. Left out beside it", quote(name))));
+        all.iter()
+            .filter(|(other, _)| other != name)
+            .for_each(|(other, _)| others.add(|| quote(other)));
+        self.grid.notes.extend(
+            others.note(&format!("The rows are those in {}. Left out beside it", quote(name))),
+        );
         self.document(inner, depth + 1)
     }
 
-    fn records<'a>(&mut self, records: impl Iterator<Item = (&'a RawValue, u32)>) -> Result<(), ReadError> {
+    fn records<'a>(
+        &mut self,
+        records: impl Iterator<Item = (&'a RawValue, u32)>,
+    ) -> Result<(), ReadError> {
         for (record, line) in records {
             if let Some(fields) = members(record) {
                 fields.iter().try_for_each(|(name, value)| self.field(name, value, line, 0))?;
             } else if let Some(cells) = items(record) {
-                cells.iter().enumerate().try_for_each(|(place, cell)| self.put(line, place, cell))?;
+                cells
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(place, cell)| self.put(line, place, cell))?;
             } else if record.get() != "null" {
                 self.field("value", record, line, 0)?;
             }
@@ -143,9 +167,17 @@ impl Table {
         Ok(())
     }
 
-    fn field(&mut self, name: &str, value: &RawValue, line: u32, depth: usize) -> Result<(), ReadError> {
+    fn field(
+        &mut self,
+        name: &str,
+        value: &RawValue,
+        line: u32,
+        depth: usize,
+    ) -> Result<(), ReadError> {
         if let Some(inner) = members(value).filter(|_| depth < MAX_DEPTH) {
-            return inner.iter().try_for_each(|(own, it)| self.field(&format!("{name}.{own}"), it, line, depth + 1));
+            return inner.iter().try_for_each(|(own, it)| {
+                self.field(&format!("{name}.{own}"), it, line, depth + 1)
+            });
         }
         let place = self.place(name, line)?;
         self.put(line, place, value)
@@ -174,7 +206,9 @@ impl Table {
 fn plain(value: &RawValue) -> String {
     match value.get() {
         "null" => String::new(),
-        text if text.starts_with('"') => serde_json::from_str(text).unwrap_or_else(|_| text.to_owned()),
+        text if text.starts_with('"') => {
+            serde_json::from_str(text).unwrap_or_else(|_| text.to_owned())
+        }
         text => text.to_owned(),
     }
 }
@@ -182,20 +216,27 @@ fn plain(value: &RawValue) -> String {
 /// `{"a": [1, 2], "b": [3, 4]}`, or the same with each list as an object keyed by row numbers.
 fn as_columns<'a>(all: &[(String, &'a RawValue)]) -> Option<Vec<Vec<&'a RawValue>>> {
     let keys = |value| Some(members(value)?.into_iter().map(|it| it.0).collect::<Vec<_>>());
-    let index = keys(all.first()?.1).filter(|keys| keys.iter().all(|key| key.parse::<u64>().is_ok()));
+    let index =
+        keys(all.first()?.1).filter(|keys| keys.iter().all(|key| key.parse::<u64>().is_ok()));
     let column = |value| match &index {
         None => items(value),
         Some(_) if keys(value) != index => None,
         Some(_) => Some(members(value)?.into_iter().map(|it| it.1).collect()),
     };
     let columns: Vec<Vec<&RawValue>> = all.iter().map(|it| column(it.1)).collect::<Option<_>>()?;
-    let fits = |cells: &Vec<&RawValue>| cells.len() == columns[0].len() && !cells.iter().any(|it| is_nested(it));
+    let fits = |cells: &Vec<&RawValue>| {
+        cells.len() == columns[0].len() && !cells.iter().any(|it| is_nested(it))
+    };
     columns.iter().all(fits).then_some(columns)
 }
 
 fn holds_records(value: &RawValue, depth: usize) -> bool {
     match items(value) {
         Some(all) => all.first().is_some_and(|first| is_nested(first)),
-        None => depth < MAX_DEPTH && members(value).is_some_and(|all| all.iter().any(|it| holds_records(it.1, depth + 1))),
+        None => {
+            depth < MAX_DEPTH
+                && members(value)
+                    .is_some_and(|all| all.iter().any(|it| holds_records(it.1, depth + 1)))
+        }
     }
 }

@@ -30,7 +30,9 @@ pub fn open<'a>(
     Ok(match container(&mut source)? {
         Some(Container::Gzip) => open_text(gzip::Unpacked::new(source), options)?,
         Some(Container::Workbook) => Box::new(Workbook::open(whole(source)?)?.grid(options)?),
-        Some(Container::Columnar(kind)) => Box::new(columnar::Columnar::open(kind, whole(source)?)?),
+        Some(Container::Columnar(kind)) => {
+            Box::new(columnar::Columnar::open(kind, whole(source)?)?)
+        }
         None => open_text(source, options)?,
     })
 }

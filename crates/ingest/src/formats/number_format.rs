@@ -28,14 +28,19 @@ impl NumberFormat {
         let shown: String = first.chain(pieces.map(|it| it.chars().skip(1).collect())).collect();
         let shown = shown.replace("[$", " ").replace('\\', "");
         let words = shown.split(|c: char| "\"[]#?*,-() ".contains(c) || c.is_ascii_digit());
-        words.filter_map(|word| unit::any(word.trim_start_matches('.'))).next().map_or(Self::Plain, Self::Currency)
+        words
+            .filter_map(|word| unit::any(word.trim_start_matches('.')))
+            .next()
+            .map_or(Self::Plain, Self::Currency)
     }
 
     pub fn show(self, number: f64) -> String {
         match self {
             Self::Percent => format!("{}%", digits(number * 100.0)),
             Self::Currency(unit) => format!("{} {unit}", digits(number)),
-            Self::Padded(width) if number >= 0.0 && number.fract() == 0.0 => format!("{number:0width$}"),
+            Self::Padded(width) if number >= 0.0 && number.fract() == 0.0 => {
+                format!("{number:0width$}")
+            }
             _ => digits(number),
         }
     }

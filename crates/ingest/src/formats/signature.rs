@@ -44,7 +44,10 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
 
 pub fn refuse_known_binary(head: &[u8]) -> Result<(), ReadError> {
     if container(head).is_some() {
-        return Err(ReadError::OtherFormat { kind: "a gzip archive of a binary file", remedy: UNPACK });
+        return Err(ReadError::OtherFormat {
+            kind: "a gzip archive of a binary file",
+            remedy: UNPACK,
+        });
     }
     match SIGNATURES.iter().find(|(signature, ..)| head.starts_with(signature)) {
         Some(&(_, kind, remedy)) => Err(ReadError::OtherFormat { kind, remedy }),

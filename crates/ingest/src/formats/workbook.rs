@@ -40,7 +40,8 @@ impl Workbook {
             let sheets = Sheets::Xls(Xls::new(file()).map_err(refusal)?);
             return Ok(Self { sheets, has_unseen_percentages: false });
         }
-        let mut archive = ZipArchive::new(file()).map_err(|error| ReadError::damaged("workbook", error))?;
+        let mut archive =
+            ZipArchive::new(file()).map_err(|error| ReadError::damaged("workbook", error))?;
         measure(&mut archive, bytes.len() as u64)?;
         let has = |name: &str| archive.index_for_name(name).is_some();
         let sheets = if has("xl/workbook.bin") {
@@ -53,12 +54,17 @@ impl Workbook {
                 Err(error) if has("xl/workbook.xml") => return Err(refusal(error)),
                 Err(_) => {
                     let remedy = "Unpack it, and open the table inside.";
-                    return Err(ReadError::OtherFormat { kind: "a ZIP archive or a document", remedy });
+                    return Err(ReadError::OtherFormat {
+                        kind: "a ZIP archive or a document",
+                        remedy,
+                    });
                 }
             }
         };
-        let content = archive.by_name("content.xml").ok().and_then(|it| io::read_to_string(it).ok());
-        let has_unseen_percentages = content.is_some_and(|it| it.contains("value-type=\"percentage\""));
+        let content =
+            archive.by_name("content.xml").ok().and_then(|it| io::read_to_string(it).ok());
+        let has_unseen_percentages =
+            content.is_some_and(|it| it.contains("value-type=\"percentage\""));
         Ok(Self { sheets, has_unseen_percentages })
     }
 
@@ -103,10 +109,13 @@ impl Workbook {
 
         let mut hidden = Examples::default();
         let others = self.sheets.sheets_metadata().iter().filter(|sheet| sheet.name != name);
-        others.filter(|it| it.visible != SheetVisible::Visible).for_each(|it| hidden.add(|| quote(&it.name)));
+        others
+            .filter(|it| it.visible != SheetVisible::Visible)
+            .for_each(|it| hidden.add(|| quote(&it.name)));
         grid.notes.extend(hidden.note("Hidden sheets are read only on request"));
         if self.has_unseen_percentages {
-            grid.notes.push("Percentages in this workbook are read as fractions: 12% is 0.12.".into());
+            grid.notes
+                .push("Percentages in this workbook are read as fractions: 12% is 0.12.".into());
         }
         Ok(grid)
     }
@@ -124,8 +133,9 @@ impl Workbook {
         if let Sheets::Xlsx(book) = &mut self.sheets {
             let mut cells = book.worksheet_cells_reader(sheet).map_err(refusal)?;
             let codes = cells.styles().iter().map(|style| style.number_format.as_ref());
-            let formats: Vec<NumberFormat> =
-                codes.map(|it| it.map(|it| NumberFormat::of(&it.format_code)).unwrap_or_default()).collect();
+            let formats: Vec<NumberFormat> = codes
+                .map(|it| it.map(|it| NumberFormat::of(&it.format_code)).unwrap_or_default())
+                .collect();
             while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(refusal)? {
                 let format = formats.get(style).copied().unwrap_or_default();
                 if !offer(cell.get_position(), &cell.get_value().clone().into(), format)? {
@@ -147,18 +157,16 @@ impl Workbook {
 
 /// Checks the sizes that the archive states, and that no entry is larger than it states.
 fn measure(archive: &mut ZipArchive<Cursor<Bytes>>, packed: u64) -> Result<(), ReadError> {
-    let stated = archive.decompressed_size().unwrap_or(0);
-    check_expansion(packed, stated.try_into().unwrap_or(u64::MAX))?;
-    let mut unpacked = 0;
+    let mut unpacked = 0u64;
     for index in 0..archive.len() {
         let Ok(entry) = archive.by_index(index) else { continue };
-        let size = entry.size();
-        let copied = io::copy(&mut entry.take(size.saturating_add(1)), &mut io::sink());
-        match copied.map_err(|error| ReadError::damaged("workbook", error))? {
-            length if length > size => return Err(ReadError::damaged("workbook", "a size is wrong")),
-            length => unpacked += length,
-        }
+        let stated = entry.size();
+        unpacked = unpacked.saturating_add(stated);
         check_expansion(packed, unpacked)?;
+        let copied = io::copy(&mut entry.take(stated + 1), &mut io::sink());
+        if copied.map_err(|error| ReadError::damaged("workbook", error))? > stated {
+            return Err(ReadError::damaged("workbook", "a size is wrong"));
+        }
     }
     Ok(())
 }
@@ -167,7 +175,9 @@ fn measure(archive: &mut ZipArchive<Cursor<Bytes>>, packed: u64) -> Result<(), R
 fn fill_down(grid: &mut Grid, merged: &[Dimensions]) -> Result<(), ReadError> {
     let last_line = grid.last_line();
     let tall = merged.iter().filter(|it| it.end.0 > it.start.0 && it.end.1 == it.start.1);
-    let label = |it: &Dimensions| Some((*it, grid.label_at(it.start.0 + 1, it.start.1 as usize)?.to_owned()));
+    let label = |it: &Dimensions| {
+        Some((*it, grid.label_at(it.start.0 + 1, it.start.1 as usize)?.to_owned()))
+    };
     let labels: Vec<_> = tall.filter_map(label).collect();
     let mut filled = Examples::default();
     for (Dimensions { start, end }, label) in labels {
@@ -186,7 +196,9 @@ fn show(value: &Data, format: NumberFormat) -> String {
         Data::Int(number) => format.show(*number as f64),
         Data::DateTime(time) => moment(time),
         // ODS writes a time of day as `PT10H30M00S`.
-        Data::DurationIso(span) => span.trim_start_matches("PT").trim_end_matches('S').replace(['H', 'M'], ":"),
+        Data::DurationIso(span) => {
+            span.trim_start_matches("PT").trim_end_matches('S').replace(['H', 'M'], ":")
+        }
         other => other.to_string(),
     }
 }

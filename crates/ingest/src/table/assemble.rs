@@ -15,7 +15,12 @@ use crate::{ColumnReading, ReadTable};
 
 const MAX_COLUMN_NOTES: usize = 100;
 
-pub fn table(layout: &Layout, mut reading: Reading, mut found: asktab_protocol::Reading, mut notes: Vec<String>) -> ReadTable {
+pub fn table(
+    layout: &Layout,
+    mut reading: Reading,
+    mut found: asktab_protocol::Reading,
+    mut notes: Vec<String>,
+) -> ReadTable {
     notes.extend_from_slice(&layout.notes);
     notes.extend(reading.report.notes());
     let headers = (0..reading.choices.len()).map(|at| (at, layout.name(at)));
@@ -48,7 +53,8 @@ pub fn table(layout: &Layout, mut reading: Reading, mut found: asktab_protocol::
         let arrays = kept.iter().map(|&(at, _)| arrays[at].clone()).collect();
         RecordBatch::try_new(schema.clone(), arrays).expect("each builder has a cell for each row")
     });
-    let mut table = ReadTable { batches: batches.collect(), schema, columns, notes, reading: found };
+    let mut table =
+        ReadTable { batches: batches.collect(), schema, columns, notes, reading: found };
     if table.batches.is_empty() {
         table.notes.push("The file has a header and no rows.".into());
     }

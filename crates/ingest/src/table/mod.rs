@@ -35,8 +35,11 @@ pub fn read(rows: &mut dyn Rows, options: &ReadOptions) -> Result<ReadTable, Rea
     let sample = take_sample(rows)?;
     let layout = match (rows.names(), options.header) {
         (Some(names), _) => Layout::named(names, &sample),
-        (None, Some(header)) if !sample.is_empty() => Layout::chosen(&sample, header)
-            .ok_or_else(|| ReadError::BadChoice("A header line that is empty or far down".into()))?,
+        (None, Some(header)) if !sample.is_empty() => {
+            Layout::chosen(&sample, header).ok_or_else(|| {
+                ReadError::BadChoice("A header line that is empty or far down".into())
+            })?
+        }
         (None, _) => Layout::find(&sample).ok_or(ReadError::Empty)?,
     };
     let decimal_comma = rows.reading().separator == Some(';');

@@ -1,7 +1,9 @@
 //! Files in, tables out, through the public API only.
 
+mod choices;
 mod dates;
 mod dialects;
+mod formats;
 mod layout;
 mod numbers;
 mod properties;
@@ -10,3 +12,5 @@ mod streaming;
 mod support;
 mod text;
 mod totals;
+mod workbooks;
+mod writers;

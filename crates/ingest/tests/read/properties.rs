@@ -5,7 +5,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::formats::gzipped;
 use crate::support::{BLANK, Metered, Table};
+use crate::writers;
 
 #[derive(Debug, Clone)]
 struct Record {
@@ -26,6 +28,8 @@ struct Dialect {
     title: &'static str,
     has_total: bool,
     encoding: &'static str,
+    format: &'static str,
+    is_gzipped: bool,
 }
 
 prop_compose! {
@@ -49,25 +53,45 @@ prop_compose! {
         title in select(&["", "Sales report\n", "Sales, by day; draft\n\n"][..]),
         has_total: bool,
         encoding in select(&["utf-8", "utf-8 bom", "utf-16le", "utf-16be"][..]),
+        format in select(&["text", "text", "json", "json lines", "xlsx", "parquet", "arrow"][..]),
+        is_gzipped: bool,
     ) -> Dialect {
-        Dialect { separator, line_end, quotes_all, marks, date_pattern, title, has_total, encoding }
+        Dialect { separator, line_end, quotes_all, marks, date_pattern, title, has_total, encoding, format, is_gzipped }
     }
 }
 
 impl Dialect {
     fn write(&self, records: &[Record]) -> Vec<u8> {
-        let mut text = self.title.to_owned() + &self.line(["name", "amount", "count", "day"]);
+        let mut rows = Vec::new();
         for Record { name, cents, count, date: (year, month, day) } in records {
             let count = count.map(|count| count.to_string()).unwrap_or_default();
             let date = (self.date_pattern.replace('Y', &year.to_string()))
                 .replace('M', &format!("{month:02}"))
                 .replace('D', &format!("{day:02}"));
-            text += &self.line([name, &self.money(*cents), &count, &date]);
+            rows.push([name.clone(), self.money(*cents), count, date]);
         }
         if self.has_total {
             let total = self.money(records.iter().map(|record| record.cents).sum());
-            text += &self.line(["Total", &total, "", ""]);
+            rows.push(["Total".into(), total, String::new(), String::new()]);
         }
+        let text = match self.format {
+            "xlsx" => return writers::xlsx(self.title, &rows),
+            "parquet" => return writers::parquet(&rows),
+            "arrow" => return writers::arrow(&rows),
+            "json" => {
+                format!("[{}]", writers::json_records(&rows).join(&format!(",{}", self.line_end)))
+            }
+            "json lines" => writers::json_records(&rows).join(self.line_end),
+            _ => {
+                let lines = rows.iter().map(|row| self.line(row.each_ref().map(String::as_str)));
+                self.title.to_owned() + &self.line(writers::NAMES) + &lines.collect::<String>()
+            }
+        };
+        let bytes = self.encode(text);
+        if self.is_gzipped { gzipped(&bytes) } else { bytes }
+    }
+
+    fn encode(&self, text: String) -> Vec<u8> {
         let marked = format!("\u{feff}{text}");
         match self.encoding {
             "utf-8" => text.into(),
@@ -106,11 +130,28 @@ const FRAGMENTS: &[&str] = &[
     "NA", "Mar", "PM", "T", "Z", "+", "date", "Time", "kg", "---", "sep=", "true", "2026-03-05", "\0",
 ];
 
+fn any_json() -> impl Strategy<Value = Vec<u8>> {
+    let leaves = ["1", "-2.5e400", "null", "true", "\"\"", "\"a\"", "\"\\ud800\"", "\"Total\""];
+    let value = select(leaves.to_vec()).prop_map(String::from).prop_recursive(4, 40, 4, |inner| {
+        let member = (select(&["a", "b", "", "0", "1", "columns", "data"][..]), inner.clone())
+            .prop_map(|(name, value)| format!("\"{name}\":{value}"));
+        prop_oneof![
+            prop::collection::vec(inner, 0..4).prop_map(|it| format!("[{}]", it.join(","))),
+            prop::collection::vec(member, 0..4).prop_map(|it| format!("{{{}}}", it.join(","))),
+        ]
+    });
+    (prop::collection::vec(value, 1..3), 0..4usize).prop_map(|(values, lost)| {
+        let text = values.join("\n");
+        text[..text.len().saturating_sub(lost / 3)].into()
+    })
+}
+
 fn any_file() -> impl Strategy<Value = Vec<u8>> {
     let fragments = prop::collection::vec(select(FRAGMENTS), 0..60);
     let cell = prop::collection::vec(select(&FRAGMENTS[12..]), 0..3).prop_map(|it| it.concat());
     let row = prop::collection::vec(cell, 0..5).prop_map(|cells| cells.join(","));
     prop_oneof![
+        any_json(),
         prop::collection::vec(any::<u8>(), 0..40),
         fragments.prop_map(|fragments| fragments.concat().into_bytes()),
         prop::collection::vec(row, 0..8).prop_map(|rows| rows.join("\n").into_bytes()),

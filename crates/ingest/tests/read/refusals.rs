@@ -1,10 +1,8 @@
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 
 use asktab_ingest::{ReadError, read_table};
 
-fn refusal(bytes: impl AsRef<[u8]>) -> String {
-    read_table(Cursor::new(bytes.as_ref())).expect_err("the file is refused").to_string()
-}
+use crate::support::refusal;
 
 #[test]
 fn empty_files() {
@@ -16,14 +14,8 @@ fn empty_files() {
 #[test]
 fn other_formats_are_named() {
     for (bytes, kind) in [
-        (&b"PK\x03\x04\x14\0"[..], "XLSX"),
-        (b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", "XLS workbook"),
-        (b"PAR1\x15\x04", "Parquet"),
-        (b"%PDF-1.7\n", "PDF"),
+        (&b"%PDF-1.7\n"[..], "PDF"),
         (b"\x89PNG\r\n\x1A\n", "image"),
-        (b"\x1F\x8B\x08\0", "gzip"),
-        (b"[\n  {\"a\": 1, \"b\": 2}\n]", "JSON"),
-        (b"{\"a\": 1}\n{\"a\": 2}\n", "JSON"),
         (b"<!DOCTYPE html>\n<p>Sign in", "HTML"),
         (b"\x7FELF\x02\x01\x01\0\0\0\x03\0", "binary"),
         (b"a\0,\0b\0\n\0", "UTF-16"),

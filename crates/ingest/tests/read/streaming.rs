@@ -22,8 +22,9 @@ fn a_clean_file_is_read_once_in_large_pieces() {
     let bytes = WINDOWS_1251.encode(&file).0;
     let mut source = Metered::new(&bytes, usize::MAX);
     let table = Table(read_table(&mut source).unwrap());
-    assert_eq!(source.given, bytes.len());
-    assert!(source.smallest_request >= 1 << 20);
+    // The first 16 bytes are read twice, since they tell the format.
+    assert_eq!(source.given, bytes.len() + 16);
+    assert!(source.reads <= 6, "{} reads of 2.5 MB", source.reads);
     assert_eq!(table.column(1), vec!["1"; 12_001]);
     assert_eq!(table.column(0)[12_000], "Караганда и Алматы");
 }

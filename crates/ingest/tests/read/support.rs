@@ -4,7 +4,8 @@ use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Date32Type, Float64Type, Int64Type, TimestampMicrosecondType};
 use arrow_schema::DataType;
-use asktab_ingest::{ReadTable, read_table};
+use asktab_ingest::{ReadTable, read_table, read_table_with};
+use asktab_protocol::ReadOptions;
 
 pub const BLANK: &str = "∅";
 
@@ -13,6 +14,16 @@ pub struct Table(pub ReadTable);
 #[track_caller]
 pub fn read(bytes: impl AsRef<[u8]>) -> Table {
     Table(read_table(Cursor::new(bytes.as_ref())).expect("the file is readable"))
+}
+
+#[track_caller]
+pub fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Table {
+    Table(read_table_with(Cursor::new(bytes.as_ref()), options).expect("the file is readable"))
+}
+
+#[track_caller]
+pub fn refusal(bytes: impl AsRef<[u8]>) -> String {
+    read_table(Cursor::new(bytes.as_ref())).expect_err("the file is refused").to_string()
 }
 
 /// Reads the cells as the second column of a comma-separated file.
@@ -84,18 +95,18 @@ pub struct Metered<'a> {
     bytes: Cursor<&'a [u8]>,
     step: usize,
     pub given: usize,
-    pub smallest_request: usize,
+    pub reads: usize,
 }
 
 impl<'a> Metered<'a> {
     pub fn new(bytes: &'a [u8], step: usize) -> Self {
-        Self { bytes: Cursor::new(bytes), step, given: 0, smallest_request: usize::MAX }
+        Self { bytes: Cursor::new(bytes), step, given: 0, reads: 0 }
     }
 }
 
 impl Read for Metered<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.smallest_request = self.smallest_request.min(buffer.len());
+        self.reads += 1;
         let length = buffer.len().min(self.step);
         self.bytes.read(&mut buffer[..length]).inspect(|count| self.given += count)
     }

@@ -1,0 +1,70 @@
+//! The keys that join a table to the others. A change holds at once.
+
+use asktab_protocol::{ColumnRef, Link};
+use leptos::prelude::*;
+
+use crate::sources::Sources;
+
+fn name(at: &ColumnRef) -> String {
+    format!("{}.{}", at.table, at.column)
+}
+
+#[component]
+pub fn Joins(table: String) -> impl IntoView {
+    let sources = expect_context::<Sources>();
+    let catalog = sources.catalog.get_untracked();
+    let all =
+        || catalog.tables.iter().flat_map(|table| table.columns.iter().map(move |it| (table, it)));
+    let at = |(table, column): (&asktab_protocol::Table, &asktab_protocol::Column)| {
+        ColumnRef::new(&table.name, &column.name)
+    };
+    let own: Vec<ColumnRef> = all().filter(|(it, _)| it.name == table).map(at).collect();
+    // A key that repeats would repeat the rows joined to it, and inflate every sum.
+    let keys: Vec<ColumnRef> =
+        all().filter(|(it, column)| it.name != table && column.stats.unique).map(at).collect();
+    let options = |columns: &[ColumnRef]| {
+        columns
+            .iter()
+            .enumerate()
+            .map(|(index, at)| view! { <option value=index>{name(at)}</option> })
+            .collect_view()
+    };
+    let (own_options, key_options, has_keys) = (options(&own), options(&keys), !keys.is_empty());
+    let (from, to) = (RwSignal::new(0), RwSignal::new(0));
+    let pick = |signal: RwSignal<usize>| {
+        move |event| signal.set(event_target_value(&event).parse().unwrap_or(0))
+    };
+    let add = move |_| {
+        let link =
+            Link { from: own[from.get_untracked()].clone(), to: keys[to.get_untracked()].clone() };
+        sources.profile.write().set_link(link, true);
+    };
+    let line = move |link: Link| {
+        let label = format!("{} → {}", name(&link.from), name(&link.to));
+        view! {
+            <li class="row" data-testid="join">
+                <span class="grow">{label}</span>
+                <button class="quiet" on:click=move |_| sources.profile.write().set_link(link.clone(), false)>"Remove"</button>
+            </li>
+        }
+    };
+    let links = move || {
+        let links = sources.described().links.into_iter();
+        links
+            .filter(|link| link.from.table == table || link.to.table == table)
+            .map(line)
+            .collect_view()
+    };
+    view! {
+        <section hidden={catalog.tables.len() < 2}>
+            <h3 class="caption">"Joins"</h3>
+            <ul class="remarks">{links}</ul>
+            <div class="row" hidden=!has_keys>
+                <select class="grow" data-testid="join-from" aria-label="This table's column" on:change=pick(from)>{own_options}</select>
+                "→"
+                <select class="grow" data-testid="join-to" aria-label="Another table's key" on:change=pick(to)>{key_options}</select>
+                <button data-testid="add-join" on:click=add>"Add"</button>
+            </div>
+        </section>
+    }
+}

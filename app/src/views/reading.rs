@@ -1,0 +1,190 @@
+//! How a table's file was read, and the person's changes to that.
+
+use asktab_protocol::{
+    CellText, Column, ColumnOrigin, HeaderChoice, ReadOptions, Reading, Sheet, Table, TypeChoice,
+};
+use leptos::prelude::*;
+
+use super::dialog::Dialog;
+use super::joins::Joins;
+use super::quality::Quality;
+use crate::sources::Sources;
+
+const ENCODINGS: &[&str] = &[
+    "UTF-8",
+    "UTF-16LE",
+    "UTF-16BE",
+    "windows-1251",
+    "KZ-1048",
+    "windows-1252",
+    "windows-1250",
+    "KOI8-R",
+    "IBM866",
+    "macintosh",
+    "GBK",
+    "Big5",
+    "Shift_JIS",
+];
+const SEPARATORS: &[(char, &str)] =
+    &[(',', "Comma"), (';', "Semicolon"), ('\t', "Tab"), ('|', "Bar"), (' ', "Space")];
+
+/// The name of the table whose panel is open.
+#[derive(Clone, Copy)]
+pub struct Inspected(pub RwSignal<Option<String>>);
+
+#[component]
+pub fn ReadingPanel() -> impl IntoView {
+    let (sources, Inspected(name)) = (expect_context::<Sources>(), expect_context());
+    let form = move || {
+        let table =
+            sources.catalog.read_untracked().table(name.read_untracked().as_ref()?)?.clone();
+        Some(view! { <Form table /> })
+    };
+    view! {
+        <Dialog title="How it was read" open=Signal::derive(move || name.read().is_some())
+            on_dismiss=move |()| name.set(None)>{form()}</Dialog>
+    }
+}
+
+#[component]
+fn Form(table: Table) -> impl IntoView {
+    let (sources, Inspected(inspected)) = (expect_context::<Sources>(), expect_context());
+    let recipe = sources.engine().recipe(&table.name)?;
+    let labels: Vec<&str> = recipe.parts.iter().map(|(part, _)| part.label.as_str()).collect();
+    let origin = format!("{} · {}", labels.join(", "), table.reading.format);
+    let options = RwSignal::new(recipe.parts.first()?.0.options.clone());
+    let name = RwSignal::new(table.name.clone());
+    let is_one_file = recipe.parts.len() == 1;
+    let columns = table.columns.iter().zip(&table.reading.columns);
+    let columns =
+        columns.filter_map(|(column, origin)| column_row(column, origin, options)).collect_view();
+    let old_name = table.name.clone();
+    let apply = move |_| {
+        sources.change(&old_name, &name.get_untracked(), |it| *it = options.get_untracked());
+        inspected.set(None);
+    };
+    Some(view! {
+        <p class="muted">{origin}</p>
+        <div class="fields">
+            <label class="field"><span>"Name"</span><input data-testid="table-name" bind:value=name /></label>
+            {is_one_file.then(|| view! { <Layout reading=table.reading.clone() sheets=recipe.sheets.clone() options /> })}
+        </div>
+        {table.notes.iter().map(|note| view! { <p class="notice warning">{note.clone()}</p> }).collect_view()}
+        <section hidden=!is_one_file><h3 class="caption">"Columns"</h3><ul class="types">{columns}</ul></section>
+        <Quality table=table.name.clone() />
+        <Joins table=table.name.clone() />
+        <div class="row actions">
+            <button on:click=move |_| inspected.set(None)>"Close"</button>
+            <button class="primary" data-testid="apply-reading" on:click=apply>"Apply"</button>
+        </div>
+    })
+}
+
+#[component]
+fn Layout(reading: Reading, sheets: Vec<Sheet>, options: RwSignal<ReadOptions>) -> impl IntoView {
+    let chosen = options.get_untracked();
+    // Types and corrections go by place and line, which mean something else on another sheet.
+    let on_sheet = move |event| {
+        options
+            .set(ReadOptions { sheet: Some(event_target_value(&event)), ..ReadOptions::default() });
+    };
+    let sheet = |Sheet { name, is_hidden }| {
+        let label = format!("{name}{}", if is_hidden { " (hidden)" } else { "" });
+        view! { <option value=name.clone() selected=chosen.sheet.as_ref() == Some(&name)>{label}</option> }
+    };
+    let has_sheets = sheets.len() > 1;
+    let sheets = sheets.into_iter().map(sheet).collect_view();
+    let encoding = |name: &&'static str| view! { <option selected=chosen.encoding.as_deref() == Some(name)>{*name}</option> };
+    let encodings = ENCODINGS.iter().map(encoding).collect_view();
+    let separator = |&(mark, name): &(char, &'static str)| {
+        view! { <option value=mark.to_string() selected=chosen.separator == Some(mark)>{name}</option> }
+    };
+    let separators = SEPARATORS.iter().map(separator).collect_view();
+    let on_separator = move |event| {
+        let mut options = options.write();
+        options.separator = event_target_value(&event).chars().next();
+        options.types.clear();
+        options.corrections.clear();
+    };
+    let found = |what: Option<&str>, is_chosen: bool| match what.filter(|_| !is_chosen) {
+        Some(what) => format!("Automatic: {what}"),
+        None => "Automatic".to_owned(),
+    };
+    let found_encoding = found(reading.encoding.as_deref(), chosen.encoding.is_some());
+    let named = SEPARATORS.iter().find(|(mark, _)| Some(*mark) == reading.separator);
+    let found_separator = found(named.map(|(_, name)| *name), chosen.separator.is_some());
+    let line = |header| if let HeaderChoice::Line(line) = header { line } else { 0 };
+    let on_header = move |event| {
+        let line = event_target_value(&event).parse().ok();
+        options.write().header = line.map(HeaderChoice::at);
+    };
+    let is_text = reading.encoding.is_some();
+    view! {
+        <label class="field" hidden=!has_sheets>
+            <span>"Sheet"</span><select data-testid="sheet" on:change=on_sheet>{sheets}</select>
+        </label>
+        <label class="field" hidden=reading.header.is_none()>
+            <span>"Header line (0 for none)"</span>
+            <input data-testid="header-line" type="number" min="0" value=chosen.header.map(line)
+                placeholder=reading.header.map(|it| format!("Automatic: {}", line(it))) on:input=on_header />
+        </label>
+        <label class="field" hidden=!is_text>
+            <span>"Encoding"</span>
+            <select data-testid="encoding"
+                on:change=move |event| options.write().encoding = Some(event_target_value(&event)).filter(|it| !it.is_empty())>
+                <option value="">{found_encoding}</option>{encodings}
+            </select>
+        </label>
+        <label class="field" hidden=!is_text>
+            <span>"Separator"</span>
+            <select data-testid="separator" on:change=on_separator>
+                <option value="">{found_separator}</option>{separators}
+            </select>
+        </label>
+    }
+}
+
+fn column_row(
+    column: &Column,
+    origin: &ColumnOrigin,
+    options: RwSignal<ReadOptions>,
+) -> Option<impl IntoView + use<>> {
+    let place = origin.place?;
+    let chosen = options.read_untracked().types.get(&place).copied();
+    let found = if chosen.is_some() {
+        "Automatic".to_owned()
+    } else {
+        format!("Automatic: {}", column.kind.name())
+    };
+    let on_type = move |event| {
+        let picked =
+            TypeChoice::ALL.into_iter().find(|(_, id, _)| *id == event_target_value(&event));
+        match picked {
+            Some((choice, ..)) => options.write().types.insert(place, choice),
+            None => options.write().types.remove(&place),
+        };
+    };
+    let choices = TypeChoice::ALL.map(|(choice, id, words)| view! { <option value=id selected=chosen == Some(choice)>{words}</option> });
+    let stray = move |CellText { line, text, .. }: CellText| {
+        let correct = move |event| {
+            let corrections = &mut options.write().corrections;
+            corrections.retain(|cell| (cell.line, cell.place) != (line, place));
+            corrections.push(CellText { line, place, text: event_target_value(&event) });
+        };
+        view! {
+            <label class="stray">
+                <span class="muted">"Unreadable on line "{line}</span>
+                <input data-testid="stray" spellcheck="false" value=text on:input=correct />
+            </label>
+        }
+    };
+    Some(view! {
+        <li>
+            <label>
+                <span class="clipped">{column.name.clone()}</span>
+                <select data-testid="column-type" on:change=on_type><option value="">{found}</option>{choices}</select>
+            </label>
+            {origin.strays.iter().cloned().map(stray).collect_view()}
+        </li>
+    })
+}

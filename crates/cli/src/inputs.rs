@@ -1,0 +1,110 @@
+//! The files named on the command line, and the choices of how to read them.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use asktab_engine::Engine;
+use asktab_protocol::{HeaderChoice, Part, Sheet, TypeChoice, parts_of, table_name};
+use clap::Args;
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Files")]
+pub struct Inputs {
+    #[arg(required = true, value_name = "FILE")]
+    paths: Vec<PathBuf>,
+    /// Stack all files and sheets into one table of this name, with a column File
+    #[arg(long, value_name = "TABLE")]
+    stack: Option<String>,
+    /// Read only this sheet of each workbook, even if it is hidden
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Such as windows-1251, KZ-1048 or UTF-16LE
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    #[arg(long, value_name = "CHARACTER")]
+    separator: Option<char>,
+    /// The line that holds the header, or 0 for none
+    #[arg(long, value_name = "LINE")]
+    header: Option<u64>,
+    /// Read a column as text, decimal-point, decimal-comma, day-first, month-first, serial-1900 or
+    /// serial-1904
+    #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = column_type)]
+    types: Vec<(String, TypeChoice)>,
+}
+
+fn column_type(text: &str) -> Result<(String, TypeChoice)> {
+    let (column, name) = text.rsplit_once('=').context("write it as COLUMN=TYPE")?;
+    let known = TypeChoice::ALL.into_iter().find(|(_, id, _)| *id == name);
+    let names = TypeChoice::ALL.map(|(_, id, _)| id).join(", ");
+    Ok((column.to_owned(), known.with_context(|| format!("the types are {names}"))?.0))
+}
+
+impl From<Vec<PathBuf>> for Inputs {
+    fn from(paths: Vec<PathBuf>) -> Self {
+        Self { paths, ..Self::default() }
+    }
+}
+
+impl Inputs {
+    pub fn load(&self) -> Result<Engine> {
+        let mut engine = Engine::default();
+        let (mut seen, mut typed, mut stacked) = (HashSet::new(), HashSet::new(), Vec::new());
+        for path in self.paths.iter().filter(|path| seen.insert(*path)) {
+            let mut read = || -> Result<()> {
+                for (wanted, mut part) in self.parts(path)? {
+                    typed.extend(self.choose_types(&mut part, path)?);
+                    if self.stack.is_some() {
+                        stacked.push((part, File::open(path)?));
+                        continue;
+                    }
+                    let name =
+                        table_name(&wanted, engine.catalog().tables.iter().map(|it| &*it.name));
+                    engine.load_parts(&name, [(part, File::open(path)?)])?;
+                }
+                Ok(())
+            };
+            read().with_context(|| path.display().to_string())?;
+        }
+        for (column, _) in &self.types {
+            ensure!(
+                typed.contains(column),
+                "--type names \"{column}\", and no file has that column"
+            );
+        }
+        if let Some(name) = &self.stack {
+            engine.load_parts(name, stacked)?;
+        }
+        Ok(engine)
+    }
+
+    fn parts(&self, path: &Path) -> Result<Vec<(String, Part)>> {
+        let mut sheets = asktab_engine::sheets(File::open(path)?)?;
+        if let Some(name) = self.sheet.clone().filter(|_| !sheets.is_empty()) {
+            sheets = vec![Sheet { name, is_hidden: false }];
+        }
+        let mut parts = parts_of(&path.file_name().unwrap_or_default().to_string_lossy(), &sheets);
+        for (_, Part { options, .. }) in &mut parts {
+            options.encoding.clone_from(&self.encoding);
+            options.separator = self.separator;
+            options.header = self.header.map(HeaderChoice::at);
+        }
+        Ok(parts)
+    }
+
+    /// Choices go by a column's place, which takes one reading to find. Gives the names found.
+    fn choose_types(&self, part: &mut Part, path: &Path) -> Result<Vec<&String>> {
+        if self.types.is_empty() {
+            return Ok(Vec::new());
+        }
+        let table =
+            Engine::default().load_parts("", [(part.clone(), File::open(path)?)])?.tables.remove(0);
+        let found = self.types.iter().filter_map(|(name, choice)| {
+            let index = table.columns.iter().position(|column| column.name == *name)?;
+            part.options.types.insert(table.reading.columns[index].place?, *choice);
+            Some(name)
+        });
+        Ok(found.collect())
+    }
+}
