@@ -18,6 +18,7 @@ cargo xtask serve [--port N]  build the page and serve it on this computer
 cargo xtask test [--ollama]   run the lints and all tests; --ollama adds those against a real Ollama
 cargo xtask build             build the page into target/site
 cargo xtask dist              write the optimised site to dist/
+cargo xtask bench [--json]    time the optimised site beside DuckDB-WASM
 cargo xtask sample DIR        write the sample data as CSV files";
 
 fn main() -> Result<()> {
@@ -33,6 +34,7 @@ fn main() -> Result<()> {
         ["dist"] => build(Profile::Dist).map(|site| println!("The site is in {}", site.display())),
         ["test"] => test(false),
         ["test", "--ollama"] => test(true),
+        ["bench"] | ["bench", "--json"] => bench(&words[1..]),
         ["sample", folder] => write_sample(Path::new(folder)),
         _ => bail!("usage:\n{USAGE}"),
     }
@@ -71,6 +73,15 @@ fn test(with_ollama: bool) -> Result<()> {
         cmd!(shell, "npm run test:ollama").run()?;
     }
     Ok(())
+}
+
+fn bench(flags: &[&str]) -> Result<()> {
+    let shell = shell()?;
+    shell.set_var("ASKTAB_CHROMIUM", Tools::for_building(&shell)?.chromium()?);
+    site::build(&shell, Profile::Dist)?;
+    // DuckDB-WASM is large, so it is a package apart that only the benchmark installs.
+    cmd!(shell, "npm ci --no-audit --no-fund --ignore-scripts --prefix eval/bench").run()?;
+    Ok(cmd!(shell, "node eval/bench/bench.js {flags...}").run()?)
 }
 
 fn write_sample(folder: &Path) -> Result<()> {

@@ -10,7 +10,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::inputs::Inputs;
 
-/// Ask questions of CSV files, and get the answer with the SQL that computed it.
+/// Ask questions of spreadsheets, and get the answer with the SQL that computed it.
 #[derive(Parser)]
 #[command(name = "asktab", version)]
 pub struct Arguments {

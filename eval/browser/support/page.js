@@ -4,14 +4,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after } from "node:test";
 
-import { chromium } from "playwright-core";
-
+import { launch } from "./chromium.js";
 import { serveSite } from "./servers.js";
 
-const browser = await chromium.launch({
-  executablePath: process.env.ASKTAB_CHROMIUM,
-  args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
-});
+const browser = await launch();
 after(() => browser.close());
 
 export const SALES = "target/sample/sales.csv";

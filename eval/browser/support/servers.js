@@ -6,7 +6,6 @@ import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { text } from "node:stream/consumers";
 
-const SITE = process.env.ASKTAB_SITE ?? "target/site";
 const SUB_PATH = "/some/folder/";
 const TYPES = {
   ".html": "text/html",
@@ -24,11 +23,11 @@ async function listen(t, handle) {
 }
 
 /** Gives the page's address. `files` stand in for the site's own, by name. */
-export async function serveSite(t, files = {}) {
+export async function serveSite(t, files = {}, folder = process.env.ASKTAB_SITE ?? "target/site") {
   const origin = await listen(t, async (request, response) => {
     const name = request.url.slice(SUB_PATH.length) || "index.html";
     const isOurs = request.url.startsWith(SUB_PATH) && !name.includes("..");
-    const body = isOurs && (files[name] ?? (await readFile(join(SITE, name)).catch(() => null)));
+    const body = isOurs && (files[name] ?? (await readFile(join(folder, name)).catch(() => null)));
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain" });
     response.end(body || "");
   });

@@ -8,6 +8,7 @@ mod levels;
 mod models;
 mod privacy;
 mod providers;
+mod reading;
 mod recovery;
 mod support;
 
@@ -16,3 +17,5 @@ mod support;
 mod files;
 #[path = "../../src/http.rs"]
 mod http;
+#[path = "../../src/inputs.rs"]
+mod inputs;

@@ -25,6 +25,8 @@ pub struct Body<'a> {
     /// Whether a first row labelled as a total is known to be data.
     keeps_leading_total: bool,
     leading_total: Option<Row>,
+    /// The rows from an "Of which" under the total, until it is known whether they restate it.
+    breakdown: Vec<Row>,
     /// The sums where the present group of rows began.
     group_start: Sums,
     report: Report,
@@ -38,6 +40,7 @@ impl<'a> Body<'a> {
             held: VecDeque::new(),
             keeps_leading_total,
             leading_total: None,
+            breakdown: Vec::new(),
             group_start: Sums::default(),
             report: Report::default(),
         }
@@ -48,6 +51,30 @@ impl<'a> Body<'a> {
     }
 
     pub fn push(&mut self, row: &Row) {
+        if self.breakdown.is_empty() && !self.opens_breakdown(row) {
+            return self.sort(row);
+        }
+        self.breakdown.push(row.clone());
+        if self.report.grand_total.as_ref().is_some_and(|total| total.filled().eq(row.filled())) {
+            self.breakdown.drain(..).for_each(|row| self.report.restated.add_row(&row));
+        } else if self.breakdown.len() > MAX_HELD_ROWS {
+            self.keep_breakdown();
+        }
+    }
+
+    fn opens_breakdown(&mut self, row: &Row) -> bool {
+        if self.held.is_empty() || !totals::starts_breakdown(row.cell(0)) {
+            return false;
+        }
+        self.release(0);
+        self.report.grand_total.is_some()
+    }
+
+    fn keep_breakdown(&mut self) {
+        std::mem::take(&mut self.breakdown).iter().for_each(|row| self.sort(row));
+    }
+
+    fn sort(&mut self, row: &Row) {
         if let Some((_, rows)) = &mut self.report.second_table {
             *rows += 1;
         } else if self.repeats_header(row) {
@@ -64,6 +91,7 @@ impl<'a> Body<'a> {
     }
 
     pub fn finish(mut self) -> (Columns, Report) {
+        self.keep_breakdown();
         let mut set_off = false;
         while let Some(row) = self.held.pop_front() {
             set_off |= row.gap > 0 && self.report.empty_rows == 0 && self.columns.rows() > 0;

@@ -7,6 +7,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::grid::Grid;
+use super::loose_json;
 use crate::ReadError;
 use crate::limits::MAX_COLUMNS;
 use crate::notes::{Examples, quote};
@@ -51,10 +52,15 @@ fn is_nested(value: &RawValue) -> bool {
     value.get().starts_with(['{', '['])
 }
 
+fn values_in(text: &str) -> serde_json::Result<Vec<&RawValue>> {
+    serde_json::Deserializer::from_str(text).into_iter().collect()
+}
+
 pub fn grid(text: &str) -> Result<Grid, ReadError> {
     let mut table = Table { grid: Grid::new("JSON"), places: HashMap::new(), names: Vec::new() };
-    let values: Result<Vec<&RawValue>, _> =
-        serde_json::Deserializer::from_str(text).into_iter().collect();
+    let as_written = values_in(text);
+    let strict = if as_written.is_ok() { String::new() } else { loose_json::strict(text) };
+    let values = as_written.or_else(|_| values_in(&strict));
     match values.as_deref() {
         Ok([one]) => table.document(one, 0)?,
         Ok(several)
@@ -65,7 +71,7 @@ pub fn grid(text: &str) -> Result<Grid, ReadError> {
             table.records(several.iter().filter_map(|page| items(page)).flatten().zip(1..))?;
         }
         Ok(several) => table.records(several.iter().copied().zip(1..))?,
-        Err(error) => table.damaged_lines(text, error)?,
+        Err(error) => table.damaged_lines(&strict, error)?,
     }
     let Table { mut grid, names, .. } = table;
     grid.names = (!names.is_empty()).then_some(names);

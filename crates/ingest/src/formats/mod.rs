@@ -6,6 +6,7 @@ mod delimited;
 mod grid;
 mod gzip;
 mod json;
+mod loose_json;
 mod number_format;
 mod signature;
 mod workbook;
@@ -78,7 +79,9 @@ fn open_text<'a>(
     }
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     signature::refuse_other_text(head)?;
-    if options.separator.is_some() || !signature::is_json(head) {
+    if options.separator.is_some()
+        || !signature::is_json(&loose_json::strict(&head[..head.floor_char_boundary(4096)]))
+    {
         return Ok(Box::new(Delimited::open(source, text, options.separator)?));
     }
     while !source.ended() {

@@ -6,12 +6,14 @@ pub mod names;
 mod shape;
 mod start;
 
+use std::collections::HashSet;
+
 use asktab_protocol::HeaderChoice;
 
 use self::header::Header;
 pub use self::shape::Shape;
 pub use self::start::MAX_TITLE_ROWS;
-use crate::cell::unit;
+use crate::cell::{Cell, unit};
 use crate::notes::Examples;
 use crate::row::Row;
 
@@ -45,7 +47,14 @@ impl Layout {
         let (header_rows, data) = table.split_at(header.height);
         let mut notes = Vec::from_iter(titles.note("Lines above the table were left out"));
         notes.extend(header.notes);
-        let names: Vec<_> = header.names.iter().map(|name| names::tidy(name)).collect();
+        let mut names: Vec<_> = header.names.iter().map(|name| names::tidy(name)).collect();
+        if lacks_row_names(header_rows, data) {
+            names.insert(0, String::new());
+            notes.push(
+                "The header is one cell short, so each row's first cell was taken as its name."
+                    .into(),
+            );
+        }
         let named = names.iter().rposition(|name| !name.is_empty()).map(|last| last + 1);
         Some(Self {
             width: named.unwrap_or(table[0].len()),
@@ -98,4 +107,24 @@ impl Layout {
         let below_name = self.units.get(column).and_then(Option::as_deref);
         below_name.or_else(|| unit::of_header(self.name(column)))
     }
+}
+
+/// R writes a name before each row, and nothing for it in the header.
+fn lacks_row_names(header_rows: &[Row], data: &[Row]) -> bool {
+    let [header] = header_rows else { return false };
+    let mut seen = HashSet::new();
+    let is_named = |row: &Row| row.len() == header.len() + 1 && !row.cell(0).is_empty();
+    // With `id` or `name` in the header, the extra cell is more likely the last.
+    let first = header.cell(0).to_lowercase();
+    let names_the_first = ["id", "no", "n", "#", "№", "name", "key"].contains(&first.as_str());
+    let is_numbered = |(row, number): (&Row, u64)| row.cell(0).parse() == Ok(number);
+    let labels_values = |row: &Row| {
+        Cell::of(row.cell(0)).is_text() && row.cells().skip(1).all(|cell| !Cell::of(cell).is_text())
+    };
+    data.len() > 1
+        && header.len() > 2
+        && !names_the_first
+        && data.iter().all(|row| is_named(row) && seen.insert(row.cell(0)))
+        && data.iter().any(|row| row.extent() == row.len())
+        && (data.iter().zip(1..).all(is_numbered) || data.iter().all(labels_values))
 }

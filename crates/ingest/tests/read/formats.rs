@@ -51,8 +51,18 @@ fn a_json_number_is_never_taken_for_thousands() {
 }
 
 #[test]
+fn json_as_python_and_editors_write_it() {
+    let table = read(
+        "```json\n// exported\n[{\"a\": \"NaN, ] // \\\"\", \"b\": NaN, /* none */ },\n{\"a\": \"y\", \"b\": 2},\n\
+         {\"a\": \"z\", \"b\": -Infinity},\n]\n```\n",
+    );
+    assert_eq!(table.lines(), ["a|b", "NaN, ] // \"|∅", "y|2", "z|∅"]);
+    table.assert_note("1 unreadable cell");
+}
+
+#[test]
 fn broken_json_says_where() {
-    assert!(refusal("[\n{\"a\": 1},\n{\"a\": 2,}\n]").contains("line 3"));
+    assert!(refusal("[\n{\"a\": 1},\n{\"a\" 2}\n]").contains("line 3"));
     let table = read("{\"a\": 1}\n{\"a\": oops}\n{\"a\": 3}\n{\"a\"");
     assert_eq!(table.column(0), ["1", "3"]);
     table.assert_note("(line 2), “{\"a\"” (line 4)");

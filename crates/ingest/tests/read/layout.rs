@@ -145,3 +145,11 @@ fn a_row_that_numbers_the_columns_is_no_data() {
     assert_eq!(read(TABLE.replacen('\n', "\n1,2,3\n", 1)).lines(), LINES);
     assert_eq!(read("a,b,c\n1,2,3\n4,5,6\n").column(0), ["1", "4"]);
 }
+
+#[test]
+fn row_names_that_the_header_leaves_out() {
+    let table = read("mpg,cyl,hp\nFiat,32.4,4,66\nVolvo,21.4,4,109\n");
+    assert_eq!(table.lines(), ["Column 1|mpg|cyl|hp", "Fiat|32.4|4|66", "Volvo|21.4|4|109"]);
+    table.assert_note("one cell short");
+    assert_eq!(read("id,a,b\n1,5,6,7\n2,8,9,10\n").names(), ["id", "a", "b", "Column 4"]);
+}

@@ -131,7 +131,20 @@ const FRAGMENTS: &[&str] = &[
 ];
 
 fn any_json() -> impl Strategy<Value = Vec<u8>> {
-    let leaves = ["1", "-2.5e400", "null", "true", "\"\"", "\"a\"", "\"\\ud800\"", "\"Total\""];
+    let leaves = [
+        "1",
+        "-2.5e400",
+        "null",
+        "NaN",
+        "1,",
+        "/*я",
+        "//",
+        "true",
+        "\"\"",
+        "\"a\"",
+        "\"\\ud800\"",
+        "\"Total\"",
+    ];
     let value = select(leaves.to_vec()).prop_map(String::from).prop_recursive(4, 40, 4, |inner| {
         let member = (select(&["a", "b", "", "0", "1", "columns", "data"][..]), inner.clone())
             .prop_map(|(name, value)| format!("\"{name}\":{value}"));

@@ -56,3 +56,12 @@ fn a_breakdown_is_kept_with_a_warning() {
     assert_eq!(table.column(1), ["300", "400", "50", "20"]);
     table.assert_note("count twice");
 }
+
+#[test]
+fn a_second_split_of_the_total_does_not_count_twice() {
+    let top = "unit,staff\nNorth,10\nSouth,20\nTotal,30\nOf which:,\nFull time,25\nPart time,5\n";
+    let table = read(format!("{top}Total,30\n"));
+    assert_eq!(table.column(1), ["10", "20"]);
+    table.assert_note("split the total another way");
+    read(top).assert_note("may count twice");
+}

@@ -55,7 +55,7 @@ impl Desk {
         let paths: Vec<_> = names.iter().map(|name| folder.path(name)).collect();
         let endpoint = "https://scripted.invalid/v1".parse().unwrap();
         Self {
-            files: Files::load(&paths).unwrap(),
+            files: Files::load(&paths.into()).unwrap(),
             script: Script::default(),
             settings: ModelSettings::new(Provider::OpenAi, endpoint, "scripted-3b"),
             has_model: true,
