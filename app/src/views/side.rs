@@ -75,7 +75,7 @@ fn Source(table: Table) -> impl IntoView {
                 it.types.extend([(place, choice)])
             });
         };
-        let label = format!("Read {} as {words}", column.name);
+        let label = format!("Read “{}” as {words}", column.name);
         Some(
             view! { <li><button class="chip" data-testid="other-reading" on:click=take>{label}</button></li> },
         )
