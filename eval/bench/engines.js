@@ -69,9 +69,11 @@ export const asktab = {
             if (outcome.Err) throw new Error(outcome.Err.message);
             return outcome.Ok.Result.head;
           };
-          const loaded = async () => {
-            while (!document.querySelector("[data-testid=table], [data-testid=problem]")) await new Promise(requestAnimationFrame);
-          };
+          const loaded = () =>
+            new Promise((resolve) => {
+              const look = () => document.querySelector("[data-testid=table], [data-testid=problem]") && resolve(null);
+              new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+            });
           next().then(() => Object.assign(globalThis, { query, loaded }));
         }
       };

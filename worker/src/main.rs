@@ -2,6 +2,8 @@
 
 mod file;
 
+use std::io::BufReader;
+
 use asktab_engine::Engine;
 use asktab_protocol::{Envelope, Request, Response, WorkerEvent};
 use js_sys::Array;
@@ -9,6 +11,9 @@ use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::file::BlobReader;
+
+/// Each slice of a file is a round trip to the browser's process, so they are large.
+const SLICE_BYTES: usize = 8 << 20;
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -27,9 +32,8 @@ fn answer(engine: &mut Engine, message: &Array) {
     let count = f64::from(message.length() - 1);
     let mut files = message.iter().skip(1).zip(0..).map(|(file, before): (_, u32)| {
         let fraction = move |own: f64| (f64::from(before) + own) / count;
-        BlobReader::new(file.unchecked_into(), move |own| {
-            post(&WorkerEvent::Progress { id, fraction: fraction(own) })
-        })
+        let report = move |own| post(&WorkerEvent::Progress { id, fraction: fraction(own) });
+        BufReader::with_capacity(SLICE_BYTES, BlobReader::new(file.unchecked_into(), report))
     });
     let outcome = match request {
         Request::Load { table, parts } => {

@@ -1,9 +1,10 @@
 //! What a column holds: its range, its blanks and the shape of its values.
 
+use std::borrow::Cow;
 use std::hash::Hash;
 
 use asktab_protocol::{ColumnStats, Distribution, Value};
-use datafusion::arrow::array::{Array, ArrayRef, AsArray};
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, PrimitiveArray};
 use datafusion::arrow::datatypes::{
     ArrowPrimitiveType, DataType, Date32Type, Float64Type, Int64Type, TimestampMicrosecondType,
 };
@@ -22,12 +23,15 @@ pub(crate) struct Counts<T> {
 }
 
 impl<T: Hash + Eq> Counts<T> {
-    fn of(items: impl Iterator<Item = T>) -> Self {
+    /// Takes the items a chunk at a time, which keeps the inner loop plain.
+    fn of(chunks: impl Iterator<Item = impl Iterator<Item = Option<T>>>) -> Self {
         let mut values = HashMap::new();
-        for item in items {
-            *values.entry(item).or_insert(0) += 1;
-            if values.len() > MAX_DISTINCT {
-                return Self { values, complete: false };
+        for chunk in chunks {
+            for item in chunk.flatten() {
+                *values.entry(item).or_insert(0) += 1;
+                if values.len() > MAX_DISTINCT {
+                    return Self { values, complete: false };
+                }
             }
         }
         Self { values, complete: true }
@@ -43,7 +47,7 @@ impl<T: Hash + Eq> Counts<T> {
 }
 
 pub(crate) fn count_texts<'a>(chunks: &[&'a ArrayRef]) -> Counts<&'a str> {
-    Counts::of(chunks.iter().flat_map(|chunk| chunk.as_string::<i32>().iter().flatten()))
+    Counts::of(chunks.iter().map(|chunk| chunk.as_string::<i32>().iter()))
 }
 
 pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
@@ -58,8 +62,8 @@ pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
             ordered::<TimestampMicrosecondType>(chunks, |n| n as u64, |n| n as f64, cells::moment)
         }
         DataType::Boolean => {
-            let flags = chunks.iter().flat_map(|chunk| chunk.as_boolean().iter().flatten());
-            categories(&Counts::of(flags.map(|flag| if flag { "true" } else { "false" })))
+            let word = |flag: Option<bool>| Some(if flag? { "true" } else { "false" });
+            categories(&Counts::of(chunks.iter().map(|chunk| chunk.as_boolean().iter().map(word))))
         }
         _ => categories(&count_texts(chunks)),
     };
@@ -84,15 +88,32 @@ fn ordered<T: ArrowPrimitiveType>(
     position: impl Fn(T::Native) -> f64,
     cell: fn(T::Native) -> Value,
 ) -> ColumnStats {
-    let values = || chunks.iter().flat_map(|chunk| chunk.as_primitive::<T>().iter().flatten());
-    let stats = Counts::of(values().map(identity)).stats();
-    let Some(first) = values().next() else { return stats };
-    let (min, max) = values().fold((first, first), |(min, max), value| {
-        (if value < min { value } else { min }, if value > max { value } else { max })
-    });
+    let filled: Vec<Cow<[T::Native]>> =
+        chunks.iter().map(|it| filled(it.as_primitive::<T>())).collect();
+    let stats =
+        Counts::of(filled.iter().map(|it| it.iter().map(|value| Some(identity(*value))))).stats();
+    let Some(&first) = filled.iter().find_map(|chunk| chunk.first()) else { return stats };
+    let (mut min, mut max) = (first, first);
+    for chunk in &filled {
+        for &value in chunk.iter() {
+            (min, max) =
+                (if value < min { value } else { min }, if value > max { value } else { max });
+        }
+    }
     let (low, width) = (position(min), position(max) - position(min));
     let scale = if width > 0.0 { BINS as f64 / width } else { 0.0 };
     let mut bins = vec![0; BINS];
-    values().for_each(|v| bins[(((position(v) - low) * scale) as usize).min(BINS - 1)] += 1);
+    for chunk in &filled {
+        for &value in chunk.iter() {
+            bins[(((position(value) - low) * scale) as usize).min(BINS - 1)] += 1;
+        }
+    }
     ColumnStats { min: cell(min), max: cell(max), distribution: Distribution::Bins(bins), ..stats }
+}
+
+fn filled<T: ArrowPrimitiveType>(array: &PrimitiveArray<T>) -> Cow<'_, [T::Native]> {
+    match array.null_count() {
+        0 => Cow::Borrowed(array.values()),
+        _ => array.iter().flatten().collect(),
+    }
 }
