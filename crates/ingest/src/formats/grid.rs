@@ -109,7 +109,7 @@ impl Rows for Grid {
             row.push_typed(&self.text[cell.start as usize..cell.end as usize], cell.is_number);
             self.next += 1;
         }
-        if row.len() > 0 {
+        if row.cells().next().is_some() {
             row.pad_to(self.width.max(self.names.as_ref().map_or(0, Vec::len)));
         }
         Ok(true)
