@@ -101,7 +101,8 @@ fn Ways(title: String, answer: Arc<Answer>) -> impl IntoView {
         };
         let label =
             move || if has_model() { "Ask the model" } else { "Choose a model for such questions" };
-        return view! { <Suggestions most=3 /><div><button on:click=go_on>{label}</button></div> }
+        let questions = answer.near_questions.clone();
+        return view! { <Suggestions questions /><div><button on:click=go_on>{label}</button></div> }
             .into_any();
     }
     let chip = |choice: &Choice| {

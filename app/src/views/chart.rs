@@ -28,7 +28,10 @@ pub fn Picture(answer: Arc<Answer>) -> impl IntoView {
     let Some(result) = &answer.result else { return ().into_any() };
     let Some(spec) = &answer.chart else { return figures(result, &answer.units).into_any() };
     let kind = RwSignal::new(spec.kind);
-    let kinds = asktab_chart::kinds_that_fit(answer.drawn().unwrap_or(result));
+    let mut kinds = asktab_chart::kinds_that_fit(answer.drawn().unwrap_or(result));
+    if !kinds.contains(&spec.kind) {
+        kinds.insert(0, spec.kind);
+    }
     let switch = |own: ChartKind| {
         view! {
             <button class="quiet" aria-pressed=move || (kind.get() == own).to_string()

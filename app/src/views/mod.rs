@@ -4,9 +4,11 @@ mod card;
 mod chart;
 mod composer;
 mod dialog;
+mod download;
 mod joins;
 mod ledger;
 mod loads;
+mod profile;
 mod quality;
 mod query;
 mod reading;
@@ -17,13 +19,13 @@ mod trace;
 mod welcome;
 
 use asktab_llm::{Level, Provider};
-use asktab_protocol::Language;
 use leptos::prelude::*;
 use leptos::{ev, html};
 
 use self::card::CardView;
 use self::composer::Composer;
 use self::ledger::{Approval, Ledger};
+use self::profile::{ProfilePanel, Taught};
 use self::reading::{Inspected, ReadingPanel};
 use self::settings::Settings;
 use self::side::Side;
@@ -56,6 +58,7 @@ pub fn App() -> impl IntoView {
     provide_context(FilePicker(picker));
     provide_context(SettingsOpen(settings));
     provide_context(Inspected(RwSignal::default()));
+    provide_context(Taught(RwSignal::default()));
 
     let dragging = RwSignal::new(false);
     let carries_files = |event: &ev::DragEvent| {
@@ -138,37 +141,37 @@ pub fn App() -> impl IntoView {
             <Ledger open=ledger />
             <Approval />
             <ReadingPanel />
+            <ProfilePanel />
         </div>
     }
 }
 
-/// Questions made from the loaded tables, in the language of their headers.
+/// Questions that a click asks.
 #[component]
-fn Suggestions(most: usize) -> impl IntoView {
-    let (sources, conversation) = (expect_context::<Sources>(), expect_context::<Conversation>());
-    let chips = move || {
-        let catalog = sources.described();
-        let mut names = catalog.tables.iter().flat_map(|table| &table.columns).map(|it| &it.name);
-        let is_cyrillic = names.any(|name| name.contains(|letter| ('а'..='я').contains(&letter)));
-        let language = if is_cyrillic { Language::Russian } else { Language::English };
-        let questions = asktab_resolver::suggestions(&catalog, language).into_iter().take(most);
-        let chip = |question: String| {
-            let label = question.clone();
-            let ask = move |_| conversation.start(question.clone(), Task::Ask);
-            view! { <button class="chip" data-testid="suggestion" on:click=ask>{label}</button> }
-        };
-        questions.map(chip).collect_view()
+fn Suggestions(questions: Vec<String>) -> impl IntoView {
+    let conversation = expect_context::<Conversation>();
+    let chip = |question: String| {
+        let label = question.clone();
+        let ask = move |_| conversation.start(question.clone(), Task::Ask);
+        view! { <button class="chip" data-testid="suggestion" on:click=ask>{label}</button> }
     };
-    view! { <div class="row">{chips}</div> }
+    view! { <div class="row">{questions.into_iter().map(chip).collect_view()}</div> }
 }
 
 #[component]
 fn Ideas() -> impl IntoView {
+    let sources = expect_context::<Sources>();
+    let suggestions = move || {
+        let catalog = sources.described();
+        let questions =
+            asktab_resolver::suggestions(&catalog, asktab_resolver::language_of_headers(&catalog));
+        view! { <Suggestions questions /> }
+    };
     view! {
         <section class="ideas">
             <h1>"What would you like to know?"</h1>
-            <p class="muted">"Ask in English or Russian, or start with one of these."</p>
-            <Suggestions most=6 />
+            <p class="muted">"Ask in English, Russian, Kazakh, Indonesian or Chinese, or start with one of these."</p>
+            {suggestions}
         </section>
     }
 }

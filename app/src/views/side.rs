@@ -7,6 +7,7 @@ use leptos::prelude::*;
 
 use super::FilePicker;
 use super::loads::Loads;
+use super::profile::{ProfileOffer, Taught};
 use super::reading::Inspected;
 use crate::conversation::{Conversation, Task};
 use crate::locale;
@@ -55,7 +56,7 @@ fn stackable(catalog: &Catalog) -> Vec<Vec<String>> {
 fn Source(table: Table) -> impl IntoView {
     let (sources, conversation) = (expect_context::<Sources>(), expect_context::<Conversation>());
     let Table { name, row_count, columns, notes, description, reading, .. } = table;
-    let Inspected(inspected) = expect_context();
+    let (Inspected(inspected), Taught(taught)) = (expect_context(), expect_context());
     let is_narrow =
         window().match_media(NARROW_SCREEN).ok().flatten().is_some_and(|it| it.matches());
     let is_open = !is_narrow && sources.catalog.read_untracked().tables.len() <= 3;
@@ -97,6 +98,7 @@ fn Source(table: Table) -> impl IntoView {
             <ul class="notes">
                 {notes.into_iter().map(|note| view! { <li class="notice warning">{note}</li> }).collect_view()}
                 {other_readings}
+                <ProfileOffer table=name.get_value() />
             </ul>
             <ul class="columns">
                 {move || columns.iter().take(shown.get()).map(|it| column(it, row_count)).collect_view()}
@@ -108,6 +110,9 @@ fn Source(table: Table) -> impl IntoView {
                 <button class="quiet" on:click=show_rows>"Show rows"</button>
                 <button class="quiet" data-testid="reading" on:click=move |_| inspected.set(Some(name.get_value()))>
                     "Details"
+                </button>
+                <button class="quiet" data-testid="profile" on:click=move |_| taught.set(Some(name.get_value()))>
+                    "Profile"
                 </button>
                 <button class="quiet" on:click=move |_| sources.remove(name.get_value())>"Remove"</button>
             </div>

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use asktab_analyst::{Answer, Step};
 use leptos::prelude::*;
-use web_sys::{Blob, Url};
 
+use super::download::save;
 use crate::locale;
 
 #[component]
@@ -22,16 +22,11 @@ pub fn TraceView(answer: Arc<Answer>) -> impl IntoView {
             </li>
         }
     };
-    let lines = js_sys::Array::of1(&answer.trace_lines().into());
-    let url = Blob::new_with_str_sequence(&lines)
-        .and_then(|blob| Url::create_object_url_with_blob(&blob));
-    let url = url.unwrap_or_default();
-    let revoked = url.clone();
-    on_cleanup(move || drop(Url::revoke_object_url(&revoked)));
+    let lines = answer.trace_lines();
     view! {
         <ul class="steps">
             {answer.trace.iter().map(step).collect_view()}
-            <li><a href=url download="trace.jsonl">"Save as JSON Lines"</a></li>
+            <li><button class="quiet" on:click=move |_| save("trace.jsonl", &lines)>"Save as JSON Lines"</button></li>
         </ul>
     }
 }

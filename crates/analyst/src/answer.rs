@@ -72,9 +72,11 @@ pub struct Answer {
     /// The unit of each of the result's columns, where known.
     pub units: Vec<Option<String>>,
     pub chart: Option<ChartSpec>,
-    /// For "which is highest": the leader with its runners-up, which the chart draws.
-    pub ranking: Option<ResultSet>,
+    /// What the chart draws in place of the result, such as a leader with its runners-up.
+    pub chart_rows: Option<ResultSet>,
     pub choices: Vec<Choice>,
+    /// For a declined question: others like it that the resolver can answer.
+    pub near_questions: Vec<String>,
     /// What a follow-up builds on, where the resolver answered.
     pub intent: Option<Intent>,
     pub trace: Vec<Step>,
@@ -99,7 +101,7 @@ impl Answer {
 
     /// The rows that the chart is drawn from.
     pub fn drawn(&self) -> Option<&ResultSet> {
-        self.ranking.as_ref().or(self.result.as_ref())
+        self.chart_rows.as_ref().or(self.result.as_ref())
     }
 
     pub(crate) fn redrawn(&self, kind: ChartKind) -> Self {

@@ -2,7 +2,7 @@
 
 use asktab_llm::Feedback;
 use asktab_protocol::{
-    Catalog, ColumnRef, ColumnType, Failure, FailureKind, Query, Request, Value,
+    Catalog, ColumnRef, ColumnType, Failure, FailureKind, Query, Request, Rollup, Value,
 };
 use asktab_sql::{CheckedQuery, Shape, quote_name};
 
@@ -86,14 +86,15 @@ pub(crate) async fn review(
     mut answer: Answer,
     question: &str,
     database: &impl Database,
+    catalog: &Catalog,
 ) -> Result<Answer, Failure> {
     let Some(result) = &answer.result else { return Ok(answer) };
-    let catalog = database.catalog();
-    let query = asktab_sql::check(&result.sql, &[], &catalog)
+    let query = asktab_sql::check(&result.sql, &[], catalog)
         .map_err(|refusal| Failure::new(FailureKind::Refused, refusal.to_string()))?;
-    let shape = query.shape(&catalog);
+    let shape = query.shape(catalog);
     let doubts = of_shape(&shape, question);
-    answer.warnings.extend(doubts.iter().filter_map(|it| warning(it, &catalog, result.row_count)));
+    answer.warnings.extend(doubts.iter().filter_map(|it| warning(it, catalog, result.row_count)));
+    answer.warnings.extend(shape.summed.iter().filter_map(|at| forbidden_sum(at, catalog)));
     for Absent { text, choices } in absent_values(&query, &shape.filters, database).await? {
         if !choices.is_empty() {
             let labels: Vec<String> =
@@ -105,6 +106,18 @@ pub(crate) async fn review(
         answer.warnings.push(text);
     }
     Ok(answer)
+}
+
+/// A measure's formula may add up what is otherwise never added, as energy does with power.
+fn forbidden_sum(at: &ColumnRef, catalog: &Catalog) -> Option<String> {
+    let is_forbidden = catalog.column(at)?.rollup.is_some_and(|it| it != Rollup::Sum);
+    let mut measures = catalog.table(&at.table)?.measures.iter();
+    let hint = measures.find(|it| it.formula.contains(&at.column));
+    let hint =
+        hint.map(|it| format!(" It defines {} = {}.", it.name, it.formula)).unwrap_or_default();
+    is_forbidden.then(|| {
+        format!("This adds up \"{}\", which the profile says is never added up.{hint}", at.column)
+    })
 }
 
 /// What the person is told of a doubt that stayed, unless the data shows it harmless.

@@ -1,13 +1,13 @@
 //! What a question takes over from the conversation before it.
 
 use asktab_llm::{AskedBack, Exchange, Level, Proposal, read_reply};
-use asktab_protocol::Language;
 use asktab_resolver::{Context, Decline, Intent, Mark, Resolution, mark_words, resolve};
 
 use crate::{Answer, Source, Stage, Status};
 
 /// Words that point at something said before, unless the question itself has named it.
-const POSSESSIVES: &[&str] = &["their", "its", "их", "его", "ее", "её"];
+const POSSESSIVES: &[&str] =
+    &["their", "its", "их", "его", "ее", "её", "оның", "олардың", "mereka"];
 const PREPOSITIONS: &[&str] = &["of", "in", "on", "at", "for", "from", "during"];
 const BEING: &[&str] = &["is", "are", "was", "were", "be", "been"];
 
@@ -61,11 +61,9 @@ pub(crate) fn resolve_after_answer(question: &str, context: &Context) -> Resolut
     if !is_lost {
         return after;
     }
-    let text = match asktab_resolver::language_of(question, context) {
-        Language::Russian => "Не удалось продолжить предыдущий ответ. Задайте вопрос целиком.",
-        Language::English => "I cannot build that on the answer before. Ask the whole question.",
-    };
-    Resolution::Declined(Decline { text: text.to_owned(), unknown_words: Vec::new() })
+    let text =
+        asktab_resolver::say(asktab_resolver::language_of(question, context), "lost_thread", &[]);
+    Resolution::Declined(Decline { text, unknown_words: Vec::new() })
 }
 
 fn points_back(question: &str, context: &Context) -> bool {

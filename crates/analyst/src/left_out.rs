@@ -1,6 +1,6 @@
 //! Says how many rows an answer lacks because their cells could not be read.
 
-use asktab_protocol::{Catalog, Language};
+use asktab_protocol::{Catalog, Column, Language};
 use asktab_sql::quote_name;
 
 /// The guard writes every name in full and in quotes, so the SQL's text shows what it reads.
@@ -9,14 +9,12 @@ pub(crate) fn warnings(sql: &str, catalog: &Catalog, language: Language) -> Vec<
     let tables = catalog.tables.iter().filter(|table| is_named(&table.name));
     let columns = tables.flat_map(|table| &table.columns);
     let lacking = columns.filter(|column| column.stats.unreadable > 0 && is_named(&column.name));
-    let warning = |name: &str, count: u64| match (language, count) {
-        (Language::Russian, _) => {
-            format!("Строк, где «{name}» не удалось прочитать: {count}. Эти значения не учтены.")
-        }
-        (Language::English, 1) => format!("1 row has an unreadable “{name}”, which is left out."),
-        (Language::English, _) => {
-            format!("{count} rows have an unreadable “{name}”, and are left out of it.")
-        }
+    let warning = |column: &Column| {
+        asktab_resolver::say(
+            language,
+            "unreadable",
+            &[&column.name, &column.stats.unreadable.to_string()],
+        )
     };
-    lacking.map(|column| warning(&column.name, column.stats.unreadable)).collect()
+    lacking.map(warning).collect()
 }

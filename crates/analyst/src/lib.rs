@@ -7,17 +7,18 @@ mod follow_up;
 mod left_out;
 mod model;
 mod profile;
+mod proposals;
 mod trace;
 mod vote;
 
 use asktab_llm::{Client, Transport};
 use asktab_protocol::{Catalog, Failure, Language, Query};
-use asktab_resolver::{Context, Plan, Resolution};
+use asktab_resolver::{Context, Decline, Plan, Resolution};
 use chrono::NaiveDate;
 
 pub use crate::answer::{Answer, Choice, Source, Status};
 pub use crate::database::Database;
-pub use crate::profile::Profile;
+pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
 use crate::trace::Trace;
 pub use crate::trace::{Stage, Step};
 
@@ -77,7 +78,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             Choice::Reading(plan) => self.run_resolved(plan, &trace).await,
             Choice::Value { sql, .. } => self.run_corrected(sql, asked, &trace).await,
         };
-        Answer { source: asked.source.clone(), ..self.close(&trace, &asked.question, outcome) }
+        let answer = self.close(&trace, &asked.question, outcome);
+        Answer { source: answer.source.clone().or(asked.source.clone()), ..answer }
     }
 
     fn close(&self, trace: &Trace, question: &str, outcome: Result<Answer, Failure>) -> Answer {
@@ -113,7 +115,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let previous = last.and_then(|answer| answer.intent.as_ref());
         let context = Context { catalog: &catalog, matches: &matches, today: self.today, previous };
         let language = asktab_resolver::language_of(question, &context);
-        let mut declined = "The resolver is switched off, and no model is chosen.".to_owned();
+        let text = "The resolver is switched off, and no model is chosen.".to_owned();
+        let mut declined = Decline { text, unknown_words: Vec::new() };
         let asked_back = follow_up::asked_back(history);
         // After "revenue or profit?", the word "revenue" is no question of its own.
         let answers_model = self.model.is_some() && !asked_back.is_empty();
@@ -135,12 +138,19 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                         ..Answer::saying(Status::Clarify, asked.text)
                     });
                 }
-                Resolution::Declined(decline) => declined = decline.text,
+                Resolution::Declined(decline) => declined = decline,
             }
         }
         let Some(client) = self.model else {
             let source = Some(Source::Resolver);
-            return Ok(Answer { source, language, ..Answer::saying(Status::Declined, declined) });
+            let near_questions =
+                asktab_resolver::near_questions(question, &declined.unknown_words, &context);
+            return Ok(Answer {
+                source,
+                language,
+                near_questions,
+                ..Answer::saying(Status::Declined, declined.text)
+            });
         };
         let asked = model::Asked {
             question,
@@ -149,7 +159,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             catalog: &catalog,
             language,
         };
-        let answer = self.consult(client, &asked, trace).await;
+        let proposed = self.propose(client, question, &declined.unknown_words, &context).await;
+        let mut answer = self.consult(client, &asked, trace).await;
+        if !proposed.is_empty() && answer.choices.is_empty() {
+            answer.notes.extend([declined.text, asktab_resolver::say(language, "proposed", &[])]);
+            answer.choices = proposed;
+        }
         let source = Some(Source::Model(client.settings().model.clone()));
         Ok(Answer { source, language, ..answer })
     }
@@ -157,8 +172,10 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// Rules are prose, which only a model reads, so a figure that ignores them must say so.
     async fn run_resolved(&self, plan: &Plan, trace: &Trace<'_>) -> Result<Answer, Failure> {
         let mut answer = self.run_plan(plan, trace).await?;
-        let is_read = |table: &str| plan.sql.contains(&asktab_sql::quote_name(table));
-        if self.profile.tables_with_rules().any(is_read) {
+        let tables = self.database.catalog().tables;
+        let mut read =
+            tables.iter().filter(|it| plan.sql.contains(&asktab_sql::quote_name(&it.name)));
+        if read.any(|table| self.profile.has_rules_for(table)) {
             answer
                 .warnings
                 .push("The profile's rules are not applied: only a model reads them.".into());
@@ -168,16 +185,14 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 
     async fn run_plan(&self, plan: &Plan, trace: &Trace<'_>) -> Result<Answer, Failure> {
         let result = trace.time(Stage::Run, self.database.run(Query::new(&plan.sql))).await?;
-        let ranking = match &plan.ranking_sql {
+        let chart_rows = match &plan.chart_sql {
             Some(sql) => Some(trace.time(Stage::Run, self.database.run(Query::new(sql))).await?),
             None => None,
         };
-        // Runners-up are no sequence, even where they are months, so they are drawn as bars.
-        let kind = plan.chart.or(ranking.as_ref().map(|_| asktab_protocol::ChartKind::Bar));
         Ok(Answer {
             source: Some(Source::Resolver),
-            chart: asktab_chart::choose(ranking.as_ref().unwrap_or(&result), kind),
-            ranking,
+            chart: asktab_chart::choose(chart_rows.as_ref().unwrap_or(&result), plan.chart),
+            chart_rows,
             text: plan.sentence(&result),
             reading: Some(plan.reading.clone()),
             notes: plan.assumptions.clone(),
@@ -195,7 +210,10 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
         let answer = self.run_written(sql, asked.language, trace).await?;
-        trace.time(Stage::Check, doubts::review(answer, &asked.question, self.database)).await
+        let catalog = self.profile.describe(self.database.catalog());
+        trace
+            .time(Stage::Check, doubts::review(answer, &asked.question, self.database, &catalog))
+            .await
     }
 
     async fn run_written(

@@ -253,7 +253,7 @@ impl<D: Database, T: Transport> Consultation<'_, D, T> {
 
     async fn present(&self, ran: Ran, dissent: Option<String>) -> Result<Answer, Failure> {
         let answer = Answer::showing(ran.result, ran.chart, self.asked.language);
-        let review = doubts::review(answer, self.asked.question, self.database);
+        let review = doubts::review(answer, self.asked.question, self.database, self.asked.catalog);
         let mut answer = self.trace.time(Stage::Check, review).await?;
         answer.warnings.extend(dissent);
         answer.warnings.extend(self.briefing.forgets_last_answer().then(|| {

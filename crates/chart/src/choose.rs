@@ -16,6 +16,7 @@ pub fn choose(result: &ResultSet, wish: Option<ChartKind>) -> Option<ChartSpec> 
     wish.and_then(|kind| fit(result, kind)).or_else(|| fit(result, usual_kind(result)?))
 }
 
+/// A histogram is left out: only the question tells its bands from any other numbers.
 pub fn kinds_that_fit(result: &ResultSet) -> Vec<ChartKind> {
     let kinds = [ChartKind::Bar, ChartKind::Line, ChartKind::Pie, ChartKind::Scatter];
     kinds.into_iter().filter(|kind| fit(result, *kind).is_some()).collect()
@@ -74,6 +75,22 @@ fn keyed<'a>(
     }
 }
 
+/// The lower ends of bands, perhaps a label, and counts.
+fn histogram(result: &ResultSet) -> Option<ChartSpec> {
+    let (x, series, count) = match Column::all(result).collect::<Vec<_>>()[..] {
+        [x, count] if x.distinct() == result.head.len() => (x, None, count),
+        [x, series, count] if series.distinct() <= MAX_SERIES => (x, Some(series.name()), count),
+        _ => return None,
+    };
+    let fits = x.bands().is_some() && count.is_whole() && count.can_be_sliced();
+    fits.then(|| ChartSpec {
+        kind: ChartKind::Histogram,
+        x: x.name(),
+        y: vec![count.name()],
+        series,
+    })
+}
+
 fn fit(result: &ResultSet, kind: ChartKind) -> Option<ChartSpec> {
     if result.head.is_empty() {
         return None;
@@ -89,6 +106,9 @@ fn fit(result: &ResultSet, kind: ChartKind) -> Option<ChartSpec> {
             y: vec![y.name()],
             series: series.map(Column::name),
         });
+    }
+    if kind == ChartKind::Histogram {
+        return histogram(result);
     }
     let (labels, figures) = roles(result);
     let (x, series) = keyed(result, &labels)?;

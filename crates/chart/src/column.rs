@@ -79,6 +79,22 @@ impl<'a> Column<'a> {
             && (self.numbers().sum::<f64>() - 100.0).abs() < 0.5
     }
 
+    /// The first band's start, the bands' width and their number, where the values are evenly spaced.
+    pub fn bands(self) -> Option<(f64, f64, usize)> {
+        const MOST_BANDS: f64 = 400.0;
+        let mut starts: Vec<f64> = self.cells().map(Value::as_f64).collect::<Option<_>>()?;
+        starts.sort_by(f64::total_cmp);
+        starts.dedup();
+        let (first, last) = (*starts.first()?, *starts.last()?);
+        let least = starts.windows(2).map(|pair| pair[1] - pair[0]).reduce(f64::min).unwrap_or(1.0);
+        let fits = |width: &f64| {
+            starts.iter().map(|it| (it - first) / width).all(|it| (it - it.round()).abs() < 1e-6)
+        };
+        let width = (1..=20).map(|parts| least / f64::from(parts)).find(fits)?;
+        let steps = ((last - first) / width).round();
+        (steps < MOST_BANDS).then_some((first, width, steps as usize + 1))
+    }
+
     pub fn can_be_sliced(self) -> bool {
         self.numbers().all(|number| number >= 0.0)
     }

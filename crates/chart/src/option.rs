@@ -40,6 +40,8 @@ pub fn draw(spec: &ChartSpec, result: &ResultSet) -> Option<Drawing> {
     let mut height = 320;
     let (chart, series_count) = if spec.kind == ChartKind::Scatter {
         scatter(x, first, split)
+    } else if spec.kind == ChartKind::Histogram {
+        histogram(x, first, split)?
     } else {
         let mut grid = grid(x, &y, split, spec.kind == ChartKind::Line && x.is_time());
         if spec.kind == ChartKind::Bar && grid.labels.len() > MAX_BARS {
@@ -61,13 +63,19 @@ pub fn draw(spec: &ChartSpec, result: &ResultSet) -> Option<Drawing> {
         };
         (chart, count)
     };
-    let by_axis = matches!(spec.kind, ChartKind::Bar | ChartKind::Line);
+    let by_axis = matches!(spec.kind, ChartKind::Bar | ChartKind::Line | ChartKind::Histogram);
     let chart = chart
         .tooltip(Tooltip::new().trigger(if by_axis { Trigger::Axis } else { Trigger::Item }))
         .legend(Legend::new().type_(LegendType::Scroll).show(series_count > 1));
     let mut option = serde_json::to_value(chart).ok()?;
     // ECharts builds its default tooltips as HTML, and charming has no field for this.
     option["tooltip"]["renderMode"] = "richText".into();
+    if spec.kind == ChartKind::Histogram {
+        for series in option["series"].as_array_mut()? {
+            series["barCategoryGap"] = "4%".into();
+            series["barMaxWidth"] = "100%".into();
+        }
+    }
     option.as_object_mut()?.remove("color");
     Some(Drawing { option, height, caption })
 }
@@ -116,6 +124,29 @@ fn bars(grid: Grid, lying: bool) -> Chart {
     let (x, y) = if lying { (values, names) } else { (names, values) };
     let add = |chart: Chart, (name, values)| chart.series(Bar::new().name(name).data(values));
     grid.series.into_iter().fold(Chart::new().x_axis(x).y_axis(y), add)
+}
+
+/// Empty bands keep their place, so that the axis is to scale.
+fn histogram(x: Column, count: Column, split: Option<Column>) -> Option<(Chart, usize)> {
+    let (first, width, length) = x.bands()?;
+    let (names, rows) =
+        split.map_or_else(|| (vec![count.name()], Vec::new()), |it| places(it, true));
+    let mut counts = vec![vec![0.0; length]; names.len()];
+    for (row, (start, count)) in x.numbers().zip(count.cells()).enumerate() {
+        let band = ((start - first) / width).round() as usize;
+        counts[rows.get(row).copied().unwrap_or(0)][band] += count.as_f64().unwrap_or(0.0);
+    }
+    let edge = |band: usize| ((first + band as f64 * width) * 1e9).round() / 1e9;
+    let labels: Vec<_> =
+        (0..length).map(|band| format!("{}–{}", edge(band), edge(band + 1))).collect();
+    let axis = Axis::new().type_(AxisType::Category).data(labels).name(x.name());
+    let chart = Chart::new()
+        .x_axis(axis.name_location(NameLocation::Middle).name_gap(30.0))
+        .y_axis(Axis::new().type_(AxisType::Value));
+    let add = |chart: Chart, (name, counts): (&String, Vec<f64>)| {
+        chart.series(Bar::new().name(name).stack("all").data(counts))
+    };
+    Some((names.iter().zip(counts).fold(chart, add), names.len()))
 }
 
 /// Real dates get a time axis, so that a gap between them shows.

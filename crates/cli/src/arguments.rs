@@ -79,7 +79,7 @@ pub struct Evaluation {
 
 #[derive(Args)]
 pub struct Answering {
-    /// A TOML file of descriptions, units, rules and confirmed examples
+    /// A TOML file of synonyms, units, measures and rules; or one of retail, energy and stock
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
     #[command(flatten)]
@@ -116,6 +116,10 @@ impl Answering {
 
     pub fn profile(&self) -> Result<Profile> {
         let Some(path) = &self.profile else { return Ok(Profile::default()) };
+        if let Some(shipped) = path.to_str().and_then(Profile::shipped).filter(|_| !path.is_file())
+        {
+            return Ok(shipped);
+        }
         let text = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;
         Profile::from_toml(&text).map_err(|error| anyhow!("{}: {error}", path.display()))
     }

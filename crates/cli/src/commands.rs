@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use asktab_analyst::{Analyst, Answer, Database, Options, Profile};
+use asktab_analyst::{Analyst, Answer, Database, Options, Profile, Status};
 use asktab_llm::{Client, HostPolicy, Transport};
 use asktab_protocol::Language;
 use serde_json::json;
@@ -47,10 +47,14 @@ pub async fn run(command: Command) -> Result<Report> {
                 answers.push(analyst.ask(question, &answers.iter().collect::<Vec<_>>()).await);
             }
             let mut answer = answers.pop().context("No question was given")?;
-            let unmatched = profile.unmatched(&files.catalog()).into_iter();
-            answer
-                .notes
-                .extend(unmatched.map(|name| format!("The profile's {name} is in no file.")));
+            let catalog = files.catalog();
+            answer.notes.extend(profile.problems(&catalog));
+            for table in catalog.tables.iter().filter(|_| answer.status == Status::Declined) {
+                let offer = profile.offer(table).map(|(name, _)| name);
+                answer.notes.extend(offer.map(|it| {
+                    format!("{} fits --profile {it}, which adds words and measures.", table.name)
+                }));
+            }
             if let Some(path) = trace {
                 std::fs::write(&path, answer.trace_lines())
                     .with_context(|| path.display().to_string())?;

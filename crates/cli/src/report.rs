@@ -57,12 +57,15 @@ impl Report {
             "notes": answer.notes,
             "warnings": answer.warnings,
             "choices": choices.collect::<Vec<_>>(),
+            "near_questions": answer.near_questions,
+            "units": answer.units,
             "sql": result.map(|result| &result.sql),
             "columns": result.map_or(&[][..], |result| &result.columns),
             "chart": answer.chart,
         });
         let mut details: Vec<String> = answer.reading.into_iter().chain(answer.notes).collect();
         details.extend(answer.choices.iter().map(|choice| format!("- {}", choice.label())));
+        details.extend(answer.near_questions.iter().map(|question| format!("- {question}")));
         if let Some(result) = result {
             let header: Vec<&str> = result.columns.iter().map(|column| &*column.name).collect();
             let shown = rows.iter().take(SHOWN_ROWS);

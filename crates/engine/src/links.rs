@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 
 use asktab_protocol::{Column, ColumnRef, ColumnType, Link, Table};
-use asktab_text::words;
+use asktab_text::{split_at_capitals, words};
 use datafusion::arrow::array::AsArray;
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::common::{HashMap, HashSet};
@@ -14,8 +14,8 @@ use crate::tables::Batches;
 /// How many of a column's different values are looked up in a key.
 const SAMPLE: usize = 1_000;
 /// Words that name a key without saying whose.
-const GENERIC: &[&str] =
-    &["id", "code", "key", "no", "number", "name", "код", "ид", "номер", "имя", "название"];
+const GENERIC: &str = "id code key no number name код ид номер имя название коды номир номири аты \
+    kode nomor nama 编 号 代 码 名 称";
 
 /// Keeps the hashed values of the columns that it has compared.
 #[derive(Default)]
@@ -109,23 +109,15 @@ fn hashes(
 /// `customer_id` points at `customers.id` and at `clients.customer_id`, but `id` not at `id`.
 fn names_agree(column: &str, key: &str, key_table: &str) -> bool {
     let telling = |name: &str| -> Vec<String> {
-        let parts = words(&split_camel_case(name)).into_iter();
-        parts.filter(|word| !GENERIC.contains(&&*word.folded)).map(|word| word.stem).collect()
+        let parts = words(&split_at_capitals(name)).into_iter();
+        parts
+            .filter(|word| !GENERIC.split(' ').any(|it| it == word.folded))
+            .map(|word| word.stem)
+            .collect()
     };
     let (column_words, key_words, table_words) =
         (telling(column), telling(key), telling(key_table));
     let key_is_the_tables_own = key_words.is_empty() || key_words == table_words;
     !column_words.is_empty()
         && (column_words == key_words || (key_is_the_tables_own && column_words == table_words))
-}
-
-fn split_camel_case(name: &str) -> String {
-    let mut spaced = String::new();
-    for letter in name.chars() {
-        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(if letter == '_' { ' ' } else { letter });
-    }
-    spaced
 }

@@ -38,6 +38,28 @@ pub struct Table {
     /// The person's own words for the table, from a profile.
     pub description: Option<String>,
     pub rules: Vec<String>,
+    pub measures: Vec<NamedMeasure>,
+}
+
+/// A figure that a profile defines.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct NamedMeasure {
+    pub name: String,
+    /// Arithmetic on the table's columns or on their aggregates, in SQL.
+    pub formula: String,
+    pub unit: Option<String>,
+    pub synonyms: Vec<String>,
+}
+
+/// What a profile says is done with a column where a question names no aggregate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Rollup {
+    Sum,
+    /// And it is never added up.
+    Average,
+    /// It is a label, though it may look like a number.
+    None,
 }
 
 impl Table {
@@ -56,6 +78,7 @@ pub struct Column {
     /// The person's own words for the column, from a profile.
     pub description: Option<String>,
     pub synonyms: Vec<String>,
+    pub rollup: Option<Rollup>,
     pub stats: ColumnStats,
 }
 

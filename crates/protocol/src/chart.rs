@@ -7,6 +7,7 @@ pub enum ChartKind {
     Line,
     Pie,
     Scatter,
+    Histogram,
 }
 
 /// What to draw from a result, whose columns it names.

@@ -8,8 +8,15 @@ pub enum Language {
     English,
     #[serde(rename = "ru")]
     Russian,
+    #[serde(rename = "kk")]
+    Kazakh,
+    #[serde(rename = "id")]
+    Indonesian,
+    #[serde(rename = "zh")]
+    Chinese,
 }
 
 impl Language {
-    pub const ALL: [Self; 2] = [Self::English, Self::Russian];
+    pub const ALL: [Self; 5] =
+        [Self::English, Self::Russian, Self::Kazakh, Self::Indonesian, Self::Chinese];
 }

@@ -76,8 +76,30 @@ pub struct ValueMatch {
     pub column: ColumnRef,
     /// The cell as it is in the table.
     pub value: String,
-    /// False where the words are only an inflection of the value.
-    pub exact: bool,
+    pub likeness: Likeness,
+}
+
+/// How the words of a question name a value, surest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Likeness {
+    Exact,
+    /// In another case or number, or in the other alphabet.
+    Inflected,
+    /// With Kazakh or Indonesian suffixes.
+    Suffixed,
+    /// In other words with the same meaning.
+    Translated,
+    /// With a slip of one letter.
+    Misspelt,
+    /// By some of its words.
+    Partial,
+}
+
+impl Likeness {
+    /// Whether the person should be told which value was taken.
+    pub fn is_guess(self) -> bool {
+        self >= Self::Translated
+    }
 }
 
 /// A request on its way to the worker.

@@ -4,18 +4,20 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use asktab_protocol::{Catalog, ChartKind, Language, Table};
-use asktab_text::fold;
+use asktab_text::{fold, words};
 use chrono::NaiveDate;
 
 use crate::grammar::{Node, chart_kind};
 use crate::lexicon::{Keyword, Meaning, Pack};
 use crate::resolve::{opening, scopes};
 use crate::scan::{Lattice, Question, is_sign};
-use crate::schema::{Field, Role, Schema};
+use crate::schema::{Field, Name, Role, Schema};
 use crate::wording::capitalised;
-use crate::{Context, Resolution, resolve};
+use crate::{Context, Resolution, language_of, resolve};
 
 const MOST_SUGGESTIONS: usize = 6;
+const HEADERS_ASKED: usize = 40;
+const MOST_NEAR: usize = 3;
 const MOST_COMPLETIONS: usize = 8;
 /// A breakdown into more groups than this makes a poor first question.
 const MOST_GROUPS: u64 = 60;
@@ -83,12 +85,16 @@ pub fn chart_follow_up(question: &str) -> Option<ChartKind> {
     let mut unused: Vec<_> =
         (0..question.atoms.len()).filter(|&at| !is_sign(&question.atoms[at])).collect();
     let mut kinds = Vec::new();
-    for (atoms, entry) in question.phrases(question.pack) {
+    for (atoms, entry) in question.phrases() {
         match entry.meanings[..] {
             []
             | [
                 Meaning::Keyword(
-                    Keyword::And | Keyword::FollowUp | Keyword::This | Keyword::Pronoun,
+                    Keyword::And
+                    | Keyword::FollowUp
+                    | Keyword::This
+                    | Keyword::Pronoun
+                    | Keyword::Plot,
                 ),
             ] => {}
             [Meaning::Keyword(word)] if let Some(kind) = chart_kind(word) => kinds.push(kind),
@@ -98,6 +104,18 @@ pub fn chart_follow_up(question: &str) -> Option<ChartKind> {
     }
     kinds.dedup();
     (unused.is_empty() && kinds.len() == 1).then(|| kinds[0])
+}
+
+/// The language that most headers are in.
+pub fn language_of_headers(catalog: &Catalog) -> Language {
+    let columns = catalog.tables.iter().flat_map(|table| &table.columns).take(HEADERS_ASKED);
+    let languages: Vec<_> = columns.map(|column| Name::new(&column.name).language()).collect();
+    // Many Kazakh and Indonesian headers look Russian or English, and few the other way round.
+    let votes = |language: &Language| {
+        let weight = if matches!(language, Language::English | Language::Russian) { 1 } else { 2 };
+        Reverse(weight * languages.iter().filter(|it| *it == language).count())
+    };
+    Language::ALL.into_iter().min_by_key(votes).unwrap_or_default()
 }
 
 /// Questions about this data, each of which the resolver understands.
@@ -116,6 +134,33 @@ pub fn suggestions(catalog: &Catalog, language: Language) -> Vec<String> {
         }
     }
     found
+}
+
+/// Questions near a declined one that the resolver can answer: the same without the words that it
+/// could not place, then suggestions, those that share a word with it first.
+pub fn near_questions(question: &str, unknown_words: &[String], context: &Context) -> Vec<String> {
+    let context = Context { previous: None, ..*context };
+    let language = language_of(question, &context);
+    let mut shortened = opening(question).to_owned();
+    for word in unknown_words {
+        // Spaces of the same length keep the places of the values that were found.
+        shortened = shortened.replacen(word, &" ".repeat(word.len()), 1);
+    }
+    let mut near = Vec::new();
+    if !unknown_words.is_empty()
+        && matches!(resolve(&shortened, &context), Resolution::Understood(_))
+    {
+        let gap = if language == Language::Chinese { "" } else { " " };
+        near.push(shortened.split_whitespace().collect::<Vec<_>>().join(gap).replace(" ?", "?"));
+    }
+    let typed = words(opening(question));
+    let mut others = suggestions(context.catalog, language);
+    others.sort_by_cached_key(|other| {
+        Reverse(words(other).iter().filter(|word| typed.iter().any(|it| it.agrees(word))).count())
+    });
+    near.extend(others);
+    near.truncate(MOST_NEAR);
+    near
 }
 
 fn candidates(schema: &Schema, table: &Table, pack: &Pack) -> Vec<String> {

@@ -35,19 +35,29 @@ pub enum Shape {
 pub struct Dimension {
     pub column: ColumnRef,
     pub grain: Option<Grain>,
+    /// For a column of numbers: the width of the bands that it is cut into.
+    pub band: Option<f64>,
 }
 
 /// A number that each row has.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Quantity {
     Column(ColumnRef),
-    Derived { concept: Option<String>, operator: Operator, parts: Box<[Quantity; 2]> },
+    Constant(f64),
+    /// `concept` is a key of the packs, or the name that a profile gave.
+    Derived {
+        concept: Option<String>,
+        operator: Operator,
+        parts: Box<[Quantity; 2]>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
+    Plus,
     Minus,
     Times,
+    Divide,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,6 +84,14 @@ pub enum Measure {
         parts: Box<[Measure; 2]>,
         percent: bool,
     },
+    /// Arithmetic on two figures, with the name that a profile gave it.
+    Combined {
+        name: Option<String>,
+        operator: Operator,
+        parts: Box<[Measure; 2]>,
+    },
+    /// The figure of only the rows which meet a condition.
+    Where(Box<Measure>, Condition),
     /// The mean of a total over the values of a dimension: "average daily revenue".
     AveragePer(Box<Measure>, Dimension),
     /// Each group's percentage of the total, or of the total within another dimension.
@@ -101,6 +119,10 @@ pub enum Condition {
     During(ColumnRef, Period),
     /// Monday is 1.
     Weekdays(ColumnRef, Vec<u32>),
+    /// From one minute of the day up to another, perhaps over midnight.
+    Hours(ColumnRef, u32, u32),
+    /// The column's value is among those that another query lists.
+    Among(ColumnRef, Box<Intent>),
     /// No row of the link's other table points at this row.
     Unlinked(Link),
     Not(Box<Condition>),
@@ -188,7 +210,7 @@ impl Order {
 
 impl Dimension {
     pub(crate) fn plain(column: &ColumnRef) -> Self {
-        Self { column: column.clone(), grain: None }
+        Self { column: column.clone(), grain: None, band: None }
     }
 }
 
@@ -196,6 +218,7 @@ impl Quantity {
     pub(crate) fn columns(&self) -> Vec<&ColumnRef> {
         match self {
             Self::Column(column) => vec![column],
+            Self::Constant(_) => Vec::new(),
             Self::Derived { parts, .. } => parts.iter().flat_map(Self::columns).collect(),
         }
     }
@@ -206,10 +229,13 @@ impl Measure {
     pub(crate) fn parts(&self) -> Vec<&Self> {
         let mut parts = vec![self];
         match self {
-            Self::Ratio { parts: both, .. } => parts.extend(both.iter().flat_map(Self::parts)),
+            Self::Ratio { parts: both, .. } | Self::Combined { parts: both, .. } => {
+                parts.extend(both.iter().flat_map(Self::parts))
+            }
             Self::AveragePer(of, _)
             | Self::Share { of, .. }
             | Self::ShareWhere(of, _)
+            | Self::Where(of, _)
             | Self::Running(of)
             | Self::Change { of, .. } => parts.extend(of.parts()),
             _ => {}
@@ -234,7 +260,9 @@ impl Measure {
         for part in self.parts() {
             match part {
                 Self::Distinct(it) | Self::AveragePer(_, it) => columns.push(&it.column),
-                Self::ShareWhere(_, condition) => columns.extend(condition.columns()),
+                Self::ShareWhere(_, condition) | Self::Where(_, condition) => {
+                    columns.extend(condition.columns())
+                }
                 _ => {}
             }
         }
@@ -259,6 +287,8 @@ impl Condition {
             | Self::Text(column, ..)
             | Self::Blank(column)
             | Self::During(column, _)
+            | Self::Hours(column, ..)
+            | Self::Among(column, _)
             | Self::Weekdays(column, _) => vec![column],
             Self::Compare(left, Bound::Quantity(_, right)) => {
                 [left.columns(), right.columns()].concat()
@@ -285,6 +315,17 @@ impl Condition {
         match self {
             Self::Not(condition) => *condition,
             condition => Self::Not(Box::new(condition)),
+        }
+    }
+}
+
+impl Operator {
+    pub(crate) fn symbol(self) -> &'static str {
+        match self {
+            Self::Plus => "+",
+            Self::Minus => "-",
+            Self::Times => "*",
+            Self::Divide => "/",
         }
     }
 }

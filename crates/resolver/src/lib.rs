@@ -19,10 +19,20 @@ mod schema;
 mod sql;
 mod wording;
 
-pub use assist::{Mark, chart_follow_up, complete_name, mark_words, suggestions};
+use asktab_protocol::{NamedMeasure, Table};
+
+pub use assist::{
+    Mark, chart_follow_up, complete_name, language_of_headers, mark_words, near_questions,
+    suggestions,
+};
 pub use intent::Intent;
 pub use plan::Plan;
 pub use resolve::{
     Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, resolve,
 };
-pub use wording::describe_result;
+pub use wording::{describe_result, say};
+
+/// Why a profile's measure cannot be worked out on this table, if it cannot.
+pub fn measure_fault(measure: &NamedMeasure, table: &Table) -> Option<String> {
+    schema::formula::read(measure, table).err()
+}

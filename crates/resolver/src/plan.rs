@@ -20,8 +20,11 @@ pub struct Plan {
     pub chart: Option<ChartKind>,
     /// One for each column of the result.
     pub units: Vec<Option<String>>,
-    /// For "which is highest": the same query with the runners-up, to draw the leader among them.
-    pub ranking_sql: Option<String>,
+    /// The rows to draw, where they are not the answer: the runners-up beside "which is highest",
+    /// or the points behind a correlation.
+    pub chart_sql: Option<String>,
+    /// What a reader of the sentence alone must not miss.
+    caveat: Option<String>,
 }
 
 const RANKING_LENGTH: u32 = 8;
@@ -36,21 +39,31 @@ impl Plan {
                 assumptions.push(note);
             }
         }
+        let drawn = ranking(&intent)
+            .map(|it| (it, ChartKind::Bar))
+            .or_else(|| Some((points(&intent)?, ChartKind::Scatter)));
+        let compares = |it: &Measure| matches!(it, Measure::Change { .. } | Measure::Where(..));
+        let caveat = wording::coverage(&intent, schema, pack)
+            .filter(|_| intent.measures.iter().any(compares));
+        assumptions.retain(|note| Some(note) != caveat.as_ref());
         Self {
+            caveat,
             sql: sql::write(&intent, schema, pack),
             language: pack.language,
             reading: wording::reading(&intent, catalog.tables.len() > 1, pack),
             assumptions,
-            chart: chart.or_else(|| implied_chart(&intent)),
+            chart: chart.or_else(|| implied_chart(&intent)).or(drawn.as_ref().map(|it| it.1)),
             units: units(&intent, catalog),
-            ranking_sql: ranking(&intent).map(|ranking| sql::write(&ranking, schema, pack)),
+            chart_sql: drawn.map(|(drawn, _)| sql::write(&drawn, schema, pack)),
             intent,
         }
     }
 
     /// The answer, in the question's language, from the result of [`Plan::sql`].
     pub fn sentence(&self, result: &ResultSet) -> String {
-        wording::sentence(&self.intent, &self.units, result, Pack::of(self.language))
+        let sentence =
+            wording::sentence(&self.intent, &self.units, result, Pack::of(self.language));
+        [sentence].into_iter().chain(self.caveat.clone()).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -60,9 +73,19 @@ fn ranking(intent: &Intent) -> Option<Intent> {
     (intent.shape == Shape::Groups).then(|| Intent { order, ..intent.clone() })
 }
 
+fn points(intent: &Intent) -> Option<Intent> {
+    let [Measure::Correlation(left, right)] = &intent.measures[..] else { return None };
+    let measures = [left, right].map(|it| Measure::Cell(it.clone())).into();
+    let is_plain = intent.order.is_none() && intent.thresholds.is_empty();
+    is_plain.then(|| Intent { shape: Shape::Rows, measures, ..intent.clone() })
+}
+
 fn implied_chart(intent: &Intent) -> Option<ChartKind> {
     let is_whole = intent.order.as_ref().is_none_or(|order| order.limit.is_none());
     match (&intent.dimensions[..], &intent.measures[..]) {
+        ([first, ..], [Measure::Rows]) if first.band.is_some() && intent.order.is_none() => {
+            Some(ChartKind::Histogram)
+        }
         ([only], [Measure::Share { of, .. }])
             if only.grain.is_none() && of.is_additive() && is_whole =>
         {
@@ -82,10 +105,32 @@ fn units(intent: &Intent, catalog: &Catalog) -> Vec<Option<String>> {
         }
         Shape::Groups | Shape::Rows => vec![None; intent.dimensions.len()],
     };
-    labels.into_iter().chain(intent.measures.iter().map(|it| measure_unit(it, catalog))).collect()
+    let mut units = labels;
+    for measure in &intent.measures {
+        units.push(measure_unit(measure, catalog));
+        // A change is followed by its amount.
+        if let Measure::Change { of, .. } = measure {
+            units.push(measure_unit(of, catalog));
+        }
+    }
+    units
+}
+
+fn named_unit(name: &str, catalog: &Catalog) -> Option<String> {
+    let mut measures = catalog.tables.iter().flat_map(|table| &table.measures);
+    measures.find(|measure| measure.name == name)?.unit.clone()
+}
+
+fn combined_unit(operator: Operator, [left, right]: [Option<String>; 2]) -> Option<String> {
+    match operator {
+        Operator::Plus | Operator::Minus => left.filter(|it| Some(it) == right.as_ref()),
+        Operator::Times => left.xor(right),
+        Operator::Divide => left.filter(|_| right.is_none()),
+    }
 }
 
 fn measure_unit(measure: &Measure, catalog: &Catalog) -> Option<String> {
+    let units = |parts: &[Measure; 2]| parts.each_ref().map(|part| measure_unit(part, catalog));
     match measure {
         Measure::Rows | Measure::Distinct(_) | Measure::Correlation(..) => None,
         Measure::Cell(quantity) | Measure::Of(_, quantity) => quantity_unit(quantity, catalog),
@@ -93,20 +138,28 @@ fn measure_unit(measure: &Measure, catalog: &Catalog) -> Option<String> {
         | Measure::Share { .. }
         | Measure::ShareWhere(..)
         | Measure::Change { .. } => Some("%".to_owned()),
-        Measure::Ratio { parts, .. } => {
-            measure_unit(&parts[0], catalog).filter(|_| measure_unit(&parts[1], catalog).is_none())
+        Measure::Ratio { parts, .. } => combined_unit(Operator::Divide, units(parts)),
+        Measure::Combined { name: Some(name), .. } => named_unit(name, catalog),
+        Measure::Combined { operator, parts, .. } => combined_unit(*operator, units(parts)),
+        Measure::AveragePer(of, _) | Measure::Running(of) | Measure::Where(of, _) => {
+            measure_unit(of, catalog)
         }
-        Measure::AveragePer(of, _) | Measure::Running(of) => measure_unit(of, catalog),
     }
 }
 
 fn quantity_unit(quantity: &Quantity, catalog: &Catalog) -> Option<String> {
+    let is_constant = |part: &Quantity| matches!(part, Quantity::Constant(_));
     match quantity {
         Quantity::Column(at) => catalog.column(at)?.unit.clone(),
-        Quantity::Derived { operator, parts, .. } => {
-            let [left, right] = parts.each_ref().map(|part| quantity_unit(part, catalog));
-            let keeps = if *operator == Operator::Minus { left == right } else { right.is_none() };
-            left.filter(|_| keeps)
+        Quantity::Derived { concept: Some(name), .. }
+            if let Some(unit) = named_unit(name, catalog) =>
+        {
+            Some(unit)
         }
+        // A constant often converts from one unit to another.
+        Quantity::Derived { operator, parts, .. } if !parts.iter().any(is_constant) => {
+            combined_unit(*operator, parts.each_ref().map(|part| quantity_unit(part, catalog)))
+        }
+        Quantity::Derived { .. } | Quantity::Constant(_) => None,
     }
 }

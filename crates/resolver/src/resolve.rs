@@ -81,8 +81,7 @@ pub fn resolve(text: &str, context: &Context) -> Resolution {
         unknown = unknown_atoms(&question, &scopes, context.matches);
     }
     if !unknown.is_empty() {
-        let words: Vec<_> =
-            unknown.iter().map(|&at| question.typed(at..at + 1).to_owned()).collect();
+        let words = question.as_words(&unknown);
         let quoted: Vec<_> = words.iter().map(|word| pack.say("quoted", &[word])).collect();
         return decline(pack.say("unknown_words", &[&listed(&quoted, "and", pack)]), words);
     }
@@ -164,10 +163,13 @@ fn best_readings(
 }
 
 fn guess(edge: &Edge, question: &Question) -> Option<String> {
-    let [Node::Column(field)] = edge.nodes[..] else { return None };
-    edge.is_guess.then(|| {
-        question.pack.say("taken_as", &[question.typed(edge.atoms.clone()), &field.at.column])
-    })
+    let meant = match &edge.nodes[..] {
+        [Node::Column(field)] => field.at.column.clone(),
+        [Node::Values(it)] => it.values[0].to_string(),
+        _ => return None,
+    };
+    let typed = question.typed(edge.atoms.clone());
+    edge.is_guess.then(|| question.pack.say("taken_as", &[typed, &meant]))
 }
 
 /// Readings name neither the column of a date nor the table of a column. Where two choices differ

@@ -26,6 +26,8 @@ pub struct Shape {
     pub filters: Vec<(ColumnRef, String)>,
     /// Columns that are summed or averaged after a join that can repeat their rows.
     pub multiplied: Vec<ColumnRef>,
+    /// Columns whose plain sum is shown.
+    pub summed: Vec<ColumnRef>,
     /// Date columns grouped by month or quarter, with nothing to keep the years apart.
     pub yearless: Vec<ColumnRef>,
 }
@@ -148,6 +150,13 @@ impl Visitor for Reader<'_> {
         for columns in totals {
             if columns.iter().all(|(source, _)| repeats(source, &equalities, self.catalog)) {
                 self.shape.multiplied.extend(columns.into_iter().next().map(|(_, column)| column));
+            }
+        }
+        for (output, _) in outputs(select) {
+            if let Expr::Function(call) = unbracketed(output)
+                && let ("sum", [argument]) = (&*function_name(call), &arguments(call)[..])
+            {
+                self.shape.summed.extend(locate(argument).map(|(_, column)| column));
             }
         }
         self.shape.yearless.extend(yearless(select, &locate));

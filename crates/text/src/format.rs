@@ -5,22 +5,21 @@ use asktab_protocol::{ColumnType, Language, Value};
 struct Conventions {
     thousands: char,
     decimal: char,
-    day_first: bool,
+    /// What parts a date that starts with its day. Without one, dates stay in ISO order.
+    day_first: Option<char>,
     yes: &'static str,
     no: &'static str,
 }
 
 fn conventions(language: Language) -> Conventions {
-    match language {
-        Language::English => {
-            Conventions { thousands: ',', decimal: '.', day_first: false, yes: "yes", no: "no" }
-        }
-        Language::Russian => {
-            Conventions {
-                thousands: '\u{a0}', decimal: ',', day_first: true, yes: "да", no: "нет"
-            }
-        }
-    }
+    let (thousands, decimal, day_first, yes, no) = match language {
+        Language::English => (',', '.', None, "yes", "no"),
+        Language::Russian => ('\u{a0}', ',', Some('.'), "да", "нет"),
+        Language::Kazakh => ('\u{a0}', ',', Some('.'), "иә", "жоқ"),
+        Language::Indonesian => ('.', ',', Some('/'), "ya", "tidak"),
+        Language::Chinese => (',', '.', None, "是", "否"),
+    };
+    Conventions { thousands, decimal, day_first, yes, no }
 }
 
 /// Grouped by thousands, with two decimals at most; below one, with three significant digits.
@@ -75,7 +74,9 @@ fn localize(plain: &str, language: Language) -> String {
 fn format_moment(iso: &str, conventions: &Conventions) -> String {
     let (date, time) = iso.split_once(['T', ' ']).unwrap_or((iso, ""));
     let date = match date.split('-').collect::<Vec<_>>()[..] {
-        [year, month, day] if conventions.day_first => format!("{day}.{month}.{year}"),
+        [year, month, day] if let Some(mark) = conventions.day_first => {
+            format!("{day}{mark}{month}{mark}{year}")
+        }
         _ => date.to_owned(),
     };
     if time.is_empty() { date } else { format!("{date} {time}") }

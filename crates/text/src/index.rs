@@ -6,10 +6,12 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
-use asktab_protocol::{ColumnRef, ValueMatch};
+use asktab_protocol::{ColumnRef, Language, Likeness, ValueMatch};
 
+use crate::fold::is_cyrillic;
+use crate::loose::{self, LooseValues};
 use crate::sound::sound_key;
-use crate::{Word, fold, transliterates, words};
+use crate::{Gloss, Word, fold, senses, transliterates, words};
 
 /// Longer cells are prose, which nobody names in a question.
 const LONGEST_VALUE_BYTES: usize = 200;
@@ -33,14 +35,20 @@ struct IndexedColumn {
     /// Hashes with positions in `values`, sorted.
     keys: Vec<(u32, u32)>,
     most_words: usize,
+    loose: LooseValues,
 }
 
 impl ValueIndex {
     /// Files a column's distinct values, in place of any that it had.
     pub fn add_column<'a>(&mut self, column: ColumnRef, values: impl IntoIterator<Item = &'a str>) {
         self.columns.retain(|indexed| indexed.column != column);
-        let mut indexed =
-            IndexedColumn { column, values: Vec::new(), keys: Vec::new(), most_words: 0 };
+        let mut indexed = IndexedColumn {
+            column,
+            values: Vec::new(),
+            keys: Vec::new(),
+            most_words: 0,
+            loose: LooseValues::default(),
+        };
         for value in values.into_iter().filter(|value| value.len() <= LONGEST_VALUE_BYTES) {
             let words = words(value);
             let mut key = PhraseKey::default();
@@ -53,6 +61,9 @@ impl ValueIndex {
             }
         }
         indexed.keys.sort_unstable();
+        if indexed.values.len() <= loose::MOST_VALUES {
+            indexed.loose = LooseValues::new(&indexed.values);
+        }
         self.columns.push(indexed);
     }
 
@@ -61,24 +72,57 @@ impl ValueIndex {
     }
 
     /// The values that `text` names, in the order of the text. One stretch can name several
-    /// values, and stretches can overlap; a match inside a longer one is left out.
+    /// values, and stretches can overlap; a match inside a longer one as sure is left out.
     pub fn find(&self, text: &str) -> Vec<ValueMatch> {
         let mut typed = words(text);
         typed.truncate(LONGEST_TEXT_WORDS);
-        let mut found = Vec::new();
-        for start in 0..typed.len() {
-            let mut key = PhraseKey::default();
-            for end in start..typed.len().min(start + LONGEST_VALUE_WORDS) {
-                key.push(&typed[end]);
-                for indexed in self.columns.iter().filter(|it| it.most_words > end - start) {
-                    found.extend(indexed.matches(&key, text, &typed[start..=end]));
+        for word in &mut typed {
+            let is_cyrillic = is_cyrillic(&word.folded);
+            word.find_roots(if is_cyrillic { Language::Kazakh } else { Language::Indonesian });
+        }
+        let mut found = self.spelled(text, &typed);
+        let gloss = Gloss::new(&typed, senses);
+        for indexed in &self.columns {
+            for (words, place, likeness) in indexed.loose.find(&typed, &gloss) {
+                let span = typed[words.start].span.start..typed[words.end - 1].span.end;
+                if !found.iter().any(|it| {
+                    it.span == span && it.column == indexed.column && !it.likeness.is_guess()
+                }) {
+                    let (column, value) =
+                        (indexed.column.clone(), indexed.values[place].to_string());
+                    found.push(ValueMatch { span, column, value, likeness });
                 }
             }
         }
-        let spans: Vec<_> = found.iter().map(|found| found.span.clone()).collect();
-        found.retain(|ValueMatch { span, .. }| {
-            !spans.iter().any(|it| it != span && it.start <= span.start && span.end <= it.end)
+        let spans: Vec<_> = found.iter().map(|it| (it.span.clone(), it.likeness)).collect();
+        found.retain(|ValueMatch { span, likeness, .. }| {
+            !spans.iter().any(|(it, rival)| {
+                let is_inside = it != span && it.start <= span.start && span.end <= it.end;
+                is_inside && (!rival.is_guess() || rival <= likeness)
+            })
         });
+        found.sort_by_key(|it| it.span.start);
+        found
+    }
+
+    /// The values whose own words stand in the text.
+    fn spelled(&self, text: &str, typed: &[Word]) -> Vec<ValueMatch> {
+        let mut found = Vec::new();
+        for start in 0..typed.len() {
+            let mut before = PhraseKey::default();
+            for end in start..typed.len().min(start + LONGEST_VALUE_WORDS) {
+                let with = |form| {
+                    let mut key = before.clone();
+                    key.push(form);
+                    key.hashes()
+                };
+                let hashes: Vec<_> = typed[end].forms().flat_map(with).collect();
+                for indexed in self.columns.iter().filter(|it| it.most_words > end - start) {
+                    found.extend(indexed.matches(&hashes, text, &typed[start..=end]));
+                }
+                before.push(&typed[end]);
+            }
+        }
         found
     }
 
@@ -131,23 +175,21 @@ fn may_start_with(value: &str, initial: char) -> bool {
 }
 
 impl IndexedColumn {
-    fn matches(&self, key: &PhraseKey, text: &str, typed: &[Word]) -> Vec<ValueMatch> {
-        let mut positions: Vec<_> =
-            key.hashes().into_iter().flat_map(|it| self.filed(it)).collect();
+    fn matches(&self, hashes: &[u32], text: &str, typed: &[Word]) -> Vec<ValueMatch> {
+        let mut positions: Vec<_> = hashes.iter().flat_map(|it| self.filed(*it)).collect();
         positions.sort_unstable();
         positions.dedup();
         let mut found: Vec<_> = positions
             .into_iter()
             .filter_map(|position| {
                 let value = &self.values[position as usize];
-                let (span, exact) = compare(text, typed, value)?;
+                let (span, likeness) = compare(text, typed, value)?;
                 let (column, value) = (self.column.clone(), value.to_string());
-                Some(ValueMatch { span, column, value, exact })
+                Some(ValueMatch { span, column, value, likeness })
             })
             .collect();
-        if found.iter().any(|found| found.exact) {
-            found.retain(|found| found.exact);
-        }
+        let surest = found.iter().map(|it| it.likeness).min();
+        found.retain(|it| Some(it.likeness) == surest);
         found
     }
 
@@ -157,14 +199,18 @@ impl IndexedColumn {
     }
 }
 
-/// Where in `text` the words `typed` name `value`, and whether exactly.
-fn compare(text: &str, typed: &[Word], value: &str) -> Option<(Range<usize>, bool)> {
-    let named = words(value);
-    let pairs = || typed.iter().zip(&named);
-    if typed.len() != named.len() || !pairs().all(|(a, b)| a.stem == b.stem || transliterates(a, b))
-    {
-        return None;
-    }
+/// Where in `text` the words `typed` name `value`, and how.
+fn compare(text: &str, typed: &[Word], value: &str) -> Option<(Range<usize>, Likeness)> {
+    let named = Some(words(value)).filter(|named| named.len() == typed.len())?;
+    let is_form = |a: &Word, b: &Word| a.stem == b.stem || transliterates(a, b);
+    let likeness = typed.iter().zip(&named).try_fold(Likeness::Exact, |worst, (a, b)| {
+        Some(worst.max(match () {
+            () if a.folded == b.folded => Likeness::Exact,
+            () if is_form(a, b) => Likeness::Inflected,
+            () if a.roots.iter().any(|root| is_form(root, b)) => Likeness::Suffixed,
+            () => return None,
+        }))
+    })?;
     let mut span = typed.first()?.span.start..typed.last()?.span.end;
     let before = value[..named.first()?.span.start].trim_start();
     let after = value[named.last()?.span.end..].trim_end();
@@ -178,10 +224,10 @@ fn compare(text: &str, typed: &[Word], value: &str) -> Option<(Range<usize>, boo
     } else if after.contains(TELLING_SIGNS) {
         return None;
     }
-    Some((span, pairs().all(|(a, b)| a.folded == b.folded)))
+    Some((span, likeness))
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 struct PhraseKey {
     stems: DefaultHasher,
     sounds: DefaultHasher,

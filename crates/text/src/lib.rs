@@ -1,15 +1,21 @@
-//! Words: how they are folded, stemmed and compared, the index from words to cell values, and
-//! figures as each language writes them.
+//! Words: how they are folded, stemmed, translated and compared, the index from words to cell
+//! values, and figures as each language writes them.
 
+mod dictionary;
 mod fold;
 mod format;
 mod index;
+mod loose;
+mod roots;
 mod sound;
 mod stem;
+mod terms;
 mod words;
 
+pub use dictionary::{Glossary, LONGEST_TERM, Sense, senses};
 pub use fold::fold;
 pub use format::{format_number, format_value};
 pub use index::ValueIndex;
 pub use sound::transliterates;
-pub use words::{Word, words};
+pub use terms::{Gloss, Mention, Term, terms};
+pub use words::{Word, is_slip, split_at_capitals, words};

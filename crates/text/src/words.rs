@@ -13,6 +13,28 @@ pub struct Word {
     pub folded: String,
     /// What the word's inflections have in common.
     pub stem: String,
+    /// What is left as suffixes come off, once [`Word::find_roots`] has looked.
+    pub roots: Vec<Word>,
+}
+
+impl Word {
+    pub fn new(span: Range<usize>, folded: String) -> Self {
+        Self { span, stem: stem(&folded), folded, roots: Vec::new() }
+    }
+
+    /// The word, then its roots.
+    pub fn forms(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.roots)
+    }
+
+    /// Whether the two are forms of one word.
+    pub fn agrees(&self, other: &Self) -> bool {
+        self.forms().any(|own| other.forms().any(|it| it.stem == own.stem))
+    }
+
+    pub fn is_ideograph(&self) -> bool {
+        self.folded.starts_with(is_ideograph)
+    }
 }
 
 /// The runs of letters and digits in a text. Each Chinese character is a word, so that text
@@ -32,7 +54,7 @@ pub fn words(text: &str) -> Vec<Word> {
         }
         let mut folded = fold(&text[start..end]);
         folded.retain(|letter| !is_apostrophe(letter));
-        found.push(Word { span: start..end, stem: stem(&folded), folded });
+        found.push(Word::new(start..end, folded));
     }
     found
 }
@@ -52,4 +74,37 @@ fn is_apostrophe(letter: char) -> bool {
 
 fn is_ideograph(letter: char) -> bool {
     ('\u{3400}'..='\u{9fff}').contains(&letter)
+}
+
+/// `CustomerID` as "Customer ID".
+pub fn split_at_capitals(text: &str) -> String {
+    let mut split = String::new();
+    for letter in text.chars() {
+        if letter.is_uppercase() && split.ends_with(char::is_lowercase) {
+            split.push(' ');
+        }
+        split.push(letter);
+    }
+    split
+}
+
+/// Whether `typed` is `known` with one slip of the fingers.
+pub fn is_slip(typed: &str, known: &str) -> bool {
+    const SHORTEST: usize = 5;
+    // In shorter words a changed letter too often makes another word: "score" and "store".
+    const SHORTEST_WITH_CHANGED_LETTER: usize = 7;
+    if typed.chars().next() != known.chars().next() {
+        return false;
+    }
+    let (typed_length, known_length) = (typed.chars().count(), known.chars().count());
+    let is_swap = || typed_length == known_length && strsim::levenshtein(typed, known) == 2;
+    // A letter more or less at the end makes a new word: "count" and "county".
+    known_length >= SHORTEST
+        && typed_length.abs_diff(known_length) <= 1
+        && typed.chars().all(char::is_alphabetic)
+        && !(typed.starts_with(known) || known.starts_with(typed))
+        && strsim::osa_distance(typed, known) == 1
+        && (typed_length != known_length
+            || typed_length >= SHORTEST_WITH_CHANGED_LETTER
+            || is_swap())
 }

@@ -14,7 +14,14 @@ fn index(values: &[&str]) -> ValueIndex {
 /// Each match as `typed=value`, or `typed~value` where it is inexact.
 fn found(values: &[&str], text: &str) -> Vec<String> {
     (index(values).find(text).into_iter())
-        .map(|it| format!("{}{}{}", &text[it.span], if it.exact { '=' } else { '~' }, it.value))
+        .map(|it| {
+            format!(
+                "{}{}{}",
+                &text[it.span],
+                if it.likeness == asktab_protocol::Likeness::Exact { '=' } else { '~' },
+                it.value
+            )
+        })
         .collect()
 }
 

@@ -104,9 +104,12 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
         }
         found.retain(|it| {
             let typed = &text[it.span.clone()];
-            !self.is_name(typed) && (typed == it.value || !SMALL_WORDS.contains(&typed))
+            // A guess at a value would change the question behind the person's back.
+            !it.likeness.is_guess()
+                && !self.is_name(typed)
+                && (typed == it.value || !SMALL_WORDS.contains(&typed))
         });
-        found.sort_by_key(|it| (it.span.start, Reverse(it.span.end), !it.exact));
+        found.sort_by_key(|it| (it.span.start, Reverse(it.span.end), it.likeness));
         Ok(found)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use asktab_protocol::{
-    Catalog, Column, ColumnRef, ColumnType, Distribution, Link, Row, Table, Value,
+    Catalog, Column, ColumnRef, ColumnType, Distribution, Link, Rollup, Row, Table, Value,
 };
 use asktab_sql::{quote_name, quote_text};
 
@@ -66,6 +66,9 @@ fn column_line(
 ) -> String {
     let mut facts = vec![column.kind.name().to_owned()];
     facts.extend(column.unit.iter().map(|unit| format!("in {unit}")));
+    facts.extend(
+        column.rollup.filter(|it| *it != Rollup::Sum).map(|_| "never summed as it is".to_owned()),
+    );
     facts.extend(column.description.as_deref().map(say));
     facts.extend(column.synonyms.iter().map(|synonym| format!("also called {}", say(synonym))));
     if level >= Level::Summaries {

@@ -59,7 +59,7 @@ impl Wire for Gemini {
                 items(&model["supportedGenerationMethods"]).any(|m| m == "generateContent")
             })
             .filter_map(|model| model["name"].as_str())
-            .map(|name| Listed { name: bare(name).to_owned(), is_relayed: false });
+            .map(|name| Listed { name: bare(name).to_owned(), ..Listed::default() });
         let next = listing["nextPageToken"].as_str().filter(|token| !token.is_empty());
         Some((listed.collect(), next.map(str::to_owned)))
     }

@@ -45,11 +45,12 @@ impl Chat<'_> {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Listed {
     pub name: String,
     /// Whether Ollama passes this model's prompts on to another computer.
     pub is_relayed: bool,
+    pub embeds: bool,
 }
 
 /// An error reply, or an error within a stream (whose status is then 200).

@@ -48,7 +48,14 @@ impl Wire for Ollama {
     fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)> {
         let listed = items(listing.get("models")?).filter_map(|model| {
             let is_relayed = model["remote_host"].as_str().is_some_and(|host| !host.is_empty());
-            Some(Listed { name: model["name"].as_str()?.to_owned(), is_relayed })
+            let name = model["name"].as_str()?.to_owned();
+            // The list states no capabilities, but its embedding models are BERTs or say what they are.
+            let family = model["details"]["family"].as_str().unwrap_or_default();
+            Some(Listed {
+                embeds: name.contains("embed") || family.contains("bert"),
+                name,
+                is_relayed,
+            })
         });
         Some((listed.collect(), None))
     }

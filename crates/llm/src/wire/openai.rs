@@ -58,7 +58,7 @@ impl Wire for OpenAi {
     fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)> {
         let names = items(listing.get("data")?).filter_map(|model| model["id"].as_str());
         Some((
-            names.map(|name| Listed { name: name.to_owned(), is_relayed: false }).collect(),
+            names.map(|name| Listed { name: name.to_owned(), ..Listed::default() }).collect(),
             None,
         ))
     }

@@ -4,7 +4,7 @@ use asktab_protocol::ColumnRef;
 
 use super::outline::{Outline, Placed};
 use super::{Node, Outcome, Parser, Problem, penalty, require};
-use crate::intent::{Aggregate, Condition, Dimension, Intent, Measure, Quantity, Shape};
+use crate::intent::{Aggregate, Condition, Dimension, Intent, Measure, Operator, Quantity, Shape};
 use crate::lexicon::ConceptRole;
 use crate::lexicon::Keyword::*;
 use crate::schema::Figure::{Bare, Settled};
@@ -16,17 +16,24 @@ impl<'a> Parser<'a> {
             return self.follow_up(previous, outline);
         }
         self.supply_subject(&mut outline)?;
+        let sides = self.take_sides(&mut outline)?;
         self.supply_timeline(&mut outline)?;
         self.supply_figures(&mut outline)?;
+        self.require_both(&mut outline)?;
         let mut intent = Intent { table: self.scope.table.name.clone(), ..Intent::default() };
         self.place_conditions(&mut outline, &mut intent)?;
         if !self.rank(&mut outline, &mut intent)? {
             self.tabulate(&mut outline, &mut intent)?;
         }
         self.transform(&outline, &mut intent)?;
+        if let Some(sides) = sides {
+            sides.compare(&mut intent)?;
+        }
         self.sort(&outline, &mut intent)?;
         self.group_by_owner(&mut intent);
-        self.check_denials(&outline, &intent)?;
+        if let Some(restated) = self.by_membership(&outline, &intent)? {
+            return Ok(restated);
+        }
         self.check_links(&intent)?;
         self.refine_listing(&outline, &mut intent);
         // The question must be about this table, and not only about those that it looks up.
@@ -210,6 +217,9 @@ impl<'a> Parser<'a> {
     pub(super) fn is_amount(&self, quantity: &Quantity) -> bool {
         match quantity {
             Quantity::Column(at) => self.role(at).is_some_and(Role::is_amount),
+            Quantity::Constant(_) => false,
+            Quantity::Derived { concept: Some(_), .. }
+            | Quantity::Derived { operator: Operator::Times, .. } => true,
             Quantity::Derived { parts, .. } => parts.iter().any(|part| self.is_amount(part)),
         }
     }

@@ -4,7 +4,7 @@ use asktab_protocol::ChartKind;
 
 use super::Node::{self, *};
 use super::{Outcome, Parser, Step, require};
-use crate::intent::{Intent, Shape};
+use crate::intent::{Intent, Measure, Shape};
 use crate::lexicon::Keyword::*;
 use crate::schema::Role;
 
@@ -41,8 +41,25 @@ impl<'a> Parser<'a> {
         intent: &Intent,
     ) -> Outcome<Option<ChartKind>> {
         // One figure makes no chart, so the breakdown was left unsaid.
-        require(asked.is_none() || !intent.dimensions.is_empty() || intent.measures.len() != 1)?;
-        let compares = self.source.iter().any(|it| matches!(it, Key(Versus | Compare)));
+        require(
+            asked.is_none()
+                || !intent.dimensions.is_empty()
+                || intent.measures.len() != 1
+                || matches!(intent.measures[0], Measure::Correlation(..)),
+        )?;
+        let is_points = intent.lists_rows()
+            || matches!(intent.measures[..], [Measure::Correlation(..)])
+            || intent.measures.len() > 1;
+        require(asked != Some(ChartKind::Scatter) || is_points)?;
+        // Two figures for each row are points; anything else that is drawn is grouped.
+        require(
+            !(intent.lists_rows()
+                && intent.order.is_none()
+                && intent.filters.is_empty()
+                && self.asks_for_chart())
+                || intent.measures.len() == 2,
+        )?;
+        let compares = self.source.iter().any(|it| matches!(it, Key(Versus | Compare | Plot)));
         let names_rows = intent
             .filters
             .iter()
@@ -55,7 +72,9 @@ impl<'a> Parser<'a> {
             _ if intent.order.is_some() => None,
             (Shape::Rows, _, 2) if compares && !names_rows => Some(ChartKind::Scatter),
             // Years of two digits do not look like time in a result.
-            (Shape::Groups, [only], 1..) if is_year(&only.column) => Some(ChartKind::Line),
+            (Shape::Groups, all, 1..) if all.iter().any(|it| is_year(&it.column)) => {
+                Some(ChartKind::Line)
+            }
             _ => None,
         };
         Ok(asked.or(implied))

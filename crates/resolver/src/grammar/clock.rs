@@ -8,13 +8,40 @@ use crate::schema::{Field, Role};
 use asktab_protocol::ColumnType;
 
 impl<'a> Parser<'a> {
+    /// "after 18:00", "between 9 and 11 am".
+    pub(super) fn hours(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        const DAY: u32 = 24 * 60;
+        let lead = usize::from(matches!(nodes[0], Key(Between | From | Since)));
+        let (count, from, to) = match &nodes[lead..] {
+            [Time(from), Key(And | To | Dash), Time(to), ..] => (lead + 3, *from, *to),
+            [Time(from), Key(And | To | Dash), Number(hour @ 0.0..=24.0), ..] => {
+                (lead + 3, *from, *hour as u32 * 60)
+            }
+            [Number(hour @ 0.0..=24.0), Key(And | To | Dash), Time(to), ..] => {
+                let from = *hour as u32 * 60;
+                let is_afternoon = self.setting.pack.twelve_hours && from + DAY / 2 < *to;
+                (lead + 3, if is_afternoon { from + DAY / 2 } else { from }, *to)
+            }
+            [Time(from), ..] if lead == 1 => (2, *from, DAY),
+            [Key(After | Greater), Time(from), ..] | [Time(from), Key(OrMore), ..] => {
+                (2, *from, DAY)
+            }
+            [Key(Before | Until | Less), Time(to), ..] => (2, 0, *to),
+            [Time(from), ..] if from % 60 == 0 => (1, *from, from + 60),
+            _ => return None,
+        };
+        (from != to).then(|| Step::Replace(count, vec![Hours(from, to)]))
+    }
+
     pub(super) fn time_filter(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         let is_clock = |field: &Field| matches!(field.role, Role::Moment | Role::Year);
         let (count, field) = match nodes {
             [Key(By | Each | Per | Which), Column(_), ..] => return Some(Step::Keep(2)),
-            [Column(field), Periods(..) | Weekdays(..), ..] if is_clock(field) => (2, *field),
+            [Column(field), Periods(..) | Weekdays(..) | Hours(..), ..] if is_clock(field) => {
+                (2, *field)
+            }
             [Column(field), Key(Equal), Periods(..), ..] if is_clock(field) => (3, *field),
-            [Periods(..) | Weekdays(..), ..] => (1, self.clock()?),
+            [Periods(..) | Weekdays(..) | Hours(..), ..] => (1, self.clock()?),
             _ => return None,
         };
         let (condition, grain) = match &nodes[count - 1] {
@@ -36,6 +63,9 @@ impl<'a> Parser<'a> {
                 Condition::Weekdays(field.at.clone(), days.clone()),
                 apart.then_some(Grain::Weekday),
             ),
+            Hours(from, to) if field.column.kind == ColumnType::Datetime => {
+                (Condition::Hours(field.at.clone(), *from, *to), None)
+            }
             _ => return self.fail(Problem::NoDates),
         };
         let apart = grain.and_then(|grain| self.bucket(field, grain));
@@ -70,7 +100,7 @@ impl<'a> Parser<'a> {
             (ColumnType::Number, _) | (ColumnType::Date, Grain::Hour) => {
                 self.fail(Problem::NoDates)
             }
-            _ => Some(Dimension { column: field.at.clone(), grain: Some(grain) }),
+            _ => Some(Dimension { grain: Some(grain), ..Dimension::plain(&field.at) }),
         }
     }
 }

@@ -83,6 +83,7 @@ impl<'a> Parser<'a> {
         let is_cost = |it: &Placed<Figure>| Some(&it.it) == self.scope.figure("cost").as_ref();
         require(
             !(outline.says(HowMuch)
+                && names_goods
                 && self.scope.has("price")
                 && outline.figures.iter().any(is_cost)),
         )?;
@@ -216,7 +217,9 @@ impl<'a> Parser<'a> {
             Settled(measure) => return Ok(measure.clone()),
             Bare(operand) => operand,
         };
-        if operand.role.is_amount() || (operand.role == Role::Number && self.forks.either()) {
+        // A chart of an unknown figure is likelier of its level than of its total.
+        let may_add = operand.role == Role::Number && !self.asks_for_chart();
+        if operand.role.is_amount() || (may_add && self.forks.either()) {
             return Ok(operand.sum());
         }
         self.assume("averaged", &[&quantity_name(&operand.quantity, self.setting.pack)]);

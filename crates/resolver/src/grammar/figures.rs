@@ -17,7 +17,7 @@ pub(super) fn direction(word: Keyword) -> Option<bool> {
     }
 }
 
-fn aggregate_of(node: &Node) -> Option<intent::Aggregate> {
+pub(super) fn aggregate_of(node: &Node) -> Option<intent::Aggregate> {
     Some(match node {
         Key(Sum) => intent::Aggregate::Sum,
         Key(Average) => intent::Aggregate::Average,
@@ -64,6 +64,16 @@ impl<'a> Parser<'a> {
             [Number(number), noun, ..] if noun.is_noun() => {
                 return reduce(1, Limit(limit(*number)?));
             }
+            // «самые дорогие 5».
+            [word, hint @ Hint(_), Number(number), after @ ..] if word_of(word).is_some() => {
+                let Step::Replace(_, made) =
+                    self.extreme(&[word.clone(), Number(*number), hint.clone()])?
+                else {
+                    return None;
+                };
+                return Some(Step::Replace(nodes.len() - after.len(), made))
+                    .filter(|_| !matches!(word, Key(Most | Fewest)));
+            }
             [word, Key(Dash), Number(number), ..] => (3, word_of(word)?, Some(limit(*number)?)),
             // «топ -5» is «топ-5».
             [word, Number(number), ..] => (2, word_of(word)?, Some(limit(number.abs())?)),
@@ -91,13 +101,32 @@ impl<'a> Parser<'a> {
     pub(super) fn arithmetic(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         let measure = |node: &Node| node.operand().filter(|it| it.role.is_measure());
         match nodes {
-            [left, Key(Minus), right, ..] => {
+            [left, Key(Minus), right, ..]
+            | [Key(Difference), left, Key(And | Versus), right, ..] => {
+                let count = if nodes[0] == Key(Difference) { 4 } else { 3 };
+                if let [Figure(Settled(left)), Figure(Settled(right))] = [left, right] {
+                    let parts = Box::new([left.clone(), right.clone()]);
+                    return reduce(
+                        count,
+                        Figure(Settled(Measure::Combined {
+                            name: None,
+                            operator: Operator::Minus,
+                            parts,
+                        })),
+                    );
+                }
                 let (left, right) = (measure(left)?, measure(right)?);
                 let role = (left.role == right.role).then_some(left.role)?;
                 let parts = Box::new([left.quantity, right.quantity]);
                 let quantity =
                     Quantity::Derived { concept: None, operator: Operator::Minus, parts };
-                reduce(3, Figure(Bare(Operand { quantity, role })))
+                reduce(count, Figure(Bare(Operand { quantity, role })))
+            }
+            [left, Key(Times), right, ..] => {
+                let parts = Box::new([measure(left)?.quantity, measure(right)?.quantity]);
+                let quantity =
+                    Quantity::Derived { concept: None, operator: Operator::Times, parts };
+                reduce(3, Figure(Bare(Operand { quantity, role: Role::Money })))
             }
             [Key(Correlation), left, Key(And | Versus), right, ..]
             | [left, Key(And), right, Key(Correlation), ..] => reduce(
@@ -135,6 +164,15 @@ impl<'a> Parser<'a> {
                     .operand()
                     .filter(|operand| is_time(operand) && matches!(it.word, Maximum | Minimum))?;
                 return reduce(2, Extreme(node::Extreme { by: Some(Bare(operand)), ..it.clone() }));
+            }
+            // «средняя сумма продаж».
+            (Key(Average | Median), Some(Key(Sum)))
+                if nodes
+                    .get(2)
+                    .and_then(Node::operand)
+                    .is_some_and(|it| it.role == Role::Money) =>
+            {
+                return reduce(2, nodes[0].clone());
             }
             // "overall average", «общая сумма».
             (Key(Sum), Some(next @ Key(Sum | Average | Median))) if count == 1 => {

@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
                 };
                 reduce(2, Filter(node::Filter { condition, apart: None, denied: true }))
             }
-            [Key(Not), Table(other), ..] => {
+            [Key(Not), Table(other), ..] if other.name != self.scope.table.name => {
                 let links = self.scope.schema.catalog.links.iter();
                 let links =
                     links.filter(|it| it.from.table == other.name && self.scope.owns(&it.to));

@@ -23,7 +23,18 @@ impl Outline {
 impl Parser<'_> {
     pub(super) fn follow_up(&mut self, previous: &Intent, mut outline: Outline) -> Outcome<Intent> {
         require(previous.table == self.scope.table.name && previous.shape != Shape::GroupCount)?;
+        // Their inner conditions are out of a new filter's reach.
+        let compares = previous.measures.iter().any(|it| matches!(it, Measure::Where(..)));
+        let is_inner = |it: &Condition| matches!(it, Condition::Among(..));
+        require(
+            !compares
+                && !previous
+                    .filters
+                    .iter()
+                    .any(|it| is_inner(it) || is_inner(&it.clone().negated())),
+        )?;
         require(previous.columns().iter().all(|column| self.scope.field(column).is_some()))?;
+        require(![Not, Both, Difference].iter().any(|word| outline.says(*word)))?;
         let mut intent = previous.clone();
         self.change_filters(&mut outline, &mut intent)?;
         if outline.says(Trend) || intent.timeline().is_none() {

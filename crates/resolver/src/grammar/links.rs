@@ -14,7 +14,7 @@ impl<'a> Parser<'a> {
         let repeats = |measure: &Measure| match measure {
             Measure::Of(Aggregate::Minimum | Aggregate::Maximum, _) => false,
             Measure::Of(..) | Measure::Correlation(..) => {
-                !measure.columns().iter().any(|it| self.scope.owns(it))
+                !measure.columns().iter().any(|it| it.table == intent.table)
             }
             _ => false,
         };
@@ -44,6 +44,8 @@ impl<'a> Parser<'a> {
                 let is_subject = self.first_table().is_some_and(|it| it.name == link.to.table);
                 let shows_own = intent.dimensions.iter().all(|it| self.scope.owns(&it.column));
                 require(is_subject || shows_own)?;
+                // In "no orders in May" the month is that of the orders.
+                require(self.clock.is_none())?;
             }
         }
         // Beside a column that never repeats, every count is one.

@@ -11,6 +11,7 @@ mod clock;
 mod comparisons;
 mod counts;
 mod defaults;
+mod differences;
 mod figures;
 mod filters;
 mod follow_up;
@@ -19,9 +20,12 @@ mod groups;
 mod implied;
 mod links;
 mod listing;
+mod membership;
 mod node;
+mod order;
 mod outline;
 mod ranking;
+mod sketch;
 mod sorting;
 mod time;
 mod transforms;
@@ -33,7 +37,7 @@ use forks::Forks;
 pub use node::Node;
 pub use outline::chart_kind;
 
-use crate::intent::Intent;
+use crate::intent::{Intent, Period};
 use crate::lexicon::Pack;
 use crate::schema::{Field, Scope};
 
@@ -43,6 +47,9 @@ mod penalty {
     pub const NAMED_WITH_OWNER: i32 = -3;
     pub const LESSER_COLUMN: i32 = 1;
     pub const UNLIKELY_HINT: i32 = 1;
+    /// Read from a table that only tells which things are meant.
+    pub const RESTATED: i32 = 1;
+    pub const SKETCH: i32 = 2;
     pub const IDLE_NOUN: i32 = 3;
     pub const DEFAULT_MEASURE: i32 = 3;
     /// Just enough for "most sales" to tie between a count of sales and their revenue.
@@ -90,12 +97,18 @@ fn require(holds: bool) -> Outcome<()> {
 /// The readings of one sequence: several where the grammar meets a real choice.
 pub fn read<'a>(nodes: &[Node<'a>], setting: Setting<'a>) -> Vec<Outcome<Reading>> {
     const MOST_READINGS: usize = 24;
+    let Some(nodes) = &order::canonical(nodes, setting.pack) else {
+        return vec![Err(Problem::Unclear)];
+    };
     let mut readings = Vec::new();
-    let mut next = Some(Forks::default());
-    while let Some(forks) = next.filter(|_| readings.len() < MOST_READINGS) {
-        let mut parser = Parser::new(setting, forks, nodes);
-        readings.push(parser.read(nodes.to_vec()));
-        next = parser.forks.next();
+    for read in [Parser::as_question, Parser::as_sketch] {
+        let mut next = Some(Forks::default()).filter(|_| !readings.iter().any(Result::is_ok));
+        for _ in 0..MOST_READINGS {
+            let Some(forks) = next else { break };
+            let mut parser = Parser::new(setting, forks, nodes);
+            readings.push(parser.read(nodes.to_vec(), read));
+            next = parser.forks.next();
+        }
     }
     readings
 }
@@ -107,6 +120,8 @@ struct Parser<'a> {
     /// The nodes as they came, for rules that look beyond their neighbours.
     source: Vec<Node<'a>>,
     clock: Option<&'a Field<'a>>,
+    /// The first and last period of "from 2023 to 2025".
+    range_ends: Option<[Period; 2]>,
     problem: Option<Problem>,
     assumptions: Vec<String>,
     penalty: i32,
@@ -121,6 +136,9 @@ enum Step<'a> {
 
 type Rule<'a> = fn(&mut Parser<'a>, &[Node<'a>]) -> Option<Step<'a>>;
 
+/// An intent, with the kind of chart that was asked for.
+type Asked = (Intent, Option<ChartKind>);
+
 fn reduce(count: usize, node: Node<'_>) -> Option<Step<'_>> {
     Some(Step::Replace(count, vec![node]))
 }
@@ -133,14 +151,19 @@ impl<'a> Parser<'a> {
             forks,
             source: source.to_vec(),
             clock: None,
+            range_ends: None,
             problem: None,
             assumptions: Vec::new(),
             penalty: 0,
         }
     }
 
-    fn read(&mut self, mut nodes: Vec<Node<'a>>) -> Outcome<Reading> {
-        self.apply(&mut nodes, &[Self::tidy, Self::loose_axis, Self::spot]);
+    fn read(
+        &mut self,
+        mut nodes: Vec<Node<'a>>,
+        read: fn(&mut Self, Vec<Node<'a>>) -> Outcome<Asked>,
+    ) -> Outcome<Reading> {
+        self.apply(&mut nodes, &[Self::tidy, Self::loose_axis, Self::hours, Self::spot]);
         self.settle_years(&mut nodes)?;
         self.apply(
             &mut nodes,
@@ -153,6 +176,27 @@ impl<'a> Parser<'a> {
                 Self::value_with_column,
                 Self::value_filter,
                 Self::text_filter,
+            ],
+        );
+        let asked = read(self, nodes);
+        if let Some(problem) = self.problem.take() {
+            return Err(problem);
+        }
+        let (intent, chart) = asked?;
+        self.check(&intent)?;
+        let chart = self.chart(chart, &intent)?;
+        let assumptions = std::mem::take(&mut self.assumptions);
+        Ok(Reading { intent, chart, assumptions, penalty: self.penalty })
+    }
+
+    fn as_sketch(&mut self, nodes: Vec<Node<'a>>) -> Outcome<Asked> {
+        self.sketch(&nodes)
+    }
+
+    fn as_question(&mut self, mut nodes: Vec<Node<'a>>) -> Outcome<Asked> {
+        self.apply(
+            &mut nodes,
+            &[
                 Self::bound,
                 Self::numbered_row,
                 Self::implied_amount,
@@ -167,6 +211,7 @@ impl<'a> Parser<'a> {
                 Self::count,
                 Self::aggregate,
                 Self::trailing_count,
+                Self::arithmetic,
                 Self::ratio,
                 Self::comparison,
                 Self::negation,
@@ -175,19 +220,9 @@ impl<'a> Parser<'a> {
                 Self::group,
             ],
         );
-        if let Some(problem) = self.problem.take() {
-            return Err(problem);
-        }
         let outline = self.outline(nodes)?;
-        let asked = outline.chart;
-        let intent = self.assemble(outline)?;
-        if let Some(problem) = self.problem.take() {
-            return Err(problem);
-        }
-        self.check(&intent)?;
-        let chart = self.chart(asked, &intent)?;
-        let assumptions = std::mem::take(&mut self.assumptions);
-        Ok(Reading { intent, chart, assumptions, penalty: self.penalty })
+        let chart = outline.chart;
+        Ok((self.assemble(outline)?, chart))
     }
 
     /// Runs each rule from left to right. Where a rule shortens the nodes, it is tried again.
@@ -219,6 +254,19 @@ impl<'a> Parser<'a> {
             [Key(Currency), number @ Number(_), ..] | [number @ Number(_), Key(Currency), ..] => {
                 reduce(2, number.clone())
             }
+            // "energy by active power" only says what the energy is worked out from.
+            [Node::Figure(figure), Key(By), Column(field), ..]
+                if figure.bare().is_some_and(|it| it.quantity.columns() == [&field.at]) =>
+            {
+                reduce(3, nodes[0].clone())
+            }
+            [Key(Difference), Key(Between), rest @ ..]
+            | [Key(Correlation | Compare), Key(Between), rest @ ..]
+                if !matches!(rest.first(), Some(Number(_))) =>
+            {
+                reduce(2, nodes[0].clone())
+            }
+            [Key(Between), values @ Node::Values(_), ..] => reduce(2, values.clone()),
             [Key(Pronoun), ..] => Some(Step::Replace(1, Vec::new())),
             [Scale(scale), ..] => reduce(1, Number(*scale)),
             [Number(number), Key(Share), ..] => reduce(2, Node::Percent(*number)),

@@ -10,7 +10,11 @@ use crate::schema::{Field, Figure, Operand, Role};
 #[derive(Debug, Clone, PartialEq)]
 pub enum Node<'a> {
     Key(Keyword),
+    /// A keyword that stands behind what it governs.
+    Behind(Keyword),
     Number(f64),
+    /// Minutes since midnight.
+    Time(u32),
     Scale(f64),
     Ordinal(u32),
     Percent(f64),
@@ -30,6 +34,8 @@ pub enum Node<'a> {
     Hint(Operand),
 
     Spot(Spot),
+    /// From one minute of the day up to another.
+    Hours(u32, u32),
     /// With whether they are wanted apart.
     Periods(Vec<Period>, bool),
     /// With whether it was typed as a percentage.

@@ -136,7 +136,16 @@ impl<'a> Parser<'a> {
             Key(Dash) => require(
                 before.and_then(Node::figure).is_none() || next.and_then(Node::figure).is_none(),
             )?,
-            Key(And | Comma | Compare) => {}
+            Key(And | Comma | Compare | Plot) => {}
+            // "did not buy", "with no orders".
+            Key(Not) => {
+                let is_of_rows = next.is_some_and(|it| {
+                    matches!(it, Hint(_) | Key(Rows)) || *it == Table(self.scope.table)
+                });
+                require(is_of_rows && !outline.says(Not))?;
+                outline.words.push(Placed { at, it: Not });
+                return Ok(2);
+            }
             Key(ToDate) => {
                 require(!self.source.iter().any(|it| matches!(it, Year(_) | Month(_) | Day(..))))?
             }
@@ -146,7 +155,7 @@ impl<'a> Parser<'a> {
             Key(
                 word @ (Who | Where | When | Which | List | All | Only | FollowUp | Count | HowMuch
                 | Share | Running | Change | YearAgo | Trend | Sort | Ascending
-                | Descending),
+                | Descending | Both | Difference),
             ) => outline.words.push(Placed { at, it: *word }),
             Aggregate(aggregate) => outline.aggregates.push(*aggregate),
             Hint(operand) => {
@@ -274,6 +283,7 @@ pub fn chart_kind(word: Keyword) -> Option<ChartKind> {
         Line => Some(ChartKind::Line),
         Pie => Some(ChartKind::Pie),
         Scatter => Some(ChartKind::Scatter),
+        Histogram => Some(ChartKind::Histogram),
         _ => None,
     }
 }

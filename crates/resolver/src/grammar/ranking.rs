@@ -257,17 +257,20 @@ impl<'a> Parser<'a> {
 
 /// "top 5 stores with the lowest revenue" is one ranking.
 fn merge_extremes(outline: &mut Outline) {
-    if let [first, second] = &outline.extremes[..]
-        && (first.it.word == Top || (first.it.word == Bottom && !second.it.descending))
-        && first.it.by.is_none()
-        && second.it.limit.is_none()
-    {
-        let merged = Extreme { limit: first.it.limit, ..second.it.clone() };
-        let word = if matches!(merged.word, Highest | Lowest | Maximum | Minimum | Most | Fewest) {
-            Top
-        } else {
-            merged.word
-        };
-        outline.extremes = vec![Placed { at: first.at, it: Extreme { word, ..merged } }];
-    }
+    let [first, second] = &outline.extremes[..] else { return };
+    let only_counts = |it: &Extreme, other: &Extreme| {
+        let is_first_few = it.word == Earliest && it.limit.is_some();
+        (is_first_few
+            || it.by.is_none() && (it.word == Top || (it.word == Bottom && !other.descending)))
+            && other.limit.is_none()
+    };
+    let (counting, telling) = match () {
+        () if only_counts(&first.it, &second.it) => (&first.it, &second.it),
+        () if only_counts(&second.it, &first.it) => (&second.it, &first.it),
+        () => return,
+    };
+    let is_plain = matches!(telling.word, Highest | Lowest | Maximum | Minimum | Most | Fewest);
+    let word = if is_plain { Top } else { telling.word };
+    let it = Extreme { word, limit: counting.limit, ..telling.clone() };
+    outline.extremes = vec![Placed { at: first.at, it }];
 }

@@ -52,17 +52,30 @@ impl<'a> Parser<'a> {
         let today = self.setting.today;
         let steps = |word: &Keyword| i32::from(*word == Next) - i32::from(*word == Last);
         // "March 1-15".
-        if let [Day(month, first), link @ Key(To | Dash), Number(last), ..] = nodes {
-            let first = Node::Spot(Spot::day(*month, *first));
+        let (year, dated) = match nodes {
+            [Year(year), rest @ ..] => (Some(*year), rest),
+            _ => (None, nodes),
+        };
+        if let [Day(month, first), link @ Key(To | Dash), Number(last), after @ ..] = dated {
+            let first = Node::Spot(Spot { year, ..Spot::day(*month, *first) });
+            let count =
+                nodes.len() - after.len() + usize::from(after.first() == Some(&Unit(Grain::Day)));
             return Some(Step::Replace(
-                3,
+                count,
                 vec![first, link.clone(), Day(*month, whole(*last)? as u32)],
             ));
         }
         if let Some((count, mut spot)) = part_of_year(nodes) {
             let (more, year) = match &nodes[count..] {
+                [_, Unit(Grain::Year), rest @ ..]
+                | [Key(Comma), Year(_), Unit(Grain::Year), rest @ ..]
+                    if self.setting.pack.noun_last && part_of_year(rest).is_some() =>
+                {
+                    (0, None)
+                }
                 [Year(year), Unit(Grain::Year), ..] => (2, Some(*year)),
                 [Year(year), ..] => (1, Some(*year)),
+                [Unit(Grain::Year), Year(year), ..] => (2, Some(*year)),
                 [Key(Comma), Year(year), ..] => (2, Some(*year)),
                 [Key(word @ (Last | This | Next)), Unit(Grain::Year), ..] => {
                     (2, Some(today.year() + steps(word)))
@@ -73,8 +86,23 @@ impl<'a> Parser<'a> {
             return reduce(count + more, Node::Spot(spot));
         }
         match nodes {
+            // Where the year comes first: "2025年3月", «өткен жылдың наурызы».
+            [Year(year), Unit(Grain::Year), rest @ ..] if part_of_year(rest).is_some() => {
+                reduce(2, Year(*year))
+            }
+            [Key(word @ (Last | This)), Unit(Grain::Year), rest @ ..]
+                if part_of_year(rest).is_some() =>
+            {
+                reduce(2, Year(today.year() + steps(word)))
+            }
             [Year(year), rest @ ..] if let Some((count, spot)) = part_of_year(rest) => {
                 reduce(1 + count, Node::Spot(Spot { year: Some(*year), ..spot }))
+            }
+            [Year(year), Unit(Grain::Year), Number(_), Key(To | Dash), Month(_), ..] => {
+                reduce(2, Year(*year))
+            }
+            [Year(year), Number(first @ 1.0..=12.0), Key(To | Dash), Month(_), ..] => {
+                reduce(2, Node::Spot(Spot { year: Some(*year), ..Spot::months(*first as u32, 1) }))
             }
             [Year(year), Unit(Grain::Year), ..] => reduce(2, Year(*year)),
             [Key(By | Each | Per | Which), Unit(_), ..] => Some(Step::Keep(2)),
@@ -82,6 +110,13 @@ impl<'a> Parser<'a> {
             [Unit(Grain::Month), Month(month), ..] => reduce(2, Month(*month)),
             [Year(year), ..] => {
                 reduce(1, Node::Spot(Spot { year: Some(*year), ..Spot::months(1, 12) }))
+            }
+            // "1到3月".
+            [Number(first @ 1.0..=12.0), link @ Key(To | Dash), last @ Month(_), ..]
+                if self.setting.pack.numbered_months =>
+            {
+                let first = Node::Spot(Spot::months(*first as u32, 1));
+                Some(Step::Replace(3, vec![first, link.clone(), last.clone()]))
             }
             // «с 1 по 15 марта».
             [Number(first), link @ Key(To | Dash | And), last @ Day(month, _), ..] => {
@@ -94,6 +129,9 @@ impl<'a> Parser<'a> {
             }
             [Key(word @ (Last | This | Next)), Unit(grain), ..] => {
                 period(2, Period::bucket(*grain, today, steps(word))?)
+            }
+            [Ordinal(1), Number(count @ 1.0..=11.0), Unit(Grain::Month), Year(year), ..] => {
+                period(4, Spot::months(1, whole(*count)?).in_year(*year)?)
             }
             [Key(Last | Past), Number(count), Unit(grain), ..]
             | [Number(count), Key(Past), Unit(grain), ..] => {
@@ -174,11 +212,18 @@ impl<'a> Parser<'a> {
 
     pub(super) fn period_range(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         let (count, start, end) = match nodes {
+            [Key(Between), first @ Periods(..), Key(And), last @ Periods(..), ..]
+                if self.source.contains(&Key(Compare)) =>
+            {
+                return Some(Step::Replace(4, vec![first.clone(), Key(And), last.clone()]));
+            }
             [Key(From | Since), Periods(first, _), Key(To | Dash), Periods(last, _), ..]
             | [Key(Between), Periods(first, _), Key(And | To | Dash), Periods(last, _), ..] => {
+                self.range_ends = Some([first[0], last[0]]);
                 (4, first[0].start, last[0].end)
             }
             [Periods(first, _), Key(To | Dash), Periods(last, _), ..] => {
+                self.range_ends = Some([first[0], last[0]]);
                 (3, first[0].start, last[0].end)
             }
             [Key(From | Since), Periods(it, _), Key(OrMore | ToDate), ..] => (3, it[0].start, None),
@@ -230,8 +275,19 @@ fn part_of_year(nodes: &[Node]) -> Option<(usize, Spot)> {
         [Month(month), ..] => (1, Spot::months(month, 1)),
         [Day(month, day), ..] => (1, Spot::day(month, day)),
         [Ordinal(day), Month(month), ..] => (2, Spot::day(month, day)),
-        [Ordinal(number @ 1..=4), Unit(Grain::Quarter), ..] => (2, Spot::months(number * 3 - 2, 3)),
-        [Ordinal(number @ 1..=2), Key(Half), ..] => (2, Spot::months(number * 6 - 5, 6)),
+        [Ordinal(number @ 1..=4), Unit(Grain::Quarter), ..]
+        | [Unit(Grain::Quarter), Ordinal(number @ 1..=4), ..] => {
+            (2, Spot::months(number * 3 - 2, 3))
+        }
+        [Unit(Grain::Quarter), Number(number @ 1.0..=4.0), ..] => {
+            (2, Spot::months(number as u32 * 3 - 2, 3))
+        }
+        [Ordinal(number @ 1..=2), Key(Half), Unit(Grain::Year), ..] => {
+            (3, Spot::months(number * 6 - 5, 6))
+        }
+        [Ordinal(number @ 1..=2), Key(Half), ..] | [Key(Half), Ordinal(number @ 1..=2), ..] => {
+            (2, Spot::months(number * 6 - 5, 6))
+        }
         _ => return None,
     })
 }

@@ -8,6 +8,10 @@ use crate::period::Grain;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Meaning {
     Keyword(Keyword),
+    /// `<by` stands behind what it governs.
+    Behind(Keyword),
+    /// `h18` is six in the evening.
+    Time(u32),
     Unit(Grain),
     /// `m3` is March.
     Month(u32),
@@ -33,6 +37,11 @@ impl Meaning {
             .or_else(|| number("").map(|number| Self::Number(number.into())))
             .or_else(|| number("x").map(|number| Self::Scale(number.into())))
             .or_else(|| number("#").map(Self::Ordinal))
+            .or_else(|| {
+                let word = StrDeserializer::<Error>::new(name.strip_prefix('<')?);
+                Keyword::deserialize(word).ok().map(Self::Behind)
+            })
+            .or_else(|| number("h").map(|hour| Self::Time(hour * 60)))
             .or_else(|| number("m").map(Self::Month))
             .or_else(|| number("d").map(Self::Weekday))
             .or_else(|| Grain::deserialize(text()).ok().map(Self::Unit))
@@ -63,6 +72,11 @@ pub enum Keyword {
     List,
     Rows,
     Label,
+    /// Adds nothing to the column of categories beside it: "room type".
+    Kind,
+    /// Adds nothing to the figure beside it: "sales figures".
+    Magnitude,
+    Both,
     Yes,
     No,
     /// Means nothing, but may be a value typed in lower case: "sales in the us".
@@ -88,6 +102,8 @@ pub enum Keyword {
     Ratio,
     Divided,
     Minus,
+    Times,
+    Difference,
 
     Maximum,
     Minimum,
@@ -139,9 +155,23 @@ pub enum Keyword {
     Ago,
     ToDate,
     Half,
+    /// Makes an ordinal of the number after it.
+    Nth,
+    /// Makes a time of day of the number before it.
+    Oclock,
+    Pm,
 
     Bar,
     Line,
     Pie,
     Scatter,
+    Histogram,
+    /// Asks for a chart of no set kind.
+    Plot,
+    Distribution,
+    Relation,
+    XAxis,
+    YAxis,
+    BinWidth,
+    Bins,
 }

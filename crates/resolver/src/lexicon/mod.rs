@@ -4,17 +4,15 @@ mod concepts;
 mod meaning;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use asktab_protocol::Language;
-use asktab_text::{Word, words};
+use asktab_text::{Glossary, Word, words};
 use serde::Deserialize;
 
 pub use concepts::{CONCEPTS, Concept, ConceptRole, Form, Formula};
 pub use meaning::{Keyword, Meaning};
 
-/// The most words in the name of a concept.
-pub const LONGEST_NOUN: usize = 4;
 /// What `*` can stand for, in letters. More would let «средн*» swallow «среднечасовой».
 const LONGEST_ENDING: usize = 4;
 
@@ -24,6 +22,9 @@ fn source(language: Language) -> &'static str {
     match language {
         Language::English => include_str!("../../packs/en.toml"),
         Language::Russian => include_str!("../../packs/ru.toml"),
+        Language::Kazakh => include_str!("../../packs/kk.toml"),
+        Language::Indonesian => include_str!("../../packs/id.toml"),
+        Language::Chinese => include_str!("../../packs/zh.toml"),
     }
 }
 
@@ -32,22 +33,46 @@ fn source(language: Language) -> &'static str {
 pub struct Pack {
     #[serde(skip)]
     pub language: Language,
-    pub alphabet: String,
+    /// The first and last letter of the script.
+    script: [char; 2],
+    /// Letters that tell this language from others in its script.
+    #[serde(default)]
+    pub own_letters: String,
     pub decimal_comma: bool,
+    /// Whether `1.500` is fifteen hundred.
+    #[serde(default)]
+    pub dot_groups: bool,
     /// Whether `01/03/2026` can only be the first of March.
     pub day_first: bool,
+    /// Whether "6 to 9 pm" starts in the evening.
+    #[serde(default)]
+    pub twelve_hours: bool,
+    /// Whether March is "3 month".
+    #[serde(default)]
+    pub numbered_months: bool,
     /// Whether a compound name starts with its main word, as «дата заказа» does.
     pub head_first: bool,
+    /// Whether a noun comes after the clause that describes it.
+    #[serde(default)]
+    pub noun_last: bool,
+    /// Whether `*` stands for suffixes that `Word::find_roots` takes off, and for no other ending.
+    #[serde(default)]
+    suffixes: bool,
+    /// Endings that are read as words of their own.
+    #[serde(default)]
+    clitics: String,
+    #[serde(default)]
     plural_endings: String,
+    #[serde(default)]
     ordinal_endings: String,
     phrases: BTreeMap<String, String>,
     concepts: BTreeMap<String, String>,
     say: HashMap<String, String>,
+    /// Under the first word of their pattern.
     #[serde(skip)]
-    pub entries: Vec<Entry>,
-    /// From the stems of a noun to the concepts that it names.
+    entries: BTreeMap<String, Vec<Entry>>,
     #[serde(skip)]
-    nouns: HashMap<String, Vec<String>>,
+    nouns: OnceLock<Glossary>,
 }
 
 /// One phrase with one of its senses.
@@ -55,20 +80,13 @@ pub struct Entry {
     pub pattern: Vec<PatternWord>,
     /// None for a word that carries no meaning.
     pub meanings: Vec<Meaning>,
+    /// Whether it is meant only where the tables have nothing of that name.
+    pub is_weak: bool,
 }
 
 pub struct PatternWord {
     pub folded: String,
-    pub is_prefix: bool,
-}
-
-impl PatternWord {
-    pub fn matches(&self, word: &Word) -> bool {
-        let longest = if self.is_prefix { LONGEST_ENDING } else { 0 };
-        word.folded
-            .strip_prefix(&self.folded)
-            .is_some_and(|ending| ending.chars().count() <= longest)
-    }
+    takes_endings: bool,
 }
 
 impl Pack {
@@ -84,29 +102,74 @@ impl Pack {
         let mut pack: Self = toml::from_str(source(language)).expect("the packs are valid");
         pack.language = language;
         for (sense, phrases) in &pack.phrases {
-            let meanings: Vec<_> =
-                sense.split(' ').filter(|name| *name != "filler").map(Meaning::named).collect();
+            let is_weak = sense.starts_with('?');
+            let names = sense.trim_start_matches('?').split(' ');
+            let meanings: Vec<_> = names.filter(|it| *it != "filler").map(Meaning::named).collect();
             for phrase in items(phrases) {
-                let pattern = (words(phrase).into_iter())
+                let pattern: Vec<_> = (words(phrase).into_iter())
                     .map(|Word { span, folded, .. }| PatternWord {
                         folded,
-                        is_prefix: phrase[span.end..].starts_with('*'),
+                        takes_endings: phrase[span.end..].starts_with('*'),
                     })
                     .collect();
-                pack.entries.push(Entry { pattern, meanings: meanings.clone() });
-            }
-        }
-        for (concept, nouns) in &pack.concepts {
-            for noun in items(nouns) {
-                pack.nouns.entry(stems(&words(noun))).or_default().push(concept.clone());
+                let entries = pack.entries.entry(pattern[0].folded.clone()).or_default();
+                entries.push(Entry { pattern, meanings: meanings.clone(), is_weak });
             }
         }
         pack
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.values().flatten()
+    }
+
+    /// The phrases that the words start with.
+    pub fn phrases_at(&self, typed: &[Word]) -> Vec<&Entry> {
+        let openings = typed.first().map(|first| self.openings(first)).unwrap_or_default();
+        let is_typed = |(word, typed): (&PatternWord, &Word)| {
+            word.folded == typed.folded
+                || (word.takes_endings && self.openings(typed).contains(&word.folded.as_str()))
+        };
+        (openings.into_iter().filter_map(|it| self.entries.get(it)).flatten())
+            .filter(|it| {
+                it.pattern.len() <= typed.len() && it.pattern.iter().zip(typed).all(is_typed)
+            })
+            .collect()
+    }
+
+    /// The word, and what it may be with an ending.
+    fn openings<'w>(&self, word: &'w Word) -> Vec<&'w str> {
+        if self.suffixes {
+            return word.forms().map(|form| form.folded.as_str()).collect();
+        }
+        let cuts = word.folded.char_indices().rev().take(LONGEST_ENDING).map(|(at, _)| at);
+        cuts.chain([word.folded.len()]).map(|end| &word.folded[..end]).collect()
+    }
+
+    /// The meanings of one word alone.
+    pub fn meanings_of(&self, folded: &str) -> impl Iterator<Item = &[Meaning]> {
+        let entries = self.entries.get(folded).into_iter().flatten();
+        entries.filter(|it| it.pattern.len() == 1).map(|it| &it.meanings[..])
+    }
+
+    pub fn writes(&self, letter: char) -> bool {
+        (self.script[0]..=self.script[1]).contains(&letter)
+    }
+
+    pub fn clitics(&self) -> impl Iterator<Item = &str> {
+        items(&self.clitics)
+    }
+
     /// The concepts that these words, all together, name.
-    pub fn concepts_named(&'static self, noun: &[Word]) -> impl Iterator<Item = Concept> + use<> {
-        self.nouns.get(&stems(noun)).into_iter().flatten().map(String::as_str)
+    pub fn concepts_named(&'static self, noun: &[Word]) -> &'static [Concept] {
+        let glossary = self.nouns.get_or_init(|| {
+            let mut glossary = Glossary::default();
+            for (concept, nouns) in &self.concepts {
+                items(nouns).for_each(|noun| glossary.add(noun, concept));
+            }
+            glossary
+        });
+        glossary.senses(noun)
     }
 
     pub fn nouns(&self) -> impl Iterator<Item = &str> {
@@ -118,7 +181,12 @@ impl Pack {
     }
 
     pub fn looks_plural(&self, word: &Word) -> bool {
-        word.stem != word.folded && items(&self.plural_endings).any(|it| word.folded.ends_with(it))
+        items(&self.plural_endings).any(|ending| match self.suffixes {
+            true => {
+                word.roots.iter().any(|it| word.folded.starts_with(&(it.folded.clone() + ending)))
+            }
+            false => word.stem != word.folded && word.folded.ends_with(ending),
+        })
     }
 
     pub fn is_ordinal_ending(&self, ending: &str) -> bool {
@@ -127,10 +195,7 @@ impl Pack {
 
     /// Whether this one word can mean the keyword.
     pub fn means(&self, folded: &str, keyword: Keyword) -> bool {
-        self.entries.iter().any(|entry| {
-            entry.meanings == [Meaning::Keyword(keyword)]
-                && matches!(&entry.pattern[..], [word] if word.folded == folded)
-        })
+        self.meanings_of(folded).any(|meanings| meanings == [Meaning::Keyword(keyword)])
     }
 
     /// A template with `{0}`, `{1}` and so on filled in. Braces in the parts stay as they are.
@@ -156,11 +221,7 @@ impl Pack {
 }
 
 fn items(list: &str) -> impl Iterator<Item = &str> {
-    list.split(',').map(str::trim)
-}
-
-fn stems(words: &[Word]) -> String {
-    words.iter().map(|word| word.stem.as_str()).collect::<Vec<_>>().join(" ")
+    list.split(',').map(str::trim).filter(|item| !item.is_empty())
 }
 
 #[cfg(test)]
@@ -172,22 +233,25 @@ mod tests {
     #[test]
     fn every_pack_has_the_same_templates_and_concepts() {
         let names = |pack: &'static Pack| -> BTreeSet<_> {
+            let concepts = pack.concepts.keys().filter(|it| !CONCEPTS.is_loose(it));
             pack.say
                 .keys()
                 .map(|key| ("say", key))
-                .chain(pack.concepts.keys().map(|key| ("concept", key)))
+                .chain(concepts.map(|it| ("concept", it)))
                 .collect()
         };
+        let english = names(Pack::of(Language::English));
         for pack in Pack::all() {
-            assert_eq!(names(pack), names(Pack::of(Language::English)), "{:?}", pack.language);
+            let own = names(pack);
+            let differing: Vec<_> = own.symmetric_difference(&english).collect();
+            assert!(differing.is_empty(), "{:?}: {differing:?}", pack.language);
         }
     }
 
     #[test]
-    fn phrases_have_words_and_refer_to_known_concepts() {
+    fn phrases_refer_to_known_concepts() {
         for pack in Pack::all() {
-            for entry in &pack.entries {
-                assert!(!entry.pattern.is_empty(), "{:?}", entry.meanings);
+            for entry in pack.entries() {
                 for meaning in &entry.meanings {
                     if let Meaning::Noun(concept) | Meaning::Hint(concept) = meaning {
                         assert!(pack.concepts.contains_key(concept), "{concept}");

@@ -1,11 +1,12 @@
 //! Cuts a question into words and the signs that matter.
 
-use asktab_text::{Word, words};
+use asktab_text::{Word, fold, words};
 
 use crate::lexicon::Keyword::{self, *};
+use crate::lexicon::Pack;
 
 /// Punctuation that never changes what is asked. Any other sign must be accounted for.
-const IDLE_SIGNS: &str = ".?!:'\"`«»“”„‘’()[]_…，。？！";
+const IDLE_SIGNS: &str = ".?!:'\"`«»“”„‘’()[]_…。？！：（）【】《》「」";
 
 /// The words of a question, and its signs as words of their own.
 pub fn atoms(question: &str) -> Vec<Word> {
@@ -26,14 +27,43 @@ fn push_signs(question: &str, gap: std::ops::Range<usize>, atoms: &mut Vec<Word>
         let pair = ["<=", ">=", "!=", "<>", "=="].iter().any(|it| question[at..].starts_with(it));
         let span = at..at + if pair { 2 } else { sign.len_utf8() };
         at = span.end;
+        let (before, after) = (&question[..span.start], &question[span.end..]);
+        let is_letter = |it: char| it.is_alphabetic() && it < '\u{3400}';
         let is_hyphen = sign == '-'
-            && question[..span.start].ends_with(char::is_alphabetic)
-            && question[span.end..].starts_with(char::is_alphanumeric);
+            && (before.ends_with(is_letter) && after.starts_with(char::is_alphanumeric)
+                || before.ends_with(char::is_numeric) && after.starts_with(is_letter));
         if pair || !(sign.is_whitespace() || is_hyphen || IDLE_SIGNS.contains(sign)) {
-            let folded = question[span.clone()].to_owned();
-            atoms.push(Word { span, stem: folded.clone(), folded });
+            atoms.push(Word::new(span.clone(), fold(&question[span])));
         }
     }
+}
+
+/// The atoms as one language cuts them: with their roots, and with what it glues together apart.
+pub fn in_language(question: &str, atoms: &[Word], pack: &Pack) -> Vec<Word> {
+    let mut cut = Vec::new();
+    for atom in atoms {
+        let typed = &question[atom.span.clone()];
+        if pack.noun_last && question[..atom.span.start].ends_with('-') && atom.is_case_ending() {
+            continue;
+        }
+        // "top5" and "Rp500".
+        let lead = typed.find(|it: char| it.is_ascii_digit()).filter(|&at| {
+            [Top, Currency, Nth].iter().any(|word| pack.means(&fold(&typed[..at]), *word))
+        });
+        let clitic = pack.clitics().find_map(|clitic| {
+            let root = typed.len().checked_sub(clitic.len()).filter(|it| *it > clitic.len())?;
+            (fold(typed.get(root..)?) == clitic).then_some(root)
+        });
+        match lead.or(clitic).map(|at| atom.span.start + at) {
+            None => cut.push(atom.clone()),
+            Some(middle) => cut.extend(
+                [atom.span.start..middle, middle..atom.span.end]
+                    .map(|span| Word::new(span.clone(), fold(&question[span]))),
+            ),
+        }
+    }
+    cut.iter_mut().for_each(|atom| atom.find_roots(pack.language));
+    cut
 }
 
 pub fn is_sign(atom: &Word) -> bool {
@@ -42,9 +72,10 @@ pub fn is_sign(atom: &Word) -> bool {
 
 pub fn sign_meaning(sign: &str) -> Option<&'static [Keyword]> {
     Some(match sign {
-        "," | ";" => &[Comma],
+        "," | ";" | "、" => &[Comma],
         "&" => &[And],
-        "-" | "–" | "—" | "−" => &[Dash],
+        "-" | "–" | "—" | "−" | "~" => &[Dash],
+        "*" | "×" => &[Times],
         "/" => &[Divided],
         "%" => &[Share],
         "=" | "==" => &[Equal],

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use asktab_text::fold;
+use asktab_text::{Word, fold};
 use chrono::{Datelike, NaiveDate};
 
 use super::{Edge, Scanner, cost};
@@ -10,7 +10,7 @@ use crate::grammar::Node;
 use crate::lexicon::{Keyword, Meaning, Pack};
 
 const YEARS: RangeInclusive<u32> = 1800..=2200;
-const QUOTES: [(char, char); 4] = [('"', '"'), ('«', '»'), ('“', '”'), ('\'', '\'')];
+const QUOTES: [(char, char); 5] = [('"', '"'), ('«', '»'), ('“', '”'), ('\'', '\''), ('‘', '’')];
 /// Larger whole numbers would lose digits on the way.
 const LARGEST_EXACT: f64 = 9e15;
 
@@ -28,6 +28,7 @@ impl<'a> Scanner<'a> {
                 continue;
             }
             let mut found = dates(rest, self.question.pack);
+            found.extend(time_of_day(rest).map(|(length, it)| (length, vec![Node::Time(it)], 0)));
             if found.is_empty() {
                 found = self.numbers(digits, negative);
             }
@@ -44,7 +45,9 @@ impl<'a> Scanner<'a> {
         let mut edges = Vec::new();
         for (open, close) in QUOTES {
             let opens = text.match_indices(open).map(|(at, _)| at);
-            for at in opens.filter(|&at| !text[..at].ends_with(char::is_alphanumeric)) {
+            for at in
+                opens.filter(|&at| open != '\'' || !text[..at].ends_with(char::is_alphanumeric))
+            {
                 let start = at + open.len_utf8();
                 if let Some(length) = text[start..].find(close) {
                     let quoted = Node::Quoted(text[start..start + length].to_owned());
@@ -66,17 +69,21 @@ impl<'a> Scanner<'a> {
         let value = if negative { -size } else { size };
         let rest = &text[length..];
         let hyphen = usize::from(rest.starts_with('-'));
-        let letters = rest[hyphen..].split(|it: char| !it.is_alphabetic()).next().unwrap_or("");
+        let is_letter = |it: char| it.is_alphabetic() && it < '\u{3400}';
+        let letters = rest[hyphen..].split(|it| !is_letter(it)).next().unwrap_or("");
         let (suffix, suffixed) = (fold(letters), length + hyphen + letters.len());
         if pack.is_ordinal_ending(&suffix) && !negative && size.fract() == 0.0 {
             return vec![(suffixed, vec![Node::Ordinal(size as u32)], cost::KEYWORD)];
         }
-        if let Some(after) = rest.trim_start().strip_prefix('%') {
+        if let Some(after) = rest.trim_start().strip_prefix(['%', '％']) {
             return vec![(text.len() - after.len(), vec![Node::Percent(value)], cost::KEYWORD)];
         }
         // "10k", «2025г».
         let (length, tail) = match self.suffix_node(&suffix) {
             Some(node) if hyphen == 0 => (suffixed, Some(node)),
+            _ if pack.noun_last && Word::new(0..0, suffix.clone()).is_case_ending() => {
+                (suffixed, None)
+            }
             _ => (length, None),
         };
         let with_tail = |node| [node].into_iter().chain(tail.clone()).collect();
@@ -93,14 +100,12 @@ impl<'a> Scanner<'a> {
     }
 
     fn suffix_node(&self, suffix: &str) -> Option<Node<'a>> {
-        self.question.pack.entries.iter().find_map(|entry| {
-            match (&entry.pattern[..], &entry.meanings[..]) {
-                ([word], _) if word.folded != suffix => None,
-                ([_], [Meaning::Scale(scale)]) => Some(Node::Scale(*scale)),
-                ([_], [Meaning::Unit(grain)]) => Some(Node::Unit(*grain)),
-                ([_], [Meaning::Keyword(Keyword::Currency)]) => Some(Node::Key(Keyword::Currency)),
-                _ => None,
-            }
+        use Keyword::{Currency, Oclock, Pm};
+        self.question.pack.meanings_of(suffix).find_map(|meanings| match *meanings {
+            [Meaning::Scale(scale)] => Some(Node::Scale(scale)),
+            [Meaning::Unit(grain)] => Some(Node::Unit(grain)),
+            [Meaning::Keyword(word @ (Currency | Oclock | Pm))] => Some(Node::Key(word)),
+            _ => None,
         })
     }
 
@@ -119,8 +124,11 @@ fn digit_count(text: &str) -> usize {
 fn number(text: &str, pack: &Pack) -> Option<(usize, f64)> {
     let mut length = digit_count(text);
     let mut digits = text[..length].to_owned();
-    let is_separator =
-        |it| matches!(it, ' ' | '\u{a0}' | '\u{202f}') || (it == ',' && !pack.decimal_comma);
+    let is_separator = |it| match it {
+        ',' => !pack.decimal_comma,
+        '.' => pack.dot_groups && !text.starts_with('0'),
+        _ => matches!(it, ' ' | '\u{a0}' | '\u{202f}'),
+    };
     if length <= 3 {
         while let Some(group) = text[length..].strip_prefix(is_separator)
             && digit_count(group) == 3
@@ -182,25 +190,11 @@ fn dates<'a>(text: &str, pack: &Pack) -> Vec<(usize, Vec<Node<'a>>, i32)> {
     readings.into_iter().flatten().map(|nodes| (length, nodes, cost::KEYWORD)).collect()
 }
 
-/// "5 March" and "March 5", where nothing stands between the two: "top 5 in March" is no date.
-pub(super) fn days<'a>(edges: &[Edge<'a>]) -> Vec<Edge<'a>> {
-    let day_of = |edge: &Edge| match edge.nodes[..] {
-        [Node::Number(day)] if day.fract() == 0.0 && (1.0..=31.0).contains(&day) => {
-            Some(day as u32)
-        }
-        [Node::Ordinal(day)] => Some(day),
-        _ => None,
-    };
-    let mut days = Vec::new();
-    for named in edges {
-        let [Node::Month(month)] = named.nodes[..] else { continue };
-        for (numbered, day) in edges.iter().filter_map(|edge| Some((edge, day_of(edge)?))) {
-            let (first, second) = (&named.atoms, &numbered.atoms);
-            if first.end == second.start || second.end == first.start {
-                let atoms = first.start.min(second.start)..first.end.max(second.end);
-                days.push(Edge::new(atoms, vec![Node::Day(month, day)], cost::KEYWORD));
-            }
-        }
-    }
-    days
+/// `18:30` or `18:30:00` at the start of `text`: its length, and its minutes since midnight.
+fn time_of_day(text: &str) -> Option<(usize, u32)> {
+    let (hours, rest) = text.split_at(digit_count(text));
+    let rest = rest.strip_prefix(':').filter(|rest| digit_count(rest) == 2)?;
+    let seconds = if rest[2..].starts_with(":00") { 3 } else { 0 };
+    let (hour, minute) = hours.parse::<u32>().ok().zip(rest[..2].parse::<u32>().ok())?;
+    (hour <= 24 && minute < 60).then(|| (hours.len() + 3 + seconds, hour * 60 + minute))
 }

@@ -2,8 +2,10 @@
 //! ways through the whole question.
 
 mod atoms;
+mod columns;
 mod literals;
 mod names;
+mod numerals;
 mod owners;
 mod question;
 mod typos;
@@ -12,13 +14,14 @@ mod values;
 use std::ops::Range;
 
 use asktab_protocol::ValueMatch;
+use asktab_text::Gloss;
 
 pub use atoms::is_sign;
 pub use question::Question;
 
 use crate::grammar::Node;
 use crate::lexicon::{Keyword, Meaning};
-use crate::schema::{Figure, Operand, Scope};
+use crate::schema::{Figure, Operand, Scope, meanings};
 
 /// Lower is likelier. The grammar's penalties are on the same scale.
 pub mod cost {
@@ -34,7 +37,10 @@ pub mod cost {
     pub const HINT: i32 = 3;
     pub const CONCEPT: i32 = 5;
     pub const PART: i32 = 6;
+    pub const GUESSED_VALUE: i32 = 7;
     pub const CONCEPT_IN_NAME: i32 = 8;
+    /// A word that says nothing, unless the tables have something of that name.
+    pub const WEAK: i32 = 11;
     pub const QUOTED: i32 = 9;
     pub const EVERYDAY_VALUE: i32 = 14;
     /// A reading that is further than this from the cheapest is too far-fetched to fall back on.
@@ -75,16 +81,23 @@ pub struct Path<'l, 'a> {
 struct Scanner<'a> {
     question: &'a Question<'a>,
     scope: &'a Scope<'a>,
+    gloss: Gloss<'a>,
 }
 
 impl<'a> Lattice<'a> {
     pub fn new(question: &'a Question<'a>, scope: &'a Scope<'a>, matches: &[ValueMatch]) -> Self {
-        let scanner = Scanner { question, scope };
-        let mut edges = scanner.keywords();
+        let scanner = Scanner { question, scope, gloss: Gloss::new(&question.atoms, meanings) };
+        let (mut edges, weak): (Vec<_>, Vec<_>) =
+            scanner.keywords().into_iter().partition(|edge| edge.cost < cost::WEAK);
         edges.extend(scanner.names(&edges));
         edges.extend(scanner.literals());
-        edges.extend(literals::days(&edges));
+        let is_digits =
+            |at: usize| question.atoms[at].folded.starts_with(|it: char| it.is_ascii_digit());
+        edges.extend(numerals::compounds(&edges, is_digits));
+        edges.extend(numerals::numbered(&edges, question.pack));
+        edges.extend(numerals::days(&edges));
         edges.extend(scanner.values(matches, &edges));
+        edges.extend(weak);
         edges.sort_by_key(|edge| (edge.atoms.start, edge.cost));
         let mut distinct: Vec<Edge> = Vec::new();
         for edge in edges {
@@ -134,8 +147,9 @@ fn cheapest<'l, 'a>(mut paths: Vec<Path<'l, 'a>>) -> Vec<Path<'l, 'a>> {
 impl<'a> Scanner<'a> {
     fn keywords(&self) -> Vec<Edge<'a>> {
         let mut edges = Vec::new();
-        for (atoms, entry) in self.question.phrases(self.question.pack) {
+        for (atoms, entry) in self.question.phrases() {
             let cost = match entry.meanings[..] {
+                _ if entry.is_weak => cost::WEAK,
                 [] => cost::FILLER,
                 [Meaning::Hint(_)] => cost::HINT,
                 _ => cost::KEYWORD,
@@ -158,6 +172,9 @@ impl<'a> Scanner<'a> {
             let overlaps =
                 |it: &Edge| (start + 1..end).contains(&it.atoms.start) && it.atoms.end > end;
             !matches!(edge.nodes[..], [Node::Key(Keyword::OrMore | Keyword::OrLess)])
+                && edge.cost < cost::WEAK
+                // Chinese has no spaces, so a phrase may also be the ends of two others.
+                && !self.question.atoms[start].is_ideograph()
                 && !edges.iter().any(overlaps)
         };
         let spans: Vec<_> = edges.iter().filter(is_fixed).map(|edge| edge.atoms.clone()).collect();
@@ -179,6 +196,8 @@ impl<'a> Scanner<'a> {
         };
         vec![match *meaning {
             Meaning::Keyword(keyword) => Node::Key(keyword),
+            Meaning::Behind(keyword) => Node::Behind(keyword),
+            Meaning::Time(minutes) => Node::Time(minutes),
             Meaning::Unit(grain) => Node::Unit(grain),
             Meaning::Month(month) => Node::Month(month),
             Meaning::Weekday(day) => Node::Weekdays(vec![day], false),

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use asktab_protocol::{Language, ValueMatch};
-use asktab_text::Word;
+use asktab_protocol::ValueMatch;
+use asktab_text::{LONGEST_TERM, Word};
 
 use super::Edge;
-use super::atoms::{atoms, is_sign};
+use super::atoms::{atoms, in_language, is_sign};
 use crate::grammar::Node;
 use crate::lexicon::{Entry, Pack};
 
@@ -22,35 +22,56 @@ pub struct Question<'a> {
 impl<'a> Question<'a> {
     pub fn new(text: &'a str, matches: &[ValueMatch]) -> Self {
         let atoms = atoms(text);
-        let words = (0..atoms.len()).filter(|&at| !is_sign(&atoms[at])).collect();
-        let mut question = Self { text, atoms, words, pack: Pack::of(Language::default()) };
-        let likeliest = Pack::all().iter().min_by_key(|pack| Reverse(question.fit(pack, matches)));
-        question.pack = likeliest.unwrap_or(question.pack);
-        question
+        let readings = Pack::all().iter().map(|pack| {
+            let atoms = in_language(text, &atoms, pack);
+            let words = (0..atoms.len()).filter(|&at| !is_sign(&atoms[at])).collect();
+            Self { text, atoms, words, pack }
+        });
+        readings.min_by_key(|question| Reverse(question.fit(matches))).expect("there are packs")
     }
 
-    /// Names and values can be in any language, so the grammar's words count first, then letters.
-    fn fit(&self, pack: &'static Pack, matches: &[ValueMatch]) -> (usize, usize) {
-        let phrases = self.phrases(pack);
-        let is_value =
-            |at: usize| matches.iter().any(|it| it.span.contains(&self.atoms[at].span.start));
-        let is_grammar = |at| phrases.iter().any(|(atoms, _)| atoms.contains(&at));
-        let grammar = self.words.iter().filter(|&&at| is_grammar(at) && !is_value(at)).count();
+    /// Names and values can be in any language, so the grammar's words count first. Then come the
+    /// letters that only this language has, its nouns, and its script.
+    fn fit(&self, matches: &[ValueMatch]) -> [usize; 4] {
+        let (pack, phrases) = (self.pack, self.phrases());
+        let is_value = |at: usize| {
+            let start = self.atoms[at].span.start;
+            matches.iter().any(|it| !it.likeness.is_guess() && it.span.contains(&start))
+        };
+        let free = || self.words.iter().copied().filter(|&at| !is_value(at));
+        let is_grammar = |at: &usize| phrases.iter().any(|(atoms, _)| atoms.contains(at));
+        let has_own_letter = |at: &usize| {
+            self.typed(*at..at + 1).to_lowercase().contains(|it| pack.own_letters.contains(it))
+        };
+        let starts_noun = |at: &usize| {
+            let mut ends = at + 1..=self.atoms.len().min(at + LONGEST_TERM);
+            ends.any(|end| !pack.concepts_named(&self.atoms[*at..end]).is_empty())
+        };
         let letters = self.atoms.iter().flat_map(|atom| atom.folded.chars());
-        (grammar, letters.filter(|&letter| pack.alphabet.contains(letter)).count())
+        [
+            free().filter(is_grammar).count(),
+            free().filter(has_own_letter).count(),
+            free().filter(starts_noun).count(),
+            letters.filter(|&letter| pack.writes(letter)).count(),
+        ]
     }
 
     /// Every place where a phrase of the pack stands.
-    pub fn phrases(&self, pack: &'static Pack) -> Vec<(Range<usize>, &'static Entry)> {
-        let mut found = Vec::new();
-        for entry in &pack.entries {
-            for (start, atoms) in self.atoms.windows(entry.pattern.len()).enumerate() {
-                if entry.pattern.iter().zip(atoms).all(|(word, atom)| word.matches(atom)) {
-                    found.push((start..start + atoms.len(), entry));
-                }
-            }
-        }
-        found
+    pub fn phrases(&self) -> Vec<(Range<usize>, &'static Entry)> {
+        let at = |start: usize| {
+            let entries = self.pack.phrases_at(&self.atoms[start..]).into_iter();
+            entries.map(move |entry| (start..start + entry.pattern.len(), entry))
+        };
+        (0..self.atoms.len()).flat_map(at).collect()
+    }
+
+    /// These atoms as words to show. Chinese characters in a row are taken for one.
+    pub fn as_words(&self, atoms: &[usize]) -> Vec<String> {
+        let is_joined = |a: &usize, b: &usize| {
+            a + 1 == *b && self.atoms[*a].is_ideograph() && self.atoms[*b].is_ideograph()
+        };
+        let typed = |run: &[usize]| self.typed(run[0]..run[run.len() - 1] + 1).to_owned();
+        atoms.chunk_by(is_joined).map(typed).collect()
     }
 
     /// An edge over these bytes, unless they cut an atom in two or hold none.

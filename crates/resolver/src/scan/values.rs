@@ -3,7 +3,7 @@
 //! Large tables hold everyday words as values: the state `IN`, the grade `A`, the film "Top Gun".
 //! Such a word is taken for the value only on some evidence.
 
-use asktab_protocol::{Value, ValueMatch};
+use asktab_protocol::{Language, Likeness, Value, ValueMatch};
 
 use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
@@ -22,7 +22,9 @@ impl<'a> Scanner<'a> {
             // Spellings of one value, such as "Astana" and "ASTANA", are asked for together.
             let twin = edges.iter_mut().find_map(|other| match &mut other.nodes[..] {
                 [Node::Values(it)]
-                    if found.exact && other.atoms == edge.atoms && it.field == field =>
+                    if found.likeness == Likeness::Exact
+                        && other.atoms == edge.atoms
+                        && it.field == field =>
                 {
                     Some(it)
                 }
@@ -32,7 +34,7 @@ impl<'a> Scanner<'a> {
                 twin.values.push(value);
             } else if let Some(cost) = self.value_cost(found, field, &edge, others) {
                 edge.nodes.push(Node::value(field, value));
-                edges.push(Edge { cost, ..edge });
+                edges.push(Edge { cost, is_guess: found.likeness.is_guess(), ..edge });
             }
         }
         edges
@@ -55,13 +57,27 @@ impl<'a> Scanner<'a> {
         others: &[Edge],
     ) -> Option<i32> {
         let text = self.question.text;
-        let usual = if found.exact { cost::VALUE } else { cost::INEXACT_VALUE };
+        let takes_suffixes =
+            matches!(self.question.pack.language, Language::Kazakh | Language::Indonesian);
+        let usual = match found.likeness {
+            Likeness::Exact => cost::VALUE,
+            Likeness::Suffixed if !takes_suffixes => cost::GUESSED_VALUE,
+            Likeness::Inflected | Likeness::Suffixed => cost::INEXACT_VALUE,
+            Likeness::Translated | Likeness::Misspelt => cost::GUESSED_VALUE,
+            Likeness::Partial => cost::GUESSED_VALUE + cost::CORE,
+        };
         let covered_by = |kind: fn(&Edge) -> bool| {
             (edge.atoms.clone())
                 .all(|at| others.iter().any(|it| kind(it) && it.atoms.contains(&at)))
         };
+        if found.likeness > Likeness::Translated && covered_by(|other| other.cost < cost::WEAK) {
+            return None;
+        }
         if !covered_by(|other| other.nodes.iter().all(Node::is_grammar)) {
             return Some(usual);
+        }
+        if found.likeness.is_guess() {
+            return covered_by(|other| matches!(other.nodes[..], [Node::Hint(_)])).then_some(usual);
         }
         let ends_at = |at: usize| others.iter().filter(move |other| other.atoms.end == at);
         let is_column = |other: &Edge| matches!(other.nodes[..], [Node::Column(it)] if it == field);

@@ -1,6 +1,6 @@
 //! Figures that a table has as columns, or can work out from them.
 
-use super::{Field, Role, Scope};
+use super::{Field, Name, Role, Scope};
 use crate::intent::{Aggregate, Dimension, Measure, Operator, Quantity};
 use crate::lexicon::{CONCEPTS, Form, Formula};
 
@@ -45,6 +45,10 @@ impl<'a> Scope<'a> {
     fn figure_avoiding(&self, concept: &str, pending: &[&str]) -> Option<Figure> {
         if pending.contains(&concept) {
             return None;
+        }
+        let is_named = |name: &Name| name.is(concept) && name.core.len() == name.words.len();
+        if let Some((_, figure)) = self.measures.iter().find(|(name, _)| is_named(name)) {
+            return Some(figure.clone());
         }
         if self.has(concept) {
             let field = self.only(concept).filter(|field| field.role.is_measure())?;

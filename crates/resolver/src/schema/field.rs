@@ -1,7 +1,7 @@
 //! What a column is for, judged by its name, type and profile.
 
-use asktab_protocol::{Column, ColumnRef, ColumnType, Distribution, Table, Value};
-use asktab_text::{Word, fold, words};
+use asktab_protocol::{Column, ColumnRef, ColumnType, Distribution, Rollup, Table, Value};
+use asktab_text::fold;
 use chrono::NaiveDate;
 
 use super::Name;
@@ -11,6 +11,7 @@ use crate::period::{Grain, Period};
 const CURRENCY_SIGNS: [char; 6] = ['$', '€', '£', '₸', '₽', '¥'];
 /// A column of numbers with no more values than this can serve as categories.
 const MOST_CATEGORIES: u64 = 20;
+const MOST_UNITS: f64 = 10_000.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -46,7 +47,7 @@ pub struct Field<'a> {
     pub column: &'a Column,
     pub table: &'a Table,
     pub name: Name,
-    pub synonyms: Vec<Vec<Word>>,
+    pub synonyms: Vec<Name>,
     pub role: Role,
 }
 
@@ -57,13 +58,21 @@ impl PartialEq for Field<'_> {
 }
 
 impl<'a> Field<'a> {
-    pub(super) fn new(table: &'a Table, column: &'a Column) -> Self {
+    pub(super) fn new(table: &'a Table, table_name: &Name, column: &'a Column) -> Self {
         let mut name = Name::new(&column.name);
-        let synonyms: Vec<_> = column.synonyms.iter().map(|synonym| words(synonym)).collect();
-        name.concepts.extend(synonyms.iter().flat_map(|synonym| super::concepts_named(synonym)));
+        let synonyms: Vec<_> = column.synonyms.iter().map(|synonym| Name::new(synonym)).collect();
+        name.concepts
+            .extend(synonyms.iter().flat_map(|synonym| super::concepts_named(&synonym.words)));
         if name.concepts.is_empty() {
-            let rest = name.without(&Name::new(&table.name));
+            let rest = name.without(table_name);
             name.concepts = rest.map(super::concepts_named).unwrap_or_default();
+        }
+        // Indonesian "Jumlah" is units or money, as its figures show.
+        if name.is("quantity") && name.is("amount") {
+            let is_units = column.stats.max.as_f64().is_some_and(|max| max < MOST_UNITS);
+            let meant = if is_units { "quantity" } else { "amount" };
+            name.concepts = vec![meant];
+            name.mentions = vec![(meant, name.core.clone())];
         }
         let at = ColumnRef::new(&table.name, &column.name);
         Self { at, column, table, name, synonyms, role: Role::Label }
@@ -72,7 +81,14 @@ impl<'a> Field<'a> {
     pub(super) fn judge_role(&self, table_has_quantity: bool) -> Role {
         match self.column.kind {
             ColumnType::Date | ColumnType::Datetime => Role::Moment,
-            ColumnType::Number => self.number_role(table_has_quantity),
+            ColumnType::Number => {
+                match (self.column.rollup, self.number_role(table_has_quantity)) {
+                    (Some(Rollup::Sum), role) if !role.is_amount() => Role::Count,
+                    (Some(Rollup::Average), _) => Role::Rate,
+                    (Some(Rollup::None), _) => Role::Identifier,
+                    (_, role) => role,
+                }
+            }
             _ if self.flag_value(true).is_some() => Role::Flag,
             _ if self.name.head() == Some("id") || self.name.is("receipt") => Role::Identifier,
             _ => Role::Label,
@@ -132,6 +148,14 @@ impl<'a> Field<'a> {
 
     pub fn has_concept_role(&self, role: ConceptRole) -> bool {
         self.name.concepts.iter().any(|concept| CONCEPTS.role(concept) == Some(role))
+    }
+
+    /// Whether its few values are kinds of something, and not the things themselves.
+    pub fn holds_kinds(&self) -> bool {
+        use ConceptRole::{Goods, Person, Place};
+        (self.role == Role::Label || self.is_discrete())
+            && self.column.stats.distinct.is_some_and(|count| count <= MOST_CATEGORIES)
+            && ![Goods, Person, Place].into_iter().any(|role| self.has_concept_role(role))
     }
 
     pub fn is_number(&self) -> bool {

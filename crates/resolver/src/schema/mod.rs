@@ -2,6 +2,7 @@
 
 mod derived;
 mod field;
+pub mod formula;
 mod joins;
 mod name;
 
@@ -12,18 +13,22 @@ use crate::lexicon::{CONCEPTS, Concept, ConceptRole};
 pub use derived::{Figure, Operand};
 pub use field::{Field, Role};
 pub use joins::path;
-pub use name::{Name, concepts_named};
+pub use name::{Name, concepts_named, meanings};
 
 pub struct Schema<'a> {
     pub catalog: &'a Catalog,
     pub fields: Vec<Field<'a>>,
+    /// One for each table.
+    names: Vec<Name>,
 }
 
 impl<'a> Schema<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
         let mut fields = Vec::new();
-        for table in &catalog.tables {
-            let mut own: Vec<_> = table.columns.iter().map(|it| Field::new(table, it)).collect();
+        let names: Vec<_> = catalog.tables.iter().map(|table| Name::new(&table.name)).collect();
+        for (table, name) in catalog.tables.iter().zip(&names) {
+            let mut own: Vec<_> =
+                table.columns.iter().map(|it| Field::new(table, name, it)).collect();
             let has_quantity = own.iter().any(|it| {
                 it.is_number() && (it.name.is("quantity") || it.name.head() == Some("stock"))
             });
@@ -37,10 +42,18 @@ impl<'a> Schema<'a> {
                     role => role,
                 };
             }
-            name_amount(table, &mut own);
+            name_amount(name, &mut own);
             fields.append(&mut own);
         }
-        Self { catalog, fields }
+        Self { catalog, fields, names }
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = (&'a Table, &Name)> {
+        self.catalog.tables.iter().zip(&self.names)
+    }
+
+    pub fn name_of(&self, table: &Table) -> &Name {
+        self.tables().find(|(it, _)| it.name == table.name).expect("it is in the catalog").1
     }
 
     pub fn field(&self, at: &ColumnRef) -> Option<&Field<'a>> {
@@ -54,8 +67,8 @@ impl<'a> Schema<'a> {
     /// The column that tells a reader which row of the table is meant.
     pub fn label_of(&self, table: &Table) -> Option<&Field<'a>> {
         let labels = || self.fields_of(&table.name).filter(|field| field.role == Role::Label);
-        let name = Name::new(&table.name);
-        let is_namesake = |field: &Field| field.name.concepts.iter().any(|it| name.is(it));
+        let name = self.name_of(table);
+        let is_namesake = |field: &Field| field.name.shares_subject(name);
         (labels().find(|it| it.variety() >= 0.5 && (it.name.mentions("name") || is_namesake(it))))
             .or_else(|| labels().next().filter(|field| field.variety() >= 0.7))
     }
@@ -72,11 +85,10 @@ fn is_named_after_table(field: &Field, catalog: &Catalog) -> bool {
 }
 
 /// In a table of expenses, or beside "Expense Category", the plain "Amount" is the expense.
-fn name_amount(table: &Table, fields: &mut [Field]) {
+fn name_amount(name: &Name, fields: &mut [Field]) {
     let is_money = |concept: &Concept| CONCEPTS.role(concept) == Some(ConceptRole::Money);
     let labels = fields.iter().filter(|it| matches!(it.role, Role::Label | Role::Moment));
     let described = labels.flat_map(|it| &it.name.mentions).filter(|it| it.0 == "expense");
-    let name = Name::new(&table.name);
     let mut kinds: Vec<_> =
         name.mentions.iter().chain(described).map(|it| it.0).filter(is_money).collect();
     kinds.dedup();
@@ -93,6 +105,8 @@ pub struct Scope<'a> {
     pub schema: &'a Schema<'a>,
     pub table: &'a Table,
     pub fields: Vec<&'a Field<'a>>,
+    /// The measures of the table's profile, once for each of their names.
+    pub measures: Vec<(Name, Figure)>,
 }
 
 impl<'a> Scope<'a> {
@@ -101,7 +115,13 @@ impl<'a> Scope<'a> {
             .filter(|other| path(schema.catalog, &table.name, &other.name).is_some())
             .flat_map(|other| schema.fields_of(&other.name))
             .collect();
-        Self { schema, table, fields }
+        let mut measures = Vec::new();
+        for measure in &table.measures {
+            let Ok(figure) = formula::read(measure, table) else { continue };
+            let names = measure.synonyms.iter().chain([&measure.name]);
+            measures.extend(names.map(|name| (Name::new(name), figure.clone())));
+        }
+        Self { schema, table, fields, measures }
     }
 
     pub fn field(&self, at: &ColumnRef) -> Option<&'a Field<'a>> {

@@ -1,32 +1,41 @@
 //! Reads the name of a column or table: its words, and the concepts in them.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use asktab_text::{Word, words};
+use asktab_protocol::Language;
+use asktab_text::{Sense, Term, Word, senses, split_at_capitals, terms, words};
 
-use crate::lexicon::{Concept, Keyword, LONGEST_NOUN, Pack};
+use crate::lexicon::{CONCEPTS, Concept, Keyword, Pack};
 
 /// Longer headers are sentences; their first words serve.
 const MOST_WORDS: usize = 24;
 
-#[derive(Debug)]
 pub struct Name {
     /// The ways to say the whole name: as written, split at capitals, and without its brackets.
     pub spellings: Vec<Vec<Word>>,
     /// The name split at capitals and without its brackets.
     pub words: Vec<Word>,
+    pub terms: Vec<Term>,
     /// The words that are left without "id", "name" or "total": "Customer" of "Customer ID".
     pub core: Range<usize>,
     /// The concepts that the name, or its core, is a word for.
     pub concepts: Vec<Concept>,
     /// Every concept in the name, with its words, the main one first.
     pub mentions: Vec<(Concept, Range<usize>)>,
+    pack: &'static Pack,
+}
+
+impl std::fmt::Debug for Name {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.concepts.fmt(formatter)
+    }
 }
 
 impl Name {
     pub fn new(text: &str) -> Self {
         let split = split_at_capitals(text);
-        let unbracketed = split.split(['(', '[']).next().filter(|it| !words(it).is_empty());
+        let unbracketed = split.split(['(', '[', '（']).next().filter(|it| !words(it).is_empty());
         let mut spellings: Vec<_> = [text, &split, unbracketed.unwrap_or(&split)].map(words).into();
         spellings.iter_mut().for_each(|spelling| spelling.truncate(MOST_WORDS));
         // The currency of `amount_usd` says no more than that of "Amount (USD)".
@@ -35,26 +44,43 @@ impl Name {
         if spellings[2].len() > 1 {
             spellings[2].pop_if(|word| is_currency(word));
         }
-        let words = spellings[2].clone();
+        let mut words: Vec<_> = spellings[2].iter().flat_map(split_compound).collect();
         spellings.dedup();
-        let mentions = mentions(&words);
-        let is_affix = |at: usize| {
-            concepts_named(&words[at..=at]).iter().any(|it| ["id", "name", "total"].contains(it))
-        };
-        let core = match words.len() {
-            count @ 2.. if is_affix(count - 1) => 0..count - 1,
-            count @ 2.. if is_affix(0) && mentions.iter().all(|it| it.0 != "count") => 1..count,
-            count => 0..count,
-        };
-        let mut concepts = concepts_named(&words);
-        if concepts.is_empty() {
-            concepts = concepts_named(&words[core.clone()]);
+        let pack = language_of(text, &words);
+        if pack.language == Language::Kazakh {
+            words.iter_mut().for_each(Word::find_roots_in_name);
         }
+        let terms = terms(&words, meanings);
+        let mut mentions: Vec<_> = terms.iter().flat_map(|it| mentions(&words, it, pack)).collect();
+        if !pack.head_first {
+            mentions.reverse();
+        }
+        let is_affix = |term: &Term| {
+            let concepts = concepts_named(&words[term.words.clone()]);
+            concepts.iter().any(|it| ["id", "name", "total"].contains(it))
+        };
+        let core = match &terms[..] {
+            [_, .., last] if is_affix(last) => 0..last.words.start,
+            [first, _, ..] if is_affix(first) && mentions.iter().all(|it| it.0 != "count") => {
+                first.words.end..words.len()
+            }
+            _ => 0..words.len(),
+        };
+        let readings = [&words[..], &words[core.clone()]];
+        let mut concepts = (readings.map(concepts_named).into_iter())
+            .chain(readings.map(|it| concepts_in_english(it, |whole| whole)))
+            .find(|concepts| !concepts.is_empty())
+            .unwrap_or_default();
         let is_total = |(concept, _): &(Concept, _)| *concept == "total";
-        if concepts == ["total"] || (concepts == ["price"] && mentions.iter().any(is_total)) {
+        let is_only = |concept| !concepts.is_empty() && concepts.iter().all(|it| *it == concept);
+        if is_only("total") || (is_only("price") && mentions.iter().any(is_total)) {
             concepts = vec!["amount"];
         }
-        Self { spellings, words, core, concepts, mentions }
+        Self { spellings, words, terms, core, concepts, mentions, pack }
+    }
+
+    pub fn language(&self) -> Language {
+        self.pack.language
     }
 
     pub fn is(&self, concept: &str) -> bool {
@@ -71,58 +97,102 @@ impl Name {
 
     /// The place of the word that the others describe.
     pub fn main_word(&self) -> usize {
-        let initial = self.words.first().and_then(|word| word.folded.chars().next());
-        let leads =
-            |pack: &Pack| pack.head_first && initial.is_some_and(|it| pack.alphabet.contains(it));
-        if Pack::all().iter().any(leads) {
-            self.core.start
-        } else {
-            self.core.end.saturating_sub(1)
-        }
+        if self.pack.head_first { self.core.start } else { self.core.end.saturating_sub(1) }
     }
 
     /// What is left without the name of its table: "age" of `pet_age` in `pets`.
     pub fn without(&self, table: &Self) -> Option<&[Word]> {
         let (start, rest) = self.words.split_at_checked(table.words.len())?;
-        let repeats = start.iter().zip(&table.words).all(|(own, other)| own.stem == other.stem);
+        let repeats = start.iter().zip(&table.words).all(|(own, other)| own.agrees(other));
         (repeats && !start.is_empty() && !rest.is_empty()).then_some(rest)
     }
 
     pub fn looks_plural(&self) -> bool {
-        self.words.last().is_some_and(|word| Pack::all().iter().any(|pack| pack.looks_plural(word)))
+        self.words.last().is_some_and(|word| self.pack.looks_plural(word))
+    }
+
+    /// Whether both name the same thing, in whatever languages.
+    pub fn shares_subject(&self, other: &Self) -> bool {
+        let subject = |name: &'_ Self| {
+            let term = name.terms.iter().find(|it| it.words.contains(&name.main_word()))?;
+            Some((name.words[term.words.clone()].to_vec(), term.senses.clone()))
+        };
+        subject(self).zip(subject(other)).is_some_and(|((own, senses), (others, rivals))| {
+            senses.iter().any(|it| rivals.contains(it))
+                || (own.len() == others.len() && own.iter().zip(&others).all(|(a, b)| a.agrees(b)))
+        })
     }
 }
 
 /// The concepts that the words name in any language.
 pub fn concepts_named(noun: &[Word]) -> Vec<Concept> {
-    Pack::all().iter().flat_map(|pack| pack.concepts_named(noun)).collect()
+    let mut concepts = Vec::new();
+    for concept in Pack::all().iter().flat_map(|pack| pack.concepts_named(noun)) {
+        if !concepts.contains(concept) {
+            concepts.push(*concept);
+        }
+    }
+    concepts
 }
 
-fn mentions(words: &[Word]) -> Vec<(Concept, Range<usize>)> {
-    let mut found = Vec::new();
-    for pack in Pack::all() {
-        let mut start = 0;
-        while start < words.len() {
-            let longest =
-                (start + 1..=words.len().min(start + LONGEST_NOUN)).rev().find_map(|end| {
-                    Some((pack.concepts_named(&words[start..end]).next()?, start..end))
-                });
-            start = longest.as_ref().map_or(start + 1, |(_, span)| span.end);
-            if let Some(mention) = longest {
-                found.insert(if pack.head_first { found.len() } else { 0 }, mention);
-            }
-        }
+/// All that the words can mean. Those of a loose concept get a sense that no others share.
+pub fn meanings(term: &[Word]) -> Vec<Sense> {
+    let concepts = concepts_named(term).into_iter();
+    concepts.map(|it| if CONCEPTS.is_loose(it) { "" } else { it }).chain(senses(term)).collect()
+}
+
+/// The concepts of some of the words of a term's first English translation.
+fn concepts_in_english(term: &[Word], part: fn(&[Word]) -> &[Word]) -> Vec<Concept> {
+    let english = |sense: &Sense| words(sense.split([',', '|']).next().unwrap_or_default());
+    let concepts = |it: Vec<Word>| Pack::of(Language::English).concepts_named(part(&it));
+    senses(term).iter().map(english).flat_map(concepts).copied().take(1).collect()
+}
+
+fn mentions(words: &[Word], term: &Term, pack: &'static Pack) -> Vec<(Concept, Range<usize>)> {
+    let concept = |span: Range<usize>| {
+        let own = pack.concepts_named(&words[span.clone()]).first().copied();
+        own.or_else(|| concepts_named(&words[span.clone()]).first().copied()).map(|it| (it, span))
+    };
+    if let Some(whole) = concept(term.words.clone()) {
+        return vec![whole];
+    }
+    let each = term.words.clone().filter(|at| !words[*at].is_ideograph());
+    let mut found: Vec<_> = each.filter_map(|at| concept(at..at + 1)).collect();
+    if found.is_empty() {
+        let heads =
+            concepts_in_english(&words[term.words.clone()], |it| &it[it.len().max(1) - 1..]);
+        found.extend(heads.into_iter().map(|concept| (concept, term.words.clone())));
     }
     found
 }
 
-fn split_at_capitals(text: &str) -> String {
-    let mut split = String::new();
-    for letter in text.chars() {
-        if letter.is_uppercase() && split.ends_with(char::is_lowercase) {
-            split.push(' ');
-        }
-        split.push(letter);
+fn language_of(text: &str, words: &[Word]) -> &'static Pack {
+    let lower = text.to_lowercase();
+    let fit = |pack: &&'static Pack| {
+        let mut rooted = words.to_vec();
+        rooted.iter_mut().for_each(|word| word.find_roots(pack.language));
+        let is_known = |term: &&[Word]| !pack.concepts_named(term).is_empty();
+        (
+            lower.chars().filter(|it| pack.writes(*it)).map(char::len_utf8).sum::<usize>(),
+            lower.contains(|it| pack.own_letters.contains(it)),
+            rooted.chunks(1).chain([&rooted[..]]).filter(is_known).count(),
+        )
+    };
+    Pack::all().iter().min_by_key(|pack| Reverse(fit(pack))).unwrap_or(&Pack::all()[0])
+}
+
+/// `countryname` as its two words.
+fn split_compound(word: &Word) -> Vec<Word> {
+    let is_known = |word: &Word| !meanings(std::slice::from_ref(word)).is_empty();
+    if !word.folded.is_ascii() || word.folded.len() > 24 || is_known(word) {
+        return vec![word.clone()];
     }
-    split
+    let halves = |at| {
+        let (first, second) = word.folded.split_at(at);
+        [first, second].map(|half| Word::new(word.span.clone(), half.to_owned()))
+    };
+    let is_split = |halves: &[Word; 2]| {
+        halves.iter().all(is_known) && (halves[1].folded.len() > 3 || halves[1].folded == "id")
+    };
+    (3..word.folded.len()).map(halves).find(is_split).map_or(vec![word.clone()], Vec::from)
 }

@@ -7,11 +7,13 @@ use super::expressions::{date, during};
 use super::{Writer, clause, identifier, indented, keeps_ties, rank_test};
 use crate::intent::{Dimension, Grain, Measure};
 use crate::schema::Schema;
+use crate::wording::capitalised;
 
 impl Writer<'_> {
     pub(super) fn change(&self, on_year: bool, schema: &Schema) -> Vec<String> {
         let intent = self.intent;
-        let Some(timeline @ Dimension { column: clock, grain: Some(grain) }) = intent.timeline()
+        let Some(timeline @ Dimension { column: clock, grain: Some(grain), .. }) =
+            intent.timeline()
         else {
             return self.query();
         };
@@ -40,8 +42,11 @@ impl Writer<'_> {
             "\"base\".\"period start\" = \"this\".\"period start\" - INTERVAL '{step}'"
         )];
         let others = intent.dimensions.iter().zip(shown).filter(|(it, _)| *it != timeline);
-        // Seven months against twelve is no change, so a period cut short by the data has no base.
-        let data = schema.field(clock).and_then(|field| field.coverage());
+        let order =
+            intent.order.as_ref().filter(|it| matches!(it.measure(), Some(Measure::Change { .. })));
+        // A period that the data cuts short would win "the biggest fall" with no fall at all.
+        let data =
+            schema.field(clock).and_then(|field| field.coverage()).filter(|_| order.is_some());
         if let Some(whole) =
             data.and_then(|it| it.whole_buckets(*grain)).filter(|it| Some(*it) != data)
         {
@@ -67,15 +72,14 @@ impl Writer<'_> {
         let mut lines = vec![format!("WITH {name} AS (")];
         lines.extend(indented(periods));
         lines.push(")".to_owned());
+        let difference = identifier(&capitalised(&self.pack.say("difference", &[])));
         lines.push(format!(
-            "SELECT {}, {percent} AS {change}",
+            "SELECT {}, {percent} AS {change}, \"this\".{figure} - \"base\".{figure} AS {difference}",
             shown.iter().map(this).collect::<Vec<_>>().join(", ")
         ));
         lines.push(format!("FROM {name} AS \"this\""));
         lines.push(format!("LEFT JOIN {name} AS \"base\" ON {}", matches.join(" AND ")));
         let mut ordering: Vec<_> = shown[..intent.dimensions.len()].iter().map(this).collect();
-        let order =
-            intent.order.as_ref().filter(|it| matches!(it.measure(), Some(Measure::Change { .. })));
         tests.extend(order.and_then(|it| it.limit).map(|_| format!("\"base\".{figure} <> 0")));
         lines.extend(clause("WHERE", &tests, " AND "));
         if let Some(order) = order {

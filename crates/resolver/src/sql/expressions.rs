@@ -49,6 +49,13 @@ impl Writer<'_> {
     pub(super) fn dimension(&self, dimension: &Dimension) -> String {
         let column = self.column(&dimension.column);
         match dimension.grain {
+            // Rounded, since 0.3 / 0.1 is a little under 3.
+            None if let Some(width) = dimension.band.filter(|it| it.fract() != 0.0) => {
+                format!("round(floor(round({column} / {width}, 9)) * {width}, 9)")
+            }
+            None if let Some(width) = dimension.band => {
+                format!("floor({column} / {width}) * {width}")
+            }
             None => column,
             Some(Grain::Hour) => format!("date_part('hour', {column})"),
             Some(Grain::Day) => format!("CAST({column} AS DATE)"),
@@ -80,14 +87,18 @@ impl Writer<'_> {
     fn quantity(&self, quantity: &Quantity) -> String {
         match quantity {
             Quantity::Column(at) => self.column(at),
+            Quantity::Constant(number) => number.to_string(),
             Quantity::Derived { operator, parts, .. } => {
                 let [left, right] = parts.each_ref().map(|part| match part {
-                    Quantity::Derived { operator: Operator::Minus, .. } => {
-                        format!("({})", self.quantity(part))
+                    Quantity::Derived { operator: Operator::Times, .. }
+                        if *operator != Operator::Divide =>
+                    {
+                        self.quantity(part)
                     }
+                    Quantity::Derived { .. } => format!("({})", self.quantity(part)),
                     _ => self.quantity(part),
                 });
-                format!("{left} {} {right}", if *operator == Operator::Minus { '-' } else { '*' })
+                format!("{left} {} {right}", operator.symbol())
             }
         }
     }
@@ -128,6 +139,18 @@ impl Writer<'_> {
                 let [top, bottom] =
                     parts.each_ref().map(|it| self.measure_where(it, &without_blanks()));
                 format!("{}{top} / {bottom}", if *percent { "100.0 * " } else { "" })
+            }
+            Measure::Combined { operator, parts, .. } => {
+                let [left, right] = parts.each_ref().map(|it| self.measure_where(it, tests));
+                format!("({left} {} {right})", operator.symbol())
+            }
+            Measure::Where(of, condition) => {
+                let part = self.measure_where(of, &[tests, &[self.condition(condition)]].concat());
+                match **of {
+                    Measure::Of(Aggregate::Sum, _) => format!("coalesce({part}, 0)"),
+                    Measure::Ratio { .. } | Measure::AveragePer(..) => format!("({part})"),
+                    _ => part,
+                }
             }
             Measure::AveragePer(total, per) => {
                 let tests = without_blanks();
@@ -221,6 +244,18 @@ impl Writer<'_> {
                 let days: Vec<_> = days.iter().map(|day| (day % 7).to_string()).collect();
                 format!("date_part('dow', {}) IN ({})", self.column(at), days.join(", "))
             }
+            Condition::Hours(at, from, to) => {
+                let column = self.column(at);
+                let minute =
+                    format!("date_part('hour', {column}) * 60 + date_part('minute', {column})");
+                format!(
+                    "({minute} >= {from} {} {minute} < {to})",
+                    if from < to { "AND" } else { "OR" }
+                )
+            }
+            Condition::Among(at, listed) => {
+                format!("{} IN ({})", self.column(at), self.inner(listed))
+            }
             Condition::Unlinked(link) => {
                 let (other, from, to) =
                     (identifier(&link.from.table), qualified(&link.from), qualified(&link.to));
@@ -234,6 +269,9 @@ impl Writer<'_> {
             }
             Condition::Not(denied) => match &**denied {
                 Condition::Blank(at) => format!("{} IS NOT NULL", self.column(at)),
+                Condition::Among(at, listed) => {
+                    format!("{} NOT IN ({})", self.column(at), self.inner(listed))
+                }
                 // To a person, a blank city is not Astana.
                 _ if denied.columns().iter().any(|it| self.may_be_blank(it)) => {
                     format!("({}) IS NOT TRUE", self.condition(denied))

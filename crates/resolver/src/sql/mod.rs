@@ -12,16 +12,7 @@ use crate::wording::{capitalised, dimension_name, measure_name};
 use expressions::qualified;
 
 pub fn write(intent: &Intent, schema: &Schema, pack: &Pack) -> String {
-    let catalog = schema.catalog;
-    let mut joins = Vec::new();
-    for column in intent.columns() {
-        for link in path(catalog, &intent.table, &column.table).unwrap_or_default() {
-            if !joins.contains(&link) {
-                joins.push(link);
-            }
-        }
-    }
-    let writer = Writer { intent, catalog, pack, joins };
+    let writer = Writer::new(intent, schema.catalog, pack);
     let lines = match intent.measures.last() {
         Some(Measure::Change { on_year, .. }) => writer.change(*on_year, schema),
         _ if intent.shape == Shape::GroupCount => writer.group_count(),
@@ -50,7 +41,26 @@ struct Writer<'a> {
     joins: Vec<&'a Link>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(intent: &'a Intent, catalog: &'a Catalog, pack: &'a Pack) -> Self {
+        let mut joins = Vec::new();
+        for column in intent.columns() {
+            for link in path(catalog, &intent.table, &column.table).unwrap_or_default() {
+                if !joins.contains(&link) {
+                    joins.push(link);
+                }
+            }
+        }
+        Self { intent, catalog, pack, joins }
+    }
+
+    /// The values that another intent lists, as a subquery.
+    fn inner(&self, listed: &Intent) -> String {
+        let writer = Writer::new(listed, self.catalog, self.pack);
+        let shown: Vec<_> = listed.dimensions.iter().map(|it| writer.dimension(it)).collect();
+        format!("SELECT {} {}", shown.join(", "), writer.source(&listed.filters).join(" "))
+    }
+
     fn query(&self) -> Vec<String> {
         let names = self.names();
         let mut lines = vec![format!("SELECT {}", self.outputs(&names).join(", "))];

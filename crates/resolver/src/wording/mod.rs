@@ -4,11 +4,18 @@ mod assumptions;
 mod names;
 mod sentence;
 
-pub use assumptions::assumptions;
+pub use assumptions::{assumptions, coverage};
 pub use names::{dimension_name, measure_name, quantity_name, reading};
 pub use sentence::{describe_result, sentence};
 
+use asktab_protocol::Language;
+
 use crate::lexicon::Pack;
+
+/// A template of the language's pack, filled in.
+pub fn say(language: Language, template: &str, parts: &[&str]) -> String {
+    Pack::of(language).say(template, parts)
+}
 
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();

@@ -37,12 +37,18 @@ pub(super) fn conditions(intent: &Intent, pack: &Pack) -> Vec<String> {
 }
 
 pub fn dimension_name(dimension: &Dimension, pack: &Pack) -> String {
-    dimension.grain.map_or_else(|| dimension.column.column.clone(), |it| pack.say(it.name(), &[]))
+    let column = &dimension.column.column;
+    match (dimension.grain, dimension.band) {
+        (Some(grain), _) => pack.say(grain.name(), &[]),
+        (None, Some(width)) => pack.say("bands", &[column, &format_number(width, pack.language)]),
+        (None, None) => column.clone(),
+    }
 }
 
 pub fn quantity_name(quantity: &Quantity, pack: &Pack) -> String {
     match quantity {
         Quantity::Column(at) => at.column.clone(),
+        Quantity::Constant(number) => number.to_string(),
         Quantity::Derived { concept: Some(concept), .. } => pack.concept_name(concept).to_owned(),
         Quantity::Derived { operator, parts, .. } => {
             format!("({})", formula(*operator, parts, pack))
@@ -52,7 +58,23 @@ pub fn quantity_name(quantity: &Quantity, pack: &Pack) -> String {
 
 pub(super) fn formula(operator: Operator, parts: &[Quantity; 2], pack: &Pack) -> String {
     let [left, right] = parts.each_ref().map(|part| quantity_name(part, pack));
-    format!("{left} {} {right}", if operator == Operator::Minus { '−' } else { '×' })
+    format!("{left} {} {right}", sign(operator))
+}
+
+fn sign(operator: Operator) -> &'static str {
+    match operator {
+        Operator::Minus => "−",
+        Operator::Times => "×",
+        Operator::Plus | Operator::Divide => operator.symbol(),
+    }
+}
+
+pub(super) fn combination(operator: Operator, parts: &[Measure; 2], pack: &Pack) -> String {
+    let [left, right] = parts.each_ref().map(|part| match part {
+        Measure::Combined { name: None, .. } => format!("({})", measure_name(part, pack)),
+        _ => measure_name(part, pack),
+    });
+    format!("{left} {} {right}", sign(operator))
 }
 
 pub fn measure_name(measure: &Measure, pack: &Pack) -> String {
@@ -81,6 +103,17 @@ pub fn measure_name(measure: &Measure, pack: &Pack) -> String {
             pack.say("correlation", &[&quantity_name(left, pack), &quantity_name(right, pack)])
         }
         Measure::Ratio { concept: Some(concept), .. } => pack.concept_name(concept).to_owned(),
+        Measure::Ratio { parts, percent: true, .. } if let Measure::Where(of, _) = &parts[1] => {
+            pack.say("change", &[&short(of)])
+        }
+        Measure::Combined { name: Some(name), .. } => name.clone(),
+        Measure::Combined { parts, .. } if matches!(parts[0], Measure::Where(..)) => {
+            pack.say("difference", &[])
+        }
+        Measure::Combined { operator, parts, .. } => combination(*operator, parts, pack),
+        Measure::Where(of, condition) => {
+            format!("{} ({})", short(of), condition_name(condition, pack))
+        }
         Measure::Ratio { parts, .. } => format!("{} / {}", short(&parts[0]), short(&parts[1])),
         Measure::AveragePer(of, per) => {
             pack.say("average_per", &[&short(of), &dimension_name(per, pack)])
@@ -123,6 +156,11 @@ fn condition_name(condition: &Condition, pack: &Pack) -> String {
                 days.iter().map(|day| pack.nth("weekdays", *day).to_owned()).collect();
             listed(&days, "or", pack)
         }
+        Condition::Hours(_, from, to) => {
+            let [from, to] = [from, to].map(|it| format!("{:02}:{:02}", it / 60, it % 60));
+            format!("{from}–{to}")
+        }
+        Condition::Among(_, listed) => pack.say("linked", &[&linked_rows(listed, pack)]),
         Condition::Unlinked(link) => pack.say("unlinked", &[&link.from.table]),
         Condition::Any(all) => {
             listed(&all.iter().map(|it| condition_name(it, pack)).collect::<Vec<_>>(), "or", pack)
@@ -130,8 +168,24 @@ fn condition_name(condition: &Condition, pack: &Pack) -> String {
         Condition::Not(denied) => match &**denied {
             Condition::OneOf(at, values) => pack.say("is_not", &[&at.column, &either(values)]),
             Condition::Blank(at) => pack.say("not_blank", &[&at.column]),
+            Condition::Among(_, listed) => pack.say("unlinked", &[&linked_rows(listed, pack)]),
             _ => pack.say("not", &[&condition_name(denied, pack)]),
         },
+    }
+}
+
+fn linked_rows(listed: &Intent, pack: &Pack) -> String {
+    let is_key_test = |it: &Condition| it.columns() == [&listed.dimensions[0].column];
+    let tests: Vec<_> = listed
+        .filters
+        .iter()
+        .filter(|it| !is_key_test(it))
+        .map(|it| condition_name(it, pack))
+        .collect();
+    if tests.is_empty() {
+        listed.table.clone()
+    } else {
+        format!("{} ({})", listed.table, tests.join(", "))
     }
 }
 
@@ -161,14 +215,14 @@ pub(super) fn day_name(date: NaiveDate, pack: &Pack) -> String {
     format_value(&Value::Text(date.to_string()), ColumnType::Date, pack.language)
 }
 
-fn period_name(period: Period, pack: &Pack) -> String {
+pub(super) fn period_name(period: Period, pack: &Pack) -> String {
     let [first, last] = [period.start, period.last_day()].map(|it| it.map(|it| day_name(it, pack)));
     match (period.grain().zip(period.start), first, last) {
         (Some((Grain::Year, start)), ..) => start.year().to_string(),
         (Some((Grain::Quarter, start)), ..) => pack
             .say("quarter_of", &[&(start.month0() / 3 + 1).to_string(), &start.year().to_string()]),
         (Some((Grain::Month, start)), ..) => {
-            format!("{} {}", pack.nth("months", start.month()), start.year())
+            pack.say("month_of", &[pack.nth("months", start.month()), &start.year().to_string()])
         }
         (Some((Grain::Day, _)), Some(day), _) => day,
         _ if let Some((start, end)) = period.start.zip(period.end)

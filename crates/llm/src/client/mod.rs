@@ -1,6 +1,8 @@
 //! One conversation partner: sends prompts within the host's policy, with time-outs and retries.
 
-use std::cell::Cell;
+mod embedding;
+
+use std::cell::{Cell, OnceCell};
 use std::pin::pin;
 use std::time::Duration;
 
@@ -48,6 +50,8 @@ pub struct Client<T> {
     transport: T,
     reach: Cell<Option<Reach>>,
     form: Cell<Form>,
+    /// An embedding model that the same Ollama runs on this computer.
+    embedder: OnceCell<String>,
     /// Held while the person is asked, so that candidates do not all ask at once.
     asking: Mutex<()>,
     refusals: Cell<u32>,
@@ -62,6 +66,7 @@ impl<T: Transport> Client<T> {
             transport,
             reach,
             form,
+            embedder: OnceCell::new(),
             asking: Mutex::new(()),
             refusals: 0.into(),
         }
@@ -86,7 +91,11 @@ impl<T: Transport> Client<T> {
         if self.settings.provider == Provider::Ollama && self.settings.endpoint.is_loopback() {
             // Only the list says whether Ollama runs a model itself. Where it does not say, the
             // model counts as remote.
-            match self.listed().await.and_then(|listed| self.chosen(listed)) {
+            let listed = self.listed().await;
+            if let Some(model) = listed.iter().flatten().find(|it| it.embeds && !it.is_relayed) {
+                self.embedder.get_or_init(|| model.name.clone());
+            }
+            match listed.and_then(|listed| self.chosen(listed)) {
                 Ok(model) if model.is_relayed => self.form.set(Form::Free),
                 Ok(_) => is_local = true,
                 Err(error @ (ModelError::Unreachable { .. } | ModelError::TimedOut(_))) => {

@@ -1,0 +1,180 @@
+//! Where a person teaches a table its words, units and measures.
+
+use asktab_analyst::{ColumnWords, MeasureWords, TableWords};
+use asktab_protocol::{Column, ColumnType, Rollup, Table};
+use leptos::prelude::*;
+
+use super::dialog::Dialog;
+use super::download::save;
+use crate::sources::Sources;
+
+const ROLLUPS: [(Option<Rollup>, &str); 4] = [
+    (None, "Automatic"),
+    (Some(Rollup::Sum), "Add up"),
+    (Some(Rollup::Average), "Average"),
+    (Some(Rollup::None), "A label"),
+];
+
+/// The name of the table whose profile is open.
+#[derive(Clone, Copy)]
+pub struct Taught(pub RwSignal<Option<String>>);
+
+/// A measure's name may be blank or taken while it is typed, so measures are not yet kept by name.
+type MeasureDraft = RwSignal<(String, MeasureWords)>;
+
+#[component]
+pub fn ProfilePanel() -> impl IntoView {
+    let (sources, Taught(name)) = (expect_context::<Sources>(), expect_context());
+    let form = move || {
+        let table =
+            sources.catalog.read_untracked().table(name.read_untracked().as_ref()?)?.clone();
+        Some(view! { <Form table /> })
+    };
+    view! {
+        <Dialog title="Profile" open=Signal::derive(move || name.read().is_some())
+            on_dismiss=move |()| name.set(None)>{form()}</Dialog>
+    }
+}
+
+/// A button that takes up the shipped profile which the table's columns fit.
+#[component]
+pub fn ProfileOffer(table: String) -> impl IntoView {
+    let sources = expect_context::<Sources>();
+    move || {
+        let (name, words) = sources.profile.read().offer(sources.catalog.read().table(&table)?)?;
+        let table = table.clone();
+        let take = move |_| sources.profile.write().teach(table.clone(), words.clone());
+        Some(view! {
+            <li><button class="chip" data-testid="profile-offer" title="Adds synonyms, units and measures"
+                on:click=take>{format!("Use the {name} profile")}</button></li>
+        })
+    }
+}
+
+#[component]
+fn Form(table: Table) -> impl IntoView {
+    let (sources, Taught(taught)) = (expect_context::<Sources>(), expect_context());
+    let before = sources.profile.read_untracked().words_for(&table).unwrap_or_default();
+    let measures = RwSignal::new(Vec::<MeasureDraft>::from_iter(
+        before.measures.clone().into_iter().map(RwSignal::new),
+    ));
+    let (words, problem) = (RwSignal::new(before.clone()), RwSignal::new(None));
+    let columns = table.columns.iter().map(|it| column_row(it, words)).collect_view();
+    let name = table.name.clone();
+    let apply = Callback::new(move |()| {
+        let finished = finish(words.get_untracked(), &measures.read_untracked(), &table);
+        problem.set(finished.as_ref().err().cloned());
+        finished.map(|words| sources.profile.write().teach(table.name.clone(), words)).is_ok()
+    });
+    let export = move |_| {
+        if apply.run(()) {
+            save("profile.toml", &sources.profile.read_untracked().to_toml());
+        }
+    };
+    let set_rules = move |event| words.write().rules = items(&event_target_value(&event), &['\n']);
+    view! {
+        <p class="muted">"Your own words for "{name}". Export keeps them in a file; drop that on the page to use them again."</p>
+        <div class="field">
+            <span>"Description"</span>
+            {text_box("Description", "What one row is", before.description.unwrap_or_default(), move |text| words.write().description = filled(text))}
+        </div>
+        <section><h3 class="caption">"Columns"</h3><ul class="words">{columns}</ul></section>
+        <section>
+            <h3 class="caption">"Measures"</h3>
+            <ul class="words">
+                <For each=move || measures.get() key=|draft| *draft let:draft>{measure_row(draft)}</For>
+            </ul>
+            <button class="quiet" data-testid="add-measure" on:click=move |_| measures.write().push(RwSignal::default())>"+ Add a measure"</button>
+        </section>
+        <label class="field">
+            <span>"Rules for a model, one on each line"</span>
+            <textarea rows="2" prop:value=before.rules.join("\n") on:input=set_rules></textarea>
+        </label>
+        {move || problem.get().map(|text| view! { <p class="notice error" role="alert">{text}</p> })}
+        <div class="row actions">
+            <button data-testid="export-profile" on:click=export>"Export"</button>
+            <span class="grow"></span>
+            <button on:click=move |_| taught.set(None)>"Close"</button>
+            <button class="primary" data-testid="apply-profile" on:click=move |_| if apply.run(()) { taught.set(None) }>"Apply"</button>
+        </div>
+    }
+}
+
+/// The words with the drafted measures, or what is wrong with one. Empty drafts are dropped.
+fn finish(
+    mut words: TableWords,
+    drafts: &[MeasureDraft],
+    table: &Table,
+) -> Result<TableWords, String> {
+    words.measures.clear();
+    for (name, measure) in drafts.iter().map(RwSignal::get_untracked) {
+        if name.is_empty() != measure.formula.is_empty() {
+            return Err("A measure needs both a name and a formula.".to_owned());
+        }
+        if !name.is_empty() && words.measures.insert(name.clone(), measure).is_some() {
+            return Err(format!("Two measures are called “{name}”."));
+        }
+    }
+    let fault = words.faults(table).next();
+    fault.map_or(Ok(words), |(name, why)| {
+        Err(format!("The measure “{name}” cannot be used: {why}."))
+    })
+}
+
+fn filled(text: String) -> Option<String> {
+    Some(text).filter(|text| !text.is_empty())
+}
+
+fn items(text: &str, separators: &[char]) -> Vec<String> {
+    text.split(separators).filter_map(|item| filled(item.trim().to_owned())).collect()
+}
+
+fn synonyms(text: &str) -> Vec<String> {
+    items(text, &[',', '，', '、'])
+}
+
+fn text_box(
+    label: &'static str,
+    hint: &'static str,
+    value: String,
+    set: impl Fn(String) + 'static,
+) -> impl IntoView {
+    view! { <input aria-label=label placeholder=hint prop:value=value on:input=move |event| set(event_target_value(&event).trim().to_owned()) /> }
+}
+
+fn column_row(column: &Column, words: RwSignal<TableWords>) -> impl IntoView + use<> {
+    let own = words.read_untracked().columns.get(&column.name).cloned().unwrap_or_default();
+    let name = StoredValue::new(column.name.clone());
+    let change = move |edit: &dyn Fn(&mut ColumnWords)| {
+        edit(words.write().columns.entry(name.get_value()).or_default())
+    };
+    let option = |(rollup, label): (Option<Rollup>, &'static str)| view! { <option selected=rollup == own.rollup>{label}</option> };
+    let options = ROLLUPS.map(option).collect_view();
+    let set_rollup = move |event| {
+        let chosen = ROLLUPS.into_iter().find(|(_, label)| *label == event_target_value(&event));
+        change(&|it| it.rollup = chosen.and_then(|(rollup, _)| rollup));
+    };
+    let is_number = column.kind == ColumnType::Number;
+    view! {
+        <li role="group" aria-label=name.get_value() data-testid="column-words">
+            <strong class="clipped">{name.get_value()}</strong>
+            {text_box("Synonyms", "Other names, with commas", own.synonyms.join(", "), move |text| change(&|it| it.synonyms = synonyms(&text)))}
+            {text_box("Unit", "Unit", own.unit.unwrap_or_default(), move |text| change(&|it| it.unit = filled(text.clone())))}
+            <select aria-label="With no aggregate named" disabled=!is_number on:change=set_rollup>{options}</select>
+            {text_box("Description", "Description", own.description.unwrap_or_default(), move |text| change(&|it| it.description = filled(text.clone())))}
+        </li>
+    }
+}
+
+fn measure_row(draft: MeasureDraft) -> impl IntoView {
+    let (name, own) = draft.get_untracked();
+    view! {
+        <li role="group" aria-label="Measure" data-testid="measure-words">
+            {text_box("Name", "Name", name, move |text| draft.write().0 = text)}
+            {text_box("Synonyms", "Other names, with commas", own.synonyms.join(", "), move |text| draft.write().1.synonyms = synonyms(&text))}
+            {text_box("Unit", "Unit", own.unit.unwrap_or_default(), move |text| draft.write().1.unit = filled(text))}
+            <span class="muted">"is"</span>
+            {text_box("Formula", "sum(\"Revenue\") / sum(\"Quantity\")", own.formula, move |text| draft.write().1.formula = text)}
+        </li>
+    }
+}

@@ -1,0 +1,78 @@
+//! One figure for two values or periods, with the gap between the two.
+
+use super::outline::Outline;
+use super::{Outcome, Parser, Problem, require};
+use crate::intent::{Condition, Intent, Measure, Operator, Period, SortKey};
+use crate::lexicon::Keyword::{Change, Difference, Share, Trend, YearAgo};
+
+pub(super) struct Sides {
+    /// What is measured, then what it is set against.
+    conditions: [Condition; 2],
+    /// Whether a percentage was asked for, and not an amount.
+    in_percent: bool,
+}
+
+impl Parser<'_> {
+    /// Takes the two things that a difference, or a change with no timeline, is between.
+    pub(super) fn take_sides(&mut self, outline: &mut Outline) -> Outcome<Option<Sides>> {
+        let is_change = outline.says(Change)
+            && !outline.says(Trend)
+            && !outline.says(YearAgo)
+            && outline.dimensions().iter().all(|it| it.grain.is_none());
+        let sides = |condition: &Condition| match condition {
+            Condition::OneOf(at, values) if values.len() == 2 && outline.says(Difference) => {
+                Some([0, 1].map(|side| Condition::OneOf(at.clone(), vec![values[side].clone()])))
+            }
+            _ => {
+                let [earlier, later] = two_periods(&condition.periods(), &self.range_ends)?;
+                Some(
+                    [later, earlier]
+                        .map(|it| Condition::During(condition.columns()[0].clone(), it)),
+                )
+            }
+        };
+        let found = outline
+            .filters
+            .iter()
+            .enumerate()
+            .find_map(|(at, it)| Some((at, sides(&it.it.condition)?)));
+        let Some((at, conditions)) = found.filter(|_| is_change || outline.says(Difference)) else {
+            return require(!outline.says(Difference)).map(|()| None);
+        };
+        let in_percent = outline.says(Share) || !outline.says(Difference);
+        outline.filters.remove(at);
+        outline.words.retain(|word| ![Change, Difference, Share].contains(&word.it));
+        Ok(Some(Sides { conditions, in_percent }))
+    }
+}
+
+/// Two named periods, or the two ends of "from 2023 to 2025", in their order.
+fn two_periods(periods: &[Period], range_ends: &Option<[Period; 2]>) -> Option<[Period; 2]> {
+    match *periods {
+        [first, second] => {
+            Some(if first.start < second.start { [first, second] } else { [second, first] })
+        }
+        [_] => *range_ends,
+        _ => None,
+    }
+}
+
+impl Sides {
+    pub(super) fn compare(self, intent: &mut Intent) -> Outcome<()> {
+        let [measure] = &intent.measures[..] else { return Err(Problem::Unclear) };
+        let is_plain = measure.parts().len() == 1
+            || matches!(measure, Measure::Ratio { .. } | Measure::Combined { .. });
+        require(is_plain && !intent.lists_rows() && intent.thresholds.is_empty())?;
+        let [this, base] = self.conditions.map(|it| Measure::Where(Box::new(measure.clone()), it));
+        let parts = Box::new([this.clone(), base.clone()]);
+        let gap = Measure::Combined { name: None, operator: Operator::Minus, parts };
+        let parts = Box::new([gap.clone(), base.clone()]);
+        let percent = Measure::Ratio { concept: None, parts, percent: true };
+        if let Some(order) = &mut intent.order {
+            order.key = SortKey::Measure(if self.in_percent { &percent } else { &gap }.clone());
+        }
+        intent.measures = vec![this, base, gap];
+        intent.measures.extend(self.in_percent.then_some(percent));
+        Ok(())
+    }
+}

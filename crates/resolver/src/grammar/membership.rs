@@ -1,0 +1,98 @@
+//! Things that are picked by all of their rows: "has both", "has no", "has any".
+
+use asktab_protocol::ColumnRef;
+
+use super::outline::Outline;
+use super::{Outcome, Parser, Problem, penalty, require};
+use crate::intent::{Bound, Comparator, Condition, Dimension, Intent, Measure, Shape};
+use crate::lexicon::Keyword::{Both, Not};
+use crate::schema::Figure::Settled;
+use crate::schema::path;
+
+impl Parser<'_> {
+    /// "Customers who bought both tea and coffee" have two of the two products.
+    pub(super) fn require_both(&mut self, outline: &mut Outline) -> Outcome<()> {
+        let picks_things = match &outline.figures[..] {
+            [] => !outline.subjects.is_empty(),
+            [only] => matches!(only.it, Settled(Measure::Distinct(_))),
+            _ => false,
+        };
+        if !outline.says(Both) || !picks_things {
+            return require(!outline.says(Both) || !outline.figures.is_empty());
+        }
+        let listed = outline.filters.iter_mut().find(|filter| filter.it.apart.is_some());
+        let listed = &mut listed.ok_or(Problem::Unclear)?.it;
+        let count = match &listed.condition {
+            Condition::OneOf(_, values) => values.len(),
+            condition => condition.periods().len(),
+        };
+        let kinds = Measure::Distinct(listed.apart.take().ok_or(Problem::Unclear)?);
+        outline.comparisons.push((Settled(kinds), Bound::Number(Comparator::Equal, count as f64)));
+        Ok(())
+    }
+
+    /// Restates a question about things that have, or lack, certain rows of this table.
+    pub(super) fn by_membership(
+        &mut self,
+        outline: &Outline,
+        intent: &Intent,
+    ) -> Outcome<Option<Intent>> {
+        let lacks = outline.says(Not) || self.check_denials(outline, intent).is_err();
+        if !lacks && self.check_joins(intent).is_ok() {
+            return Ok(None);
+        }
+        let failure = if lacks { Problem::Unclear } else { Problem::NoJoin };
+        self.penalty += penalty::RESTATED;
+        self.restate(outline, intent, lacks).map(Some).ok_or(failure)
+    }
+
+    fn restate(&self, outline: &Outline, intent: &Intent, lacks: bool) -> Option<Intent> {
+        let catalog = self.scope.schema.catalog;
+        let mut outer = Intent { filters: Vec::new(), ..intent.clone() };
+        let shown: Vec<ColumnRef> = outer.columns().into_iter().cloned().collect();
+        let first = shown.first()?;
+        let counts_rows =
+            intent.all_measures().flat_map(Measure::parts).any(|it| *it == Measure::Rows);
+        if counts_rows
+            || intent.shape == Shape::WholeRows
+            || shown.iter().any(|it| it.table != first.table)
+        {
+            return None;
+        }
+        let links = path(catalog, &intent.table, &first.table)?;
+        let (key, pointer) = match links.last() {
+            Some(link) => (&link.to, &link.from),
+            None => (lacks && shown.iter().all(|it| it == first)).then_some((first, first))?,
+        };
+        let denied: Vec<_> =
+            outline.filters.iter().filter(|it| it.it.denied).map(|it| &it.it.condition).collect();
+        let mut inner = vec![Condition::Blank(pointer.clone()).negated()];
+        let mut turned = usize::from(outline.says(Not));
+        for filter in intent.filters.iter().cloned() {
+            let is_of_thing =
+                |at: &&ColumnRef| if links.is_empty() { *at == key } else { at.table == key.table };
+            if filter.columns().iter().all(is_of_thing) {
+                outer.filters.push(filter);
+            } else if lacks && denied.contains(&&filter) {
+                turned += 1;
+                inner.push(filter.negated());
+            } else if lacks && !outline.says(Not) && filter.periods().is_empty() {
+                // "bought tea but not coffee".
+                let has = self.among(key, pointer, vec![filter]);
+                outer.filters.push(has);
+            } else {
+                inner.push(filter);
+            }
+        }
+        let has = self.among(key, pointer, inner);
+        outer.filters.push(if lacks { has.negated() } else { has });
+        outer.table.clone_from(&first.table);
+        (turned == usize::from(lacks)).then_some(outer)
+    }
+
+    fn among(&self, key: &ColumnRef, pointer: &ColumnRef, filters: Vec<Condition>) -> Condition {
+        let (table, dimensions) = (self.scope.table.name.clone(), vec![Dimension::plain(pointer)]);
+        let listed = Intent { table, shape: Shape::Rows, dimensions, filters, ..Intent::default() };
+        Condition::Among(key.clone(), Box::new(listed))
+    }
+}
