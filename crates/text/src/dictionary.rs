@@ -56,6 +56,13 @@ pub fn senses(term: &[Word]) -> Vec<Sense> {
     DICTIONARY.senses(term).to_vec()
 }
 
+pub fn is_country(term: &[Word]) -> bool {
+    let countries = FILES[2].split("\n# ").find(|section| section.starts_with("Countries"));
+    senses(term)
+        .iter()
+        .any(|sense| countries.is_some_and(|it| it.lines().any(|line| line == *sense)))
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

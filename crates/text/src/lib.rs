@@ -12,7 +12,7 @@ mod stem;
 mod terms;
 mod words;
 
-pub use dictionary::{Glossary, LONGEST_TERM, Sense, senses};
+pub use dictionary::{Glossary, LONGEST_TERM, Sense, is_country, senses};
 pub use fold::fold;
 pub use format::{format_number, format_value};
 pub use index::ValueIndex;

@@ -197,8 +197,9 @@ impl<'a> Parser<'a> {
         intent.dimensions = outline.dimensions();
         for figure in &outline.figures {
             let measure = self.settle(&figure.it)?;
-            require(!intent.measures.contains(&measure))?;
-            intent.measures.push(measure);
+            if !intent.measures.contains(&measure) {
+                intent.measures.push(measure);
+            }
         }
         if intent.measures.is_empty() && intent.shape == Shape::Groups {
             for (measure, _) in &intent.thresholds {

@@ -41,15 +41,18 @@ impl<'a> Parser<'a> {
         intent: &Intent,
     ) -> Outcome<Option<ChartKind>> {
         // One figure makes no chart, so the breakdown was left unsaid.
+        let is_correlation = matches!(intent.measures[..], [Measure::Correlation(..)]);
+        let is_drawable = is_correlation
+            || intent.lists_rows()
+            || !(intent.dimensions.is_empty() || intent.measures.is_empty());
         require(
-            asked.is_none()
-                || !intent.dimensions.is_empty()
-                || intent.measures.len() != 1
-                || matches!(intent.measures[0], Measure::Correlation(..)),
+            is_drawable
+                || !self.asks_for_chart()
+                || (asked.is_some()
+                    && intent.measures.len() > 1
+                    && !self.source.iter().any(|it| matches!(it, Column(it) if it.holds_kinds()))),
         )?;
-        let is_points = intent.lists_rows()
-            || matches!(intent.measures[..], [Measure::Correlation(..)])
-            || intent.measures.len() > 1;
+        let is_points = intent.lists_rows() || is_correlation || intent.measures.len() > 1;
         require(asked != Some(ChartKind::Scatter) || is_points)?;
         // Two figures for each row are points; anything else that is drawn is grouped.
         require(

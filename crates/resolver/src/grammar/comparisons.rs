@@ -45,9 +45,20 @@ impl<'a> Parser<'a> {
             [Key(word), number, ..] if let Some(number) = number.number() => {
                 bound(2, intent::Bound::Number(comparator(*word)?, number))
             }
-            // "above age 30".
+            // "20岁以上".
+            [Number(number), Column(field), Key(word @ (OrMore | OrLess)), ..]
+                if field.role.is_measure() =>
+            {
+                let bound = intent::Bound::Number(comparator(*word)?, *number);
+                Some(Step::Replace(3, vec![Column(field), Bound(bound, false)]))
+            }
+            [Number(number), noun, Key(word @ (OrMore | OrLess)), ..] if noun.is_noun() => {
+                let bound = intent::Bound::Number(comparator(*word)?, *number);
+                Some(Step::Replace(3, vec![Bound(bound, false), noun.clone()]))
+            }
+            // "above age 30", "a greater weight than 10".
             [Key(word @ (Greater | Less)), Column(field), Number(number), after @ ..]
-                if field.name.is("age")
+                if field.role.is_measure()
                     && !matches!(after.first(), Some(Key(To | Dash | OrMore | OrLess))) =>
             {
                 let bound = intent::Bound::Number(comparator(*word)?, *number);
@@ -74,7 +85,9 @@ impl<'a> Parser<'a> {
                     direction(*word).is_some() || matches!(word, To | Dash | OrMore | OrLess)
                 });
                 let equal = Bound(intent::Bound::Number(Comparator::Equal, *number), false);
-                (field.is_number() && (is_label || is_category) && !is_limit)
+                let is_year = *number >= 1800.0
+                    && field.range().is_some_and(|(low, high)| !(low..=high).contains(number));
+                (field.is_number() && (is_label || is_category) && !is_limit && !is_year)
                     .then(|| Step::Replace(2, vec![Column(field), equal]))
             }
             _ => None,
@@ -101,6 +114,24 @@ impl<'a> Parser<'a> {
                 ..,
             ] if is_key(key) && !self.source.contains(&Key(Equal)) => {
                 (2, schema::Figure::Bare(schema::Operand::of(field)), bound.clone(), false)
+            }
+            [Key(By), subject, Bound(..), ..]
+                if tested(subject).is_some()
+                    && !self
+                        .source
+                        .iter()
+                        .any(|it| matches!(it, Key(word) if direction(*word).is_some())) =>
+            {
+                return Some(Step::Replace(1, Vec::new()));
+            }
+            // "门店的订单超过30笔".
+            [counted, Bound(bound, false), after @ ..]
+                if self.setting.pack.mass_nouns
+                    && (matches!(counted, Table(_)) || is_key(counted))
+                    && self.source.iter().find(|it| it.is_noun()) != Some(counted)
+                    && !after.first().is_some_and(is_countable) =>
+            {
+                (2, schema::Figure::Settled(self.count_of(counted)?), bound.clone(), false)
             }
             // "earn more than 100k".
             [Hint(operand), Bound(bound, false), ..] if operand.role == Role::Level => {

@@ -10,8 +10,7 @@ use crate::schema::{Field, Name, Operand, Role};
 
 impl<'a> Parser<'a> {
     pub(super) fn count(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
-        let sells =
-            self.source.iter().any(|it| matches!(it, Hint(hint) if hint.role == Role::Count));
+        let sells = self.sells();
         let (count, measure) = match nodes {
             [Key(Sum | Total), Key(Count), ..]
             | [Key(Count), Key(Sum | Total | All | Count), ..] => {

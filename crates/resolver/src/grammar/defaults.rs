@@ -1,14 +1,13 @@
 //! What a question leaves unsaid: its subject, its measure, or how that is aggregated.
 
 use super::outline::{Outline, Placed};
-use super::{Outcome, Parser, Problem, penalty, require};
-use crate::intent::{Aggregate, Dimension, Grain, Measure};
-use crate::lexicon::ConceptRole;
+use super::{Node, Outcome, Parser, Problem, penalty, require};
+use crate::intent::{Aggregate, Condition, Dimension, Grain, Measure};
 use crate::lexicon::Keyword::*;
+use crate::lexicon::{CONCEPTS, ConceptRole};
 use crate::schema::Figure::{self, Bare, Settled};
 use crate::schema::{Field, Role};
 use crate::wording::quantity_name;
-use asktab_protocol::ColumnRef;
 
 impl<'a> Parser<'a> {
     /// The subject of "who", "where", "when" and «что продаётся лучше всего».
@@ -72,13 +71,7 @@ impl<'a> Parser<'a> {
             require(!is_netted)?;
             self.penalty += penalty::UNLIKELY_HINT * i32::from(is_money != outline.says(HowMuch));
         }
-        let is_goods = |at: &&ColumnRef| {
-            self.scope
-                .field(at)
-                .is_some_and(|it| it.has_concept_role(ConceptRole::Goods) || it.name.is("category"))
-        };
-        let names_goods =
-            outline.filters.iter().any(|it| it.it.condition.columns().iter().any(is_goods));
+        let names_goods = outline.filters.iter().any(|it| self.is_about_goods(&it.it.condition));
         // In "how much does tea cost" the cost is a verb, and asks for the price.
         let is_cost = |it: &Placed<Figure>| Some(&it.it) == self.scope.figure("cost").as_ref();
         require(
@@ -87,7 +80,12 @@ impl<'a> Parser<'a> {
                 && self.scope.has("price")
                 && outline.figures.iter().any(is_cost)),
         )?;
-        if let Some(at) = outline.place_of(Count) {
+        // "How many in each city? List the count."
+        let is_counted = outline
+            .figures
+            .iter()
+            .any(|it| matches!(it.it, Settled(Measure::Rows | Measure::Distinct(_))));
+        if let Some(at) = outline.place_of(Count).filter(|_| !is_counted) {
             let is_alone = outline.figures.is_empty();
             require(
                 outline.figures.iter().all(|it| it.at.abs_diff(at) > 1)
@@ -132,6 +130,26 @@ impl<'a> Parser<'a> {
         }
         require(!wants_figure || !outline.figures.is_empty())?;
         self.apply_aggregates(outline)
+    }
+
+    pub(super) fn is_about_goods(&self, condition: &Condition) -> bool {
+        let is_goods =
+            |it: &Field| it.has_concept_role(ConceptRole::Goods) || it.name.is("category");
+        condition.columns().iter().any(|at| self.scope.field(at).is_some_and(is_goods))
+    }
+
+    pub(super) fn is_person(&self, noun: &Node) -> bool {
+        let concepts = match noun {
+            Node::Column(field) => &field.name.concepts,
+            Node::Table(table) => &self.scope.schema.name_of(table).concepts,
+            _ => return false,
+        };
+        concepts.iter().any(|it| CONCEPTS.role(it) == Some(ConceptRole::Person))
+    }
+
+    /// Whether a verb such as "sold" speaks of units.
+    pub(super) fn sells(&self) -> bool {
+        self.source.iter().any(|it| matches!(it, Node::Hint(hint) if hint.role == Role::Count))
     }
 
     fn apply_aggregates(&mut self, outline: &mut Outline) -> Outcome<()> {
@@ -218,7 +236,15 @@ impl<'a> Parser<'a> {
             Bare(operand) => operand,
         };
         // A chart of an unknown figure is likelier of its level than of its total.
-        let may_add = operand.role == Role::Number && !self.asks_for_chart();
+        // Nor are the weights of things that each have a name likely to be added up.
+        let is_trait = |at| {
+            self.scope.field(at).is_some_and(|it| {
+                ["weight", "length", "duration"].iter().any(|concept| it.name.is(concept))
+            })
+        };
+        let describes = self.scope.schema.label_of(self.scope.table).is_some()
+            && operand.quantity.columns().into_iter().all(is_trait);
+        let may_add = operand.role == Role::Number && !self.asks_for_chart() && !describes;
         if operand.role.is_amount() || (may_add && self.forks.either()) {
             return Ok(operand.sum());
         }

@@ -2,7 +2,7 @@
 
 use super::outline::Outline;
 use super::{Outcome, Parser, Problem, require};
-use crate::intent::{Condition, Intent, Measure, Operator, Period, SortKey};
+use crate::intent::{Condition, Grain, Intent, Measure, Operator, Period, SortKey};
 use crate::lexicon::Keyword::{Change, Difference, Share, Trend, YearAgo};
 
 pub(super) struct Sides {
@@ -17,14 +17,19 @@ impl Parser<'_> {
     pub(super) fn take_sides(&mut self, outline: &mut Outline) -> Outcome<Option<Sides>> {
         let is_change = outline.says(Change)
             && !outline.says(Trend)
-            && !outline.says(YearAgo)
             && outline.dimensions().iter().all(|it| it.grain.is_none());
         let sides = |condition: &Condition| match condition {
             Condition::OneOf(at, values) if values.len() == 2 && outline.says(Difference) => {
                 Some([0, 1].map(|side| Condition::OneOf(at.clone(), vec![values[side].clone()])))
             }
             _ => {
-                let [earlier, later] = two_periods(&condition.periods(), &self.range_ends)?;
+                let [earlier, later] = match condition.periods()[..] {
+                    [Period { start: Some(start), end: Some(end) }] if outline.says(YearAgo) => [
+                        Period::new(Grain::Year.shift(start, -1)?, Grain::Year.shift(end, -1)?),
+                        Period::new(start, end),
+                    ],
+                    ref periods => two_periods(periods, &self.range_ends)?,
+                };
                 Some(
                     [later, earlier]
                         .map(|it| Condition::During(condition.columns()[0].clone(), it)),
@@ -41,7 +46,7 @@ impl Parser<'_> {
         };
         let in_percent = outline.says(Share) || !outline.says(Difference);
         outline.filters.remove(at);
-        outline.words.retain(|word| ![Change, Difference, Share].contains(&word.it));
+        outline.words.retain(|word| ![Change, Difference, Share, YearAgo].contains(&word.it));
         Ok(Some(Sides { conditions, in_percent }))
     }
 }

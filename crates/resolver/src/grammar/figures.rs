@@ -43,12 +43,14 @@ impl node::Extreme {
 }
 
 fn limit(number: f64) -> Option<u32> {
-    (number.fract() == 0.0 && (1.0..=1e6).contains(&number)).then_some(number as u32)
+    (number.fract() == 0.0 && (1.0..=1e6).contains(&number) && !(1900.0..2100.0).contains(&number))
+        .then_some(number as u32)
 }
 
 impl<'a> Parser<'a> {
     pub(super) fn extreme(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         let word_of = |node: &Node| match *node {
+            Key(Last) if self.setting.pack.noun_last => None,
             Key(Last | Past) => Some(Latest),
             Ordinal(1) => Some(Earliest),
             Key(word) => direction(word).map(|_| word),

@@ -37,15 +37,26 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn value_list(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
-        match nodes {
-            [Values(first), Key(link @ (And | Or | Comma | Versus)), Values(second), ..]
-                if first.field == second.field =>
-            {
-                let values = [&first.values[..], &second.values].concat();
-                reduce(3, Values(node::Values { field: first.field, values, apart: *link != Or }))
+        let may_omit_link = self.setting.pack.mass_nouns || self.source.contains(&Key(Compare));
+        let (count, first, link, second) = match nodes {
+            [Values(first), Key(link @ (And | Or | Comma | Versus)), Values(second), ..] => {
+                (3, first, *link, second)
             }
-            _ => None,
+            // "bought tea and bought coffee".
+            [Values(first), Key(link @ (And | Or)), Hint(_), Values(second), ..] => {
+                (4, first, *link, second)
+            }
+            [Values(first), Hint(_), Values(second), ..] if may_omit_link => {
+                (3, first, And, second)
+            }
+            [Values(first), Values(second), ..] if may_omit_link => (2, first, And, second),
+            _ => return None,
+        };
+        if first.field != second.field || second.values.iter().any(|it| first.values.contains(it)) {
+            return None;
         }
+        let values = [&first.values[..], &second.values].concat();
+        reduce(count, Values(node::Values { field: first.field, values, apart: link != Or }))
     }
 
     pub(super) fn value_filter(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
@@ -66,6 +77,41 @@ impl<'a> Parser<'a> {
         match nodes {
             [Column(field), Key(Label), Key(Contains | StartsWith | EndsWith), ..] => {
                 reduce(2, Column(field))
+            }
+            // "contain the letter w in their description".
+            [
+                test @ Key(Contains | StartsWith | EndsWith),
+                text @ Quoted(_),
+                column @ Column(_),
+                ..,
+            ] => {
+                let Step::Replace(_, made) =
+                    self.text_filter(&[column.clone(), test.clone(), text.clone()])?
+                else {
+                    return None;
+                };
+                Some(Step::Replace(3, made))
+            }
+            [
+                noun @ Table(table),
+                test @ Key(Contains | StartsWith | EndsWith),
+                text @ Quoted(_),
+                after @ ..,
+            ]
+            | [
+                noun @ Table(table),
+                Key(Label),
+                test @ Key(Contains | StartsWith | EndsWith),
+                text @ Quoted(_),
+                after @ ..,
+            ] if !matches!(after.first(), Some(Column(_))) => {
+                let label = Column(self.scope.schema.label_of(table)?);
+                let Step::Replace(_, made) =
+                    self.text_filter(&[label, test.clone(), text.clone()])?
+                else {
+                    return None;
+                };
+                Some(Step::Replace(nodes.len() - after.len(), [vec![noun.clone()], made].concat()))
             }
             [Column(field), Key(Not), test @ Key(Contains | StartsWith | EndsWith | Blank), ..] => {
                 Some(Step::Replace(3, vec![Key(Except), Column(field), test.clone()]))
@@ -141,7 +187,11 @@ impl<'a> Parser<'a> {
                 let links = self.scope.schema.catalog.links.iter();
                 let links =
                     links.filter(|it| it.from.table == other.name && self.scope.owns(&it.to));
-                let link = self.forks.pick(links)?;
+                // Between a link table and the subject, it is the subject that lacks something.
+                let is_between =
+                    self.first_table().is_some_and(|it| it.name != self.scope.table.name)
+                        && self.scope.key_of(other).is_some();
+                let link = self.forks.pick(links.filter(|_| !is_between))?;
                 reduce(2, Node::filter(Condition::Unlinked(link.clone())))
             }
             _ => None,
@@ -175,11 +225,22 @@ impl<'a> Parser<'a> {
     /// Moves filters and verbs out from between a word and its object: "average Astana revenue".
     pub(super) fn hoist(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         match nodes {
+            // "how many kettles did customers buy" counts no customers.
+            [Key(Count), Filter(filter), noun, ..]
+                if self.is_person(noun)
+                    && self.is_about_goods(&filter.condition)
+                    && self.sells() =>
+            {
+                Some(Step::Replace(3, vec![Key(Count), nodes[1].clone()]))
+            }
             [
                 word @ (Key(Count | Distinct | Average | Median | Sum | Total) | Extreme(_)),
                 aside @ (Filter(_) | Hint(_)),
+                object,
                 ..,
-            ] => Some(Step::Replace(2, vec![aside.clone(), word.clone()])),
+            ] if !matches!(object, Key(And | Comma)) => {
+                Some(Step::Replace(2, vec![aside.clone(), word.clone()]))
+            }
             _ => None,
         }
     }

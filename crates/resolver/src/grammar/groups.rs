@@ -15,6 +15,15 @@ impl<'a> Parser<'a> {
             {
                 reduce(2, Column(field))
             }
+            // "each type of pet".
+            [Key(Kind), Table(table), ..] | [Table(table), Key(Kind), ..] => {
+                let mut kinds = self
+                    .scope
+                    .fields
+                    .iter()
+                    .filter(|it| it.at.table == table.name && it.name.head() == Some("type"));
+                reduce(2, Column(kinds.next().filter(|_| kinds.next().is_none())?))
+            }
             [Key(Label), Table(table), ..] | [Table(table), Key(Label), ..] => {
                 reduce(2, Column(self.scope.schema.label_of(table)?))
             }

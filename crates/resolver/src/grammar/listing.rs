@@ -88,7 +88,12 @@ impl<'a> Parser<'a> {
                 && self.scope.field(&it.column).is_some_and(|it| it.variety() >= 0.5)
         };
         let own_columns = intent.dimensions.iter().filter(|it| self.scope.owns(&it.column)).count();
+        let asks_which =
+            matches!(self.source[..], [Node::Key(Which), Node::Column(_), Node::Table(_), ..])
+                && !self.source.contains(&Node::Key(Equal))
+                && self.setting.pack.head_first;
         let is_of_rows = outline.rows.is_some_and(follows_columns)
+            && !asks_which
             && (own_columns > 1 || intent.dimensions.iter().any(mostly_differs));
         is_plain && !outline.subjects.is_empty() && (is_of_rows || self.picks_row(outline))
     }

@@ -3,7 +3,7 @@
 use asktab_protocol::ColumnRef;
 
 use super::outline::Outline;
-use super::{Outcome, Parser, Problem, penalty, require};
+use super::{Node, Outcome, Parser, Problem, penalty, require};
 use crate::intent::{Bound, Comparator, Condition, Dimension, Intent, Measure, Shape};
 use crate::lexicon::Keyword::{Both, Not};
 use crate::schema::Figure::Settled;
@@ -62,6 +62,8 @@ impl Parser<'_> {
         let links = path(catalog, &intent.table, &first.table)?;
         let (key, pointer) = match links.last() {
             Some(link) => (&link.to, &link.from),
+            // Those that no row points at are in the other table.
+            None if catalog.links.iter().any(|link| link.from == *first) => return None,
             None => (lacks && shown.iter().all(|it| it == first)).then_some((first, first))?,
         };
         let denied: Vec<_> =
@@ -83,6 +85,11 @@ impl Parser<'_> {
             } else {
                 inner.push(filter);
             }
+        }
+        let is_named = self.source.contains(&Node::Table(self.scope.table)) || outline.says(Not);
+        let is_telling = inner.len() > 1 || (is_named && !links.is_empty());
+        if !is_telling || inner.iter().any(|it| matches!(it, Condition::Unlinked(_))) {
+            return None;
         }
         let has = self.among(key, pointer, inner);
         outer.filters.push(if lacks { has.negated() } else { has });

@@ -27,6 +27,7 @@ mod outline;
 mod ranking;
 mod sketch;
 mod sorting;
+mod tidy;
 mod time;
 mod transforms;
 
@@ -163,6 +164,7 @@ impl<'a> Parser<'a> {
         mut nodes: Vec<Node<'a>>,
         read: fn(&mut Self, Vec<Node<'a>>) -> Outcome<Asked>,
     ) -> Outcome<Reading> {
+        self.in_units(&mut nodes)?;
         self.apply(&mut nodes, &[Self::tidy, Self::loose_axis, Self::hours, Self::spot]);
         self.settle_years(&mut nodes)?;
         self.apply(
@@ -240,39 +242,6 @@ impl<'a> Parser<'a> {
                     None => at += 1,
                 }
             }
-        }
-    }
-
-    fn tidy(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
-        use crate::lexicon::Keyword::*;
-        use Node::{Column, Key, Number, Scale};
-        match nodes {
-            [Key(Comma), word @ Key(And | Or | Comma), ..] => reduce(2, word.clone()),
-            [Number(number), Scale(scale), ..] => {
-                reduce(2, Number((number * scale * 1e3).round() / 1e3))
-            }
-            [Key(Currency), number @ Number(_), ..] | [number @ Number(_), Key(Currency), ..] => {
-                reduce(2, number.clone())
-            }
-            // "energy by active power" only says what the energy is worked out from.
-            [Node::Figure(figure), Key(By), Column(field), ..]
-                if figure.bare().is_some_and(|it| it.quantity.columns() == [&field.at]) =>
-            {
-                reduce(3, nodes[0].clone())
-            }
-            [Key(Difference), Key(Between), rest @ ..]
-            | [Key(Correlation | Compare), Key(Between), rest @ ..]
-                if !matches!(rest.first(), Some(Number(_))) =>
-            {
-                reduce(2, nodes[0].clone())
-            }
-            [Key(Between), values @ Node::Values(_), ..] => reduce(2, values.clone()),
-            [Key(Pronoun), ..] => Some(Step::Replace(1, Vec::new())),
-            [Scale(scale), ..] => reduce(1, Number(*scale)),
-            [Number(number), Key(Share), ..] => reduce(2, Node::Percent(*number)),
-            [Column(first), Column(second), ..] if first == second => reduce(2, Column(first)),
-            [Node::ImpossibleDate, ..] => self.fail(Problem::NoSuchDate),
-            _ => None,
         }
     }
 

@@ -107,7 +107,7 @@ impl<'a> Node<'a> {
     }
 
     /// Any number or date that a row has, a measure or not.
-    pub(super) fn operand(&self) -> Option<Operand> {
+    pub fn operand(&self) -> Option<Operand> {
         match self {
             Self::Column(field) if field.is_number() || field.role == Role::Moment => {
                 Some(Operand::of(field))

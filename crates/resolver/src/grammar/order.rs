@@ -6,6 +6,7 @@ use super::figures::direction;
 use crate::intent::Grain;
 use crate::lexicon::Keyword::{self, *};
 use crate::lexicon::Pack;
+use crate::schema::Role;
 
 /// None where a word has nothing to govern.
 pub(super) fn canonical<'a>(typed: &[Node<'a>], pack: &Pack) -> Option<Vec<Node<'a>>> {
@@ -33,8 +34,9 @@ pub(super) fn canonical<'a>(typed: &[Node<'a>], pack: &Pack) -> Option<Vec<Node<
 
 /// Adds a node, unless it and the one before are one noun: "room type", "sales figures".
 fn absorb<'a>(nodes: &mut Vec<Node<'a>>, node: &Node<'a>) {
+    let is_each = matches!(nodes[..], [.., Key(Each), Key(Kind)]);
     let is_idle = |word: &Node, noun: &Node| match (word, noun) {
-        (Key(Kind), Column(field)) => field.holds_kinds(),
+        (Key(Kind), Column(field)) => field.holds_kinds() || (is_each && field.role == Role::Label),
         (Key(Kind), Values(_)) | (Unit(Grain::Day), Day(..)) => true,
         (Key(Magnitude), noun) => noun.figure().is_some(),
         (Table(_) | Column(_) | Figure(_), _) => word == noun,
@@ -231,7 +233,12 @@ fn front_subject(nodes: &mut [Node]) {
     let is_closing =
         |it: &Node| matches!(it, Key(Which | Who | HowMuch | List | Count | Comma | Each));
     let end = nodes.iter().rposition(|it| !is_closing(it)).map_or(0, |at| at + 1);
-    let Some(start) = list_start(&nodes[..end], noun_start) else {
+    // "...most stadium's name and capacity".
+    let owner =
+        nodes[..end].iter().rposition(|it| !matches!(it, Column(_) | Key(And | Comma | Label)));
+    let owner =
+        owner.filter(|&at| matches!(nodes[at], Table(_)) && nodes[..at].iter().any(is_clause));
+    let Some(start) = owner.or_else(|| list_start(&nodes[..end], noun_start)) else {
         return put_after_figure(nodes);
     };
     let start =
@@ -279,7 +286,8 @@ fn turn_counted(nodes: &mut [Node]) {
     let Some(at) = nodes.iter().position(|it| matches!(it, Key(Most | Fewest))) else { return };
     let Some((counted, before)) = nodes[..at].split_last() else { return };
     let has_subject = before.iter().any(|it| it.is_noun() || matches!(it, Key(Who | Where | When)));
-    let is_measured = nodes.iter().any(|it| it.figure().is_some() || *it == Key(Count));
+    let is_measured =
+        nodes.contains(&Key(Count)) || nodes[at..].iter().any(|it| it.figure().is_some());
     let is_marked =
         matches!(before.last(), Some(Key(Which | By | Each | Per) | Number(_) | Values(_)));
     let has_object = nodes.get(at + 1).is_some_and(Node::is_noun);

@@ -140,7 +140,13 @@ impl<'a> Parser<'a> {
             // "did not buy", "with no orders".
             Key(Not) => {
                 let is_of_rows = next.is_some_and(|it| {
-                    matches!(it, Hint(_) | Key(Rows)) || *it == Table(self.scope.table)
+                    let is_reached = |it: &asktab_protocol::Table| {
+                        self.scope.key_of(it).is_some()
+                            && self.first_table().is_some_and(|first| first.name != it.name)
+                    };
+                    matches!(it, Hint(_) | Key(Rows))
+                        || *it == Table(self.scope.table)
+                        || matches!(it, Table(it) if is_reached(it))
                 });
                 require(is_of_rows && !outline.says(Not))?;
                 outline.words.push(Placed { at, it: Not });
@@ -150,7 +156,8 @@ impl<'a> Parser<'a> {
                 require(!self.source.iter().any(|it| matches!(it, Year(_) | Month(_) | Day(..))))?
             }
             // After a noun they only open a clause: "stores where revenue is over 100".
-            Key(Who | Where | When | Which) if outline.names_something() => {}
+            Key(Which) if outline.names_something() => {}
+            Key(Who | Where | When) if outline.names_something() && next.is_some() => {}
             Key(word @ (Bar | Line | Pie | Scatter)) => outline.chart = chart_kind(*word),
             Key(
                 word @ (Who | Where | When | Which | List | All | Only | FollowUp | Count | HowMuch
@@ -204,6 +211,24 @@ impl<'a> Parser<'a> {
             && matches!(before, Some(Filter(_)))
             && matches!(noun, Table(_))
         {
+            return Ok(());
+        }
+        // "Shanghai stores' total profit" and "singers' average age" break nothing down.
+        let figure = nodes[at + 1..]
+            .iter()
+            .find(|it| !matches!(it, Key(HowMuch) | Hint(_) | Aggregate(_)))
+            .and_then(Node::figure);
+        let is_narrowed = matches!(before, Some(Filter(it)) if it.apart.is_none());
+        let is_owner = match (noun, figure) {
+            (Table(_), Some(schema::Figure::Settled(Measure::Of(..)))) => {
+                self.setting.pack.noun_last || is_narrowed
+            }
+            (Table(_) | Column(_), Some(figure)) => {
+                is_narrowed && figure.bare().is_none_or(|it| it.role.is_amount())
+            }
+            _ => false,
+        };
+        if is_owner && !ranks && !is_listed && !outline.says(List) && !outline.says(Which) {
             return Ok(());
         }
         if let Some(figure) = outline.figures.last().filter(|_| !ranks && !is_listed) {

@@ -170,7 +170,12 @@ impl<'a> Parser<'a> {
     fn ranking_key(&mut self, outline: &Outline, at: usize, extreme: &Extreme) -> Outcome<Figure> {
         let figures = &outline.figures;
         let named = outline.yardstick.and_then(|yardstick| figures.get(yardstick));
-        let nearest = figures.iter().find(|figure| figure.at > at).or(figures.last());
+        let beside = |place| figures.iter().find(|figure| figure.at == place);
+        let before = at.checked_sub(1).and_then(beside).filter(|_| self.setting.pack.mass_nouns);
+        let nearest = beside(at + 1)
+            .or(before)
+            .or(figures.iter().find(|figure| figure.at > at))
+            .or(figures.last());
         let key = match (named, &extreme.by, nearest) {
             // "cheapest product by revenue" has two keys; "best-selling" only suggests one.
             (Some(named), Some(by), _)

@@ -61,6 +61,7 @@ impl<'a> Parser<'a> {
         {
             nouns.extend(self.as_kinds(&figures.remove(at).0).map(|field| (Column(field), true)));
         }
+        let has_kinds = nouns.iter().any(|it| it.0.figure().is_some());
         let counted = self.take_counted(&mut nouns, figures.is_empty());
         let mut intent =
             Intent { table: self.scope.table.name.clone(), filters, ..Intent::default() };
@@ -75,7 +76,12 @@ impl<'a> Parser<'a> {
                 intent.dimensions.push(dimension);
             }
         }
-        if self.says(&[Trend]) && !intent.dimensions.iter().any(|it| self.is_time(it)) {
+        if (self.says(&[Trend])
+            || asked == Some(ChartKind::Line)
+                && intent.dimensions.len() < 2
+                && self.short_years().is_some())
+            && !intent.dimensions.iter().any(|it| self.is_time(it))
+        {
             intent
                 .dimensions
                 .insert(0, Dimension::plain(&self.short_years().ok_or(Problem::Unclear)?.at));
@@ -117,6 +123,7 @@ impl<'a> Parser<'a> {
             _ => {
                 // With no word of a chart, a question that the grammar cannot read is not guessed at.
                 let is_drawn = self.asks_for_chart()
+                    || has_kinds
                     || self.says(&[Versus])
                     || (self.says(&[Change])
                         && self.scope.clocks().iter().all(|it| it.role == Role::Year));
@@ -175,7 +182,7 @@ impl<'a> Parser<'a> {
                     | Kind | Magnitude | Count | Distinct | Change | Trend | Correlation | By
                     | Each | Per | Greater | Between | From | To | Bar | Line | Pie | Scatter
                     | Histogram | Plot | Distribution | Relation | XAxis | YAxis | BinWidth | Bins
-                    | Equal,
+                    | Equal | HowMuch,
                 ) => {}
                 _ => return Err(Problem::Unclear),
             }

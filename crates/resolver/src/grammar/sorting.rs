@@ -41,7 +41,20 @@ impl<'a> Parser<'a> {
                 }
                 SortKey::Measure(measure)
             }
-            None if direction.is_none() && outline.yardstick.is_none() => return Ok(()),
+            None if direction.is_none()
+                && (outline.yardstick.is_none()
+                    || self.asks_for_chart() && !intent.lists_rows()) =>
+            {
+                return Ok(());
+            }
+            // "acceleration by horsepower" sorts nothing.
+            None if direction.is_none()
+                && intent.lists_rows()
+                && intent.measures.len() == 2
+                && !outline.says(List) =>
+            {
+                return Err(Problem::Unclear);
+            }
             None => match (yardstick.or(intent.measures.first()), intent.dimensions.first()) {
                 (Some(measure), _) => SortKey::Measure(measure.clone()),
                 (None, Some(dimension)) => SortKey::Dimension(dimension.clone()),

@@ -257,6 +257,11 @@ impl<'a> Parser<'a> {
                 Periods(second, _),
                 ..,
             ] => reduce(3, Periods([&first[..], second].concat(), *link != Or)),
+            [Periods(first, _), Periods(second, _), ..]
+                if first[0].grain() == second[0].grain() =>
+            {
+                reduce(2, Periods([&first[..], second].concat(), true))
+            }
             // "weekends and weekdays" keeps every row, so its days can only be wanted apart.
             [
                 Weekdays(first, apart),

@@ -15,6 +15,10 @@ impl Parser<'_> {
     /// Adds the breakdown in time that "trend", "running" and "growth" imply.
     pub(super) fn supply_timeline(&mut self, outline: &mut Outline) -> Outcome<()> {
         let has_timeline = outline.dimensions().iter().any(|it| it.grain.is_some());
+        // "累计销售额是多少" asks for one figure.
+        if !has_timeline && outline.says(HowMuch) {
+            outline.words.retain(|word| word.it != Running);
+        }
         let is_bare_line = outline.chart == Some(ChartKind::Line)
             && outline.dimensions().is_empty()
             && outline.figures.len() == 1;
@@ -55,10 +59,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn transform(&mut self, outline: &Outline, intent: &mut Intent) -> Outcome<()> {
+        // "margin in percent".
+        let is_percent = matches!(intent.measures[..], [Measure::Ratio { percent: true, .. }]);
         let words: Vec<_> =
             [Share, Running, Change].into_iter().filter(|it| outline.says(*it)).collect();
         let word = match words[..] {
             [] => return Ok(()),
+            [Share] if is_percent => return Ok(()),
             [word] => word,
             [Share, Change] => Change,
             _ => return Err(Problem::Unclear),

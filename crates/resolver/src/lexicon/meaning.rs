@@ -77,6 +77,8 @@ pub enum Keyword {
     /// Adds nothing to the figure beside it: "sales figures".
     Magnitude,
     Both,
+    /// Turns sales into their quantity: "sales in units".
+    InUnits,
     Yes,
     No,
     /// Means nothing, but may be a value typed in lower case: "sales in the us".

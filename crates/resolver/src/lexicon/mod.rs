@@ -55,6 +55,9 @@ pub struct Pack {
     /// Whether a noun comes after the clause that describes it.
     #[serde(default)]
     pub noun_last: bool,
+    /// Whether nouns lack a plural, which elsewhere tells "sales" that are counted from their sum.
+    #[serde(default)]
+    pub mass_nouns: bool,
     /// Whether `*` stands for suffixes that `Word::find_roots` takes off, and for no other ending.
     #[serde(default)]
     suffixes: bool,

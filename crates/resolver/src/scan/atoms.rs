@@ -32,7 +32,16 @@ fn push_signs(question: &str, gap: std::ops::Range<usize>, atoms: &mut Vec<Word>
         let is_hyphen = sign == '-'
             && (before.ends_with(is_letter) && after.starts_with(char::is_alphanumeric)
                 || before.ends_with(char::is_numeric) && after.starts_with(is_letter));
-        if pair || !(sign.is_whitespace() || is_hyphen || IDLE_SIGNS.contains(sign)) {
+        // "v/s", "s/d".
+        let is_initial = |mut letters: Vec<char>| {
+            letters.resize(2, ' ');
+            is_letter(letters[0]) && !letters[1].is_alphanumeric()
+        };
+        let is_shorthand = sign == '/'
+            && is_initial(before.chars().rev().take(2).collect())
+            && is_initial(after.chars().take(2).collect());
+        if pair || !(sign.is_whitespace() || is_hyphen || is_shorthand || IDLE_SIGNS.contains(sign))
+        {
             atoms.push(Word::new(span.clone(), fold(&question[span])));
         }
     }

@@ -121,7 +121,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// "horse power" for "Horsepower", "miles per gallon" for "MPG", "accelerate" for "Accel".
-    fn abbreviated(&self, name: &Name) -> Vec<(Range<usize>, i32)> {
+    pub(super) fn abbreviated(&self, name: &Name) -> Vec<(Range<usize>, i32)> {
         let [header] = &name.words[..] else { return Vec::new() };
         let (atoms, length) = (&self.question.atoms, header.folded.len());
         let is_word = !name.terms[0].senses.is_empty();

@@ -62,6 +62,27 @@ impl<'a> Scanner<'a> {
         edges
     }
 
+    /// The word beside "starts with", or before "in the name", as text to search for.
+    pub(super) fn bare_texts(&self, edges: &[Edge]) -> Vec<Edge<'a>> {
+        use Keyword::{Contains, EndsWith, StartsWith};
+        let place = |edge: &Edge| match edge.nodes[..] {
+            [Node::Key(Contains | StartsWith | EndsWith)] => Some(edge.atoms.end),
+            [Node::Behind(Contains | StartsWith | EndsWith), ..] => edge.atoms.start.checked_sub(1),
+            _ => None,
+        };
+        let places = edges.iter().filter_map(place).filter(|at| self.question.words.contains(at));
+        // "contain the word" is not a search for "the", though one for the letter "a" can be meant.
+        let is_text = |at: &usize| {
+            let is_grammar =
+                |it: &Edge| it.atoms.contains(at) && it.nodes.iter().all(Node::is_grammar);
+            let atom = &self.question.atoms[*at];
+            !atom.is_ideograph()
+                && (!edges.iter().any(is_grammar) || atom.folded.chars().count() == 1)
+        };
+        let text = |at: usize| vec![Node::Quoted(self.question.typed(at..at + 1).to_owned())];
+        places.filter(is_text).map(|at| Edge::new(at..at + 1, text(at), cost::BARE_TEXT)).collect()
+    }
+
     /// The readings of the number that `text` starts with: bytes used, nodes and cost.
     fn numbers(&self, text: &str, negative: bool) -> Vec<(usize, Vec<Node<'a>>, i32)> {
         let pack = self.question.pack;

@@ -43,6 +43,8 @@ pub mod cost {
     pub const WEAK: i32 = 11;
     pub const QUOTED: i32 = 9;
     pub const EVERYDAY_VALUE: i32 = 14;
+    /// A word to search for, typed without quotes.
+    pub const BARE_TEXT: i32 = 16;
     /// A reading that is further than this from the cheapest is too far-fetched to fall back on.
     pub const SLACK: i32 = 18;
 }
@@ -98,6 +100,8 @@ impl<'a> Lattice<'a> {
         edges.extend(numerals::days(&edges));
         edges.extend(scanner.values(matches, &edges));
         edges.extend(weak);
+        edges.extend(scanner.bare_texts(&edges));
+        drop_fragments(&mut edges, question);
         edges.sort_by_key(|edge| (edge.atoms.start, edge.cost));
         let mut distinct: Vec<Edge> = Vec::new();
         for edge in edges {
@@ -113,7 +117,11 @@ impl<'a> Lattice<'a> {
     pub fn meanings_at(&self, atom: usize) -> impl Iterator<Item = &Edge<'a>> {
         let has_test = self.edges.iter().any(|edge| {
             use Keyword::{Contains, EndsWith, StartsWith};
-            matches!(edge.nodes[..], [Node::Key(Contains | StartsWith | EndsWith)])
+            matches!(
+                edge.nodes[..],
+                [Node::Key(Contains | StartsWith | EndsWith)
+                    | Node::Behind(Contains | StartsWith | EndsWith)]
+            ) || edge.cost == cost::BARE_TEXT
         });
         let counts = move |edge: &Edge| has_test || !matches!(edge.nodes[..], [Node::Quoted(_)]);
         self.edges.iter().filter(move |edge| edge.atoms.contains(&atom) && counts(edge))
@@ -173,7 +181,7 @@ impl<'a> Scanner<'a> {
                 |it: &Edge| (start + 1..end).contains(&it.atoms.start) && it.atoms.end > end;
             !matches!(edge.nodes[..], [Node::Key(Keyword::OrMore | Keyword::OrLess)])
                 && edge.cost < cost::WEAK
-                // Chinese has no spaces, so a phrase may also be the ends of two others.
+                // Chinese has no spaces, so its phrases wait until all rivals are known.
                 && !self.question.atoms[start].is_ideograph()
                 && !edges.iter().any(overlaps)
         };
@@ -204,7 +212,12 @@ impl<'a> Scanner<'a> {
             Meaning::Number(number) => Node::Number(number),
             Meaning::Ordinal(number) => Node::Ordinal(number),
             Meaning::Scale(scale) => Node::Scale(scale),
-            Meaning::Noun(ref concept) => return likeliest(concept).collect(),
+            Meaning::Noun(ref concept) => {
+                let tables =
+                    self.scope.schema.tables().filter(|it| self.holds(it.0, it.1, concept));
+                let tables: Vec<_> = tables.map(|it| Node::Table(it.0)).collect();
+                return if tables.is_empty() { likeliest(concept).collect() } else { tables };
+            }
             Meaning::Hint(ref concept) => {
                 let operands = likeliest(concept).filter_map(|node| match node {
                     Node::Column(field) if field.role.is_measure() => Some(Operand::of(field)),
@@ -215,6 +228,33 @@ impl<'a> Scanner<'a> {
             }
         }]
     }
+}
+
+/// Drops the grammar words that are only part of something longer: of a quotation, or of a Chinese
+/// word that no other word cuts across.
+fn drop_fragments(edges: &mut Vec<Edge>, question: &Question) {
+    let crosses =
+        |a: &Range<usize>, b: &Range<usize>| a.start < b.start && b.start < a.end && a.end < b.end;
+    let is_firm = |edge: &&Edge| edge.cost <= cost::CONCEPT;
+    let is_word = |edge: &&Edge| {
+        question.atoms[edge.atoms.start].is_ideograph()
+            && !edges
+                .iter()
+                .filter(is_firm)
+                .any(|it| crosses(&it.atoms, &edge.atoms) || crosses(&edge.atoms, &it.atoms))
+    };
+    let words: Vec<_> =
+        edges.iter().filter(is_firm).filter(is_word).map(|it| it.atoms.clone()).collect();
+    let quoted = edges
+        .iter()
+        .filter(|it| it.cost == cost::QUOTED && matches!(it.nodes[..], [Node::Quoted(_)]));
+    let quoted: Vec<_> = quoted.map(|it| it.atoms.clone()).collect();
+    edges.retain(|edge| {
+        let is_particle = edge.nodes.is_empty()
+            || (edge.atoms.len() == 1 && matches!(edge.nodes[..], [Node::Key(_)]));
+        let is_quoted = edge.nodes.is_empty() && quoted.contains(&edge.atoms);
+        !(is_quoted || is_particle && words.iter().any(|word| is_inside(&edge.atoms, word)))
+    });
 }
 
 fn is_inside(inner: &Range<usize>, outer: &Range<usize>) -> bool {

@@ -9,7 +9,7 @@ use super::owners::drop_others_labels;
 use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
 use crate::intent::Quantity;
-use crate::lexicon::{CONCEPTS, Concept, ConceptRole, Keyword};
+use crate::lexicon::{CONCEPTS, ConceptRole, Keyword};
 use crate::schema::{Field, Figure, Name, Operand, Role, concepts_named, path};
 
 impl<'a> Scanner<'a> {
@@ -49,7 +49,35 @@ impl<'a> Scanner<'a> {
         let named_tables: Vec<_> = edges.iter().filter(is_table).cloned().collect();
         edges.retain(|edge| !named_tables.iter().any(|table| self.overshadows(table, edge)));
         drop_others_labels(&mut edges, &named_tables, keywords, self);
+        self.weigh_rivals(&mut edges);
         edges
+    }
+
+    /// Ranks the tables and columns that the very same words name.
+    fn weigh_rivals(&self, edges: &mut Vec<Edge<'a>>) {
+        let all = edges.clone();
+        edges.retain_mut(|edge| {
+            let mut rivals = all.iter().filter(|it| it.atoms == edge.atoms && it.nodes != edge.nodes);
+            let is_whole_table = |it: &Edge| it.cost == cost::TABLE && matches!(it.nodes[..], [Node::Table(_)]);
+            match edge.nodes[..] {
+                // The rows of `order_lines` are not the orders that its key numbers.
+                [Node::Table(table)] if edge.cost > cost::TABLE => !rivals.any(|it| {
+                    is_whole_table(it) || matches!(it.nodes[..], [Node::Column(key)]
+                        if key.at.table == table.name && key.role == Role::Identifier && !key.column.stats.unique)
+                }),
+                [Node::Table(_)] if self.question.pack.mass_nouns => {
+                    let is_money = |it: &&Edge| it.nodes.first().and_then(Node::operand).is_some_and(|it| it.role == Role::Money);
+                    edge.cost = rivals.filter(is_money).map(|it| it.cost + cost::KEYWORD).min().unwrap_or(edge.cost);
+                    true
+                }
+                [Node::Column(field)] if !field.role.is_measure() && rivals.any(is_whole_table) => {
+                    edge.cost += cost::KEYWORD;
+                    true
+                }
+                [] => !rivals.any(is_whole_table),
+                _ => true,
+            }
+        });
     }
 
     /// "Customers" is their table and not `customer_id`, unless that repeats in its own table.
@@ -96,7 +124,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether each row of the table is one of these things.
-    fn holds(&self, table: &Table, name: &Name, concept: Concept) -> bool {
+    pub(super) fn holds(&self, table: &Table, name: &Name, concept: &str) -> bool {
         let has = |concept| self.scope.has(concept);
         let is_of_people =
             || name.concepts.iter().any(|it| CONCEPTS.role(it) == Some(ConceptRole::Person));
@@ -125,7 +153,10 @@ impl<'a> Scanner<'a> {
     fn table_edges(&self, table: &'a Table, name: &Name, keywords: &[Edge]) -> Vec<Edge<'a>> {
         let whole = name.spellings.iter().flat_map(|spelling| self.occurrences(spelling));
         let edge = |atoms, cost| Edge::new(atoms, vec![Node::Table(table)], cost);
-        let mut edges: Vec<_> = whole.map(|(atoms, _)| edge(atoms, cost::TABLE)).collect();
+        let joined =
+            self.abbreviated(name).into_iter().filter(|(_, cost)| *cost == cost::INFLECTED);
+        let mut edges: Vec<_> =
+            whole.chain(joined).map(|(atoms, _)| edge(atoms, cost::TABLE)).collect();
         // The rows of `hotel_bookings_2025` are bookings, and those of `order_lines` are lines.
         let is_word = |at: &usize| name.words[*at].folded.starts_with(char::is_alphabetic);
         let main = (0..name.words.len().min(name.main_word() + 1)).rfind(is_word);
@@ -137,9 +168,7 @@ impl<'a> Scanner<'a> {
             let is_head =
                 main.is_some_and(has) || name.mentions.first().is_some_and(|it| has(it.1.start));
             edges.push(match mention.likeness {
-                Likeness::Translated if is_whole && name.is("revenue") => {
-                    edge(mention.words, cost::CONCEPT)
-                }
+                Likeness::Translated if is_whole && name.is("revenue") => continue,
                 _ if is_whole => edge(mention.words, cost::TABLE),
                 likeness if is_head => edge(mention.words, likeness_cost(cost::CORE, likeness)),
                 // Every row is of the hotel, so the word narrows nothing down.

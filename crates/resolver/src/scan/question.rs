@@ -49,7 +49,7 @@ impl<'a> Question<'a> {
         };
         let letters = self.atoms.iter().flat_map(|atom| atom.folded.chars());
         [
-            free().filter(is_grammar).count(),
+            2 * free().filter(is_grammar).count() + free().filter(has_own_letter).count().min(3),
             free().filter(has_own_letter).count(),
             free().filter(starts_noun).count(),
             letters.filter(|&letter| pack.writes(letter)).count(),

@@ -7,8 +7,8 @@ use asktab_protocol::{Language, Likeness, Value, ValueMatch};
 
 use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
-use crate::lexicon::Keyword;
-use crate::schema::Field;
+use crate::lexicon::{CONCEPTS, Keyword};
+use crate::schema::{Field, concepts_named};
 
 impl<'a> Scanner<'a> {
     pub(super) fn values(&self, matches: &[ValueMatch], others: &[Edge]) -> Vec<Edge<'a>> {
@@ -32,7 +32,7 @@ impl<'a> Scanner<'a> {
             });
             if let Some(twin) = twin {
                 twin.values.push(value);
-            } else if let Some(cost) = self.value_cost(found, field, &edge, others) {
+            } else if let Some(cost) = self.value_cost(found, field, &edge, others, matches) {
                 edge.nodes.push(Node::value(field, value));
                 edges.push(Edge { cost, is_guess: found.likeness.is_guess(), ..edge });
             }
@@ -55,6 +55,7 @@ impl<'a> Scanner<'a> {
         field: &Field,
         edge: &Edge,
         others: &[Edge],
+        matches: &[ValueMatch],
     ) -> Option<i32> {
         let text = self.question.text;
         let takes_suffixes =
@@ -71,6 +72,29 @@ impl<'a> Scanner<'a> {
                 .all(|at| others.iter().any(|it| kind(it) && it.atoms.contains(&at)))
         };
         if found.likeness > Likeness::Translated && covered_by(|other| other.cost < cost::WEAK) {
+            return None;
+        }
+        let typed = &self.question.atoms[edge.atoms.clone()];
+        if found.likeness == Likeness::Partial
+            && concepts_named(typed)
+                .iter()
+                .any(|it| CONCEPTS.role(it).is_some() && !CONCEPTS.is_loose(it))
+        {
+            return None;
+        }
+        // In "paid by card" the verb is no status.
+        let is_verb = self
+            .question
+            .phrases()
+            .iter()
+            .any(|(atoms, entry)| *atoms == edge.atoms && entry.is_weak);
+        let leads_to_value = |it: &ValueMatch| {
+            let gap = text.get(found.span.end..it.span.start);
+            it.column != found.column
+                && gap.is_some_and(|gap| gap.split_whitespace().count() <= 1)
+                && self.scope.field(&it.column).is_some_and(|it| it.name.is("payment"))
+        };
+        if is_verb && matches.iter().any(leads_to_value) {
             return None;
         }
         if !covered_by(|other| other.nodes.iter().all(Node::is_grammar)) {

@@ -50,7 +50,7 @@ impl<'a> Scope<'a> {
         if let Some((_, figure)) = self.measures.iter().find(|(name, _)| is_named(name)) {
             return Some(figure.clone());
         }
-        if self.has(concept) {
+        if self.has(concept) || self.only(concept).is_some() {
             let field = self.only(concept).filter(|field| field.role.is_measure())?;
             return Some(Figure::Bare(Operand::of(field)));
         }
@@ -63,6 +63,9 @@ impl<'a> Scope<'a> {
     /// The column with the concept, this table's own before those that it looks up.
     fn only(&self, concept: &str) -> Option<&'a Field<'a>> {
         let mut fields: Vec<_> = self.fields.iter().filter(|it| it.name.is(concept)).collect();
+        if fields.is_empty() && concept == "quantity" {
+            fields.extend(self.fields.iter().filter(|it| it.name.head() == Some(concept)));
+        }
         if fields.iter().any(|field| self.owns(&field.at)) {
             fields.retain(|field| self.owns(&field.at));
         }

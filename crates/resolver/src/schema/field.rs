@@ -1,11 +1,11 @@
 //! What a column is for, judged by its name, type and profile.
 
 use asktab_protocol::{Column, ColumnRef, ColumnType, Distribution, Rollup, Table, Value};
-use asktab_text::fold;
+use asktab_text::{fold, is_country, words};
 use chrono::NaiveDate;
 
 use super::Name;
-use crate::lexicon::{CONCEPTS, ConceptRole, Keyword, Pack};
+use crate::lexicon::{CONCEPTS, Concept, ConceptRole, Keyword, Pack};
 use crate::period::{Grain, Period};
 
 const CURRENCY_SIGNS: [char; 6] = ['$', '€', '£', '₸', '₽', '¥'];
@@ -66,6 +66,23 @@ impl<'a> Field<'a> {
         if name.concepts.is_empty() {
             let rest = name.without(table_name);
             name.concepts = rest.map(super::concepts_named).unwrap_or_default();
+        }
+        // "Origin" holds countries, though it does not say so.
+        let holds_countries = matches!(&column.stats.distribution, Distribution::Top(top)
+            if 2 * top.iter().filter(|(value, _)| is_country(&words(value))).count() > top.len());
+        if holds_countries && name.concepts.is_empty() && name.mentions.is_empty() {
+            name.concepts.push("country");
+        }
+        // "Jumlah Dus" is a number of boxes, and "Jumlah Bayar" a sum of money.
+        let is_money = |it: &(Concept, _)| CONCEPTS.role(it.0) == Some(ConceptRole::Money);
+        if let [(head, words), rest @ ..] = &mut name.mentions[..]
+            && name.concepts.is_empty()
+            && *head == "amount"
+            && super::concepts_named(&name.words[words.clone()]).contains(&"quantity")
+            && !rest.iter().any(is_money)
+            && column.stats.max.as_f64().is_some_and(|max| max < MOST_UNITS)
+        {
+            *head = "quantity";
         }
         // Indonesian "Jumlah" is units or money, as its figures show.
         if name.is("quantity") && name.is("amount") {
@@ -153,7 +170,7 @@ impl<'a> Field<'a> {
     /// Whether its few values are kinds of something, and not the things themselves.
     pub fn holds_kinds(&self) -> bool {
         use ConceptRole::{Goods, Person, Place};
-        (self.role == Role::Label || self.is_discrete())
+        (self.role == Role::Label || (self.is_discrete() && !self.role.is_amount()))
             && self.column.stats.distinct.is_some_and(|count| count <= MOST_CATEGORIES)
             && ![Goods, Person, Place].into_iter().any(|role| self.has_concept_role(role))
     }

@@ -69,7 +69,11 @@ impl<'a> Schema<'a> {
         let labels = || self.fields_of(&table.name).filter(|field| field.role == Role::Label);
         let name = self.name_of(table);
         let is_namesake = |field: &Field| field.name.shares_subject(name);
-        (labels().find(|it| it.variety() >= 0.5 && (it.name.mentions("name") || is_namesake(it))))
+        let telling = || labels().filter(|it| it.variety() >= 0.5);
+        (telling().find(|it| it.name.mentions("name") || is_namesake(it)))
+            .and_then(|first| {
+                telling().find(|it| it.name.mentions("name") && is_namesake(it)).or(Some(first))
+            })
             .or_else(|| labels().next().filter(|field| field.variety() >= 0.7))
     }
 }

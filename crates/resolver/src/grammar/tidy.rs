@@ -1,0 +1,91 @@
+//! The first pass: drops the words that their neighbours make idle.
+
+use super::Node::{self, *};
+use super::{Outcome, Parser, Problem, Step, reduce};
+use crate::lexicon::Keyword::*;
+use crate::schema::Role;
+
+impl<'a> Parser<'a> {
+    pub(super) fn tidy(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let idle = Some(Step::Replace(1, Vec::new()));
+        let is_sole_part = |figure: &Node, field: &crate::schema::Field| matches!(figure, Figure(it) if it.bare().is_some_and(|it| it.quantity.columns() == [&field.at]));
+        match nodes {
+            [Key(Comma), word @ Key(And | Or | Comma), ..] => reduce(2, word.clone()),
+            [Number(number), Scale(scale), ..] => {
+                reduce(2, Number((number * scale * 1e3).round() / 1e3))
+            }
+            [Key(Currency), number @ Number(_), ..] | [number @ Number(_), Key(Currency), ..] => {
+                reduce(2, number.clone())
+            }
+            // "sales in dollars".
+            [Key(Currency), ..]
+                if self
+                    .source
+                    .iter()
+                    .filter_map(Node::operand)
+                    .any(|it| it.role == Role::Money) =>
+            {
+                idle
+            }
+            // "energy by active power" only says what the energy is worked out from.
+            [Key(By), Column(field), ..]
+                if self.source.iter().any(|it| is_sole_part(it, field)) =>
+            {
+                Some(Step::Replace(2, Vec::new()))
+            }
+            [Key(Difference | Correlation | Compare), Key(Between), rest @ ..]
+                if !matches!(rest.first(), Some(Number(_))) =>
+            {
+                reduce(2, nodes[0].clone())
+            }
+            // "by what percent", "in receipt 5020".
+            [Key(By), Key(Which | Share | HowMuch), ..]
+            | [Key(Between), Values(_), ..]
+            | [Key(Pronoun), ..] => idle,
+            [Key(Per), Column(field), Number(_), ..] if field.role == Role::Identifier => idle,
+            // "...and how many there are of each".
+            [Key(Each)] if self.source.contains(&Key(Count)) => idle,
+            // «и кофе, и десерт».
+            [Values(_) | Column(_) | Year(_) | Month(_), Key(And), ..] => Some(Step::Keep(2)),
+            [Key(And), first @ Values(_), Key(Comma), Key(And), second @ Values(_), ..]
+            | [Key(And), first @ Values(_), Key(And), second @ Values(_), ..]
+                if self.source.first() != Some(&Key(And)) =>
+            {
+                let count = if nodes[2] == Key(Comma) { 5 } else { 4 };
+                Some(Step::Replace(count, vec![Key(Both), first.clone(), Key(And), second.clone()]))
+            }
+            [Key(Percentile), Ordinal(rank), ..] => {
+                Some(Step::Replace(2, vec![Ordinal(*rank), Key(Percentile)]))
+            }
+            [Key(Percentile), Number(rank), ..] | [Number(rank), Key(Percentile), ..]
+                if rank.fract() == 0.0 =>
+            {
+                Some(Step::Replace(2, vec![Ordinal(*rank as u32), Key(Percentile)]))
+            }
+            [Scale(scale), ..] => reduce(1, Number(*scale)),
+            [Number(number), Key(Share), ..] => reduce(2, Percent(*number)),
+            [Column(first), Column(second), ..] if first == second => reduce(2, Column(first)),
+            [ImpossibleDate, ..] => self.fail(Problem::NoSuchDate),
+            _ => None,
+        }
+    }
+
+    /// "Sales in units" are the quantity, whatever else "sales" may mean.
+    pub(super) fn in_units(&self, nodes: &mut Vec<Node<'a>>) -> Outcome<()> {
+        let Some(at) = nodes.iter().position(|node| *node == Key(InUnits)) else { return Ok(()) };
+        let units = Figure(self.scope.figure("quantity").ok_or(Problem::NoMeasure)?);
+        let is_sales = |node: &Node| {
+            node.figure().is_some_and(|it| {
+                Some(&it) == self.scope.figure("revenue").as_ref() || units.figure() == Some(it)
+            })
+        };
+        match nodes.iter().position(is_sales) {
+            Some(sales) => {
+                nodes[sales] = units;
+                nodes.remove(at);
+            }
+            None => nodes[at] = units,
+        }
+        Ok(())
+    }
+}
