@@ -13,6 +13,7 @@ pub mod intent;
 mod lexicon;
 mod period;
 mod plan;
+mod readings;
 mod resolve;
 mod scan;
 mod schema;

@@ -1,11 +1,12 @@
-//! Reads a question against each table, and ranks the readings.
+//! Settles a question as one plan, a question back or a refusal.
 
 use asktab_protocol::{Catalog, Language, ValueMatch};
 use chrono::NaiveDate;
 
-use crate::grammar::{self, Node, Problem, Reading, Setting};
+use crate::grammar::Problem;
 use crate::lexicon::Pack;
-use crate::scan::{Edge, Lattice, Question};
+use crate::readings::{Best, best_readings};
+use crate::scan::{Lattice, Question};
 use crate::schema::{Schema, Scope};
 use crate::wording::listed;
 use crate::{Intent, Plan};
@@ -13,8 +14,6 @@ use crate::{Intent, Plan};
 /// In characters. A longer question is declined unread.
 pub const LONGEST_QUESTION: usize = 400;
 const MOST_CHOICES: usize = 6;
-/// Breaks a tie between tables in favour of the one that was last asked about.
-const OTHER_TABLE_COST: i32 = 1;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Context<'a> {
@@ -86,24 +85,22 @@ pub fn resolve(text: &str, context: &Context) -> Resolution {
         return decline(pack.say("unknown_words", &[&listed(&quoted, "and", pack)]), words);
     }
     let mut choices = Vec::<Plan>::new();
-    match best_readings(&question, &scopes, context) {
+    let Best { readings, is_doubtful } = match best_readings(&question, &scopes, context) {
+        Ok(best) => best,
         Err(problem) => return decline(explain(&problem, pack), Vec::new()),
-        Ok(readings) => {
-            for mut reading in readings {
-                reading.assumptions.extend(mended.iter().map(|(_, note)| note.clone()));
-                if choices.len() < MOST_CHOICES
-                    && choices.iter().all(|it| it.intent != reading.intent)
-                {
-                    choices.push(Plan::new(reading, &schema, pack));
-                }
-            }
+    };
+    for mut reading in readings {
+        reading.assumptions.extend(mended.iter().map(|(_, note)| note.clone()));
+        if choices.len() < MOST_CHOICES && choices.iter().all(|it| it.intent != reading.intent) {
+            choices.push(Plan::new(reading, &schema, pack));
         }
     }
-    if choices.len() == 1 {
+    if choices.len() == 1 && !is_doubtful {
         return Resolution::Understood(choices.remove(0));
     }
+    let text = pack.say(if choices.len() == 1 { "is_this_it" } else { "which_reading" }, &[]);
     tell_apart(&mut choices, context.catalog);
-    Resolution::Ambiguous(Clarification { text: pack.say("which_reading", &[]), choices })
+    Resolution::Ambiguous(Clarification { text, choices })
 }
 
 pub(crate) fn scopes<'a>(schema: &'a Schema<'a>) -> Vec<Scope<'a>> {
@@ -117,59 +114,6 @@ fn unknown_atoms(question: &Question, scopes: &[Scope], matches: &[ValueMatch]) 
         unknown.retain(|&at| lattice.meanings_at(at).next().is_none());
     }
     unknown
-}
-
-/// The readings that share the lowest cost, or else the most telling reason why there is none.
-fn best_readings(
-    question: &Question,
-    scopes: &[Scope],
-    context: &Context,
-) -> Result<Vec<Reading>, Problem> {
-    let mut readings = Vec::new();
-    let mut failures = Vec::new();
-    for scope in scopes {
-        let lattice = Lattice::new(question, scope, context.matches);
-        let is_plural = |edge: &&Edge| {
-            let head = if question.pack.head_first { edge.atoms.start } else { edge.atoms.end - 1 };
-            question.pack.looks_plural(&question.atoms[head])
-        };
-        let plurals: Vec<_> =
-            lattice.edges.iter().filter(is_plural).flat_map(|it| it.nodes.clone()).collect();
-        let Context { today, previous, .. } = *context;
-        let setting = Setting { scope, pack: question.pack, today, previous, plurals: &plurals };
-        let moved =
-            OTHER_TABLE_COST * i32::from(previous.is_some_and(|it| it.table != scope.table.name));
-        for path in lattice.paths() {
-            let nodes: Vec<_> = path.edges.iter().flat_map(|edge| edge.nodes.clone()).collect();
-            for outcome in grammar::read(&nodes, setting) {
-                match outcome {
-                    Ok(mut reading) => {
-                        reading
-                            .assumptions
-                            .extend(path.edges.iter().filter_map(|it| guess(it, question)));
-                        readings.push((path.cost + reading.penalty + moved, reading));
-                    }
-                    Err(problem) => failures.push((std::cmp::Reverse(path.cost), problem)),
-                }
-            }
-        }
-    }
-    let Some(lowest) = readings.iter().map(|(cost, _)| *cost).min() else {
-        // With no failure, no one table can reach everything that was named.
-        let otherwise = if scopes.len() > 1 { Problem::NoJoin } else { Problem::Unclear };
-        return Err(failures.into_iter().max().map_or(otherwise, |(_, problem)| problem));
-    };
-    Ok(readings.into_iter().filter(|(cost, _)| *cost == lowest).map(|(_, it)| it).collect())
-}
-
-fn guess(edge: &Edge, question: &Question) -> Option<String> {
-    let meant = match &edge.nodes[..] {
-        [Node::Column(field)] => field.at.column.clone(),
-        [Node::Values(it)] => it.values[0].to_string(),
-        _ => return None,
-    };
-    let typed = question.typed(edge.atoms.clone());
-    edge.is_guess.then(|| question.pack.say("taken_as", &[typed, &meant]))
 }
 
 /// Readings name neither the column of a date nor the table of a column. Where two choices differ

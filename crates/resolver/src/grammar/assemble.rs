@@ -8,7 +8,7 @@ use crate::intent::{Aggregate, Condition, Dimension, Intent, Measure, Operator, 
 use crate::lexicon::ConceptRole;
 use crate::lexicon::Keyword::*;
 use crate::schema::Figure::{Bare, Settled};
-use crate::schema::{Field, Operand, Role};
+use crate::schema::{Field, Operand, Role, path};
 
 impl<'a> Parser<'a> {
     pub(super) fn assemble(&mut self, mut outline: Outline) -> Outcome<Intent> {
@@ -16,6 +16,8 @@ impl<'a> Parser<'a> {
             return self.follow_up(previous, outline);
         }
         self.supply_subject(&mut outline)?;
+        self.join_compared(&mut outline);
+        self.show_attributes(&mut outline);
         let sides = self.take_sides(&mut outline)?;
         self.supply_timeline(&mut outline)?;
         self.supply_figures(&mut outline)?;
@@ -39,7 +41,9 @@ impl<'a> Parser<'a> {
         // The question must be about this table, and not only about those that it looks up.
         let counts_rows =
             intent.all_measures().flat_map(Measure::parts).any(|it| *it == Measure::Rows);
-        let is_named = self.source.contains(&Node::Table(self.scope.table));
+        let is_own = |node: &Node| matches!(node, Node::Column(it) if self.scope.owns(&it.at) && it.role == Role::Identifier && counts_rows);
+        let is_named =
+            self.source.contains(&Node::Table(self.scope.table)) || self.source.iter().any(is_own);
         let is_alone = intent.columns().is_empty() && (counts_rows || intent.lists_rows());
         let has_verb = (outline.hint.iter().flat_map(|it| it.quantity.columns()))
             .any(|it| self.scope.owns(it) && !intent.filters.is_empty());
@@ -122,6 +126,18 @@ impl<'a> Parser<'a> {
                 Settled(measure) => intent.thresholds.push((measure, bound)),
             }
         }
+        // A blank is no answer to "which".
+        let asked = outline
+            .subjects
+            .iter()
+            .map(|it| &it.it)
+            .chain(&counted)
+            .filter(|_| !intent.thresholds.is_empty() && outline.extremes.is_empty());
+        let blanks: Vec<_> = asked
+            .filter(|it| self.has_blanks(&it.column))
+            .map(|it| Condition::Blank(it.column.clone()).negated())
+            .collect();
+        intent.filters.extend(blanks);
         if let Some(counted) = counted.filter(|_| !intent.thresholds.is_empty()) {
             outline.figures.clear();
             outline.subjects.push(Placed { at: 0, it: counted });
@@ -225,8 +241,12 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Whether each row has a value of its own, in its table or in one that is linked one to one.
     pub(super) fn names_rows(&self, dimension: &Dimension) -> bool {
-        self.scope.owns(&dimension.column)
+        let catalog = self.scope.schema.catalog;
+        let links =
+            path(catalog, &self.scope.table.name, &dimension.column.table).unwrap_or_default();
+        links.iter().all(|link| catalog.column(&link.from).is_some_and(|it| it.stats.unique))
             && self.scope.field(&dimension.column).is_some_and(Field::names_rows)
     }
 }

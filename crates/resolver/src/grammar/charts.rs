@@ -21,7 +21,9 @@ impl<'a> Parser<'a> {
             Unit(_) => *link != Distinct || aggregates,
             Column(axis) => match axis.role {
                 Role::Label | Role::Year | Role::Identifier => *link != Distinct || aggregates,
-                Role::Number => *link != Greater && aggregates && axis.is_discrete(),
+                Role::Number => {
+                    *link != Greater && (aggregates || *link == Distinct) && axis.is_discrete()
+                }
                 _ => false,
             },
             _ => false,

@@ -122,6 +122,20 @@ fn check_filters(filters: &[Condition]) -> Outcome<()> {
     let picks = |it: &&Condition| {
         matches!(it, Condition::OneOf(..)) || (!it.periods().is_empty() && !is_open(it))
     };
+    let limit = |wanted: [Comparator; 2]| {
+        filters.iter().filter_map(move |it| match it {
+            Condition::Compare(tested, Bound::Number(test, number)) if wanted.contains(test) => {
+                Some((tested, number))
+            }
+            _ => None,
+        })
+    };
+    for (tested, floor) in limit([Comparator::Greater, Comparator::AtLeast]) {
+        require(
+            limit([Comparator::Less, Comparator::AtMost])
+                .all(|(other, ceiling)| other != tested || floor <= ceiling),
+        )?;
+    }
     let columns: Vec<_> = filters.iter().filter(picks).map(|it| it.columns()[0]).collect();
     require((1..columns.len()).all(|at| !columns[..at].contains(&columns[at])))
 }

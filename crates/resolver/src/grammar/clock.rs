@@ -13,7 +13,13 @@ impl<'a> Parser<'a> {
         const DAY: u32 = 24 * 60;
         let lead = usize::from(matches!(nodes[0], Key(Between | From | Since)));
         let (count, from, to) = match &nodes[lead..] {
-            [Time(from), Key(And | To | Dash), Time(to), ..] => (lead + 3, *from, *to),
+            [Time(from), Key(And | To | Dash), Time(to), ..] => {
+                // "下午两点到五点" says only once that it is the afternoon.
+                let is_afternoon = self.setting.pack.twelve_hours
+                    && (DAY / 2..to + DAY / 2).contains(from)
+                    && *to < DAY / 2;
+                (lead + 3, *from, if is_afternoon { to + DAY / 2 } else { *to })
+            }
             [Time(from), Key(And | To | Dash), Number(hour @ 0.0..=24.0), ..] => {
                 (lead + 3, *from, *hour as u32 * 60)
             }

@@ -2,7 +2,7 @@
 
 use super::Node::{self, *};
 use super::figures::direction;
-use super::{Parser, Step, reduce};
+use super::{Parser, Problem, Step, reduce};
 use crate::intent::{self, Comparator, Grain, Measure, Quantity};
 use crate::lexicon::Keyword::{self, *};
 use crate::schema::{self, Role};
@@ -16,6 +16,11 @@ fn comparator(word: Keyword) -> Option<Comparator> {
         AtMost | OrLess => Comparator::AtMost,
         _ => return None,
     })
+}
+
+/// Whether the node names the column that is aggregated, as its unit does in "over 30 kg".
+fn is_part_of(figure: &schema::Figure, node: &Node) -> bool {
+    matches!((figure, node), (schema::Figure::Settled(measure), Column(field)) if measure.columns() == [&field.at])
 }
 
 impl<'a> Parser<'a> {
@@ -85,9 +90,9 @@ impl<'a> Parser<'a> {
                     direction(*word).is_some() || matches!(word, To | Dash | OrMore | OrLess)
                 });
                 let equal = Bound(intent::Bound::Number(Comparator::Equal, *number), false);
-                let is_year = *number >= 1800.0
+                let is_foreign = (*number >= 1800.0 || is_category)
                     && field.range().is_some_and(|(low, high)| !(low..=high).contains(number));
-                (field.is_number() && (is_label || is_category) && !is_limit && !is_year)
+                (field.is_number() && (is_label || is_category) && !is_limit && !is_foreign)
                     .then(|| Step::Replace(2, vec![Column(field), equal]))
             }
             _ => None,
@@ -107,6 +112,12 @@ impl<'a> Parser<'a> {
         let is_countable =
             |node: &Node| node.figure().is_some() || (node.is_noun() && !matches!(node, Unit(_)));
         let (count, figure, bound, is_percent) = match nodes {
+            // "which grades have over 4 students".
+            [Key(Which), Column(field), Bound(..), noun, ..]
+                if field.is_discrete() && noun.is_noun() =>
+            {
+                return Some(Step::Keep(2));
+            }
             // "of order 7 status" names an order, and counts nothing.
             [
                 key @ Column(field),
@@ -160,9 +171,11 @@ impl<'a> Parser<'a> {
                 let is_age = matches!(subject, Column(field) if field.name.is("age"));
                 match after {
                     [Unit(Grain::Year), ..] if is_age => (3, figure, bound.clone(), *percent),
-                    [unit, ..] if unit == subject => (3, figure, bound.clone(), *percent),
+                    [unit, ..] if unit == subject || is_part_of(&figure, unit) => {
+                        (3, figure, bound.clone(), *percent)
+                    }
                     // "longer than 2 hours", on a column that may be in minutes.
-                    [Unit(_), ..] => return None,
+                    [Unit(_), ..] => return self.fail(Problem::Unclear),
                     // "over 10 and under 20".
                     [Key(And), second @ Bound(..), ..] => {
                         let first = Comparison(

@@ -25,6 +25,14 @@ impl<'a> Parser<'a> {
                 (2, if is_own { self.rows_or_amount()? } else { self.count_of(noun)? })
             }
             [Key(Total), ..] => return reduce(1, Key(Sum)),
+            // "how many were hired in 2024" names the date that is meant.
+            [Key(Count), Column(field), ..]
+                if field.role == Role::Moment
+                    && self.clock == Some(field)
+                    && field.name.words.len() > 1 =>
+            {
+                return reduce(2, Key(Count));
+            }
             // "how many prices are over 100" counts rows.
             [Key(Count), tested, Bound(..), ..]
                 if tested.operand().is_some_and(|it| it.role != Role::Identifier) =>
@@ -32,16 +40,19 @@ impl<'a> Parser<'a> {
                 return None;
             }
             // "by number of cylinders" and "average number of rooms" only name the column.
-            [word @ Key(By | Each | Per | Average | Median), Key(Count), Column(field), ..]
-                if field.role == Role::Number && field.is_discrete() =>
-            {
+            [
+                word @ Key(By | Each | Per | Average | Median | Distinct),
+                Key(Count),
+                Column(field),
+                ..,
+            ] if field.role == Role::Number && (field.is_discrete() || *word == Key(By)) => {
                 return Some(Step::Replace(2, vec![word.clone()]));
             }
             [word, Key(Count), Column(field), ..]
                 if matches!(
                     word,
                     Key(Average | Median) | Extreme(node::Extreme { word: Maximum | Minimum, .. })
-                ) && field.is_tally()
+                ) && (field.is_tally() || field.role == Role::Number)
                     && !self.source.iter().any(|it| matches!(it, Key(Per | Which) | Unit(_))) =>
             {
                 return Some(Step::Replace(2, vec![word.clone()]));
@@ -101,7 +112,8 @@ impl<'a> Parser<'a> {
     /// "Total donations" may be their number or their sum; "total orders" is their number.
     pub(super) fn rows_or_amount(&mut self) -> Option<Measure> {
         let name = Name::new(&self.scope.table.name);
-        let may_be_money = name.mentions.is_empty() || name.mentions("payment");
+        let may_be_money = (name.mentions.is_empty() && self.source.contains(&Key(Total)))
+            || name.mentions("payment");
         let rows = Table(self.scope.table);
         match self.scope.figure("amount") {
             Some(Bare(amount))

@@ -3,7 +3,7 @@
 use super::outline::{Outline, Placed};
 use super::{Node, Outcome, Parser, Problem, penalty, require};
 use crate::intent::{Aggregate, Condition, Dimension, Grain, Measure};
-use crate::lexicon::Keyword::*;
+use crate::lexicon::Keyword::{self, *};
 use crate::lexicon::{CONCEPTS, ConceptRole};
 use crate::schema::Figure::{self, Bare, Settled};
 use crate::schema::{Field, Role};
@@ -49,8 +49,18 @@ impl<'a> Parser<'a> {
                 .any(|it| it.it.apart.is_none() && it.it.condition.columns() == [&field.at])
         };
         let fields = self.scope.fields.iter().copied().filter(fits).filter(|it| !is_fixed(it));
-        let label =
-            self.scope.schema.label_of(self.scope.table).filter(|_| role == ConceptRole::Person);
+        let label = self
+            .scope
+            .schema
+            .label_of(self.scope.table)
+            .or_else(|| {
+                self.scope
+                    .fields
+                    .iter()
+                    .copied()
+                    .find(|it| it.names_rows() && self.scope.has("salary"))
+            })
+            .filter(|_| role == ConceptRole::Person);
         let field = self.forks.pick(fields).or(label).ok_or(Problem::Unclear)?;
         outline.subjects.push(Placed { at: 0, it: Dimension::plain(&field.at) });
         Ok(())
@@ -178,7 +188,13 @@ impl<'a> Parser<'a> {
             figures.extend(settled.into_iter().map(|it| Placed { at, it }));
         }
         outline.figures = figures;
-        if aggregates == [Aggregate::Sum] {
+        let says =
+            |words: &[Keyword]| words.iter().any(|word| self.source.contains(&Node::Key(*word)));
+        if says(&[Sum, Total])
+            && !says(&[Compare, Versus, Each, Both])
+            && outline.extremes.is_empty()
+            && !outline.figures.is_empty()
+        {
             outline.filters.iter_mut().for_each(|filter| filter.it.apart = None);
         }
         self.average_per(outline)

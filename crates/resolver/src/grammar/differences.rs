@@ -1,9 +1,9 @@
 //! One figure for two values or periods, with the gap between the two.
 
 use super::outline::Outline;
-use super::{Outcome, Parser, Problem, require};
-use crate::intent::{Condition, Grain, Intent, Measure, Operator, Period, SortKey};
-use crate::lexicon::Keyword::{Change, Difference, Share, Trend, YearAgo};
+use super::{Node, Outcome, Parser, Problem, require};
+use crate::intent::{Condition, Dimension, Grain, Intent, Measure, Operator, Period, SortKey};
+use crate::lexicon::Keyword::{Change, Compare, Difference, Share, Trend, YearAgo};
 
 pub(super) struct Sides {
     /// What is measured, then what it is set against.
@@ -13,6 +13,40 @@ pub(super) struct Sides {
 }
 
 impl Parser<'_> {
+    /// Makes one list of two periods or values that a comparison names far apart.
+    pub(super) fn join_compared(&mut self, outline: &mut Outline) {
+        if ![Change, Difference, Compare].iter().any(|word| self.source.contains(&Node::Key(*word)))
+        {
+            return;
+        }
+        let joined = |first: &Condition, second: &Condition| match (first, second) {
+            (Condition::During(at, own), Condition::During(other, rival))
+                if at == other && own.grain() == rival.grain() =>
+            {
+                let apart = Dimension { grain: own.grain(), ..Dimension::plain(at) };
+                Some((
+                    Condition::Any(vec![first.clone(), second.clone()]),
+                    apart.grain.map(|_| apart.clone()),
+                ))
+            }
+            (Condition::OneOf(at, own), Condition::OneOf(other, rivals)) if at == other => Some((
+                Condition::OneOf(at.clone(), [&own[..], rivals].concat()),
+                Some(Dimension::plain(at)),
+            )),
+            _ => None,
+        };
+        for second in (1..outline.filters.len()).rev() {
+            let (earlier, later) = outline.filters.split_at_mut(second);
+            let found = earlier
+                .iter_mut()
+                .find_map(|it| Some((joined(&it.it.condition, &later[0].it.condition)?, it)));
+            if let Some(((condition, apart), first)) = found {
+                (first.it.condition, first.it.apart) = (condition, apart);
+                outline.filters.remove(second);
+            }
+        }
+    }
+
     /// Takes the two things that a difference, or a change with no timeline, is between.
     pub(super) fn take_sides(&mut self, outline: &mut Outline) -> Outcome<Option<Sides>> {
         let is_change = outline.says(Change)

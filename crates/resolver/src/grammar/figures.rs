@@ -91,6 +91,11 @@ impl<'a> Parser<'a> {
                 count += usize::from(named.is_some());
                 Some(Bare(named.or_else(|| self.clock().map(Operand::of))?))
             }
+            // "the cheapest nightly rate" names its own figure.
+            (Highest | Lowest, Some(Hint(_))) if self.names_figure_beside(word) => {
+                count += 1;
+                None
+            }
             (_, Some(Hint(operand))) if !matches!(word, Most | Fewest) => {
                 count += 1;
                 Some(Bare(operand.clone()))
@@ -98,6 +103,24 @@ impl<'a> Parser<'a> {
             _ => None,
         };
         reduce(count, Extreme(node::Extreme { word, descending: direction(word)?, limit, by }))
+    }
+
+    fn names_figure_beside(&self, word: Keyword) -> bool {
+        let is_price = |node: &Node| {
+            node.operand().is_some_and(|it| matches!(it.role, Role::Rate | Role::Level))
+        };
+        self.source.windows(3).any(|it| match it {
+            [Key(own), Hint(_), figure] => {
+                *own == word
+                    && !self.setting.pack.mass_nouns
+                    && is_price(figure)
+                    && !self.source.iter().any(Node::is_noun)
+            }
+            [figure, Key(own), Hint(_)] => {
+                *own == word && self.setting.pack.mass_nouns && is_price(figure)
+            }
+            _ => false,
+        })
     }
 
     pub(super) fn arithmetic(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
@@ -239,6 +262,17 @@ impl<'a> Parser<'a> {
         let (count, top, bottom) = match nodes {
             [Key(Ratio), top, Key(To | And | Divided), bottom, ..]
             | [top, Key(To), bottom, Key(Ratio), ..] => (4, top, bottom),
+            // "cost as a percentage of revenue", «доля себестоимости в выручке».
+            [top, Key(Share), bottom, after @ ..] | [Key(Share), top, bottom, after @ ..]
+                if total(top).is_some() && total(bottom).is_some() =>
+            {
+                let parts = Box::new([total(top)?, total(bottom)?]);
+                let count = 3 + usize::from(after.first() == Some(&Key(Share)));
+                return reduce(
+                    count,
+                    Figure(Settled(Measure::Ratio { concept: None, parts, percent: true })),
+                );
+            }
             // "average revenue per unit" is the same ratio.
             [
                 Figure(Settled(Measure::Of(intent::Aggregate::Average, Quantity::Column(at)))),

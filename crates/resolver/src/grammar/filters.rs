@@ -125,7 +125,16 @@ impl<'a> Parser<'a> {
                     EndsWith => TextTest::EndsWith,
                     _ => return None,
                 };
-                reduce(3, Node::filter(Condition::Text(field.at.clone(), test, text.clone())))
+                let filter = Node::filter(Condition::Text(field.at.clone(), test, text.clone()));
+                // "customers starting with A" lists them.
+                let is_other = |it: &Node| {
+                    *it != Column(field)
+                        && (it.is_noun()
+                            || it.figure().is_some()
+                            || matches!(it, Key(Count) | Hint(_)))
+                };
+                let subject = (!self.source.iter().any(is_other)).then_some(Column(field));
+                Some(Step::Replace(3, subject.into_iter().chain([filter]).collect()))
             }
             [Column(_), Key(Blank), Column(field), ..] => {
                 Some(Step::Replace(3, vec![nodes[0].clone(), blank(field)]))

@@ -27,6 +27,39 @@ impl<'a> Parser<'a> {
             [Key(Label), Table(table), ..] | [Table(table), Key(Label), ..] => {
                 reduce(2, Column(self.scope.schema.label_of(table)?))
             }
+            // "the name and theme of each concert".
+            [Key(Label), Key(And | Comma), ..]
+            | [Key(Label)]
+            | [Key(Label), Key(Each | All | Highest | Lowest | Most | Fewest | Sort), ..] => {
+                let table_of =
+                    |node: &Node<'a>| if let Table(table) = node { Some(*table) } else { None };
+                let catalog = self.scope.schema.catalog;
+                let column_of = |node: &Node<'a>| {
+                    let Column(field) = node else { return None };
+                    let link = catalog
+                        .links
+                        .iter()
+                        .find(|link| link.from == field.at && !field.column.stats.unique);
+                    link.map_or(Some(field.table), |link| catalog.table(&link.to.table))
+                };
+                let counts = nodes
+                    .iter()
+                    .position(|it| matches!(it, Key(Count | Most | Fewest) | Bound(..)))
+                    .unwrap_or(nodes.len());
+                let earlier = || {
+                    self.source
+                        .iter()
+                        .find_map(|it| table_of(it).or(column_of(it)))
+                        .filter(|_| self.source.first() != Some(&Key(Count)))
+                };
+                let owner = nodes[..counts].iter().find_map(table_of).or_else(earlier)?;
+                reduce(
+                    1,
+                    Column(
+                        self.scope.schema.label_of(owner).filter(|it| it.name.mentions("name"))?,
+                    ),
+                )
+            }
             [Key(Count | Which | Most | Fewest) | Number(_), Table(_), ..] => Some(Step::Keep(2)),
             [Table(table), Column(field), ..] | [Column(field), Table(table), ..]
                 if field.at.table == table.name && !self.scope.owns(&field.at) =>
@@ -67,6 +100,14 @@ impl<'a> Parser<'a> {
         match nodes {
             [Key(By), Key(word @ (By | Each | Per)), ..] => reduce(2, Key(*word)),
             [Key(By), Key(All), ..] => reduce(2, Key(By)),
+            // "owned by the student whose name is Smith".
+            [Key(By), Table(other), Filter(filter), ..]
+                if filter.apart.is_none()
+                    && filter.condition.columns()[0].table == other.name
+                    && !self.source.iter().any(|it| it.figure().is_some() || *it == Key(Count)) =>
+            {
+                reduce(3, nodes[2].clone())
+            }
             [Key(By), Filter(filter), ..] if filter.condition.periods().is_empty() => {
                 reduce(2, nodes[1].clone())
             }
@@ -85,7 +126,16 @@ impl<'a> Parser<'a> {
                 None
             }
             // "for each movie" only says that rows are listed.
-            [Key(Each | Per), Table(table), ..] if table.name == self.scope.table.name => None,
+            [Key(Each | Per), Table(table), ..] if table.name == self.scope.table.name => {
+                let key = self.own_key(table).filter(|it| !it.column.stats.unique)?;
+                reduce(2, Group(Dimension::plain(&key.at), Per))
+            }
+            // An average "for each receipt" is one figure.
+            [Key(Each), Column(field), ..]
+                if field.name.is("receipt") && self.source.contains(&Key(Average)) =>
+            {
+                reduce(2, Group(Dimension::plain(&field.at), Per))
+            }
             [Key(word @ (By | Each | Per)), noun, after @ ..]
                 if self.is_grouping(noun, *word == By) =>
             {

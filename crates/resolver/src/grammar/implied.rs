@@ -54,7 +54,7 @@ impl<'a> Parser<'a> {
         let is_deal = match noun {
             Table(table) if table.name == self.scope.table.name => {
                 Name::new(&table.name).mentions.iter().any(|(concept, _)| {
-                    ["receipt", "payment"].contains(concept)
+                    ["receipt", "payment", "booking", "sale"].contains(concept)
                         || CONCEPTS.role(concept) == Some(ConceptRole::Money)
                 })
             }

@@ -2,10 +2,13 @@
 
 use asktab_protocol::Table;
 
+use super::outline::{Outline, Placed};
 use super::{Node, Outcome, Parser, Problem, require};
-use crate::intent::{Aggregate, Bound, Comparator, Condition, Dimension, Intent, Measure, Shape};
-use crate::lexicon::Keyword::Which;
-use crate::schema::{Role, path};
+use crate::intent::{
+    Aggregate, Bound, Comparator, Condition, Dimension, Intent, Measure, Quantity, Shape,
+};
+use crate::lexicon::Keyword::{All, And, Comma, Each, List, Which};
+use crate::schema::{Figure, Operand, Role, path};
 use crate::wording::dimension_name;
 
 impl<'a> Parser<'a> {
@@ -63,6 +66,36 @@ impl<'a> Parser<'a> {
         self.check_empty_groups(intent)
     }
 
+    /// In "the name and capacity of the stadium with the most concerts" the capacity is only shown.
+    pub(super) fn show_attributes(&mut self, outline: &mut Outline) {
+        let owners: Vec<_> = outline.subjects.iter().map(|it| it.it.column.table.clone()).collect();
+        let (has_yardstick, keys): (_, Vec<_>) =
+            (outline.yardstick.is_some(), outline.extremes.iter().map(|it| it.at).collect());
+        let is_settled = |it: &Placed<Figure>| it.it.bare().is_none();
+        let has_key = outline.figures.iter().any(|it| {
+            is_settled(it)
+                || it
+                    .it
+                    .bare()
+                    .is_some_and(|it| it.quantity.columns().iter().any(|it| self.scope.owns(it)))
+        });
+        if has_yardstick || !outline.aggregates.is_empty() || !(keys.is_empty() || has_key) {
+            return;
+        }
+        outline.figures.retain(|Placed { at, it }| {
+            let Some(Operand { quantity: Quantity::Column(column), .. }) = it.bare() else {
+                return true;
+            };
+            let is_shown = !self.scope.owns(column)
+                && owners.contains(&column.table)
+                && !keys.contains(&at.wrapping_sub(1));
+            outline
+                .subjects
+                .extend(is_shown.then(|| Placed { at: *at, it: Dimension::plain(column) }));
+            !is_shown
+        });
+    }
+
     /// "The city of the publisher with the most books" ranks publishers, and only shows the city.
     pub(super) fn group_by_owner(&mut self, intent: &mut Intent) {
         let is_unique =
@@ -74,7 +107,13 @@ impl<'a> Parser<'a> {
             return;
         }
         let start = self.source.iter().position(|it| *it != Node::Key(Which)).unwrap_or_default();
-        let [Node::Column(field), noun @ Node::Table(table), ..] = &self.source[start..] else {
+        let is_shown =
+            |it: &&Node| matches!(it, Node::Column(_) | Node::Key(And | Comma | All | Each | List));
+        let shown: Vec<_> = self.source[start..].iter().take_while(is_shown).collect();
+        let last = shown.iter().rfind(|it| matches!(it, Node::Column(_)));
+        let (Some(Node::Column(field)), Some(noun @ Node::Table(table))) =
+            (last, self.source.get(start + shown.len()))
+        else {
             return;
         };
         let is_shown = intent.dimensions.iter().any(|it| it.column == field.at);
@@ -85,6 +124,7 @@ impl<'a> Parser<'a> {
         };
         // "Which category of products sells most" does rank categories.
         let means_owner = match (start > 0, self.setting.plurals.contains(noun)) {
+            _ if shown.len() > 2 => true,
             (true, true) => false,
             (false, false) => true,
             _ => self.forks.either(),

@@ -5,6 +5,7 @@ use asktab_protocol::ColumnRef;
 use super::outline::Outline;
 use super::{Node, Outcome, Parser, Problem, penalty, require};
 use crate::intent::{Bound, Comparator, Condition, Dimension, Intent, Measure, Shape};
+use crate::lexicon::ConceptRole;
 use crate::lexicon::Keyword::{Both, Not};
 use crate::schema::Figure::Settled;
 use crate::schema::path;
@@ -17,7 +18,24 @@ impl Parser<'_> {
             [only] => matches!(only.it, Settled(Measure::Distinct(_))),
             _ => false,
         };
-        if !outline.says(Both) || !picks_things {
+        // Of one buyer or one receipt, "tea and coffee" can only mean both.
+        let is_basket = |it: &Dimension| {
+            self.scope.field(&it.column).is_some_and(|it| {
+                !it.names_rows()
+                    && (it.name.is("receipt") || it.has_concept_role(ConceptRole::Person))
+            }) || self.scope.schema.catalog.table(&it.column.table).is_some_and(|it| {
+                it.name != self.scope.table.name && self.is_person(&Node::Table(it))
+            })
+        };
+        let lists_goods = outline
+            .filters
+            .iter()
+            .any(|it| it.it.apart.is_some() && self.is_about_goods(&it.it.condition));
+        let is_implied = lists_goods
+            && outline.figures.is_empty()
+            && outline.extremes.is_empty()
+            && outline.subjects.iter().all(|it| is_basket(&it.it));
+        if !(outline.says(Both) || is_implied) || !picks_things {
             return require(!outline.says(Both) || !outline.figures.is_empty());
         }
         let listed = outline.filters.iter_mut().find(|filter| filter.it.apart.is_some());
@@ -37,8 +55,11 @@ impl Parser<'_> {
         outline: &Outline,
         intent: &Intent,
     ) -> Outcome<Option<Intent>> {
-        let lacks = outline.says(Not) || self.check_denials(outline, intent).is_err();
-        if !lacks && self.check_joins(intent).is_ok() {
+        let is_restated = self.check_joins(intent).is_err();
+        let lacks = outline.says(Not)
+            || self.check_denials(outline, intent).is_err()
+            || (is_restated && outline.filters.iter().any(|it| it.it.denied));
+        if !lacks && !is_restated {
             return Ok(None);
         }
         let failure = if lacks { Problem::Unclear } else { Problem::NoJoin };

@@ -19,6 +19,7 @@ pub(super) fn canonical<'a>(typed: &[Node<'a>], pack: &Pack) -> Option<Vec<Node<
             | Table(_)
             | Values(_)
             | Figure(_)
+            | Day(..)
             | Unit(Grain::Day) => {
                 absorb(&mut nodes, node);
             }
@@ -38,7 +39,7 @@ fn absorb<'a>(nodes: &mut Vec<Node<'a>>, node: &Node<'a>) {
     let is_idle = |word: &Node, noun: &Node| match (word, noun) {
         (Key(Kind), Column(field)) => field.holds_kinds() || (is_each && field.role == Role::Label),
         (Key(Kind), Values(_)) | (Unit(Grain::Day), Day(..)) => true,
-        (Key(Magnitude), noun) => noun.figure().is_some(),
+        (Key(Magnitude), noun) => noun.figure().is_some() || *noun == Key(Average),
         (Table(_) | Column(_) | Figure(_), _) => word == noun,
         _ => false,
     };
@@ -184,6 +185,7 @@ fn move_ahead(nodes: &mut Vec<Node>, mut word: Keyword) -> Option<()> {
             }
             at
         }
+        Count if !nodes[last].is_noun() && nodes[last].figure().is_none() => nodes.len(),
         Count => {
             let at = noun_start(nodes).or_else(|| nodes[last].operand().map(|_| last))?;
             back(&nodes[..at], &[|it| *it == Key(Distinct)])
@@ -210,7 +212,7 @@ fn move_ahead(nodes: &mut Vec<Node>, mut word: Keyword) -> Option<()> {
     Some(())
 }
 
-fn is_ranking(node: &Node) -> bool {
+pub(super) fn is_ranking(node: &Node) -> bool {
     matches!(node, Key(word) if direction(*word).is_some())
 }
 

@@ -99,7 +99,9 @@ impl<'a> Parser<'a> {
                 if field.role.is_measure()
                     && field.is_discrete()
                     && before == Some(&Key(Which))
-                    && nodes[at + 1..].iter().any(|it| matches!(it, Extreme(_))) =>
+                    && nodes[at + 1..].iter().any(|it| {
+                        matches!(it, Extreme(_) | Comparison(schema::Figure::Settled(_), _))
+                    }) =>
             {
                 outline.subjects.push(Placed { at, it: Dimension::plain(&field.at) });
             }
@@ -204,7 +206,9 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let ranks = nodes.iter().any(|node| matches!(node, Extreme(_)));
-        let is_listed = matches!(before, Some(Key(And | Comma | Which)));
+        // "...? List the name and the count."
+        let is_afterthought = nodes[..at].iter().skip(2).any(|it| *it == Key(List));
+        let is_listed = is_afterthought || matches!(before, Some(Key(And | Comma | Which)));
         // "how much did corporate customers spend" is one figure.
         if outline.says(HowMuch)
             && !ranks
@@ -248,6 +252,13 @@ impl<'a> Parser<'a> {
                 // "for corporate customers".
                 (Column(field), _)
                     if field.column.stats.blanks == 0 && matches!(before, Some(Filter(_))) =>
+                {
+                    true
+                }
+                // "of guests from Germany".
+                _ if self.is_person(noun)
+                    && matches!(nodes.get(at + 1), Some(Filter(it)) if it.apart.is_none() && it.condition.periods().is_empty())
+                    && matches!(noun, Column(it) if it.column.stats.blanks == 0) =>
                 {
                     true
                 }
@@ -297,7 +308,10 @@ impl<'a> Parser<'a> {
         )?;
         let dimensions =
             self.dimensions(noun).ok_or_else(|| self.problem.take().unwrap_or(Problem::Unclear))?;
-        outline.subjects.extend(dimensions.into_iter().map(|it| Placed { at, it }));
+        let at = outline.subjects.first().filter(|_| is_afterthought).map_or(at, |first| first.at);
+        let is_new = |it: &Dimension| outline.groups.iter().all(|(group, _)| group != it);
+        let new: Vec<_> = dimensions.into_iter().filter(is_new).collect();
+        outline.subjects.extend(new.into_iter().map(|it| Placed { at, it }));
         Ok(())
     }
 }

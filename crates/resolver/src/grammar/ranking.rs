@@ -101,7 +101,7 @@ impl<'a> Parser<'a> {
         ranked
     }
 
-    fn has_blanks(&self, at: &asktab_protocol::ColumnRef) -> bool {
+    pub(super) fn has_blanks(&self, at: &asktab_protocol::ColumnRef) -> bool {
         self.scope.field(at).is_some_and(|field| field.column.stats.blanks > 0)
     }
 
@@ -114,7 +114,9 @@ impl<'a> Parser<'a> {
         let figure = outline.figures.first().map(|figure| &figure.it);
         let is_amount = figure.and_then(Figure::bare).is_some_and(|it| it.role.is_amount());
         let by_other = extreme.by.is_some() && figure.is_some() && extreme.by.as_ref() != figure;
-        let names_rows = outline.rows.is_some_and(|rows| rows < *at || !is_formal);
+        let asks_figure =
+            outline.says(HowMuch) && self.setting.pack.noun_last && outline.figures.len() == 1;
+        let names_rows = outline.rows.is_some_and(|rows| rows < *at || !is_formal) && !asks_figure;
         let group =
             outline.groups.iter().rposition(|(_, word)| *word != Each).filter(|_| !names_rows);
         let Some(group) = group else {

@@ -61,7 +61,8 @@ impl<'a> Parser<'a> {
         {
             nouns.extend(self.as_kinds(&figures.remove(at).0).map(|field| (Column(field), true)));
         }
-        let has_kinds = nouns.iter().any(|it| it.0.figure().is_some());
+        let has_kinds = nouns.iter().any(|it| it.0.figure().is_some())
+            && (counts || figures.iter().any(|it| it.1.is_some()));
         let counted = self.take_counted(&mut nouns, figures.is_empty());
         let mut intent =
             Intent { table: self.scope.table.name.clone(), filters, ..Intent::default() };

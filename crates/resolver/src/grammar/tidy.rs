@@ -1,7 +1,11 @@
 //! The first pass: drops the words that their neighbours make idle.
 
+use asktab_protocol::Value;
+
 use super::Node::{self, *};
+use super::order::is_ranking;
 use super::{Outcome, Parser, Problem, Step, reduce};
+use crate::intent::Condition;
 use crate::lexicon::Keyword::*;
 use crate::schema::Role;
 
@@ -42,11 +46,62 @@ impl<'a> Parser<'a> {
             [Key(By), Key(Which | Share | HowMuch), ..]
             | [Key(Between), Values(_), ..]
             | [Key(Pronoun), ..] => idle,
+            [Key(Count | HowMuch), Key(Share), ..]
+            | [Key(Each), Key(Count | HowMuch | Sum) | Hint(_), ..] => idle,
+            [Key(Label), Key(Contains | StartsWith | EndsWith), ..]
+                if !self.source.iter().any(|it| matches!(it, Table(_))) =>
+            {
+                idle
+            }
+            // The "by" of a passive verb.
+            [Key(By), Key(Greater | Less | AtLeast | AtMost), Number(_), ..] => idle,
+            [Key(By), Table(table), ..]
+                if table.name == self.scope.table.name
+                    && !self.source.iter().any(|it| matches!(it, Key(Sort | Count | Average))) =>
+            {
+                idle
+            }
+            [Key(Not), Key(By), Table(_), ..] | [Key(Count), Key(Count), ..] => {
+                reduce(2, nodes[0].clone())
+            }
+            [Key(Each), Key(Comma | List), ..] if self.source.contains(&Key(Count)) => idle,
+            // "grade 9 or 10".
+            [Column(field), Number(first), Key(Or), Number(second), after @ ..]
+                if field.is_discrete() && !after.first().is_some_and(Node::is_noun) =>
+            {
+                let values = [first, second].map(|it| Value::Float(*it)).into();
+                reduce(4, Node::filter(Condition::OneOf(field.at.clone(), values)))
+            }
+            [Key(Not), Key(Not), ..] => idle,
+            // "total order value", «тауар санының орташасы».
+            [word @ Key(Sum | Total | Average | Median), Table(table), figure, ..]
+                if table.name == self.scope.table.name
+                    && figure.figure().is_some()
+                    && self.own_key(table).is_none_or(|it| it.column.stats.unique) =>
+            {
+                reduce(2, word.clone())
+            }
+            [Table(table), Key(Magnitude), ..] if table.name == self.scope.table.name => {
+                reduce(2, Figure(self.scope.figure("amount")?))
+            }
+            [Key(By | Each | Per | Which | Count | Distinct) | Number(_), Column(field), ..]
+                if field.name.is("product") =>
+            {
+                Some(Step::Keep(2))
+            }
+            [Column(goods), Column(units), ..]
+                if self.setting.pack.noun_last
+                    && goods.name.is("product")
+                    && units.name.is("quantity")
+                    && !self.source.iter().any(is_ranking) =>
+            {
+                idle
+            }
             [Key(Per), Column(field), Number(_), ..] if field.role == Role::Identifier => idle,
             // "...and how many there are of each".
             [Key(Each)] if self.source.contains(&Key(Count)) => idle,
             // «и кофе, и десерт».
-            [Values(_) | Column(_) | Year(_) | Month(_), Key(And), ..] => Some(Step::Keep(2)),
+            [Values(_) | Year(_) | Month(_), Key(And), ..] => Some(Step::Keep(2)),
             [Key(And), first @ Values(_), Key(Comma), Key(And), second @ Values(_), ..]
             | [Key(And), first @ Values(_), Key(And), second @ Values(_), ..]
                 if self.source.first() != Some(&Key(And)) =>

@@ -16,7 +16,7 @@ impl Parser<'_> {
     pub(super) fn supply_timeline(&mut self, outline: &mut Outline) -> Outcome<()> {
         let has_timeline = outline.dimensions().iter().any(|it| it.grain.is_some());
         // "累计销售额是多少" asks for one figure.
-        if !has_timeline && outline.says(HowMuch) {
+        if !has_timeline && (outline.says(HowMuch) || !outline.extremes.is_empty()) {
             outline.words.retain(|word| word.it != Running);
         }
         let is_bare_line = outline.chart == Some(ChartKind::Line)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use asktab_protocol::Likeness;
-use asktab_text::{Mention, Word, transliterates, words};
+use asktab_text::{Mention, Word, senses, transliterates, words};
 
 use super::atoms::is_sign;
 use super::names::is_only_grammar;
@@ -56,7 +56,10 @@ impl<'a> Scanner<'a> {
                 };
                 atoms.end += usize::from(next.is_some_and(is_own));
                 let edge = Edge::new(atoms, vec![Node::Column(field)], cost + self.distance(field));
-                Edge { is_guess: cost >= cost::PART, ..edge }
+                let is_label = concepts_named(&self.question.atoms[edge.atoms.clone()])
+                    .iter()
+                    .any(|it| ["id", "name"].contains(it));
+                Edge { is_guess: cost >= cost::PART && !is_label, ..edge }
             })
             .collect()
     }
@@ -83,9 +86,25 @@ impl<'a> Scanner<'a> {
                 found.push((mention.words, likeness_cost(extent, mention.likeness)));
             }
         }
+        // One word of a term of several: «доставка» of «стоимость доставки».
+        let inner =
+            name.terms.iter().filter(|it| it.words.len() > 1).flat_map(|it| it.words.clone());
+        for at in inner.filter(|at| !name.words[*at].is_ideograph()) {
+            let mut places = self.occurrences(&name.words[at..=at]);
+            places.retain(|(atoms, _)| {
+                stands_for(field, &self.question.atoms[atoms.clone()], |word| word == at)
+            });
+            found.extend(places.into_iter().map(|(atoms, _)| (atoms, cost::PART)));
+        }
         let unit = words(field.column.unit.as_deref().unwrap_or_default());
         let bracketed = name.spellings.first().and_then(|all| all.get(name.words.len()..));
         let mut parts = vec![(&unit[..], cost::PART), (bracketed.unwrap_or_default(), cost::PART)];
+        // A unit in another language: "kg" for «Вес, кг».
+        for unit in [&unit[..], bracketed.unwrap_or_default()].map(senses) {
+            let known =
+                self.gloss.known.iter().filter(|it| it.senses.iter().any(|it| unit.contains(it)));
+            found.extend(known.map(|it| (it.words.clone(), cost::PART)));
+        }
         let is_taken = |rest: &&[Word]| {
             let is_rest = |it: &Field| {
                 it.name.words.iter().map(|it| &it.stem).eq(rest.iter().map(|it| &it.stem))

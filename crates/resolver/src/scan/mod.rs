@@ -100,6 +100,20 @@ impl<'a> Lattice<'a> {
         edges.extend(numerals::days(&edges));
         edges.extend(scanner.values(matches, &edges));
         edges.extend(weak);
+        let mut kin = scanner.kin_of_rows();
+        kin.retain(|word| edges.iter().all(|it| it.atoms != word.atoms));
+        edges.extend(kin);
+        let names: Vec<_> = edges
+            .iter()
+            .filter(|it| matches!(it.nodes[..], [Node::Column(_)]) && !it.is_guess)
+            .map(|it| it.atoms.clone())
+            .collect();
+        for edge in edges
+            .iter_mut()
+            .filter(|it| it.nodes == [Node::Key(Keyword::Kind)] && names.contains(&it.atoms))
+        {
+            edge.cost = cost::PART;
+        }
         edges.extend(scanner.bare_texts(&edges));
         drop_fragments(&mut edges, question);
         edges.sort_by_key(|edge| (edge.atoms.start, edge.cost));

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use asktab_protocol::{Likeness, Table};
+use asktab_protocol::{Language, Likeness, Table};
+
+use asktab_text::{Mention, Word};
 
 use super::columns::likeness_cost;
 use super::owners::drop_others_labels;
@@ -36,11 +38,17 @@ impl<'a> Scanner<'a> {
                     let is_guess = cost >= cost::CONCEPT_IN_NAME;
                     // "No" and "number" mean an id only in a header.
                     if !(is_guess || concept == "id") || !is_only_grammar(atoms, keywords) {
+                        let is_guess = is_guess && !["id", "name"].contains(&concept);
                         edges.push(Edge { is_guess, ..Edge::new(atoms.clone(), vec![node], cost) });
                     }
                 }
-                for (table, _) in tables().filter(|it| self.holds(it.0, it.1, concept)) {
-                    edges.push(Edge::new(atoms.clone(), vec![Node::Table(table)], cost::TABLE));
+                for (table, name) in tables().filter(|it| self.holds(it.0, it.1, concept)) {
+                    let is_core = name.core.len() < name.words.len();
+                    edges.push(Edge::new(
+                        atoms.clone(),
+                        vec![Node::Table(table)],
+                        if is_core { cost::CORE } else { cost::TABLE },
+                    ));
                 }
             }
         }
@@ -50,7 +58,52 @@ impl<'a> Scanner<'a> {
         edges.retain(|edge| !named_tables.iter().any(|table| self.overshadows(table, edge)));
         drop_others_labels(&mut edges, &named_tables, keywords, self);
         self.weigh_rivals(&mut edges);
+        edges.extend(self.compounds(&edges));
         edges
+    }
+
+    /// "Car models" are models, though there is a table of cars too.
+    fn compounds(&self, edges: &[Edge<'a>]) -> Vec<Edge<'a>> {
+        let (pack, mut found) = (self.question.pack, Vec::new());
+        let tables = || edges.iter().filter(|it| matches!(it.nodes[..], [Node::Table(_)]));
+        for first in tables().filter(|it| {
+            pack.language == Language::English
+                && !pack.looks_plural(&self.question.atoms[it.atoms.end - 1])
+        }) {
+            let heads =
+                tables().filter(|it| it.atoms.start == first.atoms.end && it.cost == cost::TABLE);
+            found.extend(heads.map(|head| {
+                Edge::new(first.atoms.start..head.atoms.end, head.nodes.clone(), cost::PART)
+            }));
+        }
+        found
+    }
+
+    /// Words with the root of what a row is, such as "booked" among bookings, narrow nothing down.
+    pub(super) fn kin_of_rows(&self) -> Vec<Edge<'a>> {
+        const ROOT: usize = 6;
+        let is_key = |it: &&&Field| {
+            it.role == Role::Identifier && it.column.stats.unique && self.scope.owns(&it.at)
+        };
+        let keys = self.scope.fields.iter().filter(is_key).map(|it| &it.name);
+        let names = keys.chain([self.scope.schema.name_of(self.scope.table)]);
+        let own: Vec<_> = names.flat_map(|name| &name.words[name.core.clone()]).collect();
+        let is_kin = |typed: &Word| {
+            own.iter().any(|word| match typed.is_ideograph() {
+                true => word.folded == typed.folded,
+                false => {
+                    typed
+                        .folded
+                        .chars()
+                        .zip(word.folded.chars())
+                        .take_while(|(a, b)| a == b)
+                        .count()
+                        >= ROOT
+                }
+            })
+        };
+        let kin = (0..self.question.atoms.len()).filter(|at| is_kin(&self.question.atoms[*at]));
+        kin.map(|at| Edge::new(at..at + 1, Vec::new(), cost::WEAK)).collect()
     }
 
     /// Ranks the tables and columns that the very same words name.
@@ -74,7 +127,16 @@ impl<'a> Scanner<'a> {
                     edge.cost += cost::KEYWORD;
                     true
                 }
-                [] => !rivals.any(is_whole_table),
+                // "Rate" is likelier a word of "Nightly Rate" than a synonym of "Review Score".
+                [Node::Column(field)] if edge.cost >= cost::CONCEPT => {
+                    let typed = &self.question.atoms[edge.atoms.clone()];
+                    let spells = |field: &Field| typed.iter().all(|word| field.name.words.iter().any(|it| it.folded == word.folded));
+                    if !spells(field) && rivals.any(|it| matches!(it.nodes[..], [Node::Column(rival)] if spells(rival))) {
+                        edge.cost += cost::CORE;
+                    }
+                    true
+                }
+[] => !rivals.any(is_whole_table),
                 _ => true,
             }
         });
@@ -105,9 +167,14 @@ impl<'a> Scanner<'a> {
         for &field in &self.scope.fields {
             if field.name.is(concept) {
                 nodes.push((Node::Column(field), cost::CONCEPT + self.distance(field)));
-            } else if field.name.mentions.first().is_some_and(|it| {
-                it.0 == concept
-                    && (field.role != Role::Label || it.1.contains(&field.name.main_word()))
+            } else if field.name.mentions.iter().enumerate().any(|(place, (own, words))| {
+                let is_main = words.contains(&field.name.main_word());
+                *own == concept
+                    && if field.role == Role::Label {
+                        is_main && place == 0
+                    } else {
+                        is_main || place == 0
+                    }
             }) {
                 nodes.push((Node::Column(field), cost::CONCEPT_IN_NAME + self.distance(field)));
             }
@@ -138,6 +205,9 @@ impl<'a> Scanner<'a> {
             "revenue" | "stock" => false,
             _ if name.is(concept) => true,
             "sale" => is_unnamed && has("date") && has("product") && has_money(),
+            "visit" | "booking" | "shipment" | "request" | "trip" => {
+                is_unnamed && !has(concept) && name.mentions(concept)
+            }
             "receipt" => is_unnamed && !has("receipt") && has("date") && has_money(),
             "employee" => is_unnamed && lists_staff(),
             "people" => is_of_people() || (is_unnamed && lists_staff()),
@@ -161,7 +231,13 @@ impl<'a> Scanner<'a> {
         let is_word = |at: &usize| name.words[*at].folded.starts_with(char::is_alphabetic);
         let main = (0..name.words.len().min(name.main_word() + 1)).rfind(is_word);
         let mentions = self.mentions(name, keywords).into_iter();
-        for mention in mentions.filter(|it| !is_only_grammar(&it.words, keywords)) {
+        // The "in" of `singer_in_concert` is no evidence for it.
+        let is_padded = |it: &Mention| {
+            it.terms.len() < name.terms.len()
+                && it.words.clone().any(|at| is_only_grammar(&(at..at + 1), keywords))
+        };
+        for mention in mentions.filter(|it| !is_only_grammar(&it.words, keywords) && !is_padded(it))
+        {
             let has =
                 |word: usize| mention.terms.iter().any(|it| name.terms[*it].words.contains(&word));
             let is_whole = mention.terms.len() == name.terms.len();

@@ -103,6 +103,10 @@ impl<'a> Scanner<'a> {
         if found.likeness.is_guess() {
             return covered_by(|other| matches!(other.nodes[..], [Node::Hint(_)])).then_some(usual);
         }
+        // "No-show" and "On hold" are made of everyday words, but hardly by chance.
+        if edge.atoms.len() > 1 && field.holds_kinds() {
+            return Some(usual);
+        }
         let ends_at = |at: usize| others.iter().filter(move |other| other.atoms.end == at);
         let is_column = |other: &Edge| matches!(other.nodes[..], [Node::Column(it)] if it == field);
         let is_by = |other: &Edge| {

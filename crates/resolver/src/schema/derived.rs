@@ -76,12 +76,14 @@ impl<'a> Scope<'a> {
         let mentioned = |concept: &String| {
             let mut own = self.fields.iter().filter(|field| self.owns(&field.at));
             own.any(|field| field.name.mentions(concept) || field.name.is(concept))
+                || self.schema.name_of(self.table).mentions(concept)
         };
         // "Net Revenue" is a better guess at revenue than any formula.
-        let has_a_kind = self
-            .fields
-            .iter()
-            .any(|field| field.role == Role::Money && field.name.head() == Some(&formula.concept));
+        let has_a_kind = self.fields.iter().any(|field| {
+            field.role == Role::Money
+                && field.name.head() == Some(&formula.concept)
+                && !field.name.mentions("discount")
+        });
         (formula.with_any.is_empty() || formula.with_any.iter().any(mentioned))
             && !formula.without.iter().any(mentioned)
             && !has_a_kind

@@ -1,7 +1,7 @@
 //! What a column is for, judged by its name, type and profile.
 
 use asktab_protocol::{Column, ColumnRef, ColumnType, Distribution, Rollup, Table, Value};
-use asktab_text::{fold, is_country, words};
+use asktab_text::{Word, fold, is_country, words};
 use chrono::NaiveDate;
 
 use super::Name;
@@ -107,7 +107,12 @@ impl<'a> Field<'a> {
                 }
             }
             _ if self.flag_value(true).is_some() => Role::Flag,
-            _ if self.name.head() == Some("id") || self.name.is("receipt") => Role::Identifier,
+            _ if self.name.head() == Some("id")
+                || self.name.is("receipt")
+                || (self.name.mentions("id") && self.name.core.len() < self.name.words.len()) =>
+            {
+                Role::Identifier
+            }
             _ => Role::Label,
         }
     }
@@ -120,6 +125,8 @@ impl<'a> Field<'a> {
         }
         let concepts = name.mentions.iter().map(|it| it.0).chain(name.concepts.iter().copied());
         let role = concepts.filter_map(|concept| CONCEPTS.role(concept)).next();
+        let is_currency =
+            |word: &Word| Pack::all().iter().any(|it| it.means(&word.folded, Keyword::Currency));
         let within = |low, high| self.range().is_none_or(|(min, max)| low <= min && max <= high);
         match role {
             Some(ConceptRole::Rate) => Role::Rate,
@@ -140,7 +147,11 @@ impl<'a> Field<'a> {
             Some(ConceptRole::Event) => Role::Number,
             Some(_) if stats.whole && !name.concepts.is_empty() => Role::Identifier,
             None if stats.whole && self.range() == Some((0.0, 1.0)) => Role::Flag,
-            _ if unit.contains(CURRENCY_SIGNS) => Role::Money,
+            _ if unit.contains(CURRENCY_SIGNS)
+                || name.spellings[0].last().is_some_and(is_currency) =>
+            {
+                Role::Money
+            }
             _ => Role::Number,
         }
     }
@@ -201,7 +212,7 @@ impl<'a> Field<'a> {
     /// Whether a value stands for one row, as a film's title does despite a few remakes.
     pub fn names_rows(&self) -> bool {
         matches!(self.role, Role::Label | Role::Identifier)
-            && (self.column.stats.unique || (self.name.is("name") && self.variety() >= 0.9))
+            && (self.column.stats.unique || (self.name.is("name") && self.variety() >= 0.8))
     }
 
     pub fn range(&self) -> Option<(f64, f64)> {

@@ -25,7 +25,8 @@ pub struct Schema<'a> {
 impl<'a> Schema<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
         let mut fields = Vec::new();
-        let names: Vec<_> = catalog.tables.iter().map(|table| Name::new(&table.name)).collect();
+        let names: Vec<_> =
+            catalog.tables.iter().map(|table| Name::of_table(&table.name)).collect();
         for (table, name) in catalog.tables.iter().zip(&names) {
             let mut own: Vec<_> =
                 table.columns.iter().map(|it| Field::new(table, name, it)).collect();
@@ -42,6 +43,7 @@ impl<'a> Schema<'a> {
                     role => role,
                 };
             }
+            find_amount(&mut own);
             name_amount(name, &mut own);
             fields.append(&mut own);
         }
@@ -66,7 +68,11 @@ impl<'a> Schema<'a> {
 
     /// The column that tells a reader which row of the table is meant.
     pub fn label_of(&self, table: &Table) -> Option<&Field<'a>> {
-        let labels = || self.fields_of(&table.name).filter(|field| field.role == Role::Label);
+        let labels = || {
+            self.fields_of(&table.name).filter(|field| {
+                field.role == Role::Label && field.column.stats.blanks * 10 <= table.row_count
+            })
+        };
         let name = self.name_of(table);
         let is_namesake = |field: &Field| field.name.shares_subject(name);
         let telling = || labels().filter(|it| it.variety() >= 0.5);
@@ -86,6 +92,27 @@ fn is_named_after_table(field: &Field, catalog: &Catalog) -> bool {
     field.column.stats.whole
         && !field.name.looks_plural()
         && names.any(|name| name.words.iter().any(|it| it.stem == word.stem))
+}
+
+/// With no plain "Amount", it is the one total among the sums of money, or the one charge.
+fn find_amount(fields: &mut [Field]) {
+    if fields
+        .iter()
+        .any(|it| it.role == Role::Money && (it.name.is("amount") || it.name.mentions("revenue")))
+    {
+        return;
+    }
+    let mut sums: Vec<_> = fields.iter_mut().filter(|it| it.role == Role::Money).collect();
+    if sums.len() > 1 {
+        sums.retain(|it| it.name.mentions("total"));
+    }
+    if let [only] = &mut sums[..]
+        && ["amount", "charge", "shipping", "total"].iter().any(|it| only.name.mentions(it))
+        && !only.name.mentions("cost")
+        && !only.name.mentions("discount")
+    {
+        only.name.concepts.push("amount");
+    }
 }
 
 /// In a table of expenses, or beside "Expense Category", the plain "Amount" is the expense.

@@ -35,7 +35,8 @@ impl std::fmt::Debug for Name {
 impl Name {
     pub fn new(text: &str) -> Self {
         let split = split_at_capitals(text);
-        let unbracketed = split.split(['(', '[', '（']).next().filter(|it| !words(it).is_empty());
+        let unbracketed =
+            split.split(['(', '[', '（', ',']).next().filter(|it| !words(it).is_empty());
         let mut spellings: Vec<_> = [text, &split, unbracketed.unwrap_or(&split)].map(words).into();
         spellings.iter_mut().for_each(|spelling| spelling.truncate(MOST_WORDS));
         // The currency of `amount_usd` says no more than that of "Amount (USD)".
@@ -77,6 +78,22 @@ impl Name {
             concepts = vec!["amount"];
         }
         Self { spellings, words, terms, core, concepts, mentions, pack }
+    }
+
+    /// Without the words that only say that it is a table: `cars_data`, `dim_store`.
+    pub fn of_table(text: &str) -> Self {
+        const IDLE: [&str; 9] =
+            ["data", "list", "info", "table", "tbl", "ref", "dim", "fact", "export"];
+        let mut name = Self::new(text);
+        let split = split_at_capitals(text);
+        let telling = words(&split).into_iter().filter(|word| !IDLE.contains(&&*word.folded));
+        let telling: Vec<_> = telling.map(|word| &split[word.span]).collect();
+        if !telling.is_empty() && telling.len() < name.words.len() && text.is_ascii() {
+            let spellings = name.spellings;
+            name = Self::new(&telling.join(" "));
+            name.spellings.extend(spellings);
+        }
+        name
     }
 
     pub fn language(&self) -> Language {
@@ -153,11 +170,20 @@ fn mentions(words: &[Word], term: &Term, pack: &'static Pack) -> Vec<(Concept, R
         let own = pack.concepts_named(&words[span.clone()]).first().copied();
         own.or_else(|| concepts_named(&words[span.clone()]).first().copied()).map(|it| (it, span))
     };
-    if let Some(whole) = concept(term.words.clone()) {
-        return vec![whole];
-    }
-    let each = term.words.clone().filter(|at| !words[*at].is_ideograph());
+    let whole = concept(term.words.clone());
+    let each = term.words.clone().filter(|at| term.words.len() > 1 && !words[*at].is_ideograph());
     let mut found: Vec<_> = each.filter_map(|at| concept(at..at + 1)).collect();
+    if found.is_empty()
+        && whole.is_none()
+        && term.senses.is_empty()
+        && words[term.words.start].is_ideograph()
+    {
+        found.extend(concept(term.words.end - 1..term.words.end));
+    }
+    // The whole term is to come first, and the mentions of a name that ends in its head are reversed.
+    if let Some(whole) = whole {
+        found.insert(if pack.head_first { 0 } else { found.len() }, whole);
+    }
     if found.is_empty() {
         let heads =
             concepts_in_english(&words[term.words.clone()], |it| &it[it.len().max(1) - 1..]);

@@ -1,0 +1,102 @@
+//! Ranks the readings of a question over all tables, and weighs how sure the best is.
+
+use asktab_protocol::{ColumnRef, Language};
+
+use crate::Context;
+use crate::grammar::{self, Node, Problem, Reading, Setting};
+use crate::scan::{Edge, Lattice, Path, Question, cost};
+use crate::schema::Scope;
+
+/// Breaks a tie between tables in favour of the one that was last asked about.
+const OTHER_TABLE_COST: i32 = 1;
+/// A reading with this much doubt is shown for the person to confirm. Past it, a third of the
+/// answers to the public questions were wrong.
+const MOST_DOUBT: i32 = 12;
+
+pub struct Best {
+    pub readings: Vec<Reading>,
+    pub is_doubtful: bool,
+}
+
+/// The readings that share the lowest cost, or else the most telling reason why there is none.
+pub fn best_readings(
+    question: &Question,
+    scopes: &[Scope],
+    context: &Context,
+) -> Result<Best, Problem> {
+    let mut readings = Vec::new();
+    let mut failures = Vec::new();
+    let mut plainest = i32::MAX;
+    for scope in scopes {
+        let lattice = Lattice::new(question, scope, context.matches);
+        let is_plural = |edge: &&Edge| {
+            let head = if question.pack.head_first { edge.atoms.start } else { edge.atoms.end - 1 };
+            question.pack.looks_plural(&question.atoms[head])
+        };
+        let plurals: Vec<_> =
+            lattice.edges.iter().filter(is_plural).flat_map(|it| it.nodes.clone()).collect();
+        let Context { today, previous, .. } = *context;
+        let setting = Setting { scope, pack: question.pack, today, previous, plurals: &plurals };
+        let moved =
+            OTHER_TABLE_COST * i32::from(previous.is_some_and(|it| it.table != scope.table.name));
+        for path in lattice.paths() {
+            plainest = plainest.min(path.cost);
+            let nodes: Vec<_> = path.edges.iter().flat_map(|edge| edge.nodes.clone()).collect();
+            for outcome in grammar::read(&nodes, setting) {
+                match outcome {
+                    Ok(mut reading) => {
+                        reading
+                            .assumptions
+                            .extend(path.edges.iter().filter_map(|it| guess(it, question)));
+                        readings.push((
+                            path.cost + reading.penalty + moved,
+                            path.cost + doubt(&path, &reading, question.pack.language),
+                            reading,
+                        ));
+                    }
+                    Err(problem) => failures.push((std::cmp::Reverse(path.cost), problem)),
+                }
+            }
+        }
+    }
+    let Some(lowest) = readings.iter().map(|it| it.0).min() else {
+        // With no failure, no one table can reach everything that was named.
+        let otherwise = if scopes.len() > 1 { Problem::NoJoin } else { Problem::Unclear };
+        return Err(failures.into_iter().max().map_or(otherwise, |(_, problem)| problem));
+    };
+    readings.retain(|it| it.0 == lowest);
+    // The plainest way to take the words may have failed, and what is left be far-fetched.
+    let is_doubtful = readings.iter().all(|it| it.1 - plainest >= MOST_DOUBT);
+    Ok(Best { readings: readings.into_iter().map(|it| it.2).collect(), is_doubtful })
+}
+
+fn guess(edge: &Edge, question: &Question) -> Option<String> {
+    let meant = match &edge.nodes[..] {
+        [Node::Column(field)] => field.at.column.clone(),
+        [Node::Values(it)] => it.values[0].to_string(),
+        _ => return None,
+    };
+    let typed = question.typed(edge.atoms.clone());
+    edge.is_guess.then(|| question.pack.say("taken_as", &[typed, &meant]))
+}
+
+/// Each guessed word and each joined table is a chance to be wrong, and together they are more.
+fn doubt(path: &Path, reading: &Reading, language: Language) -> i32 {
+    let intent = &reading.intent;
+    let mut joined: Vec<_> = intent
+        .columns()
+        .into_iter()
+        .map(|ColumnRef { table, .. }| table)
+        .filter(|it| **it != intent.table)
+        .collect();
+    joined.sort();
+    joined.dedup();
+    let count = |test: &dyn Fn(&&&Edge) -> bool| path.edges.iter().filter(test).count() as i32;
+    let translated = count(&|it| {
+        matches!(it.nodes[..], [Node::Column(field)] if field.name.language() != language)
+            && it.cost >= cost::CONCEPT
+    });
+    reading.penalty.clamp(0, 4)
+        + 4 * count(&|it| it.is_guess)
+        + joined.len() as i32 * (2 + 4 * translated)
+}
