@@ -60,6 +60,17 @@ impl LooseValues {
                 found.push((mention.words, place, likeness));
             }
         }
+        for &place in typed
+            .iter()
+            .filter(|it| it.is_ideograph())
+            .filter_map(|it| self.filed.get(&it.folded))
+            .flatten()
+        {
+            found.extend(
+                shortened(typed, &self.values[place].0)
+                    .map(|words| (words, place, Likeness::Partial)),
+            );
+        }
         found.sort_by_key(|(words, place, likeness)| (words.start, words.end, *likeness, *place));
         found.dedup();
         let likeliest = found.chunk_by(|a, b| a.0 == b.0).flat_map(|rivals| {
@@ -74,4 +85,15 @@ impl LooseValues {
 fn is_telling(part: &[Word]) -> bool {
     let letters = |word: &Word| word.folded.chars().filter(|it| it.is_alphabetic()).count();
     part.iter().map(|it| if it.is_ideograph() { 2 } else { letters(it) }).sum::<usize>() >= 3
+}
+
+/// Chinese shortens a name by dropping its end: "笔记本" for "笔记本电脑".
+fn shortened(typed: &[Word], value: &[Word]) -> Option<Range<usize>> {
+    let shared = |start: usize| {
+        typed[start..].iter().zip(value).take_while(|(a, b)| a.folded == b.folded).count()
+    };
+    let longest =
+        (0..typed.len()).map(|start| start..start + shared(start)).max_by_key(Range::len)?;
+    (longest.len() >= 2 && 2 * longest.len() >= value.len() && longest.len() < value.len())
+        .then_some(longest)
 }

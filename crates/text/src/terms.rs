@@ -107,7 +107,9 @@ impl<'a> Gloss<'a> {
                     () if a.folded == b.folded => Likeness::Exact,
                     () if a.stem == b.stem || transliterates(a, b) => Likeness::Inflected,
                     () if a.agrees(b) => Likeness::Suffixed,
-                    () if is_slip(&a.folded, &b.folded) && !is_known() => Likeness::Misspelt,
+                    () if (is_slip(&a.folded, &b.folded) || share_root(a, b)) && !is_known() => {
+                        Likeness::Misspelt
+                    }
                     () => return None,
                 }))
             });
@@ -124,4 +126,11 @@ impl<'a> Gloss<'a> {
         }
         found
     }
+}
+
+/// Forms of one verb that no stem joins: «тартылды» and «тартылғандар».
+fn share_root(typed: &Word, name: &Word) -> bool {
+    const SHORTEST: usize = 6;
+    let shared = typed.folded.chars().zip(name.folded.chars()).take_while(|(a, b)| a == b).count();
+    !name.folded.is_ascii() && shared >= SHORTEST && shared + 3 >= name.folded.chars().count()
 }

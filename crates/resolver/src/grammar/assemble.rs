@@ -7,7 +7,7 @@ use super::{Node, Outcome, Parser, Problem, penalty, require};
 use crate::intent::{Aggregate, Condition, Dimension, Intent, Measure, Operator, Quantity, Shape};
 use crate::lexicon::ConceptRole;
 use crate::lexicon::Keyword::*;
-use crate::schema::Figure::{Bare, Settled};
+use crate::schema::Figure::{self, Bare, Settled};
 use crate::schema::{Field, Operand, Role, path};
 
 impl<'a> Parser<'a> {
@@ -16,7 +16,7 @@ impl<'a> Parser<'a> {
             return self.follow_up(previous, outline);
         }
         self.supply_subject(&mut outline)?;
-        self.join_compared(&mut outline);
+        self.join_compared(&mut outline)?;
         self.show_attributes(&mut outline);
         let sides = self.take_sides(&mut outline)?;
         self.supply_timeline(&mut outline)?;
@@ -184,7 +184,11 @@ impl<'a> Parser<'a> {
                     Some(Settled(count))
                 }
                 _ if outline.rows.is_some() => {
-                    self.penalty += penalty::NO_MEASURE;
+                    self.penalty += if outline.says(Share) && !self.is_sum_of_money() {
+                        0
+                    } else {
+                        penalty::NO_MEASURE
+                    };
                     self.penalty +=
                         penalty::UNMARKED_GROUP * i32::from(!outline.subjects.is_empty());
                     self.rows_or_amount().map(Settled)
@@ -211,6 +215,15 @@ impl<'a> Parser<'a> {
             self.penalty += penalty::IDLE_NOUN * i32::from(outline.rows.is_some());
         }
         intent.dimensions = outline.dimensions();
+        // "For each order" cannot be dropped from a total.
+        let is_average = |it: &Placed<Figure>| {
+            matches!(it.it, Settled(Measure::Of(Aggregate::Average, _) | Measure::Ratio { .. }))
+        };
+        require(
+            !outline.says(Each)
+                || !intent.dimensions.is_empty()
+                || outline.figures.iter().all(is_average),
+        )?;
         for figure in &outline.figures {
             let measure = self.settle(&figure.it)?;
             if !intent.measures.contains(&measure) {

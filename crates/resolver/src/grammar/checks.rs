@@ -31,6 +31,9 @@ impl Parser<'_> {
         }
         intent.all_measures().try_for_each(|measure| match measure {
             // One distinct store in each store.
+            Measure::AveragePer(of, per) if **of == Measure::Rows && self.names_rows(per) => {
+                Err(Problem::Unclear)
+            }
             Measure::Distinct(it) | Measure::AveragePer(_, it) => {
                 require(!intent.dimensions.contains(it))
             }

@@ -36,9 +36,8 @@ impl<'a> Parser<'a> {
             bound(count, is_clear.then_some(intent::Bound::Between(low, high))?)
         };
         match nodes {
-            [Key(Between | From | Since), low, Key(And | To | Dash), high, ..] => {
-                between(4, low, high)
-            }
+            [Key(Between | From | Since), low, Key(And | To | Dash), high, ..]
+            | [Key(AtLeast), low, Key(AtMost), high, ..] => between(4, low, high),
             [low @ Number(_), Key(To | Dash), high, ..] => between(3, low, high),
             [number, Key(word @ (OrMore | OrLess)), ..] => {
                 bound(2, intent::Bound::Number(comparator(*word)?, number.number()?))

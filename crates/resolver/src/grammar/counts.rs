@@ -3,8 +3,8 @@
 use super::Node::{self, *};
 use super::{Parser, Problem, Step, node, penalty, reduce};
 use crate::intent::{Dimension, Measure};
-use crate::lexicon::ConceptRole;
 use crate::lexicon::Keyword::*;
+use crate::lexicon::{CONCEPTS, ConceptRole};
 use crate::schema::Figure::{Bare, Settled};
 use crate::schema::{Field, Name, Operand, Role};
 
@@ -71,7 +71,11 @@ impl<'a> Parser<'a> {
             {
                 return reduce(2, Key(Count));
             }
-            [Key(Count), Column(field), ..] if field.role == Role::Count || field.is_tally() => {
+            [Key(Count), Column(field), ..]
+                if field.role == Role::Count
+                    || field.is_tally()
+                    || (field.role == Role::Number && !field.is_discrete()) =>
+            {
                 (2, Operand::of(field).sum())
             }
             [Key(Count), noun, ..] => (2, self.count_of(noun)?),
@@ -112,7 +116,8 @@ impl<'a> Parser<'a> {
     /// "Total donations" may be their number or their sum; "total orders" is their number.
     pub(super) fn rows_or_amount(&mut self) -> Option<Measure> {
         let name = Name::new(&self.scope.table.name);
-        let may_be_money = (name.mentions.is_empty() && self.source.contains(&Key(Total)))
+        let may_be_money = ((name.mentions.is_empty() || name.mentions("request"))
+            && self.source.contains(&Key(Total)))
             || name.mentions("payment");
         let rows = Table(self.scope.table);
         match self.scope.figure("amount") {
@@ -126,6 +131,12 @@ impl<'a> Parser<'a> {
             }
             _ => self.count_of(&rows),
         }
+    }
+
+    /// Whether the table's own name, such as "sales", is also a word for its money.
+    pub(super) fn is_sum_of_money(&self) -> bool {
+        let name = self.scope.schema.name_of(self.scope.table);
+        name.mentions.iter().any(|it| CONCEPTS.role(it.0) == Some(ConceptRole::Money))
     }
 
     /// "receipt count".

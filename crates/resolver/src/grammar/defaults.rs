@@ -14,6 +14,11 @@ impl<'a> Parser<'a> {
     pub(super) fn supply_subject(&mut self, outline: &mut Outline) -> Outcome<()> {
         let ranks = !outline.extremes.is_empty();
         let has_subject = !outline.subjects.is_empty();
+        let asks_what = (outline.says(Which) || self.picks_row(outline))
+            && outline.groups.is_empty()
+            && outline.aggregates.is_empty()
+            && ![HowMuch, Count, Share, Change].iter().any(|word| outline.says(*word))
+            && self.sells();
         let role = match () {
             () if outline.says(When) && !has_subject => {
                 let asks_date =
@@ -32,7 +37,7 @@ impl<'a> Parser<'a> {
             () if has_subject => return Ok(()),
             () if outline.says(Who) => ConceptRole::Person,
             () if outline.says(Where) && (ranks || outline.hint.is_some()) => ConceptRole::Place,
-            () if ranks
+            () if (ranks || asks_what)
                 && outline.hint.is_some()
                 && outline.figures.is_empty()
                 && outline.rows.is_none() =>
@@ -264,6 +269,7 @@ impl<'a> Parser<'a> {
         if operand.role.is_amount() || (may_add && self.forks.either()) {
             return Ok(operand.sum());
         }
+        self.penalty += penalty::LESSER_COLUMN;
         self.assume("averaged", &[&quantity_name(&operand.quantity, self.setting.pack)]);
         self.aggregated(Aggregate::Average, operand)
     }

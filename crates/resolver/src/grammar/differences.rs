@@ -14,10 +14,13 @@ pub(super) struct Sides {
 
 impl Parser<'_> {
     /// Makes one list of two periods or values that a comparison names far apart.
-    pub(super) fn join_compared(&mut self, outline: &mut Outline) {
-        if ![Change, Difference, Compare].iter().any(|word| self.source.contains(&Node::Key(*word)))
+    pub(super) fn join_compared(&mut self, outline: &mut Outline) -> Outcome<()> {
+        if !outline.says(Compare)
+            && ![Change, Difference, Compare]
+                .iter()
+                .any(|word| self.source.contains(&Node::Key(*word)))
         {
-            return;
+            return Ok(());
         }
         let joined = |first: &Condition, second: &Condition| match (first, second) {
             (Condition::During(at, own), Condition::During(other, rival))
@@ -35,6 +38,7 @@ impl Parser<'_> {
             )),
             _ => None,
         };
+        let before = outline.filters.len();
         for second in (1..outline.filters.len()).rev() {
             let (earlier, later) = outline.filters.split_at_mut(second);
             let found = earlier
@@ -45,6 +49,8 @@ impl Parser<'_> {
                 outline.filters.remove(second);
             }
         }
+        // "A against B" of two different columns compares nothing that one query could show.
+        require(outline.filters.len() < before || !outline.says(Compare))
     }
 
     /// Takes the two things that a difference, or a change with no timeline, is between.

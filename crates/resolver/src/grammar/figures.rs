@@ -52,7 +52,7 @@ impl<'a> Parser<'a> {
         let word_of = |node: &Node| match *node {
             Key(Last) if self.setting.pack.noun_last => None,
             Key(Last | Past) => Some(Latest),
-            Ordinal(1) => Some(Earliest),
+            Ordinal(1) if !self.setting.pack.numbered_months => Some(Earliest),
             Key(word) => direction(word).map(|_| word),
             _ => None,
         };
@@ -146,6 +146,22 @@ impl<'a> Parser<'a> {
                 let quantity =
                     Quantity::Derived { concept: None, operator: Operator::Minus, parts };
                 reduce(count, Figure(Bare(Operand { quantity, role })))
+            }
+            [left, Key(Plus), right, ..] => {
+                let (left, right) = (measure(left)?, measure(right)?);
+                let role = (left.role == right.role).then_some(left.role)?;
+                let parts = Box::new([left.quantity, right.quantity]);
+                reduce(
+                    3,
+                    Figure(Bare(Operand {
+                        quantity: Quantity::Derived {
+                            concept: None,
+                            operator: Operator::Plus,
+                            parts,
+                        },
+                        role,
+                    })),
+                )
             }
             [left, Key(Times), right, ..] => {
                 let parts = Box::new([measure(left)?.quantity, measure(right)?.quantity]);
@@ -266,6 +282,8 @@ impl<'a> Parser<'a> {
             [top, Key(Share), bottom, after @ ..] | [Key(Share), top, bottom, after @ ..]
                 if total(top).is_some() && total(bottom).is_some() =>
             {
+                let is_whole = |node: &Node| node.figure() == self.scope.figure("amount");
+                let (top, bottom) = if is_whole(top) { (bottom, top) } else { (top, bottom) };
                 let parts = Box::new([total(top)?, total(bottom)?]);
                 let count = 3 + usize::from(after.first() == Some(&Key(Share)));
                 return reduce(

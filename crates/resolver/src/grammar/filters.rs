@@ -242,15 +242,23 @@ impl<'a> Parser<'a> {
             {
                 Some(Step::Replace(3, vec![Key(Count), nodes[1].clone()]))
             }
-            [
-                word @ (Key(Count | Distinct | Average | Median | Sum | Total) | Extreme(_)),
-                aside @ (Filter(_) | Hint(_)),
-                object,
-                ..,
-            ] if !matches!(object, Key(And | Comma)) => {
-                Some(Step::Replace(2, vec![aside.clone(), word.clone()]))
+            _ => {
+                let governs = |it: &Node| {
+                    matches!(
+                        it,
+                        Key(Count | Distinct | Average | Median | Sum | Total) | Extreme(_)
+                    )
+                };
+                let mut end = governs(&nodes[0]).then_some(1)?;
+                while matches!(&nodes[end..], [Key(And | Comma), next, ..] if governs(next)) {
+                    end += 2;
+                }
+                let [aside @ (Filter(_) | Hint(_)), object, ..] = &nodes[end..] else {
+                    return None;
+                };
+                let moved = [std::slice::from_ref(aside), &nodes[..end]].concat();
+                (!matches!(object, Key(And | Comma))).then_some(Step::Replace(end + 1, moved))
             }
-            _ => None,
         }
     }
 }

@@ -50,13 +50,29 @@ impl<'a> Parser<'a> {
     /// "Orders over 500" tests their amount, unless they are counted for something else, as in
     /// "stores with a number of orders over 500".
     pub(super) fn implied_amount(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
-        let [noun, Bound(_, false), after @ ..] = nodes else { return None };
+        let (noun, bound, after) = match nodes {
+            // "above the average order".
+            [noun, bound @ Bound(intent::Bound::Average(_), _), again, after @ ..]
+                if again == noun =>
+            {
+                (noun, bound, after)
+            }
+            [noun, bound @ Bound(_, false), after @ ..] => (noun, bound, after),
+            [bound @ Bound(_, false), noun, after @ ..]
+                if self.setting.pack.noun_last
+                    && self.source.iter().all(|it| it.operand().is_none()) =>
+            {
+                (noun, bound, after)
+            }
+            _ => return None,
+        };
         let is_deal = match noun {
             Table(table) if table.name == self.scope.table.name => {
-                Name::new(&table.name).mentions.iter().any(|(concept, _)| {
-                    ["receipt", "payment", "booking", "sale"].contains(concept)
-                        || CONCEPTS.role(concept) == Some(ConceptRole::Money)
-                })
+                self.scope.has("receipt")
+                    || Name::new(&table.name).mentions.iter().any(|(concept, _)| {
+                        ["receipt", "payment", "booking", "sale"].contains(concept)
+                            || CONCEPTS.role(concept) == Some(ConceptRole::Money)
+                    })
             }
             Column(field) => field.name.is("receipt") && !field.role.is_measure(),
             _ => false,
@@ -68,6 +84,9 @@ impl<'a> Parser<'a> {
             return None;
         }
         let amount = self.default_figure().ok()?;
-        Some(Step::Replace(1, vec![noun.clone(), Figure(amount)]))
+        Some(Step::Replace(
+            nodes.len() - after.len(),
+            vec![noun.clone(), Figure(amount), bound.clone()],
+        ))
     }
 }

@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
         is_plain && !outline.subjects.is_empty() && (is_of_rows || self.picks_row(outline))
     }
 
-    fn picks_row(&self, outline: &Outline) -> bool {
+    pub(super) fn picks_row(&self, outline: &Outline) -> bool {
         outline.filters.iter().any(|filter| {
             let Condition::OneOf(at, _) = &filter.it.condition else { return false };
             self.names_rows(&Dimension::plain(at))

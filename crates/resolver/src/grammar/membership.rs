@@ -6,7 +6,7 @@ use super::outline::Outline;
 use super::{Node, Outcome, Parser, Problem, penalty, require};
 use crate::intent::{Bound, Comparator, Condition, Dimension, Intent, Measure, Shape};
 use crate::lexicon::ConceptRole;
-use crate::lexicon::Keyword::{Both, Not};
+use crate::lexicon::Keyword::{Both, Compare, Not};
 use crate::schema::Figure::Settled;
 use crate::schema::path;
 
@@ -31,12 +31,18 @@ impl Parser<'_> {
             .filters
             .iter()
             .any(|it| it.it.apart.is_some() && self.is_about_goods(&it.it.condition));
+        let counts_baskets = outline.figures.iter().all(
+            |it| matches!(&it.it, Settled(Measure::Distinct(it)) if is_basket(it) && self.sells()),
+        );
         let is_implied = lists_goods
-            && outline.figures.is_empty()
+            && counts_baskets
             && outline.extremes.is_empty()
+            && !self.source.contains(&Node::Key(Compare))
             && outline.subjects.iter().all(|it| is_basket(&it.it));
         if !(outline.says(Both) || is_implied) || !picks_things {
-            return require(!outline.says(Both) || !outline.figures.is_empty());
+            return require(
+                !outline.says(Both) || !outline.figures.is_empty() || outline.hint.is_some(),
+            );
         }
         let listed = outline.filters.iter_mut().find(|filter| filter.it.apart.is_some());
         let listed = &mut listed.ok_or(Problem::Unclear)?.it;

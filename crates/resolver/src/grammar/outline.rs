@@ -124,6 +124,12 @@ impl<'a> Parser<'a> {
                 require(matches!(next, Some(Table(_))))?;
                 outline.words.push(Placed { at, it: Each });
             }
+            Key(Versus)
+                if matches!(next, Some(Filter(_)))
+                    && nodes[..at].iter().any(|it| matches!(it, Filter(_))) =>
+            {
+                outline.words.push(Placed { at, it: Compare })
+            }
             Key(Versus) => {
                 require(
                     before.and_then(Node::figure).is_some()
@@ -222,7 +228,7 @@ impl<'a> Parser<'a> {
             .iter()
             .find(|it| !matches!(it, Key(HowMuch) | Hint(_) | Aggregate(_)))
             .and_then(Node::figure);
-        let is_narrowed = matches!(before, Some(Filter(it)) if it.apart.is_none());
+        let is_narrowed = matches!(nodes[..at].iter().rfind(|it| **it != Key(Comma)), Some(Filter(it)) if it.apart.is_none());
         let is_owner = match (noun, figure) {
             (Table(_), Some(schema::Figure::Settled(Measure::Of(..)))) => {
                 self.setting.pack.noun_last || is_narrowed
@@ -232,7 +238,12 @@ impl<'a> Parser<'a> {
             }
             _ => false,
         };
-        if is_owner && !ranks && !is_listed && !outline.says(List) && !outline.says(Which) {
+        if is_owner
+            && !ranks
+            && (is_narrowed || !is_listed)
+            && !outline.says(List)
+            && !outline.says(Which)
+        {
             return Ok(());
         }
         if let Some(figure) = outline.figures.last().filter(|_| !ranks && !is_listed) {
@@ -308,6 +319,16 @@ impl<'a> Parser<'a> {
         )?;
         let dimensions =
             self.dimensions(noun).ok_or_else(|| self.problem.take().unwrap_or(Problem::Unclear))?;
+        // "The five buyers who bought the most goods" ranks no pairs of buyer and product.
+        let is_kind = |it: &Dimension| {
+            self.scope.owns(&it.column)
+                && !self.names_rows(it)
+                && self.role(&it.column) == Some(schema::Role::Label)
+        };
+        let is_pair =
+            outline.subjects.iter().any(|it| is_kind(&it.it) && !dimensions.contains(&it.it))
+                && dimensions.iter().all(is_kind);
+        require(!(is_pair && ranks && !is_listed && self.setting.pack.noun_last))?;
         let at = outline.subjects.first().filter(|_| is_afterthought).map_or(at, |first| first.at);
         let is_new = |it: &Dimension| outline.groups.iter().all(|(group, _)| group != it);
         let new: Vec<_> = dimensions.into_iter().filter(is_new).collect();

@@ -65,7 +65,13 @@ impl<'a> Parser<'a> {
         };
         intent.dimensions.sort_by_key(|dimension| !within.contains(dimension));
         let (key, descending) = (SortKey::Measure(key), extreme.descending);
-        intent.order = Some(Order { key, descending, limit: Some(limit), within });
+        // "Sort them, the largest first" keeps them all.
+        let limit = Some(limit).filter(|_| {
+            !(self.source.contains(&Node::Key(Sort))
+                && extreme.limit.or(outline.limit).is_none()
+                && within.is_empty())
+        });
+        intent.order = Some(Order { key, descending, limit, within });
         Ok(true)
     }
 
@@ -191,8 +197,8 @@ impl<'a> Parser<'a> {
             // "which product was ordered most".
             (None, None, None)
                 if matches!(extreme.word, Most | Fewest)
-                    && outline.rows.is_some()
-                    && !outline.subjects.is_empty() =>
+                    && !outline.subjects.is_empty()
+                    && outline.hint.is_none() =>
             {
                 self.penalty += penalty::IMPLIED_COUNT;
                 Settled(self.count_of(&Node::Table(self.scope.table)).ok_or(Problem::Unclear)?)

@@ -5,7 +5,7 @@ use asktab_protocol::Value;
 use super::Node::{self, *};
 use super::order::is_ranking;
 use super::{Outcome, Parser, Problem, Step, reduce};
-use crate::intent::Condition;
+use crate::intent::{Condition, Grain};
 use crate::lexicon::Keyword::*;
 use crate::schema::Role;
 
@@ -13,6 +13,10 @@ impl<'a> Parser<'a> {
     pub(super) fn tidy(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         let idle = Some(Step::Replace(1, Vec::new()));
         let is_sole_part = |figure: &Node, field: &crate::schema::Field| matches!(figure, Figure(it) if it.bare().is_some_and(|it| it.quantity.columns() == [&field.at]));
+        let measures = |node: &Node| {
+            matches!(node, Key(Sort | Count | Average | Sum | Total) | Hint(_))
+                || node.operand().is_some_and(|it| it.role.is_amount())
+        };
         match nodes {
             [Key(Comma), word @ Key(And | Or | Comma), ..] => reduce(2, word.clone()),
             [Number(number), Scale(scale), ..] => {
@@ -56,8 +60,7 @@ impl<'a> Parser<'a> {
             // The "by" of a passive verb.
             [Key(By), Key(Greater | Less | AtLeast | AtMost), Number(_), ..] => idle,
             [Key(By), Table(table), ..]
-                if table.name == self.scope.table.name
-                    && !self.source.iter().any(|it| matches!(it, Key(Sort | Count | Average))) =>
+                if table.name == self.scope.table.name && !self.source.iter().any(measures) =>
             {
                 idle
             }
@@ -74,21 +77,25 @@ impl<'a> Parser<'a> {
             }
             [Key(Not), Key(Not), ..] => idle,
             // "total order value", «тауар санының орташасы».
-            [word @ Key(Sum | Total | Average | Median), Table(table), figure, ..]
-                if table.name == self.scope.table.name
-                    && figure.figure().is_some()
-                    && self.own_key(table).is_none_or(|it| it.column.stats.unique) =>
+            [
+                word @ Key(Sum | Total | Average | Median | Highest | Lowest | Maximum | Minimum),
+                Table(table),
+                figure,
+                ..,
+            ] if table.name == self.scope.table.name
+                && figure.figure().is_some()
+                && self.own_key(table).is_none_or(|it| it.column.stats.unique) =>
             {
                 reduce(2, word.clone())
             }
             [Table(table), Key(Magnitude), ..] if table.name == self.scope.table.name => {
                 reduce(2, Figure(self.scope.figure("amount")?))
             }
-            [Key(By | Each | Per | Which | Count | Distinct) | Number(_), Column(field), ..]
-                if field.name.is("product") =>
-            {
-                Some(Step::Keep(2))
-            }
+            [
+                Key(By | Each | Per | Which | Count | Distinct | And | Comma) | Number(_),
+                Column(field),
+                ..,
+            ] if field.name.is("product") => Some(Step::Keep(2)),
             [Column(goods), Column(units), ..]
                 if self.setting.pack.noun_last
                     && goods.name.is("product")
@@ -100,6 +107,11 @@ impl<'a> Parser<'a> {
             [Key(Per), Column(field), Number(_), ..] if field.role == Role::Identifier => idle,
             // "...and how many there are of each".
             [Key(Each)] if self.source.contains(&Key(Count)) => idle,
+            [first @ Values(_), Key(Both), Key(And), second @ Values(_), ..]
+            | [first @ Values(_), Key(Both), Key(Comma), second @ Values(_), ..] => {
+                Some(Step::Replace(4, vec![Key(Both), first.clone(), Key(And), second.clone()]))
+            }
+            [Key(Both)] if self.source.iter().filter(|it| **it == Key(Both)).count() > 1 => idle,
             // «и кофе, и десерт».
             [Values(_) | Year(_) | Month(_), Key(And), ..] => Some(Step::Keep(2)),
             [Key(And), first @ Values(_), Key(Comma), Key(And), second @ Values(_), ..]
@@ -116,6 +128,23 @@ impl<'a> Parser<'a> {
                 if rank.fract() == 0.0 =>
             {
                 Some(Step::Replace(2, vec![Ordinal(*rank as u32), Key(Percentile)]))
+            }
+            // «қанша кг тауар сатылды» is of all goods together.
+            [figure, Column(goods), ..]
+                if self.setting.pack.noun_last
+                    && goods.name.is("product")
+                    && figure.figure().is_some()
+                    && !self.source.iter().any(|it| {
+                        matches!(it, Key(Which | Each | By | List)) || is_ranking(it)
+                    }) =>
+            {
+                reduce(2, figure.clone())
+            }
+            // "25年".
+            [Number(year @ 15.0..=40.0), unit @ Unit(Grain::Year), ..]
+                if self.setting.pack.numbered_months && self.source.first() == Some(&nodes[0]) =>
+            {
+                Some(Step::Replace(2, vec![Year(2000 + *year as i32), unit.clone()]))
             }
             [Scale(scale), ..] => reduce(1, Number(*scale)),
             [Number(number), Key(Share), ..] => reduce(2, Percent(*number)),

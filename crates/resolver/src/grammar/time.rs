@@ -199,6 +199,14 @@ impl<'a> Parser<'a> {
         if let ([start], Some(Key(And | FollowUp | Only))) = (&earlier[..], self.source.first()) {
             return Ok(start.year());
         }
+        // "October 2025 against September".
+        let mut named = self
+            .source
+            .iter()
+            .filter_map(|it| if let Year(year) = it { Some(*year) } else { None });
+        if let (Some(year), None) = (named.next(), named.next()) {
+            return Ok(year);
+        }
         let this_year = self.setting.today.year();
         let Some(data) = self.clock().ok_or(Problem::NoDates)?.coverage() else {
             return Ok(this_year);

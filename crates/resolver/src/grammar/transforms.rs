@@ -109,7 +109,8 @@ impl Parser<'_> {
         let share_at = outline.place_of(Share).unwrap_or_default();
         let is_beside = |condition: &Condition| {
             let beside = |it: &Placed<super::node::Filter>| {
-                it.at.abs_diff(share_at) == 1 && it.it.condition == *condition
+                let is_after_rows = outline.rows == Some(share_at + 1) && it.at == share_at + 2;
+                (it.at.abs_diff(share_at) == 1 || is_after_rows) && it.it.condition == *condition
             };
             outline.filters.iter().any(beside)
         };

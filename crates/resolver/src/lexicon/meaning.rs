@@ -103,6 +103,7 @@ pub enum Keyword {
     Trend,
     Ratio,
     Divided,
+    Plus,
     Minus,
     Times,
     Difference,

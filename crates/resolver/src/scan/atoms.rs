@@ -84,6 +84,7 @@ pub fn sign_meaning(sign: &str) -> Option<&'static [Keyword]> {
         "," | ";" | "、" => &[Comma],
         "&" => &[And],
         "-" | "–" | "—" | "−" | "~" => &[Dash],
+        "+" => &[Plus],
         "*" | "×" => &[Times],
         "/" => &[Divided],
         "%" => &[Share],

@@ -9,7 +9,7 @@ use super::atoms::is_sign;
 use super::names::is_only_grammar;
 use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
-use crate::lexicon::{CONCEPTS, Keyword};
+use crate::lexicon::{CONCEPTS, ConceptRole, Keyword};
 use crate::schema::{Field, Name, Role, concepts_named};
 
 impl<'a> Scanner<'a> {
@@ -43,6 +43,13 @@ impl<'a> Scanner<'a> {
                 let mut words = self.question.atoms[atoms.clone()].chunks(1);
                 *cost < cost::PART
                     || words.any(|it| concepts_named(it).iter().any(|it| name.head() == Some(it)))
+            });
+        }
+        if field.role == Role::Moment {
+            let is_money = |it: &&str| CONCEPTS.role(it) == Some(ConceptRole::Money);
+            found.retain(|(atoms, cost)| {
+                *cost < cost::PART
+                    || !concepts_named(&self.question.atoms[atoms.clone()]).iter().any(is_money)
             });
         }
         let spans: Vec<_> = found.iter().map(|(atoms, _)| atoms.clone()).collect();
@@ -214,6 +221,9 @@ fn stands_for(field: &Field, typed: &[Word], has: impl Fn(usize) -> bool) -> boo
         .is_none_or(|(concept, head)| CONCEPTS.is_generic(concept) || has(head.end - 1));
     let is_other_thing = name.mentions.iter().any(|(_, words)| has(words.start));
     let is_kind = name.head().is_some_and(|it| ["type", "status"].contains(&it));
+    if name.head() == Some("company") {
+        return has_letters;
+    }
     has_letters
         && (has_head || !is_other_thing)
         && (field.role != Role::Label || has(name.main_word()) || (is_kind && !is_other_thing))

@@ -97,6 +97,8 @@ impl<'a> Lattice<'a> {
             |at: usize| question.atoms[at].folded.starts_with(|it: char| it.is_ascii_digit());
         edges.extend(numerals::compounds(&edges, is_digits));
         edges.extend(numerals::numbered(&edges, question.pack));
+        // Again, for "jam 5 sore".
+        edges.extend(numerals::numbered(&edges, question.pack));
         edges.extend(numerals::days(&edges));
         edges.extend(scanner.values(matches, &edges));
         edges.extend(weak);

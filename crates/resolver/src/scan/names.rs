@@ -35,7 +35,9 @@ impl<'a> Scanner<'a> {
             let concepts = concepts_named(&self.question.atoms[atoms.clone()]);
             for concept in concepts.into_iter().filter(|it| !CONCEPTS.is_loose(it)) {
                 for (node, cost) in self.concept_nodes(concept) {
-                    let is_guess = cost >= cost::CONCEPT_IN_NAME;
+                    let is_guess = cost >= cost::CONCEPT_IN_NAME
+                        || (cost == cost::PART
+                            && matches!(node, Node::Column(it) if !it.name.is(concept)));
                     // "No" and "number" mean an id only in a header.
                     if !(is_guess || concept == "id") || !is_only_grammar(atoms, keywords) {
                         let is_guess = is_guess && !["id", "name"].contains(&concept);
@@ -43,7 +45,8 @@ impl<'a> Scanner<'a> {
                     }
                 }
                 for (table, name) in tables().filter(|it| self.holds(it.0, it.1, concept)) {
-                    let is_core = name.core.len() < name.words.len();
+                    let is_core = name.core.len() < name.words.len()
+                        || (concept == "sale" && !name.is(concept));
                     edges.push(Edge::new(
                         atoms.clone(),
                         vec![Node::Table(table)],
@@ -57,6 +60,16 @@ impl<'a> Scanner<'a> {
         let named_tables: Vec<_> = edges.iter().filter(is_table).cloned().collect();
         edges.retain(|edge| !named_tables.iter().any(|table| self.overshadows(table, edge)));
         drop_others_labels(&mut edges, &named_tables, keywords, self);
+        // "Claimed" is what was done, and not the claims.
+        let is_verb = |edge: &Edge| {
+            self.question.pack.language == Language::English
+                && self.question.atoms[edge.atoms.end - 1].folded.ends_with("ed")
+        };
+        for edge in
+            edges.iter_mut().filter(|it| matches!(it.nodes[..], [Node::Table(_)]) && is_verb(it))
+        {
+            edge.cost = edge.cost.max(cost::CONCEPT);
+        }
         self.weigh_rivals(&mut edges);
         edges.extend(self.compounds(&edges));
         edges
@@ -123,7 +136,16 @@ impl<'a> Scanner<'a> {
                     edge.cost = rivals.filter(is_money).map(|it| it.cost + cost::KEYWORD).min().unwrap_or(edge.cost);
                     true
                 }
-                [Node::Column(field)] if !field.role.is_measure() && rivals.any(is_whole_table) => {
+                // Where each row has an "Order ID" of its own, the orders are the rows.
+                [Node::Column(key)] if key.role == Role::Identifier && key.column.stats.unique && edge.cost >= cost::CORE && !edge.is_guess && key.name.core.len() < key.name.words.len() => {
+                    let mut words = self.question.atoms[edge.atoms.clone()].chunks(1).chain([&self.question.atoms[edge.atoms.clone()]]);
+                    let is_own = self.scope.schema.catalog.links.iter().all(|link| link.from != key.at);
+                    if is_own && !words.any(|it| concepts_named(it).contains(&"id")) {
+                        edge.nodes = vec![Node::Table(key.table)];
+                    }
+                    true
+                }
+[Node::Column(field)] if !field.role.is_measure() && rivals.any(is_whole_table) => {
                     edge.cost += cost::KEYWORD;
                     true
                 }
@@ -182,7 +204,7 @@ impl<'a> Scanner<'a> {
         if !self.scope.has(concept) {
             nodes.extend(self.scope.figure(concept).and_then(|figure| match figure {
                 Figure::Bare(Operand { quantity: Quantity::Column(at), .. }) => {
-                    Some((Node::Column(self.scope.field(&at)?), cost::CONCEPT_IN_NAME))
+                    Some((Node::Column(self.scope.field(&at)?), cost::PART))
                 }
                 figure => Some((Node::Figure(figure), cost::CONCEPT)),
             }));

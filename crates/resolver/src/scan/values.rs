@@ -71,7 +71,10 @@ impl<'a> Scanner<'a> {
             (edge.atoms.clone())
                 .all(|at| others.iter().any(|it| kind(it) && it.atoms.contains(&at)))
         };
-        if found.likeness > Likeness::Translated && covered_by(|other| other.cost < cost::WEAK) {
+        let is_weak = |at| self.question.phrases().iter().any(|(atoms, _)| atoms.contains(&at));
+        if found.likeness > Likeness::Translated
+            && (covered_by(|other| other.cost < cost::WEAK) || edge.atoms.clone().all(is_weak))
+        {
             return None;
         }
         let typed = &self.question.atoms[edge.atoms.clone()];
@@ -92,7 +95,7 @@ impl<'a> Scanner<'a> {
             let gap = text.get(found.span.end..it.span.start);
             it.column != found.column
                 && gap.is_some_and(|gap| gap.split_whitespace().count() <= 1)
-                && self.scope.field(&it.column).is_some_and(|it| it.name.is("payment"))
+                && self.scope.field(&it.column).is_some_and(|it| it.name.is("method"))
         };
         if is_verb && matches.iter().any(leads_to_value) {
             return None;

@@ -106,7 +106,18 @@ impl<'a> Scope<'a> {
         Some(match formula.form {
             Form::Same => Figure::Bare(part(0)?),
             Form::Product => derived(Operator::Times, [part(0)?, part(1)?]),
-            Form::Difference => derived(Operator::Minus, [amount(0)?, amount(1)?]),
+            Form::Difference => {
+                let for_all_units = || {
+                    let parts = Box::new([
+                        part(1)?.quantity,
+                        self.figure("quantity")?.bare()?.quantity.clone(),
+                    ]);
+                    let quantity =
+                        Quantity::Derived { concept: None, operator: Operator::Times, parts };
+                    Some(Operand { quantity, role: Role::Money }).filter(|_| self.has("cost"))
+                };
+                derived(Operator::Minus, [amount(0)?, amount(1).or_else(for_all_units)?])
+            }
             Form::Percent => ratio([amount(0)?.sum(), amount(1)?.sum()], true),
             Form::PerDistinct => {
                 let key = self.only(formula.parts.get(1)?).filter(|it| !it.role.is_measure())?;

@@ -67,6 +67,22 @@ impl<'a> Field<'a> {
             let rest = name.without(table_name);
             name.concepts = rest.map(super::concepts_named).unwrap_or_default();
         }
+        // A column of text called "Payment" holds the ways to pay.
+        if column.kind == ColumnType::Text
+            && name.core.len() == name.words.len()
+            && (name.is("payment") || (name.is("method") && name.words.len() > 1))
+        {
+            name.concepts = vec!["method", "payment"];
+        }
+        // Without its own letters, Kazakh «күн», a day, is also «құн», a cost.
+        if name.is("date") && name.is("amount") {
+            let meant = if column.kind.is_temporal() { "date" } else { "amount" };
+            name.concepts = vec![meant];
+            name.mentions = vec![(meant, name.core.clone())];
+        }
+        if column.kind.is_temporal() {
+            name.mentions.iter_mut().filter(|it| it.0 == "amount").for_each(|it| it.0 = "date");
+        }
         // "Origin" holds countries, though it does not say so.
         let holds_countries = matches!(&column.stats.distribution, Distribution::Top(top)
             if 2 * top.iter().filter(|(value, _)| is_country(&words(value))).count() > top.len());

@@ -43,10 +43,11 @@ impl<'a> Schema<'a> {
                     role => role,
                 };
             }
-            find_amount(&mut own);
+
             name_amount(name, &mut own);
             fields.append(&mut own);
         }
+        find_amount(&mut fields);
         Self { catalog, fields, names }
     }
 
@@ -107,7 +108,11 @@ fn find_amount(fields: &mut [Field]) {
         sums.retain(|it| it.name.mentions("total"));
     }
     if let [only] = &mut sums[..]
-        && ["amount", "charge", "shipping", "total"].iter().any(|it| only.name.mentions(it))
+        && (only.name.mentions("total")
+            || only.name.mentions.iter().any(|it| {
+                ["amount", "charge", "shipping"].contains(&it.0)
+                    && it.1.contains(&only.name.main_word())
+            }))
         && !only.name.mentions("cost")
         && !only.name.mentions("discount")
     {
@@ -117,7 +122,9 @@ fn find_amount(fields: &mut [Field]) {
 
 /// In a table of expenses, or beside "Expense Category", the plain "Amount" is the expense.
 fn name_amount(name: &Name, fields: &mut [Field]) {
-    let is_money = |concept: &Concept| CONCEPTS.role(concept) == Some(ConceptRole::Money);
+    let is_money = |concept: &Concept| {
+        CONCEPTS.role(concept) == Some(ConceptRole::Money) && !CONCEPTS.is_loose(concept)
+    };
     let labels = fields.iter().filter(|it| matches!(it.role, Role::Label | Role::Moment));
     let described = labels.flat_map(|it| &it.name.mentions).filter(|it| it.0 == "expense");
     let mut kinds: Vec<_> =
@@ -181,7 +188,7 @@ impl<'a> Scope<'a> {
             || self
                 .schema
                 .fields_of(&amount.table)
-                .any(|it| !it.name.is("payment") && tells_direction(it))
+                .any(|it| !it.name.is("method") && tells_direction(it))
     }
 
     /// The column by which this table's rows reach a row of another.
