@@ -34,7 +34,7 @@ pub enum Mark {
 
 /// The byte range of each word of the question, with what it is taken for.
 pub fn mark_words(question: &str, context: &Context) -> Vec<(Range<usize>, Mark)> {
-    let question = Question::new(opening(question), context.matches);
+    let question = Question::new(opening(question), context.matches, context.catalog);
     let schema = Schema::new(context.catalog);
     let scopes = scopes(&schema);
     let lattices: Vec<_> =
@@ -81,7 +81,8 @@ pub fn complete_name(prefix: &str, catalog: &Catalog) -> Vec<String> {
 
 /// The kind of chart, if the question asks for nothing but that: "as a pie chart".
 pub fn chart_follow_up(question: &str) -> Option<ChartKind> {
-    let question = Question::new(Some(question).filter(|it| opening(it) == *it)?, &[]);
+    let question =
+        Question::new(Some(question).filter(|it| opening(it) == *it)?, &[], &Catalog::default());
     let mut unused: Vec<_> =
         (0..question.atoms.len()).filter(|&at| !is_sign(&question.atoms[at])).collect();
     let mut kinds = Vec::new();

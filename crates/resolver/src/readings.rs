@@ -4,6 +4,7 @@ use asktab_protocol::{ColumnRef, Language};
 
 use crate::Context;
 use crate::grammar::{self, Node, Problem, Reading, Setting};
+use crate::lexicon::Keyword::{By, Each, Per};
 use crate::scan::{Edge, Lattice, Path, Question, cost};
 use crate::schema::Scope;
 
@@ -39,7 +40,7 @@ pub fn best_readings(
         let setting = Setting { scope, pack: question.pack, today, previous, plurals: &plurals };
         let moved =
             OTHER_TABLE_COST * i32::from(previous.is_some_and(|it| it.table != scope.table.name));
-        for path in lattice.paths() {
+        for path in lattice.paths().into_iter().filter(keeps_its_objects) {
             plainest = plainest.min(path.cost);
             let nodes: Vec<_> = path.edges.iter().flat_map(|edge| edge.nodes.clone()).collect();
             for outcome in grammar::read(&nodes, setting) {
@@ -80,6 +81,15 @@ fn guess(edge: &Edge, question: &Question) -> Option<String> {
     edge.is_guess.then(|| question.pack.say("taken_as", &[typed, &meant]))
 }
 
+/// A word that says nothing elsewhere says something after "by".
+fn keeps_its_objects(path: &Path) -> bool {
+    !path.edges.windows(2).any(|pair| {
+        matches!(pair[0].nodes[..], [Node::Key(By | Each | Per)])
+            && pair[1].nodes.is_empty()
+            && pair[1].cost == cost::WEAK
+    })
+}
+
 /// Each guessed word and each joined table is a chance to be wrong, and together they are more.
 fn doubt(path: &Path, reading: &Reading, language: Language) -> i32 {
     let intent = &reading.intent;
@@ -95,6 +105,7 @@ fn doubt(path: &Path, reading: &Reading, language: Language) -> i32 {
     let translated = count(&|it| {
         matches!(it.nodes[..], [Node::Column(field)] if field.name.language() != language)
             && it.cost >= cost::CONCEPT
+            && !it.is_guess
     });
     reading.penalty.clamp(0, 4)
         + 4 * count(&|it| it.is_guess)

@@ -48,7 +48,7 @@ pub struct Decline {
 }
 
 pub fn language_of(question: &str, context: &Context) -> Language {
-    Question::new(opening(question), context.matches).pack.language
+    Question::new(opening(question), context.matches, context.catalog).pack.language
 }
 
 /// As much of a text as a question may hold.
@@ -57,7 +57,7 @@ pub(crate) fn opening(text: &str) -> &str {
 }
 
 pub fn resolve(text: &str, context: &Context) -> Resolution {
-    let mut question = Question::new(opening(text), context.matches);
+    let mut question = Question::new(opening(text), context.matches, context.catalog);
     let pack = question.pack;
     let decline = |text, unknown_words| Resolution::Declined(Decline { text, unknown_words });
     if question.text.len() < text.len() {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use asktab_protocol::Language;
+
 use crate::{Word, words};
 
 /// One meaning: a line of the dictionary, or a caller's own key. The empty one equals no other.
@@ -20,7 +22,9 @@ const FILES: [&str; 3] = [
 static DICTIONARY: LazyLock<Glossary> = LazyLock::new(|| {
     let mut glossary = Glossary::default();
     for line in FILES.iter().flat_map(|it| it.lines()).filter(|it| !it.starts_with('#')) {
-        line.split(['|', ',']).for_each(|term| glossary.add(term, line));
+        for (cell, language) in line.split('|').zip(Language::ALL) {
+            cell.split(',').for_each(|term| glossary.add(term, language, line));
+        }
     }
     glossary
 });
@@ -30,26 +34,34 @@ static DICTIONARY: LazyLock<Glossary> = LazyLock::new(|| {
 pub struct Glossary(HashMap<String, Vec<Sense>>);
 
 impl Glossary {
-    pub fn add(&mut self, term: &str, sense: Sense) {
-        let Some(key) = keys(&words(term)).next() else { return };
-        let senses = self.0.entry(key).or_default();
-        if !senses.contains(&sense) {
-            senses.push(sense);
+    pub fn add(&mut self, term: &str, language: Language, sense: Sense) {
+        let mut words = words(term);
+        let typed = key(&words, |it| &it.folded);
+        if language == Language::Kazakh {
+            words.iter_mut().for_each(Word::unstem);
+        }
+        for key in [key(&words, |it| &it.stem), typed].into_iter().filter(|it| !it.is_empty()) {
+            let senses = self.0.entry(key).or_default();
+            if !senses.contains(&sense) {
+                senses.push(sense);
+            }
         }
     }
 
-    /// The senses of the words as they stand, or else of their longest root that has any.
+    /// The senses of the words as they stand, or else of their longest root that has any. The last
+    /// word is the one that takes suffixes.
     pub fn senses(&self, term: &[Word]) -> &[Sense] {
-        keys(term).find_map(|key| self.0.get(&key)).map_or(&[], Vec::as_slice)
+        let Some((last, before)) = term.split_last() else { return &[] };
+        let parts: [fn(&Word) -> &String; 2] = [|it| &it.stem, |it| &it.folded];
+        let find = |form: &Word| {
+            parts.iter().find_map(|part| self.0.get(&(key(before, *part) + part(form) + " ")))
+        };
+        last.forms().find_map(find).map_or(&[], Vec::as_slice)
     }
 }
 
-/// The stems of a term, once for each form of its last word, which is the one that takes suffixes.
-fn keys(term: &[Word]) -> impl Iterator<Item = String> {
-    term.split_last().into_iter().flat_map(|(last, before)| {
-        let start: String = before.iter().flat_map(|word| [word.stem.as_str(), " "]).collect();
-        last.forms().map(move |form| format!("{start}{}", form.stem))
-    })
+fn key(term: &[Word], part: fn(&Word) -> &String) -> String {
+    term.iter().flat_map(|word| [part(word).as_str(), " "]).collect()
 }
 
 pub fn senses(term: &[Word]) -> Vec<Sense> {
@@ -69,7 +81,7 @@ mod tests {
     fn every_line_has_a_cell_for_each_language() {
         let lines = super::FILES.iter().flat_map(|it| it.lines());
         for line in lines.filter(|it| !it.starts_with('#') && !it.is_empty()) {
-            assert_eq!(line.split('|').count(), asktab_protocol::Language::ALL.len(), "{line}");
+            assert_eq!(line.split('|').count(), super::Language::ALL.len(), "{line}");
         }
     }
 }

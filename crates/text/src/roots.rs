@@ -27,6 +27,14 @@ impl Word {
         }
     }
 
+    /// Takes the word for Kazakh, in which a Russian stem would join «түсім» with «түсі».
+    pub fn unstem(&mut self) {
+        if is_cyrillic(&self.folded) {
+            self.stem.clone_from(&self.folded);
+        }
+        self.roots.iter_mut().for_each(Self::unstem);
+    }
+
     /// Finds the roots of a word of a header, which may be in any language but has no case.
     pub fn find_roots_in_name(&mut self) {
         self.strip(&[POSSESSIVES, PLURALS], 3);

@@ -29,7 +29,8 @@ impl Word {
 
     /// Whether the two are forms of one word.
     pub fn agrees(&self, other: &Self) -> bool {
-        self.forms().any(|own| other.forms().any(|it| it.stem == own.stem))
+        self.forms()
+            .any(|own| other.forms().any(|it| it.stem == own.stem || it.folded == own.folded))
     }
 
     pub fn is_ideograph(&self) -> bool {

@@ -2,12 +2,15 @@
 
 mod checks;
 mod commands;
+mod corpus;
 mod eval;
 mod follow_ups;
 mod levels;
 mod models;
 mod privacy;
+mod profiles;
 mod providers;
+mod questions;
 mod reading;
 mod recovery;
 mod support;

@@ -38,7 +38,7 @@ fn a_type_is_chosen_by_the_columns_name() {
 fn only_an_answer_that_uses_a_column_counts_its_unreadable_cells() {
     let answer = folder().json("ask t.csv -q", &["total paid"]);
     assert_eq!(answer["rows"], json!([[20]]));
-    assert_has(text(&answer), "1 row has an unreadable “paid”");
+    assert_has(text(&answer), "Rows with an unreadable “paid”: 1.");
     assert_eq!(folder().json("sql t.csv -q", &["SELECT city FROM t"])["warnings"], json!([]));
 }
 

@@ -1,6 +1,7 @@
 //! Ties periods and units of time to a column.
 
 use super::Node::{self, *};
+use super::order::is_ranking;
 use super::{Parser, Problem, Step, node, reduce};
 use crate::intent::{Condition, Dimension, Grain};
 use crate::lexicon::Keyword::*;
@@ -47,6 +48,14 @@ impl<'a> Parser<'a> {
                 (2, *field)
             }
             [Column(field), Key(Equal), Periods(..), ..] if is_clock(field) => (3, *field),
+            // "2026年入职".
+            [when @ (Periods(..) | Weekdays(..)), Column(field), ..]
+                if is_clock(field)
+                    && self.setting.pack.noun_last
+                    && !self.source.iter().any(is_ranking) =>
+            {
+                return self.time_filter(&[Column(field), when.clone()]);
+            }
             [Periods(..) | Weekdays(..) | Hours(..), ..] => (1, self.clock()?),
             _ => return None,
         };

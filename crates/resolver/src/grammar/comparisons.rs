@@ -68,6 +68,16 @@ impl<'a> Parser<'a> {
                 let bound = intent::Bound::Number(comparator(*word)?, *number);
                 Some(Step::Replace(3, vec![Column(field), Bound(bound, false)]))
             }
+            // "more leads than average".
+            [Key(word @ (Greater | Less)), figure, Key(Average), after @ ..]
+                if figure.figure().is_some()
+                    && after.first().is_none_or(|it| it.figure().is_none()) =>
+            {
+                Some(Step::Replace(
+                    3,
+                    vec![figure.clone(), Bound(intent::Bound::Average(comparator(*word)?), false)],
+                ))
+            }
             [Key(word @ (Greater | Less | AtLeast | AtMost)), other, ..] => {
                 let other = other.operand().filter(|it| it.role.is_measure())?;
                 bound(2, intent::Bound::Quantity(comparator(*word)?, other.quantity))
@@ -144,7 +154,11 @@ impl<'a> Parser<'a> {
                 (2, schema::Figure::Settled(self.count_of(counted)?), bound.clone(), false)
             }
             // "earn more than 100k".
-            [Hint(operand), Bound(bound, false), ..] if operand.role == Role::Level => {
+            [Hint(operand), Bound(bound, false), after @ ..]
+                if operand.role == Role::Level
+                    || (operand.role == Role::Money
+                        && !after.first().is_some_and(is_countable)) =>
+            {
                 (2, schema::Figure::Bare(operand.clone()), bound.clone(), false)
             }
             [subject, Key(Not), Bound(intent::Bound::Number(comparator, number), percent), ..]
@@ -197,6 +211,12 @@ impl<'a> Parser<'a> {
             _ => return None,
         };
         let bound = self.rescale(&figure, bound, is_percent)?;
+        // "over 100 in total".
+        if let (Some(operand), Some(Aggregate(intent::Aggregate::Sum))) =
+            (figure.bare(), nodes.get(count))
+        {
+            return reduce(count + 1, Comparison(schema::Figure::Settled(operand.sum()), bound));
+        }
         reduce(count, Comparison(figure, bound))
     }
 

@@ -4,7 +4,7 @@ use super::Node::{self, *};
 use super::{Parser, Problem, Step, node, penalty, reduce};
 use crate::intent::{Dimension, Measure};
 use crate::lexicon::Keyword::*;
-use crate::lexicon::{CONCEPTS, ConceptRole};
+use crate::lexicon::{CONCEPTS, Concept, ConceptRole};
 use crate::schema::Figure::{Bare, Settled};
 use crate::schema::{Field, Name, Operand, Role};
 
@@ -28,7 +28,8 @@ impl<'a> Parser<'a> {
             // "how many were hired in 2024" names the date that is meant.
             [Key(Count), Column(field), ..]
                 if field.role == Role::Moment
-                    && self.clock == Some(field)
+                    && (self.clock == Some(field)
+                        || self.source.iter().any(|it| matches!(it, Unit(_))))
                     && field.name.words.len() > 1 =>
             {
                 return reduce(2, Key(Count));
@@ -52,7 +53,7 @@ impl<'a> Parser<'a> {
                 if matches!(
                     word,
                     Key(Average | Median) | Extreme(node::Extreme { word: Maximum | Minimum, .. })
-                ) && (field.is_tally() || field.role == Role::Number)
+                ) && matches!(field.role, Role::Number | Role::Count)
                     && !self.source.iter().any(|it| matches!(it, Key(Per | Which) | Unit(_))) =>
             {
                 return Some(Step::Replace(2, vec![word.clone()]));
@@ -136,7 +137,9 @@ impl<'a> Parser<'a> {
     /// Whether the table's own name, such as "sales", is also a word for its money.
     pub(super) fn is_sum_of_money(&self) -> bool {
         let name = self.scope.schema.name_of(self.scope.table);
-        name.mentions.iter().any(|it| CONCEPTS.role(it.0) == Some(ConceptRole::Money))
+        let is_money = |it: &(Concept, _)| CONCEPTS.role(it.0) == Some(ConceptRole::Money);
+        name.mentions.iter().any(is_money)
+            || (name.mentions.is_empty() && self.scope.has("expense"))
     }
 
     /// "receipt count".

@@ -184,7 +184,11 @@ impl<'a> Parser<'a> {
                 (Settled(total), [Aggregate::Sum]) if total.is_total() => vec![it],
                 // "average number of receipts per day".
                 (Settled(total), [Aggregate::Average]) if total.is_total() => {
-                    let per = outline.groups.iter().position(|(_, word)| *word != By);
+                    let is_unit = |it: &Dimension| it.grain.is_some() || outline.groups.len() == 1;
+                    let per = outline
+                        .groups
+                        .iter()
+                        .position(|(it, word)| *word == Per || (*word == Each && is_unit(it)));
                     let (per, _) = outline.groups.remove(per.ok_or(Problem::Unclear)?);
                     vec![Settled(Measure::AveragePer(Box::new(total.clone()), per))]
                 }
@@ -211,6 +215,16 @@ impl<'a> Parser<'a> {
             return Ok(());
         };
         let per = outline.groups[at].0.clone();
+        let is_average =
+            |it: &Placed<Figure>| matches!(it.it, Settled(Measure::Of(Aggregate::Average, _)));
+        // Where each row is a campaign, the average "per campaign" is that of the rows.
+        if self.names_rows(&per)
+            && !outline.figures.is_empty()
+            && outline.figures.iter().all(is_average)
+        {
+            outline.groups.remove(at);
+            return Ok(());
+        }
         let total = |figure: &Placed<Figure>| match &figure.it {
             Settled(Measure::Of(aggregate, quantity)) if self.is_amount(quantity) => {
                 Some((*aggregate, quantity.clone()))
@@ -266,10 +280,16 @@ impl<'a> Parser<'a> {
         let describes = self.scope.schema.label_of(self.scope.table).is_some()
             && operand.quantity.columns().into_iter().all(is_trait);
         let may_add = operand.role == Role::Number && !self.asks_for_chart() && !describes;
-        if operand.role.is_amount() || (may_add && self.forks.either()) {
+        // "The most kilos" and "kilos sold" are added up.
+        let piles_up =
+            self.source.iter().any(|it| matches!(it, Node::Hint(_) | Node::Key(Most | Fewest)));
+        // With a row for each product, and not for each day, their stocks add up.
+        let is_stock = self.scope.schema.label_of(self.scope.table).is_some()
+            && self.scope.figure("stock").as_ref() == Some(figure);
+        if operand.role.is_amount() || is_stock || (may_add && (piles_up || self.forks.either())) {
             return Ok(operand.sum());
         }
-        self.penalty += penalty::LESSER_COLUMN;
+        self.penalty += penalty::LESSER_COLUMN * i32::from(!may_add);
         self.assume("averaged", &[&quantity_name(&operand.quantity, self.setting.pack)]);
         self.aggregated(Aggregate::Average, operand)
     }

@@ -149,7 +149,11 @@ impl<'a> Parser<'a> {
             }
             [left, Key(Plus), right, ..] => {
                 let (left, right) = (measure(left)?, measure(right)?);
-                let role = (left.role == right.role).then_some(left.role)?;
+                let role = if right.role.is_amount() && left.role != Role::Rate {
+                    right.role
+                } else {
+                    (left.role == right.role).then_some(left.role)?
+                };
                 let parts = Box::new([left.quantity, right.quantity]);
                 reduce(
                     3,
@@ -282,6 +286,11 @@ impl<'a> Parser<'a> {
             [top, Key(Share), bottom, after @ ..] | [Key(Share), top, bottom, after @ ..]
                 if total(top).is_some() && total(bottom).is_some() =>
             {
+                // "Online orders as a share of all orders".
+                if total(top) == total(bottom) {
+                    let count = 3 + usize::from(after.first() == Some(&Key(Share)));
+                    return Some(Step::Replace(count, vec![Key(Share), top.clone()]));
+                }
                 let is_whole = |node: &Node| node.figure() == self.scope.figure("amount");
                 let (top, bottom) = if is_whole(top) { (bottom, top) } else { (top, bottom) };
                 let parts = Box::new([total(top)?, total(bottom)?]);

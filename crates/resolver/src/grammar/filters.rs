@@ -36,8 +36,14 @@ impl<'a> Parser<'a> {
         Some(Step::Replace(count, kept))
     }
 
+    /// The "with" of a comparison is dropped as filler, and some languages list with no word at all.
+    pub(super) fn may_omit_and(&self) -> bool {
+        self.setting.pack.mass_nouns
+            || self.source.iter().any(|it| matches!(it, Key(Compare | Difference)))
+    }
+
     pub(super) fn value_list(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
-        let may_omit_link = self.setting.pack.mass_nouns || self.source.contains(&Key(Compare));
+        let may_omit_link = self.may_omit_and();
         let (count, first, link, second) = match nodes {
             [Values(first), Key(link @ (And | Or | Comma | Versus)), Values(second), ..] => {
                 (3, first, *link, second)

@@ -132,7 +132,11 @@ impl<'a> Parser<'a> {
             }
             // An average "for each receipt" is one figure.
             [Key(Each), Column(field), ..]
-                if field.name.is("receipt") && self.source.contains(&Key(Average)) =>
+                if (field.name.is("receipt")
+                    || field.role == Role::Identifier
+                        && field.column.stats.unique
+                        && self.scope.owns(&field.at))
+                    && self.source.contains(&Key(Average)) =>
             {
                 reduce(2, Group(Dimension::plain(&field.at), Per))
             }

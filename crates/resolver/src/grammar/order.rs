@@ -185,6 +185,10 @@ fn move_ahead(nodes: &mut Vec<Node>, mut word: Keyword) -> Option<()> {
             }
             at
         }
+        // «қаржы бөлімінде неше» counts no departments.
+        Count if matches!(&nodes[..], [.., Values(it), Column(field)] if it.field == *field) => {
+            nodes.len()
+        }
         Count if !nodes[last].is_noun() && nodes[last].figure().is_none() => nodes.len(),
         Count => {
             let at = noun_start(nodes).or_else(|| nodes[last].operand().map(|_| last))?;

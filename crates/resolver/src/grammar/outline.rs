@@ -216,10 +216,12 @@ impl<'a> Parser<'a> {
         let is_afterthought = nodes[..at].iter().skip(2).any(|it| *it == Key(List));
         let is_listed = is_afterthought || matches!(before, Some(Key(And | Comma | Which)));
         // "how much did corporate customers spend" is one figure.
+        let is_goods = matches!(noun, Column(it) if it.name.is("product"))
+            && outline.hint.is_some()
+            && !is_listed;
         if outline.says(HowMuch)
             && !ranks
-            && matches!(before, Some(Filter(_)))
-            && matches!(noun, Table(_))
+            && (is_goods || matches!((before, noun), (Some(Filter(_)), Table(_))))
         {
             return Ok(());
         }

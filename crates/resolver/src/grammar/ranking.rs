@@ -120,8 +120,10 @@ impl<'a> Parser<'a> {
         let figure = outline.figures.first().map(|figure| &figure.it);
         let is_amount = figure.and_then(Figure::bare).is_some_and(|it| it.role.is_amount());
         let by_other = extreme.by.is_some() && figure.is_some() && extreme.by.as_ref() != figure;
-        let asks_figure =
-            outline.says(HowMuch) && self.setting.pack.noun_last && outline.figures.len() == 1;
+        // "The age of the youngest employee".
+        let is_own_key = extreme.by.is_some() && extreme.by.as_ref() == figure;
+        let asks_figure = outline.figures.len() == 1
+            && (is_own_key || (outline.says(HowMuch) && self.setting.pack.noun_last));
         let names_rows = outline.rows.is_some_and(|rows| rows < *at || !is_formal) && !asks_figure;
         let group =
             outline.groups.iter().rposition(|(_, word)| *word != Each).filter(|_| !names_rows);

@@ -25,16 +25,7 @@ impl<'a> Parser<'a> {
             [Key(Currency), number @ Number(_), ..] | [number @ Number(_), Key(Currency), ..] => {
                 reduce(2, number.clone())
             }
-            // "sales in dollars".
-            [Key(Currency), ..]
-                if self
-                    .source
-                    .iter()
-                    .filter_map(Node::operand)
-                    .any(|it| it.role == Role::Money) =>
-            {
-                idle
-            }
+
             // "energy by active power" only says what the energy is worked out from.
             [Key(By), Column(field), ..]
                 if self.source.iter().any(|it| is_sole_part(it, field)) =>
@@ -50,8 +41,14 @@ impl<'a> Parser<'a> {
             [Key(By), Key(Which | Share | HowMuch), ..]
             | [Key(Between), Values(_), ..]
             | [Key(Pronoun), ..] => idle,
-            [Key(Count | HowMuch), Key(Share), ..]
-            | [Key(Each), Key(Count | HowMuch | Sum) | Hint(_), ..] => idle,
+            [Key(Count | HowMuch), Key(Share), ..] => idle,
+            // "甲和乙各多少".
+            [Key(Each), Key(Count | HowMuch | Sum) | Hint(_), ..]
+                if self.source.first() != Some(&Key(Each))
+                    || self.source.iter().filter(|it| **it == Key(Each)).count() > 1 =>
+            {
+                idle
+            }
             [Key(Label), Key(Contains | StartsWith | EndsWith), ..]
                 if !self.source.iter().any(|it| matches!(it, Table(_))) =>
             {
@@ -74,6 +71,15 @@ impl<'a> Parser<'a> {
             {
                 let values = [first, second].map(|it| Value::Float(*it)).into();
                 reduce(4, Node::filter(Condition::OneOf(field.at.clone(), values)))
+            }
+            // «самый лучший».
+            [Key(Highest), next, ..] if is_ranking(next) && self.setting.pack.head_first => idle,
+            // «медиана по сумме».
+            [word @ Key(Average | Median | Deviation), Key(By), figure, ..]
+                if figure.figure().is_some()
+                    && self.source.iter().filter_map(Node::figure).count() == 1 =>
+            {
+                reduce(2, word.clone())
             }
             [Key(Not), Key(Not), ..] => idle,
             // "total order value", «тауар санының орташасы».
@@ -145,6 +151,17 @@ impl<'a> Parser<'a> {
                 if self.setting.pack.numbered_months && self.source.first() == Some(&nodes[0]) =>
             {
                 Some(Step::Replace(2, vec![Year(2000 + *year as i32), unit.clone()]))
+            }
+            [Scale(scale), Key(Currency), ..] => reduce(2, Number(*scale)),
+            // "by spend".
+            [Key(By), Hint(operand), after @ ..]
+                if operand.role == Role::Money
+                    && after.first().is_none_or(|it| matches!(it, Key(Comma | And))) =>
+            {
+                Some(Step::Replace(
+                    2,
+                    vec![Key(By), Figure(crate::schema::Figure::Bare(operand.clone()))],
+                ))
             }
             [Scale(scale), ..] => reduce(1, Number(*scale)),
             [Number(number), Key(Share), ..] => reduce(2, Percent(*number)),

@@ -266,7 +266,9 @@ impl<'a> Parser<'a> {
                 ..,
             ] => reduce(3, Periods([&first[..], second].concat(), *link != Or)),
             [Periods(first, _), Periods(second, _), ..]
-                if first[0].grain() == second[0].grain() =>
+                if first[0].grain() == second[0].grain()
+                    && !first.contains(&second[0])
+                    && self.may_omit_and() =>
             {
                 reduce(2, Periods([&first[..], second].concat(), true))
             }

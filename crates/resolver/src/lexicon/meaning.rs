@@ -69,6 +69,8 @@ pub enum Keyword {
     Who,
     Where,
     When,
+    /// Asks for a cause, or for a yes or no. No rule takes it.
+    Why,
     List,
     Rows,
     Label,

@@ -168,7 +168,7 @@ impl Pack {
         let glossary = self.nouns.get_or_init(|| {
             let mut glossary = Glossary::default();
             for (concept, nouns) in &self.concepts {
-                items(nouns).for_each(|noun| glossary.add(noun, concept));
+                items(nouns).for_each(|noun| glossary.add(noun, self.language, concept));
             }
             glossary
         });
@@ -257,7 +257,8 @@ mod tests {
             for entry in pack.entries() {
                 for meaning in &entry.meanings {
                     if let Meaning::Noun(concept) | Meaning::Hint(concept) = meaning {
-                        assert!(pack.concepts.contains_key(concept), "{concept}");
+                        let is_derived = CONCEPTS.formulas.iter().any(|it| it.concept == *concept);
+                        assert!(is_derived || pack.concepts.contains_key(concept), "{concept}");
                     }
                 }
             }

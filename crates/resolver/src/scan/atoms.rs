@@ -1,5 +1,6 @@
 //! Cuts a question into words and the signs that matter.
 
+use asktab_protocol::Language;
 use asktab_text::{Word, fold, words};
 
 use crate::lexicon::Keyword::{self, *};
@@ -72,6 +73,9 @@ pub fn in_language(question: &str, atoms: &[Word], pack: &Pack) -> Vec<Word> {
         }
     }
     cut.iter_mut().for_each(|atom| atom.find_roots(pack.language));
+    if pack.language == Language::Kazakh {
+        cut.iter_mut().for_each(Word::unstem);
+    }
     cut
 }
 

@@ -70,7 +70,12 @@ impl<'a> Scanner<'a> {
             [Node::Behind(Contains | StartsWith | EndsWith), ..] => edge.atoms.start.checked_sub(1),
             _ => None,
         };
-        let places = edges.iter().filter_map(place).filter(|at| self.question.words.contains(at));
+        let is_quoted = edges.iter().any(|it| matches!(it.nodes[..], [Node::Quoted(_)]));
+        let places = edges
+            .iter()
+            .filter_map(place)
+            .filter(|_| !is_quoted)
+            .filter(|at| self.question.words.contains(at));
         // "contain the word" is not a search for "the", though one for the letter "a" can be meant.
         let is_text = |at: &usize| {
             let is_grammar =

@@ -60,6 +60,21 @@ impl<'a> Scanner<'a> {
         let named_tables: Vec<_> = edges.iter().filter(is_table).cloned().collect();
         edges.retain(|edge| !named_tables.iter().any(|table| self.overshadows(table, edge)));
         drop_others_labels(&mut edges, &named_tables, keywords, self);
+        // The table may be called `rashody`, which says "expenses" only to a reader of Russian.
+        for table in named_tables.iter().filter(|it| it.nodes == [Node::Table(self.scope.table)]) {
+            let is_money = |it: &&str| ["expense", "revenue"].contains(it);
+            let has_figure = edges.iter().any(|it| {
+                it.atoms == table.atoms && it.nodes.first().and_then(Node::operand).is_some()
+            });
+            if !has_figure
+                && concepts_named(&self.question.atoms[table.atoms.clone()]).iter().any(is_money)
+            {
+                let amounts = self.concept_nodes("amount").into_iter();
+                edges.extend(
+                    amounts.map(|(node, cost)| Edge::new(table.atoms.clone(), vec![node], cost)),
+                );
+            }
+        }
         // "Claimed" is what was done, and not the claims.
         let is_verb = |edge: &Edge| {
             self.question.pack.language == Language::English
@@ -127,10 +142,9 @@ impl<'a> Scanner<'a> {
             let is_whole_table = |it: &Edge| it.cost == cost::TABLE && matches!(it.nodes[..], [Node::Table(_)]);
             match edge.nodes[..] {
                 // The rows of `order_lines` are not the orders that its key numbers.
-                [Node::Table(table)] if edge.cost > cost::TABLE => !rivals.any(|it| {
+                [Node::Table(table)] if edge.cost > cost::TABLE && rivals.clone().any(|it| {
                     is_whole_table(it) || matches!(it.nodes[..], [Node::Column(key)]
-                        if key.at.table == table.name && key.role == Role::Identifier && !key.column.stats.unique)
-                }),
+                        if key.at.table == table.name && key.role == Role::Identifier && !key.column.stats.unique) }) => false,
                 [Node::Table(_)] if self.question.pack.mass_nouns => {
                     let is_money = |it: &&Edge| it.nodes.first().and_then(Node::operand).is_some_and(|it| it.role == Role::Money);
                     edge.cost = rivals.filter(is_money).map(|it| it.cost + cost::KEYWORD).min().unwrap_or(edge.cost);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use asktab_protocol::ValueMatch;
+use asktab_protocol::{Catalog, ValueMatch};
 use asktab_text::{LONGEST_TERM, Word};
 
 use super::Edge;
@@ -20,25 +20,32 @@ pub struct Question<'a> {
 }
 
 impl<'a> Question<'a> {
-    pub fn new(text: &'a str, matches: &[ValueMatch]) -> Self {
+    pub fn new(text: &'a str, matches: &[ValueMatch], catalog: &Catalog) -> Self {
         let atoms = atoms(text);
+        let mut named: Vec<_> =
+            matches.iter().filter(|it| !it.likeness.is_guess()).map(|it| it.span.clone()).collect();
+        let headers = catalog.tables.iter().flat_map(|table| &table.columns).map(|it| &it.name);
+        named.extend(headers.flat_map(|name| {
+            text.match_indices(name.as_str()).map(|(at, name)| at..at + name.len())
+        }));
         let readings = Pack::all().iter().map(|pack| {
             let atoms = in_language(text, &atoms, pack);
             let words = (0..atoms.len()).filter(|&at| !is_sign(&atoms[at])).collect();
             Self { text, atoms, words, pack }
         });
-        readings.min_by_key(|question| Reverse(question.fit(matches))).expect("there are packs")
+        readings.min_by_key(|question| Reverse(question.fit(&named))).expect("there are packs")
     }
 
     /// Names and values can be in any language, so the grammar's words count first. Then come the
     /// letters that only this language has, its nouns, and its script.
-    fn fit(&self, matches: &[ValueMatch]) -> [usize; 4] {
+    fn fit(&self, named: &[Range<usize>]) -> [usize; 4] {
         let (pack, phrases) = (self.pack, self.phrases());
-        let is_value = |at: usize| {
-            let start = self.atoms[at].span.start;
-            matches.iter().any(|it| !it.likeness.is_guess() && it.span.contains(&start))
+        let is_named = |at: usize| {
+            named.iter().any(|span| {
+                span.start <= self.atoms[at].span.start && self.atoms[at].span.end <= span.end
+            })
         };
-        let free = || self.words.iter().copied().filter(|&at| !is_value(at));
+        let free = || self.words.iter().copied().filter(|&at| !is_named(at));
         let is_grammar = |at: &usize| phrases.iter().any(|(atoms, _)| atoms.contains(at));
         let has_own_letter = |at: &usize| {
             self.typed(*at..at + 1).to_lowercase().contains(|it| pack.own_letters.contains(it))
@@ -51,7 +58,7 @@ impl<'a> Question<'a> {
         [
             2 * free().filter(is_grammar).count() + free().filter(has_own_letter).count().min(3),
             free().filter(has_own_letter).count(),
-            free().filter(starts_noun).count(),
+            self.words.iter().copied().filter(starts_noun).count(),
             letters.filter(|&letter| pack.writes(letter)).count(),
         ]
     }

@@ -123,7 +123,12 @@ impl<'a> Scanner<'a> {
         let is_capitalised = edge.atoms.start > 0
             && text.get(found.span.clone()) == Some(&found.value)
             && found.value.contains(char::is_uppercase);
-        if follows_column || is_capitalised {
+        let precedes_column = edge.atoms.len() == 1
+            && text[found.span.clone()].chars().count() > 3
+            && others
+                .iter()
+                .any(|it| it.atoms.start == edge.atoms.end && is_column(it) && !it.is_guess);
+        if follows_column || precedes_column || is_capitalised {
             Some(0)
         } else if others
             .iter()

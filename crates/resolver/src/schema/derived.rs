@@ -75,8 +75,9 @@ impl<'a> Scope<'a> {
     fn suits(&self, formula: &Formula) -> bool {
         let mentioned = |concept: &String| {
             let mut own = self.fields.iter().filter(|field| self.owns(&field.at));
-            own.any(|field| field.name.mentions(concept) || field.name.is(concept))
-                || self.schema.name_of(self.table).mentions(concept)
+            own.any(|field| {
+                (field.name.mentions(concept) && !field.name.is("amount")) || field.name.is(concept)
+            }) || self.schema.name_of(self.table).mentions(concept)
         };
         // "Net Revenue" is a better guess at revenue than any formula.
         let has_a_kind = self.fields.iter().any(|field| {

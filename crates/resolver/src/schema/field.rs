@@ -83,6 +83,9 @@ impl<'a> Field<'a> {
         if column.kind.is_temporal() {
             name.mentions.iter_mut().filter(|it| it.0 == "amount").for_each(|it| it.0 = "date");
         }
+        if column.kind == ColumnType::Text {
+            name.concepts.retain(|it| CONCEPTS.role(it) != Some(ConceptRole::Money));
+        }
         // "Origin" holds countries, though it does not say so.
         let holds_countries = matches!(&column.stats.distribution, Distribution::Top(top)
             if 2 * top.iter().filter(|(value, _)| is_country(&words(value))).count() > top.len());

@@ -5,11 +5,11 @@ mod field;
 pub mod formula;
 mod joins;
 mod name;
+mod stand_ins;
 
 use asktab_protocol::{Catalog, ColumnRef, Distribution, Link, Table};
 use asktab_text::words;
 
-use crate::lexicon::{CONCEPTS, Concept, ConceptRole};
 pub use derived::{Figure, Operand};
 pub use field::{Field, Role};
 pub use joins::path;
@@ -44,10 +44,11 @@ impl<'a> Schema<'a> {
                 };
             }
 
-            name_amount(name, &mut own);
+            stand_ins::find_goods(&mut own);
+            stand_ins::name_amount(name, &mut own);
             fields.append(&mut own);
         }
-        find_amount(&mut fields);
+        stand_ins::find_amount(&mut fields);
         Self { catalog, fields, names }
     }
 
@@ -93,49 +94,6 @@ fn is_named_after_table(field: &Field, catalog: &Catalog) -> bool {
     field.column.stats.whole
         && !field.name.looks_plural()
         && names.any(|name| name.words.iter().any(|it| it.stem == word.stem))
-}
-
-/// With no plain "Amount", it is the one total among the sums of money, or the one charge.
-fn find_amount(fields: &mut [Field]) {
-    if fields
-        .iter()
-        .any(|it| it.role == Role::Money && (it.name.is("amount") || it.name.mentions("revenue")))
-    {
-        return;
-    }
-    let mut sums: Vec<_> = fields.iter_mut().filter(|it| it.role == Role::Money).collect();
-    if sums.len() > 1 {
-        sums.retain(|it| it.name.mentions("total"));
-    }
-    if let [only] = &mut sums[..]
-        && (only.name.mentions("total")
-            || only.name.mentions.iter().any(|it| {
-                ["amount", "charge", "shipping"].contains(&it.0)
-                    && it.1.contains(&only.name.main_word())
-            }))
-        && !only.name.mentions("cost")
-        && !only.name.mentions("discount")
-    {
-        only.name.concepts.push("amount");
-    }
-}
-
-/// In a table of expenses, or beside "Expense Category", the plain "Amount" is the expense.
-fn name_amount(name: &Name, fields: &mut [Field]) {
-    let is_money = |concept: &Concept| {
-        CONCEPTS.role(concept) == Some(ConceptRole::Money) && !CONCEPTS.is_loose(concept)
-    };
-    let labels = fields.iter().filter(|it| matches!(it.role, Role::Label | Role::Moment));
-    let described = labels.flat_map(|it| &it.name.mentions).filter(|it| it.0 == "expense");
-    let mut kinds: Vec<_> =
-        name.mentions.iter().chain(described).map(|it| it.0).filter(is_money).collect();
-    kinds.dedup();
-    let mut amounts = fields.iter_mut().filter(|it| it.role == Role::Money);
-    if let ([kind], Some(amount), None) = (&kinds[..], amounts.next(), amounts.next())
-        && amount.name.is("amount")
-    {
-        amount.name.concepts.push(kind);
-    }
 }
 
 /// One table, with the columns that each of its rows has or can look up.

@@ -50,6 +50,7 @@ impl Name {
         let pack = language_of(text, &words);
         if pack.language == Language::Kazakh {
             words.iter_mut().for_each(Word::find_roots_in_name);
+            words.iter_mut().chain(spellings.iter_mut().flatten()).for_each(Word::unstem);
         }
         let terms = terms(&words, meanings);
         let mut mentions: Vec<_> = terms.iter().flat_map(|it| mentions(&words, it, pack)).collect();
@@ -58,7 +59,7 @@ impl Name {
         }
         let is_affix = |term: &Term| {
             let concepts = concepts_named(&words[term.words.clone()]);
-            concepts.iter().any(|it| ["id", "name", "total"].contains(it))
+            concepts.iter().any(|it| ["id", "name", "total", "flag"].contains(it))
         };
         let core = match &terms[..] {
             [_, .., last] if is_affix(last) => 0..last.words.start,
@@ -201,7 +202,7 @@ fn language_of(text: &str, words: &[Word]) -> &'static Pack {
         (
             lower.chars().filter(|it| pack.writes(*it)).map(char::len_utf8).sum::<usize>(),
             lower.contains(|it| pack.own_letters.contains(it)),
-            rooted.chunks(1).chain([&rooted[..]]).filter(is_known).count(),
+            rooted.chunks(1).chain(rooted.windows(2)).chain([&rooted[..]]).filter(is_known).count(),
         )
     };
     Pack::all().iter().min_by_key(|pack| Reverse(fit(pack))).unwrap_or(&Pack::all()[0])

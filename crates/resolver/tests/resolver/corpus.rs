@@ -1,4 +1,4 @@
-//! Runs each language's corpus. docs/questions.md describes the format.
+//! Runs each language's corpus. docs/languages.md describes the format.
 
 use asktab_resolver::{Resolution, resolve};
 
@@ -6,6 +6,9 @@ use crate::fixtures::Fixture;
 
 pub const ENGLISH: &str = include_str!("../corpus/en.txt");
 pub const RUSSIAN: &str = include_str!("../corpus/ru.txt");
+pub const KAZAKH: &str = include_str!("../corpus/kk.txt");
+pub const INDONESIAN: &str = include_str!("../corpus/id.txt");
+pub const CHINESE: &str = include_str!("../corpus/zh.txt");
 
 #[test]
 fn english() {
@@ -15,6 +18,21 @@ fn english() {
 #[test]
 fn russian() {
     check(RUSSIAN);
+}
+
+#[test]
+fn kazakh() {
+    check(KAZAKH);
+}
+
+#[test]
+fn indonesian() {
+    check(INDONESIAN);
+}
+
+#[test]
+fn chinese() {
+    check(CHINESE);
 }
 
 /// Asks each question of `first -> second` in turn, and gives the last resolution.

@@ -95,26 +95,34 @@ fn a_column_called_no_does_not_swallow_a_negation() {
 }
 
 #[test]
-fn a_cost_that_may_be_for_one_unit_gives_no_profit() {
+fn a_cost_that_never_passes_the_price_is_for_one_unit() {
     let columns = [("Quantity", 9), ("Price", 50), ("Revenue", 450), ("Cost", 40)];
     let columns = columns.map(|(name, max)| number(name, 9, 1, max)).into();
-    let resolution = Fixture::of(vec![table("t", 99, columns)]).ask("total profit");
-    assert!(matches!(resolution, Resolution::Declined(it) if it.unknown_words == ["profit"]));
+    let plan = Fixture::of(vec![table("t", 99, columns)]).plan("total profit");
+    assert_eq!(plan.assumptions, ["profit = Revenue − (Cost × Quantity)"]);
 }
 
 #[test]
 fn formulas_and_incomplete_periods_are_stated() {
     let sales = Fixture::named("sales");
-    let partial = "The data runs from 2024-08-01 to 2026-07-31, so not every period is complete.";
-    assert_eq!(sales.plan("profit by year").assumptions, ["profit = Revenue − Cost", partial]);
-    assert_eq!(sales.plan("revenue in 2026").assumptions, [partial]);
-    assert!(sales.plan("average yearly revenue").assumptions.contains(&partial.to_owned()));
+    let partial =
+        |years| format!("Incomplete: {years}. The data runs from 2024-08-01 to 2026-07-31.");
+    assert_eq!(
+        sales.plan("profit by year").assumptions,
+        ["profit = Revenue − Cost", &partial("2024 and 2026")]
+    );
+    assert_eq!(sales.plan("revenue in 2026").assumptions, [partial("2026")]);
+    assert!(sales.plan("average yearly revenue").assumptions.contains(&partial("2024 and 2026")));
     assert!(sales.plan("revenue by month").assumptions.is_empty());
+    let growth = sales
+        .plan("revenue growth by year")
+        .sentence(&pairs(["Year", "Sum of Revenue"], &[("2025", 1)]));
+    assert!(growth.ends_with(&partial("2024 and 2026")), "{growth}");
 }
 
 #[test]
-fn a_year_cut_short_is_not_compared() {
-    let sql = Fixture::named("sales").plan("revenue growth by year").sql;
+fn a_year_cut_short_is_not_ranked_by_its_change() {
+    let sql = Fixture::named("sales").plan("which year had the lowest revenue growth").sql;
     let only_whole = r#""base"."period start" >= DATE '2025-01-01' AND "this"."period start" < DATE '2026-01-01'"#;
     assert!(sql.contains(only_whole), "{sql}");
 }

@@ -2,7 +2,7 @@
 
 use asktab_resolver::{LONGEST_QUESTION, Resolution, chart_follow_up, mark_words};
 
-use crate::corpus::{ENGLISH, RUSSIAN};
+use crate::corpus::{CHINESE, ENGLISH, INDONESIAN, KAZAKH, RUSSIAN};
 use crate::fixtures::{Fixture, NAMES};
 
 const ODD_WORDS: &str = "\" ' « » - , % 0 -0 1e999 99999999999999999999 9999-99-99 0000-01-01 \
@@ -26,11 +26,12 @@ fn questions(corpus: &'static str) -> Vec<Vec<&'static str>> {
 #[test]
 fn spliced_questions_give_whole_answers() {
     let fixtures = NAMES.map(Fixture::named);
-    let corpora = [ENGLISH, RUSSIAN].map(questions);
+    let corpora = [ENGLISH, RUSSIAN, KAZAKH, INDONESIAN, CHINESE].map(questions);
     let odd: Vec<_> = ODD_WORDS.split(' ').collect();
     let mut random = Random(1);
-    for _ in 0..600 {
-        let (fixture, corpus) = (&fixtures[random.below(NAMES.len())], &corpora[random.below(2)]);
+    for _ in 0..1_500 {
+        let (fixture, corpus) =
+            (&fixtures[random.below(NAMES.len())], &corpora[random.below(corpora.len())]);
         let [first, second] = [(); 2].map(|()| &corpus[random.below(corpus.len())]);
         let mut words =
             [&first[..=random.below(first.len())], &second[random.below(second.len())..]].concat();
@@ -41,7 +42,8 @@ fn spliced_questions_give_whole_answers() {
         match fixture.ask(&question) {
             Resolution::Understood(plan) => assert!(plan.sql.contains("FROM \""), "{question}"),
             Resolution::Ambiguous(asked) => {
-                assert_ne!(asked.choices[0].reading, asked.choices[1].reading, "{question}");
+                let mut pairs = asked.choices.windows(2);
+                assert!(pairs.all(|it| it[0].reading != it[1].reading), "{question}");
             }
             Resolution::Declined(decline) => assert!(!decline.text.is_empty(), "{question}"),
         }
@@ -54,7 +56,8 @@ fn spliced_questions_give_whole_answers() {
 fn an_unknown_word_anywhere_declines_the_question() {
     let sales = Fixture::named("sales");
     let mut random = Random(2);
-    for mut words in [ENGLISH, RUSSIAN].into_iter().flat_map(questions) {
+    for mut words in [ENGLISH, RUSSIAN, KAZAKH, INDONESIAN, CHINESE].into_iter().flat_map(questions)
+    {
         words.insert(random.below(words.len() + 1), "zzyzx");
         let question = words.join(" ");
         let names_it = |words: &[String]| words.iter().any(|word| word == "zzyzx");

@@ -1,0 +1,76 @@
+//! Gives a column the concept that its name leaves unsaid, where its neighbours show it.
+
+use super::{Field, Name, Role};
+use crate::lexicon::{CONCEPTS, Concept, ConceptRole};
+
+/// Sums of money that stand beside the amount of a sale, and are never it.
+const ASIDES: [Concept; 8] =
+    ["cost", "discount", "tax", "refund", "profit", "bonus", "debt", "budget"];
+
+/// With no plain "Amount", it is the one total among the sums of money, or else the one charge.
+pub(super) fn find_amount(fields: &mut [Field]) {
+    let is_money = |it: &Field| it.role == Role::Money;
+    if fields.iter().any(|it| is_money(it) && (it.name.is("amount") || it.name.mentions("revenue")))
+    {
+        return;
+    }
+    let is_led_by = |it: &Field, concept| {
+        it.name
+            .mentions
+            .iter()
+            .any(|(own, words)| *own == concept && words.contains(&it.name.main_word()))
+    };
+    let mut sums: Vec<_> = fields
+        .iter_mut()
+        .filter(|it| is_money(it) && !ASIDES.iter().any(|aside| it.name.mentions(aside)))
+        .collect();
+    if sums.len() > 1 {
+        sums.retain(|it| it.name.mentions("total"));
+    }
+    if let [only] = &mut sums[..]
+        && (only.name.mentions("total")
+            || ["amount", "charge", "shipping"].into_iter().any(|it| is_led_by(only, it)))
+    {
+        only.name.concepts.push("amount");
+    }
+}
+
+/// Beside a price, the one count is the quantity, and the one kind of ware is the product.
+pub(super) fn find_goods(fields: &mut [Field]) {
+    let lacks = |fields: &[Field], concept| fields.iter().all(|it| !it.name.is(concept));
+    let mut name_sole = |concept, fits: fn(&Field) -> bool| {
+        if lacks(fields, concept) && !lacks(fields, "price") {
+            let mut fitting = fields.iter_mut().filter(|it| fits(it));
+            if let (Some(only), None) = (fitting.next(), fitting.next()) {
+                only.name.concepts.push(concept);
+            }
+        }
+    };
+    name_sole("quantity", |it| {
+        it.role == Role::Count
+            && it.column.stats.whole
+            && matches!(it.name.head(), Some("count" | "quantity"))
+    });
+    name_sole("product", |it| it.role == Role::Label && it.name.is("ware"));
+}
+
+/// In a table of expenses, or beside "Expense Category", the plain "Amount" is the expense.
+pub(super) fn name_amount(name: &Name, fields: &mut [Field]) {
+    let is_money = |concept: &Concept| {
+        CONCEPTS.role(concept) == Some(ConceptRole::Money) && !CONCEPTS.is_loose(concept)
+    };
+    let labels = fields.iter().filter(|it| matches!(it.role, Role::Label | Role::Moment));
+    let described = labels.flat_map(|it| &it.name.mentions).filter(|it| it.0 == "expense");
+    let mut kinds: Vec<_> =
+        name.mentions.iter().chain(described).map(|it| it.0).filter(is_money).collect();
+    kinds.dedup();
+    let is_named = fields
+        .iter()
+        .any(|it| it.role == Role::Money && kinds.iter().any(|kind| it.name.mentions(kind)));
+    let mut amounts = fields.iter_mut().filter(|it| it.role == Role::Money && it.name.is("amount"));
+    if let ([kind], Some(amount), None) = (&kinds[..], amounts.next(), amounts.next())
+        && !is_named
+    {
+        amount.name.concepts.push(kind);
+    }
+}
