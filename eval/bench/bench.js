@@ -7,6 +7,7 @@ import { launch } from "../browser/support/chromium.js";
 import { serveSite } from "../browser/support/servers.js";
 import { QUERIES, ROWS, writeSales } from "./data.js";
 import { asktab, duckdb, duckdbFiles } from "./engines.js";
+import { timeResolver } from "./resolver.js";
 
 const FILE = "target/sales.csv";
 const [LOADS, RUNS] = [5, 7];
@@ -91,6 +92,10 @@ try {
     }
     queries[name] = compared(times.map(median));
   }
+  await Promise.all(pages.map((page) => page.context().close()));
+  const asked = await (await browser.newContext()).newPage();
+  await asked.goto(site);
+  const resolving = await timeResolver(asked, RUNS);
   const ratios = Object.values(queries).map(({ ratio }) => ratio);
   const summary = {
     browser: browser.version(),
@@ -99,6 +104,8 @@ try {
     longest_stall_ms: Math.round(Math.max(...sides[0].stalls)),
     query_ratio: +(ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length)).toFixed(2),
     worst_query_ratio: Math.max(...ratios),
+    resolve_ms: median(resolving),
+    worst_resolve_ms: Math.max(...resolving),
   };
   console.table({ load: loading, ...queries });
   console.log(process.argv.includes("--json") ? JSON.stringify({ ...summary, load: loading, queries }) : summary);

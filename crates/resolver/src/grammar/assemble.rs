@@ -217,7 +217,12 @@ impl<'a> Parser<'a> {
         intent.dimensions = outline.dimensions();
         // "For each order" cannot be dropped from a total.
         let is_average = |it: &Placed<Figure>| {
-            matches!(it.it, Settled(Measure::Of(Aggregate::Average, _) | Measure::Ratio { .. }))
+            matches!(
+                it.it,
+                Settled(
+                    Measure::Of(Aggregate::Average | Aggregate::Median, _) | Measure::Ratio { .. }
+                )
+            )
         };
         require(
             !outline.says(Each)

@@ -159,13 +159,18 @@ impl<'a> Parser<'a> {
     /// The column that numbers the table's things: `order_id` of `orders`.
     pub(super) fn own_key(&self, table: &asktab_protocol::Table) -> Option<&'a Field<'a>> {
         let name = Name::new(&table.name);
-        self.scope.fields.iter().copied().find(|field| {
+        let is_only_key = |it: &&Field| {
+            it.role == Role::Identifier && it.at.table == table.name && it.column.stats.unique
+        };
+        let fields = || self.scope.fields.iter().copied();
+        let named = fields().find(|field| {
             let core = field.name.words[field.name.core.clone()].iter().map(|it| &it.stem);
             field.role == Role::Identifier
                 && field.at.table == table.name
                 && (core.eq(name.words.iter().map(|it| &it.stem))
                     || field.name.concepts.iter().any(|it| name.is(it)))
-        })
+        });
+        named.or_else(|| fields().find(is_only_key))
     }
 
     pub(super) fn count_of(&mut self, noun: &Node<'a>) -> Option<Measure> {

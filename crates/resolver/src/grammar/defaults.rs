@@ -37,6 +37,16 @@ impl<'a> Parser<'a> {
             () if has_subject => return Ok(()),
             () if outline.says(Who) => ConceptRole::Person,
             () if outline.says(Where) && (ranks || outline.hint.is_some()) => ConceptRole::Place,
+            // "our best seller".
+            () if outline.rows.is_none()
+                && outline.extremes.iter().any(|it| {
+                    matches!(it.it.word, Best | Worst)
+                        && it.it.by.is_some()
+                        && it.it.by == self.scope.figure("quantity")
+                }) =>
+            {
+                ConceptRole::Goods
+            }
             () if (ranks || asks_what)
                 && outline.hint.is_some()
                 && outline.figures.is_empty()
@@ -215,8 +225,9 @@ impl<'a> Parser<'a> {
             return Ok(());
         };
         let per = outline.groups[at].0.clone();
-        let is_average =
-            |it: &Placed<Figure>| matches!(it.it, Settled(Measure::Of(Aggregate::Average, _)));
+        let is_average = |it: &Placed<Figure>| {
+            matches!(it.it, Settled(Measure::Of(Aggregate::Average | Aggregate::Median, _)))
+        };
         // Where each row is a campaign, the average "per campaign" is that of the rows.
         if self.names_rows(&per)
             && !outline.figures.is_empty()

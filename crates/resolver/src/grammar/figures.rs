@@ -291,7 +291,9 @@ impl<'a> Parser<'a> {
                     let count = 3 + usize::from(after.first() == Some(&Key(Share)));
                     return Some(Step::Replace(count, vec![Key(Share), top.clone()]));
                 }
-                let is_whole = |node: &Node| node.figure() == self.scope.figure("amount");
+                let is_whole = |node: &Node| {
+                    total(node) == self.scope.figure("amount").and_then(|it| total(&Figure(it)))
+                };
                 let (top, bottom) = if is_whole(top) { (bottom, top) } else { (top, bottom) };
                 let parts = Box::new([total(top)?, total(bottom)?]);
                 let count = 3 + usize::from(after.first() == Some(&Key(Share)));

@@ -215,15 +215,25 @@ impl<'a> Parser<'a> {
         // "...? List the name and the count."
         let is_afterthought = nodes[..at].iter().skip(2).any(|it| *it == Key(List));
         let is_listed = is_afterthought || matches!(before, Some(Key(And | Comma | Which)));
-        // "how much did corporate customers spend" is one figure.
-        let is_goods = matches!(noun, Column(it) if it.name.is("product"))
-            && outline.hint.is_some()
-            && !is_listed;
-        if outline.says(HowMuch)
-            && !ranks
-            && (is_goods || matches!((before, noun), (Some(Filter(_)), Table(_))))
+        // "How much did corporate customers spend" is one figure, so the noun is idle or misread.
+        let is_amount = |it: &Node| {
+            it.figure().is_none_or(|it| {
+                it.bare().is_none_or(|it| it.role.is_amount() || it.role == schema::Role::Number)
+            })
+        };
+        let asks_one = nodes.contains(&Key(HowMuch))
+            && nodes.iter().all(is_amount)
+            && nodes.iter().any(|it| matches!(it, Hint(_)) || it.figure().is_some())
+            && !nodes.iter().any(|it| {
+                matches!(it, Key(Which | Who | List | Each) | Group(..) | Comparison(..))
+            });
+        if asks_one && !ranks && !is_listed && !matches!(nodes.get(at + 1), Some(Key(And | Comma)))
         {
-            return Ok(());
+            return require(
+                matches!(noun, Table(_))
+                    || self.is_person(noun)
+                    || matches!(noun, Column(it) if it.name.is("product") || it.role == schema::Role::Identifier),
+            );
         }
         // "Shanghai stores' total profit" and "singers' average age" break nothing down.
         let figure = nodes[at + 1..]

@@ -44,8 +44,12 @@ impl<'a> Parser<'a> {
             [Key(Count | HowMuch), Key(Share), ..] => idle,
             // "甲和乙各多少".
             [Key(Each), Key(Count | HowMuch | Sum) | Hint(_), ..]
-                if self.source.first() != Some(&Key(Each))
-                    || self.source.iter().filter(|it| **it == Key(Each)).count() > 1 =>
+                if self.source.iter().take_while(|it| !matches!(it, Key(Count | HowMuch))).any(
+                    |it| {
+                        matches!(it, Values(_) | Column(_))
+                            || it.is_noun() && *it != Table(self.scope.table)
+                    },
+                ) =>
             {
                 idle
             }
@@ -71,6 +75,30 @@ impl<'a> Parser<'a> {
             {
                 let values = [first, second].map(|it| Value::Float(*it)).into();
                 reduce(4, Node::filter(Condition::OneOf(field.at.clone(), values)))
+            }
+            // "breakdown of revenue by city", "sales mix in %".
+            [Key(Distribution), ..]
+                if self.source.iter().any(|it| matches!(it, Key(By | Each | Per)))
+                    && self.source.iter().any(|it| {
+                        matches!(it, Key(Count | Share))
+                            || it.operand().is_some_and(|it| it.role.is_amount())
+                    }) =>
+            {
+                idle
+            }
+            // "how many kinds of dish".
+            [Key(Count), Key(Kind), noun, ..] if noun.is_noun() => {
+                Some(Step::Replace(2, vec![Key(Count), Key(Distinct)]))
+            }
+            // «во втором квартале по сравнению с первым».
+            [Key(Versus), ordinal @ Ordinal(1..=4), after @ ..]
+                if after.is_empty() && self.source.contains(&Unit(Grain::Quarter)) =>
+            {
+                Some(Step::Replace(2, vec![Key(Versus), ordinal.clone(), Unit(Grain::Quarter)]))
+            }
+            // "just the names".
+            [Key(Dash | Comma), Key(Only), Key(Label)] | [Key(Only), Key(Label)] => {
+                Some(Step::Replace(nodes.len(), Vec::new()))
             }
             // «самый лучший».
             [Key(Highest), next, ..] if is_ranking(next) && self.setting.pack.head_first => idle,

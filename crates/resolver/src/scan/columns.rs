@@ -221,7 +221,7 @@ fn stands_for(field: &Field, typed: &[Word], has: impl Fn(usize) -> bool) -> boo
         .is_none_or(|(concept, head)| CONCEPTS.is_generic(concept) || has(head.end - 1));
     let is_other_thing = name.mentions.iter().any(|(_, words)| has(words.start));
     let is_kind = name.head().is_some_and(|it| ["type", "status"].contains(&it));
-    if name.head() == Some("company") {
+    if matches!(name.head(), Some("company" | "method")) {
         return has_letters;
     }
     has_letters

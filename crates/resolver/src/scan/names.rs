@@ -245,6 +245,7 @@ impl<'a> Scanner<'a> {
                 is_unnamed && !has(concept) && name.mentions(concept)
             }
             "receipt" => is_unnamed && !has("receipt") && has("date") && has_money(),
+            "payment" => is_unnamed && self.scope.figure("payment").is_some(),
             "employee" => is_unnamed && lists_staff(),
             "people" => is_of_people() || (is_unnamed && lists_staff()),
             _ => false,

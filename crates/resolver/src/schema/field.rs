@@ -70,9 +70,16 @@ impl<'a> Field<'a> {
         // A column of text called "Payment" holds the ways to pay.
         if column.kind == ColumnType::Text
             && name.core.len() == name.words.len()
-            && (name.is("payment") || (name.is("method") && name.words.len() > 1))
+            && name.is("payment")
         {
             name.concepts = vec!["method", "payment"];
+        }
+        if column.kind == ColumnType::Number
+            && name.mentions("amount")
+            && name.words.len() == 2
+            && name.mentions.iter().any(|it| ["method", "payment"].contains(&it.0))
+        {
+            name.concepts = vec!["amount", "payment"];
         }
         // Without its own letters, Kazakh «күн», a day, is also «құн», a cost.
         if name.is("date") && name.is("amount") {

@@ -78,6 +78,16 @@ impl Name {
         if is_only("total") || (is_only("price") && mentions.iter().any(is_total)) {
             concepts = vec!["amount"];
         }
+        // "Cost Amount" is the cost.
+        let mut telling = mentions.iter().filter(|it| !["amount", "total"].contains(&it.0));
+        if let (Some((concept, _)), None) = (telling.next(), telling.next())
+            && terms.len() == mentions.len()
+            && terms.len() > 1
+            && ["revenue", "cost", "expense", "profit", "discount", "tax"].contains(concept)
+        {
+            concepts = vec![concept];
+            mentions.iter_mut().filter(|it| it.0 == "amount").for_each(|it| it.0 = "charge");
+        }
         Self { spellings, words, terms, core, concepts, mentions, pack }
     }
 

@@ -1,0 +1,45 @@
+// Times the resolver in the page, on a table with 100,000 different customers.
+
+import assert from "node:assert/strict";
+
+const CUSTOMERS = 100_000;
+const SYLLABLES = "ba de fi go ku la me ni po ru sa te vi wo zu ka le mi no pu".split(" ");
+const CITIES = ["Almaty", "Astana", "Shymkent", "Karaganda"];
+
+/** @param {number} number */
+function customer(number) {
+  const name = [1, 20, 400, 8_000].map((step) => SYLLABLES[Math.floor(number / step) % 20]).join("");
+  return `${name[0].toUpperCase()}${name.slice(1)} Trading`;
+}
+
+/** @param {number} round */
+const questions = (round) => [
+  `revenue from ${customer(7_919 * round + 11)} by month in 2025`,
+  `какой город лидирует по выручке в ${2024 + (round % 2)} году`,
+  "Алматыдағы түсімі ең жоғары 5 клиент",
+  `berapa total pendapatan ${customer(104_729 * round % CUSTOMERS)}`,
+  "2025年各城市的销售额占比",
+];
+
+/** Gives the milliseconds that each question took to match and read, as its card's trace shows them.
+ * @param {import("playwright-core").Page} page a fresh page of the site
+ * @param {number} rounds */
+export async function timeResolver(page, rounds) {
+  /** @param {number} at */
+  const row = (at) => `${2024 + (at % 2)}-0${1 + (at % 9)}-15,${customer(at)},${CITIES[at % 7 % 4]},${100 + (at % 977)}`;
+  const lines = ["Date,Customer,City,Revenue", ...Array.from({ length: CUSTOMERS }, (_, at) => row(at))];
+  await page.getByTestId("files").setInputFiles({ name: "sales.csv", mimeType: "text/csv", buffer: Buffer.from(lines.join("\n")) });
+  await page.getByTestId("table").waitFor();
+  const times = [];
+  for (const question of Array.from({ length: rounds }, (_, round) => questions(round)).flat()) {
+    await page.getByTestId("question").fill(question);
+    await page.getByTestId("question").press("Enter");
+    const card = page.getByTestId("answer").nth(times.length);
+    assert.equal(await card.getAttribute("data-status"), "answered", question);
+    await card.getByTestId("trace").click();
+    const steps = [...(await card.innerText()).matchAll(/(?:Finding values|Reading the question) · (\d+) ms/g)];
+    assert.equal(steps.length, 2, question);
+    times.push(Number(steps[0][1]) + Number(steps[1][1]));
+  }
+  return times;
+}
