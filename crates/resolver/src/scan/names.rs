@@ -281,7 +281,9 @@ impl<'a> Scanner<'a> {
             let is_head =
                 main.is_some_and(has) || name.mentions.first().is_some_and(|it| has(it.1.start));
             edges.push(match mention.likeness {
-                Likeness::Translated if is_whole && name.is("revenue") => continue,
+                Likeness::Translated if is_whole && (name.is("revenue") || name.is("stock")) => {
+                    continue;
+                }
                 _ if is_whole => edge(mention.words, cost::TABLE),
                 likeness if is_head => edge(mention.words, likeness_cost(cost::CORE, likeness)),
                 // Every row is of the hotel, so the word narrows nothing down.
