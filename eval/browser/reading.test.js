@@ -63,7 +63,7 @@ test("answers count the stray cells, which can be corrected, and choices outlive
   await add(csv("t.csv", Buffer.from(file, "latin1")));
   const lacking = await ask("total paid");
   assert.deepEqual(await rowsInView(lacking), [["50"]]);
-  assert.match(await lacking.innerText(), /1 row has an unreadable “paid”/);
+  assert.match(await lacking.innerText(), /Rows with an unreadable “paid”: 1\./);
 
   await id("reading").click();
   await id("quality").getByText("repeat an earlier row exactly: 1").waitFor();

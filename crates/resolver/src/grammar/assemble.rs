@@ -18,6 +18,15 @@ impl<'a> Parser<'a> {
         self.supply_subject(&mut outline)?;
         self.join_compared(&mut outline)?;
         self.show_attributes(&mut outline);
+        // "Which stores fell" asks for some, and a table of changes has all.
+        require(
+            !outline.says(Change)
+                || !outline.extremes.is_empty()
+                || outline.subjects.is_empty()
+                || !(outline.says(Which) || outline.says(Who)),
+        )?;
+        let is_fall = outline.says(Fall);
+        outline.extremes.iter_mut().for_each(|extreme| extreme.it.descending ^= is_fall);
         let sides = self.take_sides(&mut outline)?;
         self.supply_timeline(&mut outline)?;
         self.supply_figures(&mut outline)?;
@@ -90,6 +99,11 @@ impl<'a> Parser<'a> {
             _ => None,
         };
         let entity = counted.as_ref().or(outline.subjects.first().map(|subject| &subject.it));
+        let entity = entity.or(outline
+            .groups
+            .first()
+            .map(|it| &it.0)
+            .filter(|_| outline.figures.is_empty()));
         let has_entity = entity.is_some_and(|it| !self.names_rows(it));
         for (figure, bound) in std::mem::take(&mut outline.comparisons) {
             let on_groups = match &figure {

@@ -1,9 +1,9 @@
 //! One figure for two values or periods, with the gap between the two.
 
-use super::outline::Outline;
+use super::outline::{Outline, Placed};
 use super::{Node, Outcome, Parser, Problem, require};
 use crate::intent::{Condition, Dimension, Grain, Intent, Measure, Operator, Period, SortKey};
-use crate::lexicon::Keyword::{Change, Compare, Difference, Share, Trend, YearAgo};
+use crate::lexicon::Keyword::{Change, Compare, Difference, HowMuch, Share, Trend, YearAgo};
 
 pub(super) struct Sides {
     /// What is measured, then what it is set against.
@@ -16,6 +16,7 @@ impl Parser<'_> {
     /// Makes one list of two periods or values that a comparison names far apart.
     pub(super) fn join_compared(&mut self, outline: &mut Outline) -> Outcome<()> {
         if !outline.says(Compare)
+            && !outline.says(Difference)
             && ![Change, Difference, Compare]
                 .iter()
                 .any(|word| self.source.contains(&Node::Key(*word)))
@@ -86,6 +87,9 @@ impl Parser<'_> {
         };
         let in_percent = outline.says(Share) || !outline.says(Difference);
         outline.filters.remove(at);
+        if outline.figures.is_empty() && outline.rows.is_none() && outline.subjects.is_empty() {
+            outline.words.push(Placed { at: 0, it: HowMuch });
+        }
         outline.words.retain(|word| ![Change, Difference, Share, YearAgo].contains(&word.it));
         Ok(Some(Sides { conditions, in_percent }))
     }

@@ -34,7 +34,7 @@ impl Parser<'_> {
                     .any(|it| is_inner(it) || is_inner(&it.clone().negated())),
         )?;
         require(previous.columns().iter().all(|column| self.scope.field(column).is_some()))?;
-        require(![Not, Both, Difference, Compare].iter().any(|word| outline.says(*word)))?;
+        require(![Not, Both, Difference, Compare, Fall].iter().any(|word| outline.says(*word)))?;
         let mut intent = previous.clone();
         self.change_filters(&mut outline, &mut intent)?;
         if outline.says(Trend) || intent.timeline().is_none() {

@@ -170,7 +170,7 @@ impl<'a> Parser<'a> {
             Key(
                 word @ (Who | Where | When | Which | List | All | Only | FollowUp | Count | HowMuch
                 | Share | Running | Change | YearAgo | Trend | Sort | Ascending
-                | Descending | Both | Difference),
+                | Descending | Both | Difference | Fall),
             ) => outline.words.push(Placed { at, it: *word }),
             Aggregate(aggregate) => outline.aggregates.push(*aggregate),
             Hint(operand) => {
@@ -267,6 +267,12 @@ impl<'a> Parser<'a> {
             };
             let is_idle = match (noun, &figure.it) {
                 (Unit(_), _) => return Err(Problem::Unclear),
+                // "how many people were hired in 2024" names the date that is meant.
+                (Column(field), schema::Figure::Settled(Measure::Rows))
+                    if self.clock == Some(field) && field.name.words.len() > 1 =>
+                {
+                    true
+                }
                 (Column(field), _)
                     if matches!(field.role, schema::Role::Moment | schema::Role::Year) =>
                 {

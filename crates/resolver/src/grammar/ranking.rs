@@ -44,6 +44,14 @@ impl<'a> Parser<'a> {
             outline.subjects.iter().all(|it| it.at <= at)
                 || outline.subjects.iter().all(|it| it.at > at),
         )?;
+        // Nor can "what share comes from the top 3 products".
+        require(
+            limit == 1
+                || self.setting.pack.noun_last
+                || outline.place_of(Share).is_none_or(|share| {
+                    share > at || outline.subjects.iter().any(|it| it.at < share)
+                }),
+        )?;
         if !outline.figures.iter().any(|figure| figure.it == key) {
             outline.figures.insert(0, Placed { at, it: key.clone() });
         }

@@ -100,6 +100,20 @@ impl<'a> Parser<'a> {
             [Key(Dash | Comma), Key(Only), Key(Label)] | [Key(Only), Key(Label)] => {
                 Some(Step::Replace(nodes.len(), Vec::new()))
             }
+            // «на сколько выручка Алматы больше, чем Астаны».
+            [Key(Greater), Values(_) | Year(_) | Month(_), ..]
+                if self.source.contains(&Key(HowMuch))
+                    && self
+                        .source
+                        .iter()
+                        .filter(|it| {
+                            std::mem::discriminant(*it) == std::mem::discriminant(&nodes[1])
+                        })
+                        .count()
+                        == 2 =>
+            {
+                Some(Step::Replace(1, vec![Key(Difference), Key(Comma)]))
+            }
             // «самый лучший».
             [Key(Highest), next, ..] if is_ranking(next) && self.setting.pack.head_first => idle,
             // «медиана по сумме».

@@ -101,6 +101,8 @@ pub enum Keyword {
     Share,
     Running,
     Change,
+    /// Follows `Change`, and makes the biggest the one that is furthest below zero.
+    Fall,
     YearAgo,
     Trend,
     Ratio,

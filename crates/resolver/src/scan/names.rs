@@ -247,7 +247,16 @@ impl<'a> Scanner<'a> {
             "receipt" => is_unnamed && !has("receipt") && has("date") && has_money(),
             "payment" => is_unnamed && self.scope.figure("payment").is_some(),
             "employee" => is_unnamed && lists_staff(),
-            "people" => is_of_people() || (is_unnamed && lists_staff()),
+            "people" => {
+                let repeats_people = self.scope.fields.iter().any(|it| {
+                    it.has_concept_role(ConceptRole::Person)
+                        && it.variety() < 0.9
+                        && !it.name.is("manager")
+                        && self.scope.owns(&it.at)
+                });
+                is_of_people()
+                    || (is_unnamed && !repeats_people && ["salary", "gender"].into_iter().any(has))
+            }
             _ => false,
         }
     }
