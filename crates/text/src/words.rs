@@ -9,7 +9,7 @@ use crate::stem::stem;
 pub struct Word {
     /// Byte offsets in the text.
     pub span: Range<usize>,
-    /// Folded, and without apostrophes.
+    /// Folded, and without apostrophes or a closing `'s`.
     pub folded: String,
     /// What the word's inflections have in common.
     pub stem: String,
@@ -54,6 +54,10 @@ pub fn words(text: &str) -> Vec<Word> {
             }
         }
         let mut folded = fold(&text[start..end]);
+        if let Some(owner) = folded.strip_suffix('s').and_then(|it| it.strip_suffix(is_apostrophe))
+        {
+            folded.truncate(owner.len());
+        }
         folded.retain(|letter| !is_apostrophe(letter));
         found.push(Word::new(start..end, folded));
     }

@@ -5,7 +5,7 @@ use super::{Parser, Step, reduce};
 use crate::intent::{self, Comparator, Condition, Quantity};
 use crate::lexicon::Keyword::*;
 use crate::lexicon::{CONCEPTS, ConceptRole};
-use crate::schema::Name;
+use crate::schema::{Name, Role};
 
 impl<'a> Parser<'a> {
     /// "order 1005".
@@ -26,6 +26,25 @@ impl<'a> Parser<'a> {
         } else {
             reduce(2, filter)
         }
+    }
+
+    /// "How many orders had a discount" asks for those where it is above zero.
+    pub(super) fn having_some(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
+        let (noun, field, after) = match nodes {
+            [Key(Count), noun, Column(field), after @ ..] => (noun, field, after),
+            [Column(field), Key(Count), noun, after @ ..] if self.setting.pack.noun_last => {
+                (noun, field, after)
+            }
+            _ => return None,
+        };
+        let is_optional =
+            field.role.is_measure() && field.role != Role::Count && field.range()?.0 == 0.0;
+        let is_last =
+            after.iter().all(|it| matches!(it, Filter(_) | Key(By | Each | Per)) || it.is_noun());
+        let some = intent::Bound::Number(Comparator::Greater, 0.0);
+        let filter = Node::filter(Condition::Compare(Quantity::Column(field.at.clone()), some));
+        (noun.is_noun() && is_optional && is_last)
+            .then(|| Step::Replace(3, vec![filter, Key(Count), noun.clone()]))
     }
 
     /// "The average donation" is the mean of its amount.

@@ -202,6 +202,7 @@ impl<'a> Parser<'a> {
                 Self::bound,
                 Self::numbered_row,
                 Self::implied_amount,
+                Self::having_some,
                 Self::hoist,
                 Self::average_row,
                 Self::noun_phrase,

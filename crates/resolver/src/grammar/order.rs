@@ -194,7 +194,8 @@ fn move_ahead(nodes: &mut Vec<Node>, mut word: Keyword) -> Option<()> {
             let at = noun_start(nodes).or_else(|| nodes[last].operand().map(|_| last))?;
             back(&nodes[..at], &[|it| *it == Key(Distinct)])
         }
-        Which | Distinct | Each | Per => noun_start(nodes)?,
+        Which => back(&nodes[..noun_start(nodes)?], &[|it| matches!(it, Number(_))]),
+        Distinct | Each | Per => noun_start(nodes)?,
         Last | Past | This | Next => {
             matches!(nodes[last], Unit(_)).then_some(())?;
             back(&nodes[..last], &[|it| matches!(it, Number(_))])

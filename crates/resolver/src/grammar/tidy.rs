@@ -114,6 +114,25 @@ impl<'a> Parser<'a> {
             {
                 Some(Step::Replace(1, vec![Key(Difference), Key(Comma)]))
             }
+            // "The daily rate" is a column of rates per day.
+            [Column(field), Key(Per), Unit(_), ..] | [Key(Per), Unit(_), Column(field), ..]
+                if field.role == Role::Rate && field.name.mentions("calendar") =>
+            {
+                reduce(3, Column(field))
+            }
+            [Key(To), Values(_), ..]
+                if !self.source.iter().any(|it| matches!(it, Key(From | Compare | Ratio)))
+                    && self.source.iter().filter(|it| matches!(it, Values(_))).count() == 1 =>
+            {
+                idle
+            }
+            // «бір сатылымның орташа сомасы».
+            [Number(1.0), Table(table), Key(Average), ..]
+                if table.name == self.scope.table.name
+                    && self.own_key(table).is_none_or(|it| it.column.stats.unique) =>
+            {
+                Some(Step::Replace(2, Vec::new()))
+            }
             // «самый лучший».
             [Key(Highest), next, ..] if is_ranking(next) && self.setting.pack.head_first => idle,
             // «медиана по сумме».

@@ -45,6 +45,15 @@ impl<'a> Scanner<'a> {
                     || words.any(|it| concepts_named(it).iter().any(|it| name.head() == Some(it)))
             });
         }
+        // "How many rooms" counts no room types.
+        if field.role == Role::Label && matches!(name.head(), Some("type" | "status")) {
+            let is_counted = |atoms: &Range<usize>| {
+                keywords.iter().any(|it| {
+                    it.atoms.end == atoms.start && it.nodes == [Node::Key(Keyword::Count)]
+                })
+            };
+            found.retain(|(atoms, cost)| *cost < cost::PART || !is_counted(atoms));
+        }
         if field.role == Role::Moment {
             let is_money = |it: &&str| CONCEPTS.role(it) == Some(ConceptRole::Money);
             found.retain(|(atoms, cost)| {
@@ -105,7 +114,8 @@ impl<'a> Scanner<'a> {
         }
         let unit = words(field.column.unit.as_deref().unwrap_or_default());
         let bracketed = name.spellings.first().and_then(|all| all.get(name.words.len()..));
-        let mut parts = vec![(&unit[..], cost::PART), (bracketed.unwrap_or_default(), cost::PART)];
+        let mut parts =
+            vec![(&unit[..], cost::CONCEPT), (bracketed.unwrap_or_default(), cost::CONCEPT)];
         // A unit in another language: "kg" for «Вес, кг».
         for unit in [&unit[..], bracketed.unwrap_or_default()].map(senses) {
             let known =

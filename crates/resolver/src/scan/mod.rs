@@ -204,6 +204,9 @@ impl<'a> Scanner<'a> {
         let spans: Vec<_> = edges.iter().filter(is_fixed).map(|edge| edge.atoms.clone()).collect();
         edges.retain(|edge| !spans.iter().any(|other| is_inside(&edge.atoms, other)));
         for (at, atom) in self.question.atoms.iter().enumerate() {
+            if atom.folded == "#" {
+                edges.push(Edge::new(at..at + 1, vec![Node::Key(Keyword::Count)], cost::INFLECTED));
+            }
             if let Some(keywords) = atoms::sign_meaning(&atom.folded) {
                 let nodes = keywords.iter().copied().map(Node::Key).collect();
                 edges.push(Edge::new(at..at + 1, nodes, cost::KEYWORD));

@@ -244,7 +244,14 @@ impl<'a> Scanner<'a> {
             "visit" | "booking" | "shipment" | "request" | "trip" => {
                 is_unnamed && !has(concept) && name.mentions(concept)
             }
-            "receipt" => is_unnamed && !has("receipt") && has("date") && has_money(),
+            "receipt" => {
+                is_unnamed
+                    && !has("receipt")
+                    && !self.scope.clocks().is_empty()
+                    && has_money()
+                    && !has("salary")
+                    && !has("stock")
+            }
             "payment" => is_unnamed && self.scope.figure("payment").is_some(),
             "employee" => is_unnamed && lists_staff(),
             "people" => {

@@ -1,6 +1,8 @@
 //! What a column is for, judged by its name, type and profile.
 
-use asktab_protocol::{Column, ColumnRef, ColumnType, Distribution, Rollup, Table, Value};
+use asktab_protocol::{
+    Column, ColumnRef, ColumnType, Distribution, Language, Rollup, Table, Value,
+};
 use asktab_text::{Word, fold, is_country, words};
 use chrono::NaiveDate;
 
@@ -91,6 +93,18 @@ impl<'a> Field<'a> {
             name.mentions.iter_mut().filter(|it| it.0 == "amount").for_each(|it| it.0 = "date");
         }
         if column.kind == ColumnType::Text {
+            name.concepts.retain(|it| CONCEPTS.role(it) != Some(ConceptRole::Money));
+        }
+        let starts_with_time = name.mentions.iter().any(|it| it.0 == "calendar" && it.1.start == 0)
+            && (name.language() == Language::Russian || name.words[0].folded.ends_with('s'));
+        // "Hours Spent" and «Дней в продаже» are lengths of time, whatever else they mention.
+        if column.kind == ColumnType::Number
+            && starts_with_time
+            && !name.mentions("average")
+            && !name.mentions("price")
+            && !name.mentions("rate")
+        {
+            name.mentions.retain(|it| CONCEPTS.role(it.0) != Some(ConceptRole::Money));
             name.concepts.retain(|it| CONCEPTS.role(it) != Some(ConceptRole::Money));
         }
         // "Origin" holds countries, though it does not say so.

@@ -34,6 +34,7 @@ impl std::fmt::Debug for Name {
 
 impl Name {
     pub fn new(text: &str) -> Self {
+        let text = &text.replace('№', " номер ");
         let split = split_at_capitals(text);
         let unbracketed =
             split.split(['(', '[', '（', ',']).next().filter(|it| !words(it).is_empty());
