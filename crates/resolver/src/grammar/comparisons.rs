@@ -161,6 +161,17 @@ impl<'a> Parser<'a> {
             {
                 (2, schema::Figure::Bare(operand.clone()), bound.clone(), false)
             }
+            // "the receipts and totals above 500" lists the totals too.
+            [
+                Column(listed),
+                Key(And),
+                Column(field),
+                Bound(bound @ intent::Bound::Number(..), false),
+            ] if !listed.role.is_measure() && field.role.is_measure() => {
+                let test =
+                    Comparison(schema::Figure::Bare(schema::Operand::of(field)), bound.clone());
+                return Some(Step::Replace(4, [&nodes[..3], &[test]].concat()));
+            }
             [subject, Key(Not), Bound(intent::Bound::Number(comparator, number), percent), ..]
                 if let Some(figure) = tested(subject) =>
             {

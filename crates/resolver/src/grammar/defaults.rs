@@ -290,9 +290,8 @@ impl<'a> Parser<'a> {
         };
         let describes = self.scope.schema.label_of(self.scope.table).is_some()
             && operand.quantity.columns().into_iter().all(is_trait);
-        let may_add = operand.role == Role::Number
-            && !(self.asks_for_chart() && !self.source.contains(&Node::Key(Distribution)))
-            && !describes;
+        let charts_level = self.asks_for_chart() && !self.source.contains(&Node::Key(Distribution));
+        let may_add = operand.role == Role::Number && !charts_level && !describes;
         // "The most kilos" and "kilos sold" are added up.
         let piles_up =
             self.source.iter().any(|it| matches!(it, Node::Hint(_) | Node::Key(Most | Fewest)));

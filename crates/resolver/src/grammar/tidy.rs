@@ -18,6 +18,32 @@ impl<'a> Parser<'a> {
                 || node.operand().is_some_and(|it| it.role.is_amount())
         };
         match nodes {
+            // "per day, Monday to Sunday" only gives the order of the days.
+            [Unit(Grain::Day | Grain::Weekday), rest @ ..]
+                if let Some((count, days)) = weekday_range(rest)
+                    && days.len() == 7 =>
+            {
+                reduce(1 + count, Unit(Grain::Weekday))
+            }
+            [
+                Unit(Grain::Day | Grain::Weekday),
+                Key(Comma),
+                Key(Each),
+                days @ Unit(Grain::Weekday),
+                ..,
+            ] => reduce(4, days.clone()),
+            [Key(From | Since) | Weekdays(..), ..]
+                if let Some((count, days)) = weekday_range(nodes) =>
+            {
+                let is_whole_week = days.len() == 7;
+                reduce(count, Weekdays(days, is_whole_week))
+            }
+            // The average ticket is already for each receipt.
+            [ticket @ Figure(it), Key(Per | By), Column(field), ..]
+                if field.name.is("receipt") && Some(it) == self.scope.figure("ticket").as_ref() =>
+            {
+                reduce(3, ticket.clone())
+            }
             [Key(Comma), word @ Key(And | Or | Comma), ..] => reduce(2, word.clone()),
             [Number(number), Scale(scale), ..] => {
                 reduce(2, Number((number * scale * 1e3).round() / 1e3))
@@ -95,6 +121,21 @@ impl<'a> Parser<'a> {
                 if after.is_empty() && self.source.contains(&Unit(Grain::Quarter)) =>
             {
                 Some(Step::Replace(2, vec![Key(Versus), ordinal.clone(), Unit(Grain::Quarter)]))
+            }
+            // «уровень образования».
+            [Key(Magnitude), Column(field), ..] if field.holds_kinds() && !field.is_number() => {
+                idle
+            }
+            // "with the cashier's name missing".
+            [Key(Label), Column(field), Key(Blank), ..]
+            | [Column(field), Key(Label), Key(Blank), ..]
+                if field.role == Role::Label =>
+            {
+                reduce(2, Column(field))
+            }
+            // "the change, as an amount".
+            [Key(Comma), Key(Magnitude)] if self.source.contains(&Key(Change)) => {
+                Some(Step::Replace(2, Vec::new()))
             }
             // "just the names".
             [Key(Dash | Comma), Key(Only), Key(Label)] | [Key(Only), Key(Label)] => {
@@ -250,4 +291,15 @@ impl<'a> Parser<'a> {
         }
         Ok(())
     }
+}
+
+/// The days of "from Monday to Friday", and how many nodes say so.
+fn weekday_range(nodes: &[Node]) -> Option<(usize, Vec<u32>)> {
+    let lead = nodes.iter().take_while(|it| matches!(it, Key(Comma | From | Since))).count();
+    let [Weekdays(first, _), Key(To | Dash | Until), Weekdays(last, _), ..] = &nodes[lead..] else {
+        return None;
+    };
+    let ([first], [last]) = (&first[..], &last[..]) else { return None };
+    let days = (0..=(last + 7 - first) % 7).map(|step| (first + step - 1) % 7 + 1);
+    Some((lead + 3, days.collect()))
 }

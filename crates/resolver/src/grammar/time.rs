@@ -127,6 +127,9 @@ impl<'a> Parser<'a> {
                 let year = today.year() - i32::from(*month >= today.month());
                 period(2, Spot::months(*month, 1).in_year(year)?)
             }
+            [Key(Last), Unit(grain), ..] if let Some(named) = self.start_of_named(*grain) => {
+                period(2, Period::bucket(*grain, named, -1)?)
+            }
             [Key(word @ (Last | This | Next)), Unit(grain), ..] => {
                 period(2, Period::bucket(*grain, today, steps(word))?)
             }
@@ -147,6 +150,16 @@ impl<'a> Parser<'a> {
             }
             _ => None,
         }
+    }
+
+    /// In "Q2 2025 against the previous quarter" the step back is from Q2, and not from today.
+    fn start_of_named(&self, grain: Grain) -> Option<NaiveDate> {
+        let year = self
+            .source
+            .iter()
+            .find_map(|it| if let Year(year) = it { Some(*year) } else { None })?;
+        let (_, spot) = (0..self.source.len()).find_map(|at| part_of_year(&self.source[at..]))?;
+        spot.in_year(year).filter(|it| it.grain() == Some(grain))?.start
     }
 
     /// So many days, weeks or months, today being the last day.

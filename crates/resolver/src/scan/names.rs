@@ -33,6 +33,17 @@ impl<'a> Scanner<'a> {
         }
         for atoms in self.gloss.known.iter().map(|term| &term.words) {
             let concepts = concepts_named(&self.question.atoms[atoms.clone()]);
+            // Where the products have titles, "books" are those.
+            if concepts.contains(&"ware") {
+                let titles = self.scope.fields.iter().filter(|it| {
+                    it.name.is("product")
+                        && it.name.is("name")
+                        && it.name.core.len() == it.name.words.len()
+                });
+                edges.extend(
+                    titles.map(|&it| Edge::new(atoms.clone(), vec![Node::Column(it)], cost::TABLE)),
+                );
+            }
             for concept in concepts.into_iter().filter(|it| !CONCEPTS.is_loose(it)) {
                 for (node, cost) in self.concept_nodes(concept) {
                     let is_guess = cost >= cost::CONCEPT_IN_NAME
@@ -85,9 +96,25 @@ impl<'a> Scanner<'a> {
         {
             edge.cost = edge.cost.max(cost::CONCEPT);
         }
+        self.drop_parts_of_absent(&mut edges);
         self.weigh_rivals(&mut edges);
         edges.extend(self.compounds(&edges));
         edges
+    }
+
+    /// Where the table has no "shipping cost", its "Cost" is not that.
+    fn drop_parts_of_absent(&self, edges: &mut Vec<Edge<'a>>) {
+        let is_absent = |concept: &&str| {
+            CONCEPTS.role(concept) == Some(ConceptRole::Money)
+                && !["amount", "revenue", "expense"].contains(concept)
+                && self.concept_nodes(concept).is_empty()
+        };
+        for atoms in self.gloss.known.iter().map(|it| &it.words).filter(|it| it.len() > 1) {
+            let concepts = concepts_named(&self.question.atoms[atoms.clone()]);
+            if !concepts.is_empty() && concepts.iter().all(is_absent) {
+                edges.retain(|it| it.cost < cost::CONCEPT || !super::is_inside(&it.atoms, atoms));
+            }
+        }
     }
 
     /// "Car models" are models, though there is a table of cars too.
@@ -289,8 +316,17 @@ impl<'a> Scanner<'a> {
             it.terms.len() < name.terms.len()
                 && it.words.clone().any(|at| is_only_grammar(&(at..at + 1), keywords))
         };
-        for mention in mentions.filter(|it| !is_only_grammar(&it.words, keywords) && !is_padded(it))
-        {
+        // "Pharmacy turnover" is a figure, though it translates the name of `pharmacy_sales`.
+        let hides_figure = |it: &Mention| {
+            let mut typed =
+                self.gloss.known.iter().filter(|term| it.words.contains(&term.words.start));
+            it.likeness == Likeness::Translated && typed.any(|term| {
+        matches!(concepts_named(&self.question.atoms[term.words.clone()])[..], [concept @ ("revenue" | "salary")] if self.scope.figure(concept).is_some())
+    })
+        };
+        for mention in mentions.filter(|it| {
+            !is_only_grammar(&it.words, keywords) && !is_padded(it) && !hides_figure(it)
+        }) {
             let has =
                 |word: usize| mention.terms.iter().any(|it| name.terms[*it].words.contains(&word));
             let is_whole = mention.terms.len() == name.terms.len();

@@ -79,8 +79,9 @@ impl Name {
         if is_only("total") || (is_only("price") && mentions.iter().any(is_total)) {
             concepts = vec!["amount"];
         }
-        // "Cost Amount" is the cost.
-        let mut telling = mentions.iter().filter(|it| !["amount", "total"].contains(&it.0));
+        // "Cost Amount" and «Себестоимость отгрузки» are the cost.
+        let idle = ["amount", "total", "receipt", "shipment"];
+        let mut telling = mentions.iter().filter(|it| !idle.contains(&it.0));
         if let (Some((concept, _)), None) = (telling.next(), telling.next())
             && terms.len() == mentions.len()
             && terms.len() > 1

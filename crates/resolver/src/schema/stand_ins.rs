@@ -51,7 +51,24 @@ pub(super) fn find_goods(fields: &mut [Field]) {
             && it.column.stats.whole
             && matches!(it.name.head(), Some("count" | "quantity"))
     });
-    name_sole("product", |it| it.role == Role::Label && it.name.is("ware"));
+    name_sole("product", |it| {
+        it.role == Role::Label && (it.name.is("ware") || (it.name.is("name") && !it.names_rows()))
+    });
+}
+
+/// A counterparty buys, where the table knows what the goods cost. Otherwise it may as well sell.
+pub(super) fn name_party(fields: &mut [Field]) {
+    let sells = fields
+        .iter()
+        .any(|it| ["cost", "profit", "revenue"].iter().any(|sign| it.name.mentions(sign)));
+    let has_party = fields.iter().any(|it| it.name.is("party"));
+    for name in fields.iter_mut().map(|it| &mut it.name) {
+        if name.is("party") {
+            name.concepts.push(if sells { "customer" } else { "supplier" });
+        } else if !has_party && (name.is("customer") || name.is("supplier")) {
+            name.concepts.push("party");
+        }
+    }
 }
 
 /// In a table of expenses, or beside "Expense Category", the plain "Amount" is the expense.
