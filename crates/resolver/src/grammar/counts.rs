@@ -145,6 +145,14 @@ impl<'a> Parser<'a> {
     /// "receipt count".
     pub(super) fn trailing_count(&mut self, nodes: &[Node<'a>]) -> Option<Step<'a>> {
         match nodes {
+            // "按门店和类型统计单数" counts rows for each pair.
+            [Key(By | Each), first, Key(And | Comma), second, Key(Count), ..]
+                if first.is_noun()
+                    && matches!(second, Column(it) if it.role == Role::Label)
+                    && self.setting.pack.noun_last =>
+            {
+                Some(Step::Keep(4))
+            }
             [Key(By | Each | Per | Which), _, ..] => Some(Step::Keep(2)),
             [Key(Distinct), noun, Key(Count), ..] => {
                 reduce(3, Figure(Settled(Measure::Distinct(self.dimension(noun)?))))

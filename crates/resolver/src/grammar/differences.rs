@@ -46,6 +46,12 @@ impl Parser<'_> {
                 .iter_mut()
                 .find_map(|it| Some((joined(&it.it.condition, &later[0].it.condition)?, it)));
             if let Some(((condition, apart), first)) = found {
+                // With no bucket to group by, the two would be added up.
+                if apart.is_none()
+                    && !outline.words.iter().any(|word| matches!(word.it, Change | Difference))
+                {
+                    outline.words.push(Placed { at: 0, it: Difference });
+                }
                 (first.it.condition, first.it.apart) = (condition, apart);
                 outline.filters.remove(second);
             }

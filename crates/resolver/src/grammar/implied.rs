@@ -37,8 +37,10 @@ impl<'a> Parser<'a> {
             }
             _ => return None,
         };
-        let is_optional =
-            field.role.is_measure() && field.role != Role::Count && field.range()?.0 == 0.0;
+        let is_optional = field.role.is_measure()
+            && field.role != Role::Count
+            && !field.name.mentions("stock")
+            && field.range()?.0 == 0.0;
         let is_last =
             after.iter().all(|it| matches!(it, Filter(_) | Key(By | Each | Per)) || it.is_noun());
         let some = intent::Bound::Number(Comparator::Greater, 0.0);

@@ -137,6 +137,76 @@ impl<'a> Parser<'a> {
             [Key(Comma), Key(Magnitude)] if self.source.contains(&Key(Change)) => {
                 Some(Step::Replace(2, Vec::new()))
             }
+            // "jam lembur" are the column of overtime.
+            [Unit(Grain::Hour), Column(field), ..]
+                if field.role == Role::Number
+                    && (field.name.mentions("duration") || field.name.mentions("calendar")) =>
+            {
+                idle
+            }
+            // "ongkir paling mahal" is the highest postage, whatever the goods cost.
+            [Column(field), word @ Key(Highest | Lowest), Hint(price), after @ ..]
+                if field.role == Role::Money
+                    && price.role != Role::Count
+                    && self.setting.pack.head_first
+                    && !after.iter().any(Node::is_noun)
+                    && !self.source.iter().any(|it| matches!(it, Key(And | By))) =>
+            {
+                Some(Step::Replace(3, vec![Column(field), word.clone()]))
+            }
+            [word @ Key(Greater | Less), Key(All), Key(Average), ..] => reduce(2, word.clone()),
+            // "total revenue, all statuses".
+            [Key(Comma), Key(All), Column(field)]
+                if field.role == Role::Label
+                    && self.source.iter().any(|it| matches!(it, Key(Sum | Total))) =>
+            {
+                Some(Step::Replace(3, Vec::new()))
+            }
+            // «максимальное количество в одной отгрузке».
+            [figure, Number(1.0), Table(table)]
+                if figure.figure().is_some()
+                    && !self.source.iter().any(|it| matches!(it, Key(Most | Fewest)))
+                    && table.name == self.scope.table.name
+                    && self.own_key(table).is_none_or(|it| it.column.stats.unique) =>
+            {
+                reduce(3, figure.clone())
+            }
+            // «в сумме больше 2 млн».
+            [Key(Sum), Key(Greater | Less | AtLeast | AtMost), Number(_), after @ ..]
+                if !after.iter().any(Node::is_noun)
+                    && self
+                        .source
+                        .iter()
+                        .all(|it| it.figure().is_none() && !matches!(it, Hint(_) | Table(_)))
+                    && let Ok(amount) = self.default_figure() =>
+            {
+                Some(Step::Replace(1, vec![Key(Sum), Figure(amount)]))
+            }
+            // "The most expensive order" is that of the largest amount, whatever one unit costs.
+            [word @ Key(Highest | Lowest), Hint(price), rows @ Table(table), ..]
+            | [rows @ Table(table), word @ Key(Highest | Lowest), Hint(price), ..]
+                if price.role == Role::Rate
+                    && table.name == self.scope.table.name
+                    && self.scope.has("receipt")
+                    && self.scope.has("quantity")
+                    && let Some(crate::schema::Figure::Bare(amount)) =
+                        self.scope.figure("amount") =>
+            {
+                let mut said = vec![word.clone(), Hint(amount)];
+                said.insert(if nodes[0] == *rows { 0 } else { 2 }, rows.clone());
+                Some(Step::Replace(3, said))
+            }
+            // "margin as a percentage of revenue".
+            [margin @ Figure(it), Key(Share), Key(From), whole, ..]
+                if Some(it) == self.scope.figure("margin").as_ref()
+                    && whole.figure() == self.scope.figure("revenue") =>
+            {
+                reduce(4, margin.clone())
+            }
+            // "Name the three clients".
+            [Key(Label), Number(_), ..] if self.source.first() == Some(&Key(Label)) => idle,
+            // "By how many dollars".
+            [Key(By), Key(Count), Key(Currency), ..] => reduce(3, Key(HowMuch)),
             // "just the names".
             [Key(Dash | Comma), Key(Only), Key(Label)] | [Key(Only), Key(Label)] => {
                 Some(Step::Replace(nodes.len(), Vec::new()))

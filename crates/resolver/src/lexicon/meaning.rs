@@ -104,6 +104,9 @@ pub enum Keyword {
     /// Follows `Change`, and makes the biggest the one that is furthest below zero.
     Fall,
     YearAgo,
+    /// Asks what to do. No rule takes it, so that "should we raise prices" is declined.
+    Advice,
+
     Trend,
     Ratio,
     Divided,

@@ -13,13 +13,14 @@ mod values;
 
 use std::ops::Range;
 
-use asktab_protocol::ValueMatch;
+use asktab_protocol::{ColumnType, ValueMatch};
 use asktab_text::Gloss;
 
 pub use atoms::is_sign;
 pub use question::Question;
 
 use crate::grammar::Node;
+use crate::intent::Grain;
 use crate::lexicon::{Keyword, Meaning};
 use crate::schema::{Figure, Operand, Scope, meanings};
 
@@ -93,9 +94,7 @@ impl<'a> Lattice<'a> {
             scanner.keywords().into_iter().partition(|edge| edge.cost < cost::WEAK);
         edges.extend(scanner.names(&edges));
         edges.extend(scanner.literals());
-        let is_digits =
-            |at: usize| question.atoms[at].folded.starts_with(|it: char| it.is_ascii_digit());
-        edges.extend(numerals::compounds(&edges, is_digits));
+        edges.extend(numerals::compounds(&edges, &question.atoms));
         edges.extend(numerals::numbered(&edges, question.pack));
         // Again, for "jam 5 sore".
         edges.extend(numerals::numbered(&edges, question.pack));
@@ -115,6 +114,11 @@ impl<'a> Lattice<'a> {
             .filter(|it| it.nodes == [Node::Key(Keyword::Kind)] && names.contains(&it.atoms))
         {
             edge.cost = cost::PART;
+        }
+        // With no times of day in the table, "hours" are likelier a column.
+        if scope.fields.iter().all(|it| it.column.kind != ColumnType::Datetime) {
+            let hours = edges.iter_mut().filter(|it| it.nodes == [Node::Unit(Grain::Hour)]);
+            hours.for_each(|it| it.cost = cost::CONCEPT);
         }
         edges.extend(scanner.bare_texts(&edges));
         drop_fragments(&mut edges, question);

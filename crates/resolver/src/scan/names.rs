@@ -97,7 +97,7 @@ impl<'a> Scanner<'a> {
             edge.cost = edge.cost.max(cost::CONCEPT);
         }
         self.drop_parts_of_absent(&mut edges);
-        self.weigh_rivals(&mut edges);
+        self.weigh_rivals(&mut edges, keywords);
         edges.extend(self.compounds(&edges));
         edges
     }
@@ -162,17 +162,21 @@ impl<'a> Scanner<'a> {
     }
 
     /// Ranks the tables and columns that the very same words name.
-    fn weigh_rivals(&self, edges: &mut Vec<Edge<'a>>) {
+    fn weigh_rivals(&self, edges: &mut Vec<Edge<'a>>, keywords: &[Edge]) {
         let all = edges.clone();
+        let spending = self.scope.figure("spending");
         edges.retain_mut(|edge| {
             let mut rivals = all.iter().filter(|it| it.atoms == edge.atoms && it.nodes != edge.nodes);
             let is_whole_table = |it: &Edge| it.cost == cost::TABLE && matches!(it.nodes[..], [Node::Table(_)]);
-            match edge.nodes[..] {
+            let is_spending = keywords.iter().any(|it| it.atoms == edge.atoms && it.cost == cost::HINT && matches!(&it.nodes[..], [Node::Hint(hint)] if Some(hint) == spending.as_ref().and_then(Figure::bare))) && self.scope.has("expense");
+match edge.nodes[..] {
                 // The rows of `order_lines` are not the orders that its key numbers.
                 [Node::Table(table)] if edge.cost > cost::TABLE && rivals.clone().any(|it| {
                     is_whole_table(it) || matches!(it.nodes[..], [Node::Column(key)]
                         if key.at.table == table.name && key.role == Role::Identifier && !key.column.stats.unique) }) => false,
-                [Node::Table(_)] if self.question.pack.mass_nouns => {
+                // «потратили» asks for what was spent, and not for the table of expenses.
+                [Node::Table(_)] if edge.cost > cost::TABLE && is_spending => false,
+[Node::Table(_)] if self.question.pack.mass_nouns => {
                     let is_money = |it: &&Edge| it.nodes.first().and_then(Node::operand).is_some_and(|it| it.role == Role::Money);
                     edge.cost = rivals.filter(is_money).map(|it| it.cost + cost::KEYWORD).min().unwrap_or(edge.cost);
                     true
@@ -190,7 +194,11 @@ impl<'a> Scanner<'a> {
                     edge.cost += cost::KEYWORD;
                     true
                 }
-                // "Rate" is likelier a word of "Nightly Rate" than a synonym of "Review Score".
+                // A "receipt" is a row, though it translates a word of "Purchase Total".
+[Node::Column(field)] if field.role == Role::Money && edge.cost >= cost::CONCEPT
+  && concepts_named(&self.question.atoms[edge.atoms.clone()]) == ["receipt"]
+  && !self.question.atoms[edge.atoms.clone()].iter().any(|word| field.name.words.iter().any(|it| it.agrees(word))) => false,
+// "Rate" is likelier a word of "Nightly Rate" than a synonym of "Review Score".
                 [Node::Column(field)] if edge.cost >= cost::CONCEPT => {
                     let typed = &self.question.atoms[edge.atoms.clone()];
                     let spells = |field: &Field| typed.iter().all(|word| field.name.words.iter().any(|it| it.folded == word.folded));

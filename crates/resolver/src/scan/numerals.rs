@@ -1,5 +1,7 @@
 //! Numbers and dates that are said in several words.
 
+use asktab_text::Word;
+
 use super::{Edge, cost};
 use crate::grammar::Node::{self, *};
 use crate::intent::Grain;
@@ -13,31 +15,42 @@ struct Sum {
     /// Hundreds and tens since then.
     open: f64,
     digit: Option<f64>,
+    /// The scale that was said last, unless a zero followed it.
+    scale: f64,
 }
 
 impl Sum {
     fn then(self, node: &Node) -> Option<Self> {
         match (node, self.digit) {
+            // "一百零五".
+            (Number(0.0), None) if self.scale > 0.0 => Some(Self { scale: 0.0, ..self }),
             (Number(number), None) => Some(Self { digit: Some(*number), ..self }),
             // "twenty five", «сто двадцать».
             (Number(number), Some(round)) if is_round_for(round, *number) => {
                 Some(Self { digit: Some(round + number), ..self })
             }
             (Scale(scale), digit) if *scale < 1000.0 || (*scale == 1000.0 && self.open == 0.0) => {
-                Some(Self { open: self.open + digit.unwrap_or(1.0) * scale, digit: None, ..self })
+                let open = self.open + digit.unwrap_or(1.0) * scale;
+                Some(Self { open, digit: None, scale: *scale, ..self })
             }
             (Scale(scale), digit) => {
                 let count = self.open + digit.unwrap_or(0.0);
                 let closed = self.closed + if count == 0.0 { *scale } else { count * scale };
-                (self.closed == 0.0 || self.closed > closed - self.closed)
-                    .then_some(Self { closed, ..Self::default() })
+                (self.closed == 0.0 || self.closed > closed - self.closed).then_some(Self {
+                    closed,
+                    scale: *scale,
+                    ..Self::default()
+                })
             }
             _ => None,
         }
     }
 
-    fn value(self) -> f64 {
-        ((self.closed + self.open + self.digit.unwrap_or(0.0)) * 1e3).round() / 1e3
+    /// Chinese leaves the last scale unsaid: "一万七" is 17,000.
+    fn value(self, is_chinese: bool) -> f64 {
+        let digit = self.digit.unwrap_or(0.0);
+        let place = if is_chinese && digit < 10.0 { (self.scale / 10.0).max(1.0) } else { 1.0 };
+        ((self.closed + self.open + digit * place) * 1e3).round() / 1e3
     }
 }
 
@@ -47,11 +60,9 @@ fn is_round_for(round: f64, next: f64) -> bool {
         .any(|unit| round % unit == 0.0 && round > 0.0 && (1.0..*unit).contains(&next))
 }
 
-/// "two hundred", «1,2 млн», "二十五". `is_digits` tells the atoms that are typed as digits.
-pub(super) fn compounds<'a>(
-    edges: &[Edge<'a>],
-    is_digits: impl Fn(usize) -> bool,
-) -> Vec<Edge<'a>> {
+/// "two hundred", «1,2 млн», "二十五".
+pub(super) fn compounds<'a>(edges: &[Edge<'a>], words: &[Word]) -> Vec<Edge<'a>> {
+    let is_digits = |at: usize| words[at].folded.starts_with(|it: char| it.is_ascii_digit());
     let mut found = Vec::new();
     let mut open: Vec<_> = (edges.iter())
         .filter_map(|edge| Some((edge.atoms.clone(), extended(Sum::default(), edge)?)))
@@ -63,7 +74,8 @@ pub(super) fn compounds<'a>(
                 || (is_digits(atoms.start) && matches!(next.nodes[..], [Number(_)]));
             if let Some(sum) = extended(sum, next).filter(|_| !is_apart) {
                 let atoms = atoms.start..next.atoms.end;
-                found.push(Edge::new(atoms.clone(), vec![Number(sum.value())], cost::KEYWORD));
+                let value = sum.value(words[next.atoms.start].is_ideograph());
+                found.push(Edge::new(atoms.clone(), vec![Number(value)], cost::KEYWORD));
                 open.push((atoms, sum));
             }
         }

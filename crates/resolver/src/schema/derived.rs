@@ -84,6 +84,7 @@ impl<'a> Scope<'a> {
             field.role == Role::Money
                 && field.name.head() == Some(&formula.concept)
                 && !field.name.mentions("discount")
+                && !field.name.mentions("plan")
         });
         (formula.with_any.is_empty() || formula.with_any.iter().any(mentioned))
             && !formula.without.iter().any(mentioned)

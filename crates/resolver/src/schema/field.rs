@@ -95,6 +95,10 @@ impl<'a> Field<'a> {
         if column.kind == ColumnType::Text {
             name.concepts.retain(|it| CONCEPTS.role(it) != Some(ConceptRole::Money));
         }
+        // An "Area" of text is a part of town.
+        if column.kind == ColumnType::Text && name.is("area") {
+            name.concepts = vec!["district", "region"];
+        }
         let starts_with_time = name.mentions.iter().any(|it| it.0 == "calendar" && it.1.start == 0)
             && (name.language() == Language::Russian || name.words[0].folded.ends_with('s'));
         // "Hours Spent" and «Дней в продаже» are lengths of time, whatever else they mention.

@@ -80,7 +80,7 @@ impl Name {
             concepts = vec!["amount"];
         }
         // "Cost Amount" and «Себестоимость отгрузки» are the cost.
-        let idle = ["amount", "total", "receipt", "shipment"];
+        let idle = ["amount", "total", "actual", "receipt", "shipment"];
         let mut telling = mentions.iter().filter(|it| !idle.contains(&it.0));
         if let (Some((concept, _)), None) = (telling.next(), telling.next())
             && terms.len() == mentions.len()
@@ -105,6 +105,10 @@ impl Name {
             let spellings = name.spellings;
             name = Self::new(&telling.join(" "));
             name.spellings.extend(spellings);
+        }
+        // In Indonesian "sales" is also a salesperson, but such a table holds sales.
+        if name.is("sale") {
+            name.concepts.retain(|it| *it != "occupation");
         }
         name
     }

@@ -4,8 +4,8 @@ use super::{Field, Name, Role};
 use crate::lexicon::{CONCEPTS, Concept, ConceptRole};
 
 /// Sums of money that stand beside the amount of a sale, and are never it.
-const ASIDES: [Concept; 8] =
-    ["cost", "discount", "tax", "refund", "profit", "bonus", "debt", "budget"];
+const ASIDES: [Concept; 9] =
+    ["cost", "discount", "tax", "refund", "profit", "bonus", "debt", "budget", "plan"];
 
 /// With no plain "Amount", it is the one total among the sums of money, or else the one charge.
 pub(super) fn find_amount(fields: &mut [Field]) {
