@@ -1,11 +1,9 @@
 //! The first pass: drops the words that their neighbours make idle.
 
-use asktab_protocol::Value;
-
 use super::Node::{self, *};
 use super::order::is_ranking;
-use super::{Outcome, Parser, Problem, Step, reduce};
-use crate::intent::{Condition, Grain};
+use super::{Parser, Step, reduce};
+use crate::intent::Grain;
 use crate::lexicon::Keyword::*;
 use crate::schema::Role;
 
@@ -17,27 +15,10 @@ impl<'a> Parser<'a> {
             matches!(node, Key(Sort | Count | Average | Sum | Total) | Hint(_))
                 || node.operand().is_some_and(|it| it.role.is_amount())
         };
+        if let Some(step) = self.literal(nodes).or_else(|| self.idiom(nodes)) {
+            return Some(step);
+        }
         match nodes {
-            // "per day, Monday to Sunday" only gives the order of the days.
-            [Unit(Grain::Day | Grain::Weekday), rest @ ..]
-                if let Some((count, days)) = weekday_range(rest)
-                    && days.len() == 7 =>
-            {
-                reduce(1 + count, Unit(Grain::Weekday))
-            }
-            [
-                Unit(Grain::Day | Grain::Weekday),
-                Key(Comma),
-                Key(Each),
-                days @ Unit(Grain::Weekday),
-                ..,
-            ] => reduce(4, days.clone()),
-            [Key(From | Since) | Weekdays(..), ..]
-                if let Some((count, days)) = weekday_range(nodes) =>
-            {
-                let is_whole_week = days.len() == 7;
-                reduce(count, Weekdays(days, is_whole_week))
-            }
             // The average ticket is already for each receipt.
             [ticket @ Figure(it), Key(Per | By), Column(field), ..]
                 if field.name.is("receipt") && Some(it) == self.scope.figure("ticket").as_ref() =>
@@ -45,13 +26,6 @@ impl<'a> Parser<'a> {
                 reduce(3, ticket.clone())
             }
             [Key(Comma), word @ Key(And | Or | Comma), ..] => reduce(2, word.clone()),
-            [Number(number), Scale(scale), ..] => {
-                reduce(2, Number((number * scale * 1e3).round() / 1e3))
-            }
-            [Key(Currency), number @ Number(_), ..] | [number @ Number(_), Key(Currency), ..] => {
-                reduce(2, number.clone())
-            }
-
             // "energy by active power" only says what the energy is worked out from.
             [Key(By), Column(field), ..]
                 if self.source.iter().any(|it| is_sole_part(it, field)) =>
@@ -95,13 +69,6 @@ impl<'a> Parser<'a> {
                 reduce(2, nodes[0].clone())
             }
             [Key(Each), Key(Comma | List), ..] if self.source.contains(&Key(Count)) => idle,
-            // "grade 9 or 10".
-            [Column(field), Number(first), Key(Or), Number(second), after @ ..]
-                if field.is_discrete() && !after.first().is_some_and(Node::is_noun) =>
-            {
-                let values = [first, second].map(|it| Value::Float(*it)).into();
-                reduce(4, Node::filter(Condition::OneOf(field.at.clone(), values)))
-            }
             // "breakdown of revenue by city", "sales mix in %".
             [Key(Distribution), ..]
                 if self.source.iter().any(|it| matches!(it, Key(By | Each | Per)))
@@ -111,16 +78,6 @@ impl<'a> Parser<'a> {
                     }) =>
             {
                 idle
-            }
-            // "how many kinds of dish".
-            [Key(Count), Key(Kind), noun, ..] if noun.is_noun() => {
-                Some(Step::Replace(2, vec![Key(Count), Key(Distinct)]))
-            }
-            // «во втором квартале по сравнению с первым».
-            [Key(Versus), ordinal @ Ordinal(1..=4), after @ ..]
-                if after.is_empty() && self.source.contains(&Unit(Grain::Quarter)) =>
-            {
-                Some(Step::Replace(2, vec![Key(Versus), ordinal.clone(), Unit(Grain::Quarter)]))
             }
             // «уровень образования».
             [Key(Magnitude), Column(field), ..] if field.holds_kinds() && !field.is_number() => {
@@ -171,31 +128,6 @@ impl<'a> Parser<'a> {
             {
                 reduce(3, figure.clone())
             }
-            // «в сумме больше 2 млн».
-            [Key(Sum), Key(Greater | Less | AtLeast | AtMost), Number(_), after @ ..]
-                if !after.iter().any(Node::is_noun)
-                    && self
-                        .source
-                        .iter()
-                        .all(|it| it.figure().is_none() && !matches!(it, Hint(_) | Table(_)))
-                    && let Ok(amount) = self.default_figure() =>
-            {
-                Some(Step::Replace(1, vec![Key(Sum), Figure(amount)]))
-            }
-            // "The most expensive order" is that of the largest amount, whatever one unit costs.
-            [word @ Key(Highest | Lowest), Hint(price), rows @ Table(table), ..]
-            | [rows @ Table(table), word @ Key(Highest | Lowest), Hint(price), ..]
-                if price.role == Role::Rate
-                    && table.name == self.scope.table.name
-                    && self.scope.has("receipt")
-                    && self.scope.has("quantity")
-                    && let Some(crate::schema::Figure::Bare(amount)) =
-                        self.scope.figure("amount") =>
-            {
-                let mut said = vec![word.clone(), Hint(amount)];
-                said.insert(if nodes[0] == *rows { 0 } else { 2 }, rows.clone());
-                Some(Step::Replace(3, said))
-            }
             // "margin as a percentage of revenue".
             [margin @ Figure(it), Key(Share), Key(From), whole, ..]
                 if Some(it) == self.scope.figure("margin").as_ref()
@@ -205,25 +137,9 @@ impl<'a> Parser<'a> {
             }
             // "Name the three clients".
             [Key(Label), Number(_), ..] if self.source.first() == Some(&Key(Label)) => idle,
-            // "By how many dollars".
-            [Key(By), Key(Count), Key(Currency), ..] => reduce(3, Key(HowMuch)),
             // "just the names".
             [Key(Dash | Comma), Key(Only), Key(Label)] | [Key(Only), Key(Label)] => {
                 Some(Step::Replace(nodes.len(), Vec::new()))
-            }
-            // «на сколько выручка Алматы больше, чем Астаны».
-            [Key(Greater), Values(_) | Year(_) | Month(_), ..]
-                if self.source.contains(&Key(HowMuch))
-                    && self
-                        .source
-                        .iter()
-                        .filter(|it| {
-                            std::mem::discriminant(*it) == std::mem::discriminant(&nodes[1])
-                        })
-                        .count()
-                        == 2 =>
-            {
-                Some(Step::Replace(1, vec![Key(Difference), Key(Comma)]))
             }
             // "The daily rate" is a column of rates per day.
             [Column(field), Key(Per), Unit(_), ..] | [Key(Per), Unit(_), Column(field), ..]
@@ -266,9 +182,6 @@ impl<'a> Parser<'a> {
             {
                 reduce(2, word.clone())
             }
-            [Table(table), Key(Magnitude), ..] if table.name == self.scope.table.name => {
-                reduce(2, Figure(self.scope.figure("amount")?))
-            }
             [
                 Key(By | Each | Per | Which | Count | Distinct | And | Comma) | Number(_),
                 Column(field),
@@ -285,28 +198,6 @@ impl<'a> Parser<'a> {
             [Key(Per), Column(field), Number(_), ..] if field.role == Role::Identifier => idle,
             // "...and how many there are of each".
             [Key(Each)] if self.source.contains(&Key(Count)) => idle,
-            [first @ Values(_), Key(Both), Key(And), second @ Values(_), ..]
-            | [first @ Values(_), Key(Both), Key(Comma), second @ Values(_), ..] => {
-                Some(Step::Replace(4, vec![Key(Both), first.clone(), Key(And), second.clone()]))
-            }
-            [Key(Both)] if self.source.iter().filter(|it| **it == Key(Both)).count() > 1 => idle,
-            // «и кофе, и десерт».
-            [Values(_) | Year(_) | Month(_), Key(And), ..] => Some(Step::Keep(2)),
-            [Key(And), first @ Values(_), Key(Comma), Key(And), second @ Values(_), ..]
-            | [Key(And), first @ Values(_), Key(And), second @ Values(_), ..]
-                if self.source.first() != Some(&Key(And)) =>
-            {
-                let count = if nodes[2] == Key(Comma) { 5 } else { 4 };
-                Some(Step::Replace(count, vec![Key(Both), first.clone(), Key(And), second.clone()]))
-            }
-            [Key(Percentile), Ordinal(rank), ..] => {
-                Some(Step::Replace(2, vec![Ordinal(*rank), Key(Percentile)]))
-            }
-            [Key(Percentile), Number(rank), ..] | [Number(rank), Key(Percentile), ..]
-                if rank.fract() == 0.0 =>
-            {
-                Some(Step::Replace(2, vec![Ordinal(*rank as u32), Key(Percentile)]))
-            }
             // «қанша кг тауар сатылды» is of all goods together.
             [figure, Column(goods), ..]
                 if self.setting.pack.noun_last
@@ -318,58 +209,8 @@ impl<'a> Parser<'a> {
             {
                 reduce(2, figure.clone())
             }
-            // "25年".
-            [Number(year @ 15.0..=40.0), unit @ Unit(Grain::Year), ..]
-                if self.setting.pack.numbered_months && self.source.first() == Some(&nodes[0]) =>
-            {
-                Some(Step::Replace(2, vec![Year(2000 + *year as i32), unit.clone()]))
-            }
-            [Scale(scale), Key(Currency), ..] => reduce(2, Number(*scale)),
-            // "by spend".
-            [Key(By), Hint(operand), after @ ..]
-                if operand.role == Role::Money
-                    && after.first().is_none_or(|it| matches!(it, Key(Comma | And))) =>
-            {
-                Some(Step::Replace(
-                    2,
-                    vec![Key(By), Figure(crate::schema::Figure::Bare(operand.clone()))],
-                ))
-            }
-            [Scale(scale), ..] => reduce(1, Number(*scale)),
-            [Number(number), Key(Share), ..] => reduce(2, Percent(*number)),
             [Column(first), Column(second), ..] if first == second => reduce(2, Column(first)),
-            [ImpossibleDate, ..] => self.fail(Problem::NoSuchDate),
             _ => None,
         }
     }
-
-    /// "Sales in units" are the quantity, whatever else "sales" may mean.
-    pub(super) fn in_units(&self, nodes: &mut Vec<Node<'a>>) -> Outcome<()> {
-        let Some(at) = nodes.iter().position(|node| *node == Key(InUnits)) else { return Ok(()) };
-        let units = Figure(self.scope.figure("quantity").ok_or(Problem::NoMeasure)?);
-        let is_sales = |node: &Node| {
-            node.figure().is_some_and(|it| {
-                Some(&it) == self.scope.figure("revenue").as_ref() || units.figure() == Some(it)
-            })
-        };
-        match nodes.iter().position(is_sales) {
-            Some(sales) => {
-                nodes[sales] = units;
-                nodes.remove(at);
-            }
-            None => nodes[at] = units,
-        }
-        Ok(())
-    }
-}
-
-/// The days of "from Monday to Friday", and how many nodes say so.
-fn weekday_range(nodes: &[Node]) -> Option<(usize, Vec<u32>)> {
-    let lead = nodes.iter().take_while(|it| matches!(it, Key(Comma | From | Since))).count();
-    let [Weekdays(first, _), Key(To | Dash | Until), Weekdays(last, _), ..] = &nodes[lead..] else {
-        return None;
-    };
-    let ([first], [last]) = (&first[..], &last[..]) else { return None };
-    let days = (0..=(last + 7 - first) % 7).map(|step| (first + step - 1) % 7 + 1);
-    Some((lead + 3, days.collect()))
 }
