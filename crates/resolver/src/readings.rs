@@ -4,6 +4,7 @@ use asktab_protocol::{ColumnRef, Language};
 
 use crate::Context;
 use crate::grammar::{self, Node, Problem, Reading, Setting};
+use crate::intent::Shape;
 use crate::lexicon::Keyword::{By, Each, Per};
 use crate::scan::{Edge, Lattice, Path, Question, cost};
 use crate::schema::Scope;
@@ -28,6 +29,7 @@ pub fn best_readings(
     let mut readings = Vec::new();
     let mut failures = Vec::new();
     let mut plainest = i32::MAX;
+    let has_money = scopes.iter().any(|it| it.figure("amount").is_some());
     for scope in scopes {
         let lattice = Lattice::new(question, scope, context.matches);
         let is_plural = |edge: &&Edge| {
@@ -40,6 +42,9 @@ pub fn best_readings(
         let setting = Setting { scope, pack: question.pack, today, previous, plurals: &plurals };
         let moved =
             OTHER_TABLE_COST * i32::from(previous.is_some_and(|it| it.table != scope.table.name));
+        let is_foreign_schema = scopes.len() > 1
+            && !has_money
+            && scope.schema.name_of(scope.table).language() != question.pack.language;
         for path in lattice.paths().into_iter().filter(keeps_its_objects) {
             plainest = plainest.min(path.cost);
             let nodes: Vec<_> = path.edges.iter().flat_map(|edge| edge.nodes.clone()).collect();
@@ -51,7 +56,8 @@ pub fn best_readings(
                             .extend(path.edges.iter().filter_map(|it| guess(it, question)));
                         readings.push((
                             path.cost + reading.penalty + moved,
-                            path.cost + doubt(&path, &reading, question.pack.language),
+                            path.cost
+                                + doubt(&path, &reading, question.pack.language, is_foreign_schema),
                             reading,
                         ));
                     }
@@ -91,7 +97,9 @@ fn keeps_its_objects(path: &Path) -> bool {
 }
 
 /// Each guessed word and each joined table is a chance to be wrong, and together they are more.
-fn doubt(path: &Path, reading: &Reading, language: Language) -> i32 {
+/// Several tables in another language, and not about money, are known only through a dictionary,
+/// so a word has more things to be mistaken for.
+fn doubt(path: &Path, reading: &Reading, language: Language, is_foreign_schema: bool) -> i32 {
     let intent = &reading.intent;
     let mut joined: Vec<_> = intent
         .columns()
@@ -107,7 +115,16 @@ fn doubt(path: &Path, reading: &Reading, language: Language) -> i32 {
             && it.cost >= cost::CONCEPT
             && !it.is_guess
     });
+    let (guessed, skipped) = (count(&|it| it.is_guess), count(&|it| it.cost == cost::WEAK));
+    // A figure that was only guessed at is seldom what rows are to be grouped by.
+    let groups_by_guess = count(&|it| {
+        it.is_guess
+            && intent.shape == Shape::Groups
+            && matches!(it.nodes[..], [Node::Column(field)] if field.role.is_measure() && field.name.head().is_some() && intent.dimensions.iter().any(|it| it.column == field.at))
+    });
     reading.penalty.clamp(0, 4)
-        + 4 * count(&|it| it.is_guess)
+        + 8 * groups_by_guess
+        + 4 * guessed
+        + i32::from(is_foreign_schema) * (2 + 3 * translated + 4 * skipped + 2 * guessed)
         + joined.len() as i32 * (2 + 4 * translated)
 }

@@ -75,7 +75,7 @@ impl<'a> Parser<'a> {
                     .copied()
                     .find(|it| it.names_rows() && self.scope.has("salary"))
             })
-            .filter(|_| role == ConceptRole::Person);
+            .filter(|it| role == ConceptRole::Person && !it.name.mentions("receipt"));
         let field = self.forks.pick(fields).or(label).ok_or(Problem::Unclear)?;
         outline.subjects.push(Placed { at: 0, it: Dimension::plain(&field.at) });
         Ok(())

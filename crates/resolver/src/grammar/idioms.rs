@@ -53,6 +53,13 @@ impl<'a> Parser<'a> {
                 said.insert(if nodes[0] == *rows { 0 } else { 2 }, rows.clone());
                 Some(Step::Replace(3, said))
             }
+            // "the difference, 2026 minus 2025".
+            [first @ Year(later), Key(Minus), rest @ ..]
+                if self.source.contains(&Key(Difference))
+                    && rest.iter().any(|it| matches!(it, Year(earlier) if earlier < later)) =>
+            {
+                Some(Step::Replace(2, vec![first.clone(), Key(And)]))
+            }
             // "By how many dollars".
             [Key(By), Key(Count), Key(Currency), ..] => reduce(3, Key(HowMuch)),
             // «на сколько выручка Алматы больше, чем Астаны».

@@ -48,6 +48,17 @@ impl<'a> Parser<'a> {
             {
                 Some(Step::Replace(2, vec![Year(2000 + *year as i32), unit.clone()]))
             }
+            // «в 2024-м».
+            [Ordinal(year @ 1900..=2100), ..] => reduce(1, Year(*year as i32)),
+            // The "分" of "5分" is a point, and splits nothing.
+            [
+                word @ Key(Equal | Greater | Less | AtLeast | AtMost),
+                number @ Number(_),
+                Key(By),
+                ..,
+            ] if self.setting.pack.mass_nouns => {
+                Some(Step::Replace(3, vec![word.clone(), number.clone()]))
+            }
             [Scale(scale), Key(Currency), ..] => reduce(2, Number(*scale)),
             [Scale(scale), ..] => reduce(1, Number(*scale)),
             [Number(number), Key(Share), ..] => reduce(2, Percent(*number)),

@@ -101,6 +101,12 @@ impl<'a> Parser<'a> {
             {
                 idle
             }
+            // "lama servis paling singkat" names its column twice.
+            [Column(field), word @ Key(Highest | Lowest), Hint(same), ..]
+                if same.quantity.columns() == [&field.at] =>
+            {
+                Some(Step::Replace(3, vec![Column(field), word.clone()]))
+            }
             // "ongkir paling mahal" is the highest postage, whatever the goods cost.
             [Column(field), word @ Key(Highest | Lowest), Hint(price), after @ ..]
                 if field.role == Role::Money
@@ -154,7 +160,7 @@ impl<'a> Parser<'a> {
                 idle
             }
             // «бір сатылымның орташа сомасы».
-            [Number(1.0), Table(table), Key(Average), ..]
+            [Number(1.0), Table(table), Key(Average | Highest | Lowest), ..]
                 if table.name == self.scope.table.name
                     && self.own_key(table).is_none_or(|it| it.column.stats.unique) =>
             {

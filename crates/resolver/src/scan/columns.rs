@@ -187,7 +187,11 @@ impl<'a> Scanner<'a> {
                 || matches!(node, Node::Key(When | Latest | Earliest | Last | Past | Trend))
         };
         keywords.iter().flat_map(|edge| &edge.nodes).any(is_temporal)
-            || self.question.text.contains(|letter: char| letter.is_ascii_digit())
+            || self
+                .literals()
+                .iter()
+                .flat_map(|edge| &edge.nodes)
+                .any(|it| matches!(it, Node::Year(_) | Node::Day(..) | Node::Month(_)))
     }
 
     /// Where the question has these words in a row, and what their inflection costs.

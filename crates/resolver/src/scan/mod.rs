@@ -8,6 +8,7 @@ mod names;
 mod numerals;
 mod owners;
 mod question;
+mod rivals;
 mod typos;
 mod values;
 

@@ -45,6 +45,7 @@ impl<'a> Schema<'a> {
             }
 
             stand_ins::find_goods(&mut own);
+            stand_ins::find_units(&mut own);
             stand_ins::name_party(&mut own);
             stand_ins::name_amount(name, &mut own);
             fields.append(&mut own);

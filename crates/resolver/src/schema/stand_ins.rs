@@ -56,6 +56,19 @@ pub(super) fn find_goods(fields: &mut [Field]) {
     });
 }
 
+/// Beside the revenue and its cost, the one plain tally, such as "Kegs", is the quantity sold.
+pub(super) fn find_units(fields: &mut [Field]) {
+    let mentions = |concept| fields.iter().any(|it| it.name.mentions(concept));
+    if mentions("quantity") || !mentions("revenue") || !mentions("cost") {
+        return;
+    }
+    let mut tallies = fields.iter_mut().filter(|it| it.is_tally() && it.name.mentions.is_empty());
+    if let (Some(only), None) = (tallies.next(), tallies.next()) {
+        only.name.concepts.push("quantity");
+        only.role = Role::Count;
+    }
+}
+
 /// A counterparty buys, where the table knows what the goods cost. Otherwise it may as well sell.
 pub(super) fn name_party(fields: &mut [Field]) {
     let sells = fields
