@@ -155,7 +155,7 @@ fn any_json() -> impl Strategy<Value = Vec<u8>> {
     });
     (prop::collection::vec(value, 1..3), 0..4usize).prop_map(|(values, lost)| {
         let text = values.join("\n");
-        text[..text.len().saturating_sub(lost / 3)].into()
+        text.as_bytes()[..text.len().saturating_sub(lost / 3)].into()
     })
 }
 

@@ -75,8 +75,11 @@ impl<'a> Scope<'a> {
     fn suits(&self, formula: &Formula) -> bool {
         let mentioned = |concept: &String| {
             let mut own = self.fields.iter().filter(|field| self.owns(&field.at));
+            // A column of one kind of expense makes no table of expenses.
             own.any(|field| {
-                (field.name.mentions(concept) && !field.name.is("amount")) || field.name.is(concept)
+                let is_aside =
+                    field.name.is("amount") || (concept == "expense" && field.role == Role::Money);
+                (field.name.mentions(concept) && !is_aside) || field.name.is(concept)
             }) || self.schema.name_of(self.table).mentions(concept)
         };
         // "Net Revenue" is a better guess at revenue than any formula.

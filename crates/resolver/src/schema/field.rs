@@ -185,9 +185,10 @@ impl<'a> Field<'a> {
             Some(ConceptRole::Price) => Role::Level,
             Some(ConceptRole::Year) if within(1000.0, 2200.0) => Role::Year,
             Some(_) if name.looks_plural() && name.head() == Some("calendar") => Role::Number,
+            Some(_) if name.head() == Some("id") => Role::Identifier,
             // "Customers" is how many; "Customer" is which.
             Some(_) if name.looks_plural() => Role::Count,
-            Some(_) if name.head() == Some("id") => Role::Identifier,
+
             Some(ConceptRole::Event) => Role::Number,
             Some(_) if stats.whole && !name.concepts.is_empty() => Role::Identifier,
             None if stats.whole && self.range() == Some((0.0, 1.0)) => Role::Flag,
