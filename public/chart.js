@@ -40,8 +40,13 @@ function theme(element) {
     scatter: { symbolSize: 7, itemStyle: { opacity: 0.7 } },
     pie: {
       top: 24,
-      percentPrecision: 0,
-      label: { color: colour("text"), formatter: element.clientWidth < 480 ? "{d}%" : "{b} {d}%" },
+      // ECharts bends rounded shares so that they add up to 100, and would show 21.47 as 22.
+      percentPrecision: 4,
+      label: {
+        color: colour("text"),
+        /** @param {{ name: string, percent: number }} slice */
+        formatter: ({ name, percent }) => `${element.clientWidth < 480 ? "" : `${name} `}${Math.round(percent)}%`,
+      },
       itemStyle: { borderColor: colour("surface"), borderWidth: 2 },
     },
   };

@@ -63,6 +63,7 @@ fn a_histogram_has_even_bands() {
     let answer = ask("histogram of weight with bin size 0.1", "");
     assert_eq!(answer["rows"], json!([[0.1, 1], [0.3, 2], [1.2, 2]]));
     assert_eq!(answer["chart"]["kind"], "histogram");
+    assert_has(text(&answer), "highest for 0.3–0.4 (2) and lowest for 0.1–0.2 (1)");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::cell::Cell;
 use crate::column::Format;
 use crate::layout::{Layout, names};
 use crate::notes::{Examples, counted, quote};
-use crate::{ColumnReading, ReadTable};
+use crate::{ColumnReading, ReadError, ReadTable};
 
 const MAX_COLUMN_NOTES: usize = 100;
 
@@ -20,13 +20,16 @@ pub fn table(
     mut reading: Reading,
     mut found: asktab_protocol::Reading,
     mut notes: Vec<String>,
-) -> ReadTable {
+) -> Result<ReadTable, ReadError> {
     notes.extend_from_slice(&layout.notes);
     notes.extend(reading.report.notes());
     let headers = (0..reading.choices.len()).map(|at| (at, layout.name(at)));
     let is_used =
         |&(at, name): &(usize, &str)| !name.is_empty() || reading.columns.evidence[at].filled > 0;
     let headers: Vec<_> = headers.filter(is_used).collect();
+    if headers.is_empty() {
+        return Err(ReadError::Empty);
+    }
     let names = names::make_unique(&headers, &mut notes);
     let kept: Vec<_> = headers.iter().map(|&(at, _)| at).zip(names).collect();
     notes.extend(column_notes(&reading, &kept));
@@ -59,7 +62,7 @@ pub fn table(
         table.notes.push("The file has a header and no rows.".into());
     }
     date_time::join(&mut table);
-    table
+    Ok(table)
 }
 
 fn column_notes(reading: &Reading, kept: &[(usize, String)]) -> Vec<String> {

@@ -74,7 +74,7 @@ pub fn read(rows: &mut dyn Rows, options: &ReadOptions) -> Result<ReadTable, Rea
             let header = first.map_or(HeaderChoice::None, |row| HeaderChoice::Line(row.line));
             let mut found = rows.reading();
             found.header = rows.names().is_none().then_some(header);
-            return Ok(assemble::table(&layout, reading, found, rows.notes()));
+            return assemble::table(&layout, reading, found, rows.notes());
         }
         plan = confirmed;
         rows.rewind()?;

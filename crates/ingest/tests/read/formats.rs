@@ -62,6 +62,7 @@ fn json_as_python_and_editors_write_it() {
 
 #[test]
 fn broken_json_says_where() {
+    assert!(refusal(r#"{"": null}"#).contains("The file is empty"));
     assert!(refusal("[\n{\"a\": 1},\n{\"a\" 2}\n]").contains("line 3"));
     let table = read("{\"a\": 1}\n{\"a\": oops}\n{\"a\": 3}\n{\"a\"");
     assert_eq!(table.column(0), ["1", "3"]);

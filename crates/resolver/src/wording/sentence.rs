@@ -5,7 +5,7 @@ use asktab_text::{format_number, format_value};
 
 use super::names::conditions;
 use super::{capitalised, listed, measure_name};
-use crate::intent::{Intent, Measure, Order, Shape};
+use crate::intent::{Dimension, Intent, Measure, Order, Shape};
 use crate::lexicon::Pack;
 use crate::schema::Name;
 
@@ -22,7 +22,7 @@ pub fn describe_result(result: &ResultSet, language: Language) -> String {
         && width <= first_figure + 3
         && (first_figure..width).all(|at| is_figure(&at));
     let labels = if is_breakdown { first_figure } else { width };
-    Teller { result, pack: Pack::of(language), units: &[], labels }.summary(true)
+    Teller { result, pack: Pack::of(language), units: &[], dimensions: &[], labels }.summary(true)
 }
 
 pub fn sentence(
@@ -36,7 +36,13 @@ pub fn sentence(
         Shape::WholeRows => result.columns.len(),
         Shape::Groups | Shape::Rows => intent.dimensions.len().min(result.columns.len()),
     };
-    let teller = Teller { result, pack, units, labels };
+    let teller = Teller {
+        result,
+        pack,
+        units,
+        dimensions: &intent.dimensions[..intent.dimensions.len().min(labels)],
+        labels,
+    };
     let conditions = conditions(intent, pack).join(", ");
     // An aggregate of no rows is one row of blanks.
     let is_empty = result
@@ -68,6 +74,7 @@ struct Teller<'a> {
     result: &'a ResultSet,
     pack: &'a Pack,
     units: &'a [Option<String>],
+    dimensions: &'a [Dimension],
     /// How many columns say what a row is about. The rest are its figures.
     labels: usize,
 }
@@ -82,6 +89,11 @@ impl Teller<'_> {
                 return self
                     .pack
                     .say(if at < self.labels { "blank_label" } else { "no_value" }, &[]);
+            }
+            _ if let Some(width) = self.dimensions.get(at).and_then(|it| it.band)
+                && let Some(start) = value.as_f64() =>
+            {
+                [start, start + width].map(|it| format_number(it, self.pack.language)).join("–")
             }
             Value::Int(_) | Value::Float(_) if is_code(self.result, at) => value.to_string(),
             _ => format_value(value, field.kind, self.pack.language),
