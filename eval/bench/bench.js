@@ -94,7 +94,7 @@ try {
   }
   await Promise.all(pages.map((page) => page.context().close()));
   const asked = await (await browser.newContext()).newPage();
-  await asked.goto(site);
+  await asktab.start(asked, site);
   const resolving = await timeResolver(asked, RUNS);
   const ratios = Object.values(queries).map(({ ratio }) => ratio);
   const summary = {
@@ -105,7 +105,9 @@ try {
     query_ratio: +(ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length)).toFixed(2),
     worst_query_ratio: Math.max(...ratios),
     resolve_ms: median(resolving),
-    worst_resolve_ms: Math.max(...resolving),
+    // The first question also indexes the table's values.
+    first_resolve_ms: resolving[0],
+    worst_resolve_ms: Math.max(...resolving.slice(1)),
   };
   console.table({ load: loading, ...queries });
   console.log(process.argv.includes("--json") ? JSON.stringify({ ...summary, load: loading, queries }) : summary);

@@ -62,19 +62,21 @@ export const asktab = {
           /** @returns {Promise<any>} */
           const next = () =>
             new Promise((resolve) => this.addEventListener("message", ({ data }) => resolve(JSON.parse(data)), { once: true }));
-          /** @param {string} sql */
-          const query = async (sql) => {
-            this.postMessage([JSON.stringify({ id: 0, request: { Run: { sql, parameters: [] } } })]);
+          /** @param {object} request */
+          const send = async (request) => {
+            this.postMessage([JSON.stringify({ id: 0, request })]);
             const { outcome } = (await next()).Done;
             if (outcome.Err) throw new Error(outcome.Err.message);
-            return outcome.Ok.Result.head;
+            return outcome.Ok;
           };
+          /** @param {string} sql */
+          const query = async (sql) => (await send({ Run: { sql, parameters: [] } })).Result.head;
           const loaded = () =>
             new Promise((resolve) => {
               const look = () => document.querySelector("[data-testid=table], [data-testid=problem]") && resolve(null);
               new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
             });
-          next().then(() => Object.assign(globalThis, { query, loaded }));
+          next().then(() => Object.assign(globalThis, { send, query, loaded }));
         }
       };
     });

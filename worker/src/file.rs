@@ -5,23 +5,28 @@ use std::io::{Error, ErrorKind, Read, Result, Seek, SeekFrom};
 use js_sys::Uint8Array;
 use web_sys::{Blob, FileReaderSync};
 
+/// The first read only tells the format, and is then thrown away.
+const FIRST_READ_BYTES: usize = 1 << 16;
+
 pub struct BlobReader<P> {
     blob: Blob,
     position: u64,
+    most_bytes: usize,
     /// Told the share of the file that lies before the position, after each read.
     on_progress: P,
 }
 
 impl<P> BlobReader<P> {
     pub fn new(blob: Blob, on_progress: P) -> Self {
-        Self { blob, position: 0, on_progress }
+        Self { blob, position: 0, most_bytes: FIRST_READ_BYTES, on_progress }
     }
 }
 
 impl<P: Fn(f64)> Read for BlobReader<P> {
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
         let start = self.position as f64;
-        let bytes = (self.blob.slice_with_f64_and_f64(start, start + buffer.len() as f64))
+        let wanted = buffer.len().min(std::mem::replace(&mut self.most_bytes, usize::MAX));
+        let bytes = (self.blob.slice_with_f64_and_f64(start, start + wanted as f64))
             .and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice))
             .map(|bytes| Uint8Array::new(&bytes))
             .map_err(|_| Error::other("it is a folder, or it changed since it was chosen"))?;

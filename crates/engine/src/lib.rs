@@ -1,6 +1,7 @@
 //! Holds the tables, runs checked queries on them with DataFusion, and keeps the results.
 
 mod cells;
+mod counts;
 mod failure;
 mod functions;
 mod links;

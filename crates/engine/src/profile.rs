@@ -1,50 +1,18 @@
 //! What a column holds: its range, its blanks and the shape of its values.
 
 use std::borrow::Cow;
-use std::hash::Hash;
 
 use asktab_protocol::{ColumnStats, Distribution, Value};
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, PrimitiveArray};
 use datafusion::arrow::datatypes::{
     ArrowPrimitiveType, DataType, Date32Type, Float64Type, Int64Type, TimestampMicrosecondType,
 };
-use datafusion::common::HashMap;
 
 use crate::cells;
+use crate::counts::Counts;
 
-/// Counting stops at this many different values, which also bounds the value index.
-const MAX_DISTINCT: usize = 200_000;
 const BINS: usize = 16;
 const TOP_VALUES: usize = 12;
-
-pub(crate) struct Counts<T> {
-    pub values: HashMap<T, u64>,
-    complete: bool,
-}
-
-impl<T: Hash + Eq> Counts<T> {
-    /// Takes the items a chunk at a time, which keeps the inner loop plain.
-    fn of(chunks: impl Iterator<Item = impl Iterator<Item = Option<T>>>) -> Self {
-        let mut values = HashMap::new();
-        for chunk in chunks {
-            for item in chunk.flatten() {
-                *values.entry(item).or_insert(0) += 1;
-                if values.len() > MAX_DISTINCT {
-                    return Self { values, complete: false };
-                }
-            }
-        }
-        Self { values, complete: true }
-    }
-
-    fn stats(&self) -> ColumnStats {
-        ColumnStats {
-            distinct: self.complete.then_some(self.values.len() as u64),
-            unique: self.values.values().all(|count| *count == 1),
-            ..ColumnStats::default()
-        }
-    }
-}
 
 pub(crate) fn count_texts<'a>(chunks: &[&'a ArrayRef]) -> Counts<&'a str> {
     Counts::of(chunks.iter().map(|chunk| chunk.as_string::<i32>().iter()))

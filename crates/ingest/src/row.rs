@@ -109,6 +109,11 @@ impl Row {
         self.text.len()
     }
 
+    /// Quicker to tell of a row than of each of its cells.
+    pub fn is_ascii(&self) -> bool {
+        self.text.is_ascii()
+    }
+
     /// A cell past the end of the row is empty.
     #[inline]
     pub fn cell(&self, index: usize) -> &str {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use arrow_array::builder::{
-    BooleanBuilder, Date32Builder, Float64Builder, Int64Builder, StringBuilder,
-    TimestampMicrosecondBuilder,
+    ArrayBuilder, BooleanBuilder, Date32Builder, Float64Builder, Int64Builder, PrimitiveBuilder,
+    StringBuilder, TimestampMicrosecondBuilder,
 };
-use arrow_array::{Array, ArrayRef};
+use arrow_array::{Array, ArrayRef, ArrowPrimitiveType};
 
 use super::format::Format;
 use crate::cell::{Cell, MICROS_PER_DAY, Marker, days_since_epoch, normalize};
@@ -63,11 +63,15 @@ impl Builder {
     }
 
     #[inline]
-    pub fn push(&mut self, cell: &Cell, text: &str, line: u64) {
+    pub fn push(&mut self, cell: &Cell, text: &str, line: u64, is_ascii: bool) {
         let format = self.format;
         let is_written = match &mut self.values {
             Values::Text(values) => append(as_text(format, cell, text), |text| {
-                values.append_option(text.map(normalize))
+                if is_ascii {
+                    values.append_option(text)
+                } else {
+                    values.append_option(text.map(normalize))
+                }
             }),
             Values::Boolean(values) => append(as_boolean(cell), |it| values.append_option(it)),
             Values::Whole(values) => {
@@ -86,19 +90,27 @@ impl Builder {
         }
     }
 
-    /// The cells pushed since the last call.
+    /// The cells pushed since the last call. Room for as many again is left.
     pub fn take_array(&mut self) -> ArrayRef {
         fn shrunk(mut array: impl Array + 'static) -> ArrayRef {
             array.shrink_to_fit();
             Arc::new(array)
         }
+        fn figures<T: ArrowPrimitiveType>(values: &mut PrimitiveBuilder<T>) -> ArrayRef {
+            let next = PrimitiveBuilder::with_capacity(values.len());
+            shrunk(std::mem::replace(values, next).finish())
+        }
         match &mut self.values {
-            Values::Text(values) => shrunk(values.finish()),
+            Values::Text(values) => {
+                let next =
+                    StringBuilder::with_capacity(values.len(), values.values_slice().len() / 8 * 9);
+                shrunk(std::mem::replace(values, next).finish())
+            }
             Values::Boolean(values) => shrunk(values.finish()),
-            Values::Whole(values) => shrunk(values.finish()),
-            Values::Float(values) => shrunk(values.finish()),
-            Values::Date(values) => shrunk(values.finish()),
-            Values::Timestamp(values) => shrunk(values.finish()),
+            Values::Whole(values) => figures(values),
+            Values::Float(values) => figures(values),
+            Values::Date(values) => figures(values),
+            Values::Timestamp(values) => figures(values),
         }
     }
 

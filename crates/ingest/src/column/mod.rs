@@ -57,13 +57,14 @@ impl Columns {
         if row.len() > self.evidence.len() {
             self.evidence.resize_with(row.extent().max(self.evidence.len()), Evidence::default);
         }
+        let is_ascii = row.is_ascii();
         // One very long row must not slow down every row after it.
         let width = row.len().max(self.builders.len());
         for (at, evidence) in self.evidence.iter_mut().enumerate().take(width) {
             let text = row.cell(at);
             let cell = evidence.observe(text, row.line, row.is_number(at));
             if let Some(builder) = self.builders.get_mut(at) {
-                builder.push(&cell, text, row.line);
+                builder.push(&cell, text, row.line, is_ascii);
             }
         }
         self.rows += 1;
