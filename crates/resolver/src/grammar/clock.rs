@@ -4,7 +4,7 @@ use super::Node::{self, *};
 use super::order::is_ranking;
 use super::{Parser, Problem, Step, node, reduce};
 use crate::intent::{Condition, Dimension, Grain};
-use crate::lexicon::Keyword::{self, *};
+use crate::lexicon::Keyword::*;
 use crate::schema::{Field, Role};
 use asktab_protocol::ColumnType;
 
@@ -74,12 +74,10 @@ impl<'a> Parser<'a> {
                 let condition = if each.len() == 1 { each.pop()? } else { Condition::Any(each) };
                 // Half-years have no bucket to be grouped by, but two of them can be set side by side.
                 if *apart && grain.is_none() && periods.len() == 2 {
-                    let says =
-                        |words: &[Keyword]| words.iter().any(|it| self.source.contains(&Key(*it)));
                     let filter = Filter(node::Filter { condition, apart: None, denied: false });
                     return match () {
-                        () if says(&[Change, Difference]) => reduce(count, filter),
-                        () if says(&[Versus, Compare]) => {
+                        () if self.says(&[Change, Difference]) => reduce(count, filter),
+                        () if self.says(&[Versus, Compare]) => {
                             Some(Step::Replace(count, vec![filter, Key(Difference)]))
                         }
                         () => None,

@@ -164,6 +164,12 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Whether one of the table's things is one row of the table that is asked about.
+    pub(super) fn is_one_row(&self, table: &asktab_protocol::Table) -> bool {
+        table.name == self.scope.table.name
+            && self.own_key(table).is_none_or(|it| it.column.stats.unique)
+    }
+
     /// The column that numbers the table's things: `order_id` of `orders`.
     pub(super) fn own_key(&self, table: &asktab_protocol::Table) -> Option<&'a Field<'a>> {
         let name = Name::new(&table.name);

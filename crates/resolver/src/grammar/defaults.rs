@@ -3,7 +3,7 @@
 use super::outline::{Outline, Placed};
 use super::{Node, Outcome, Parser, Problem, penalty, require};
 use crate::intent::{Aggregate, Condition, Dimension, Grain, Measure};
-use crate::lexicon::Keyword::{self, *};
+use crate::lexicon::Keyword::*;
 use crate::lexicon::{CONCEPTS, ConceptRole};
 use crate::schema::Figure::{self, Bare, Settled};
 use crate::schema::{Field, Role};
@@ -207,10 +207,8 @@ impl<'a> Parser<'a> {
             figures.extend(settled.into_iter().map(|it| Placed { at, it }));
         }
         outline.figures = figures;
-        let says =
-            |words: &[Keyword]| words.iter().any(|word| self.source.contains(&Node::Key(*word)));
-        if says(&[Sum, Total])
-            && !says(&[Compare, Versus, Each, Both])
+        if self.says(&[Sum, Total])
+            && !self.says(&[Compare, Versus, Each, Both])
             && outline.extremes.is_empty()
             && !outline.figures.is_empty()
         {

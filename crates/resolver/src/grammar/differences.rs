@@ -1,7 +1,7 @@
 //! One figure for two values or periods, with the gap between the two.
 
 use super::outline::{Outline, Placed};
-use super::{Node, Outcome, Parser, Problem, require};
+use super::{Outcome, Parser, Problem, require};
 use crate::intent::{Condition, Dimension, Grain, Intent, Measure, Operator, Period, SortKey};
 use crate::lexicon::Keyword::{Change, Compare, Difference, HowMuch, Share, Trend, YearAgo};
 
@@ -17,9 +17,7 @@ impl Parser<'_> {
     pub(super) fn join_compared(&mut self, outline: &mut Outline) -> Outcome<()> {
         if !outline.says(Compare)
             && !outline.says(Difference)
-            && ![Change, Difference, Compare]
-                .iter()
-                .any(|word| self.source.contains(&Node::Key(*word)))
+            && !self.says(&[Change, Difference, Compare])
         {
             return Ok(());
         }

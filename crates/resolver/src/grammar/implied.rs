@@ -54,8 +54,7 @@ impl<'a> Parser<'a> {
         let [word @ Key(Average | Median), noun @ Table(table), after @ ..] = nodes else {
             return None;
         };
-        let is_one_row = table.name == self.scope.table.name
-            && self.own_key(table).is_none_or(|it| it.column.stats.unique)
+        let is_one_row = self.is_one_row(table)
             && !self.setting.plurals.contains(noun)
             && self.scope.has("amount")
             && self.scope.schema.label_of(table).is_none();

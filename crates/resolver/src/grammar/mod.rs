@@ -41,7 +41,7 @@ pub use node::Node;
 pub use outline::chart_kind;
 
 use crate::intent::{Intent, Period};
-use crate::lexicon::Pack;
+use crate::lexicon::{Keyword, Pack};
 use crate::schema::{Field, Scope};
 
 /// Added to a reading's cost for what it has to assume. Negative where it is borne out.
@@ -159,6 +159,11 @@ impl<'a> Parser<'a> {
             assumptions: Vec::new(),
             penalty: 0,
         }
+    }
+
+    /// Whether the question has any of these words.
+    fn says(&self, words: &[Keyword]) -> bool {
+        words.iter().any(|word| self.source.contains(&Node::Key(*word)))
     }
 
     fn read(

@@ -7,7 +7,7 @@ use super::figures::aggregate_of;
 use super::outline::chart_kind;
 use super::{Outcome, Parser, Problem, penalty, require};
 use crate::intent::{self, Condition, Dimension, Grain, Intent, Measure, Quantity, Shape};
-use crate::lexicon::Keyword::{self, *};
+use crate::lexicon::Keyword::*;
 use crate::schema::Figure::{Bare, Settled};
 use crate::schema::{self, Field, Role};
 
@@ -24,10 +24,6 @@ struct Sketch<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn says(&self, words: &[Keyword]) -> bool {
-        words.iter().any(|word| self.source.contains(&Key(*word)))
-    }
-
     pub(super) fn asks_for_chart(&self) -> bool {
         self.says(&[
             Bar,

@@ -129,8 +129,7 @@ impl<'a> Parser<'a> {
             [figure, Number(1.0), Table(table)]
                 if figure.figure().is_some()
                     && !self.source.iter().any(|it| matches!(it, Key(Most | Fewest)))
-                    && table.name == self.scope.table.name
-                    && self.own_key(table).is_none_or(|it| it.column.stats.unique) =>
+                    && self.is_one_row(table) =>
             {
                 reduce(3, figure.clone())
             }
@@ -161,8 +160,7 @@ impl<'a> Parser<'a> {
             }
             // «бір сатылымның орташа сомасы».
             [Number(1.0), Table(table), Key(Average | Highest | Lowest), ..]
-                if table.name == self.scope.table.name
-                    && self.own_key(table).is_none_or(|it| it.column.stats.unique) =>
+                if self.is_one_row(table) =>
             {
                 Some(Step::Replace(2, Vec::new()))
             }
@@ -182,12 +180,7 @@ impl<'a> Parser<'a> {
                 Table(table),
                 figure,
                 ..,
-            ] if table.name == self.scope.table.name
-                && figure.figure().is_some()
-                && self.own_key(table).is_none_or(|it| it.column.stats.unique) =>
-            {
-                reduce(2, word.clone())
-            }
+            ] if self.is_one_row(table) && figure.figure().is_some() => reduce(2, word.clone()),
             [
                 Key(By | Each | Per | Which | Count | Distinct | And | Comma) | Number(_),
                 Column(field),
