@@ -42,6 +42,8 @@ function theme(element) {
       top: 24,
       // ECharts bends rounded shares so that they add up to 100, and would show 21.47 as 22.
       percentPrecision: 4,
+      // On a phone, lines of the usual length leave no room for their labels.
+      labelLine: element.clientWidth < 480 ? { length: 6, length2: 4 } : {},
       label: {
         color: colour("text"),
         /** @param {{ name: string, percent: number }} slice */
