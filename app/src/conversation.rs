@@ -2,25 +2,18 @@
 
 use std::sync::Arc;
 
-use asktab_analyst::{Analyst, Answer, Choice, Stage, Status};
+use asktab_analyst::{Analyst, Answer, Choice, Recipe, Status};
 use chrono::NaiveDate;
 use futures::future::{AbortHandle, Abortable};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
+use crate::card::Card;
+use crate::engine::Engine;
+use crate::locale::{language, t};
 use crate::models::Models;
+use crate::outbound::PageTransport;
 use crate::sources::Sources;
-
-#[derive(Clone)]
-pub struct Card {
-    pub id: usize,
-    pub title: String,
-    /// `None` while it is being worked on.
-    pub answer: ArcRwSignal<Option<Arc<Answer>>>,
-    /// What is being done, and the model's reply so far.
-    pub progress: ArcRwSignal<(Stage, String)>,
-    pub cancel: AbortHandle,
-}
 
 pub enum Task {
     Ask,
@@ -33,6 +26,7 @@ pub enum Task {
         asked: Arc<Answer>,
         choice: Choice,
     },
+    Repeat(Box<Recipe>),
 }
 
 #[derive(Clone, Copy)]
@@ -55,23 +49,18 @@ impl Conversation {
     }
 
     pub fn answers(self) -> Vec<Arc<Answer>> {
-        self.cards.read_untracked().iter().filter_map(|card| card.answer.get_untracked()).collect()
+        self.cards.read_untracked().iter().filter_map(Card::answer).collect()
     }
 
     pub fn start(self, title: String, task: Task) {
         let (cancel, cancellation) = AbortHandle::new_pair();
-        let card = Card {
-            id: self.cards.read_untracked().len(),
-            title,
-            answer: ArcRwSignal::new(None),
-            progress: ArcRwSignal::new((Stage::Match, String::new())),
-            cancel,
-        };
+        let card = Card { cancel, ..Card::new(title) };
         self.cards.write().push(card.clone());
         spawn_local(async move {
             let answer = Abortable::new(self.work(&card, task), cancellation).await;
-            let answer = answer.unwrap_or_else(|_| Answer::saying(Status::Declined, "Cancelled."));
-            card.answer.set(Some(Arc::new(answer)));
+            card.finish(
+                answer.unwrap_or_else(|_| Answer::saying(Status::Declined, t("Cancelled."))),
+            );
             self.sources.wake();
         });
     }
@@ -79,36 +68,59 @@ impl Conversation {
     async fn work(self, card: &Card, task: Task) -> Answer {
         self.sources.settled().await;
         // A question may follow up on the one before it, so it waits for that one's answer.
-        let is_busy = |earlier: &Card| earlier.answer.read_untracked().is_none();
-        while self.cards.read_untracked()[..card.id].iter().any(is_busy) {
+        let is_busy = |cards: &Vec<Card>| {
+            cards.iter().take_while(|it| it.id != card.id).any(|it| it.answer().is_none())
+        };
+        while self.cards.with_untracked(is_busy) {
             gloo_timers::future::TimeoutFuture::new(25).await;
         }
         let preferences = self.models.preferences.get_untracked();
         let model = match self.models.client(&preferences) {
-            Ok(model) => model,
-            Err(problem) => return Answer::saying(Status::Error, problem),
-        };
-        let analyst = Analyst {
-            database: &*self.sources.engine(),
-            model: model.as_ref(),
-            profile: &self.sources.profile.get_untracked(),
-            options: preferences.options(),
-            today: today(),
-            clock: &js_sys::Date::now,
-            on_progress: &|stage, text| card.progress.set((stage, text.to_owned())),
-        };
-        match task {
-            Task::Ask => {
-                let earlier = self.answers();
-                analyst.ask(&card.title, &earlier.iter().map(|it| &**it).collect::<Vec<_>>()).await
+            Err(problem) if matches!(task, Task::Ask) => {
+                return Answer::saying(Status::Error, problem);
             }
-            Task::Run { sql, after } => {
-                let (question, language) =
-                    after.map(|it| (it.question.clone(), it.language)).unzip();
-                let answer = analyst.run_sql(&sql, language.unwrap_or_default()).await;
-                Answer { question: question.unwrap_or_default(), ..answer }
-            }
-            Task::Choose { asked, choice } => analyst.choose(&asked, &choice).await,
-        }
+            model => model.ok().flatten(),
+        };
+        let work = async |alone: &PageAnalyst| {
+            let analyst = Analyst {
+                model: model.as_ref(),
+                options: preferences.options(),
+                on_progress: &|stage, text| card.progress.set((stage, text.to_owned())),
+                ..*alone
+            };
+            let answer = match task {
+                Task::Ask => {
+                    let earlier = self.answers();
+                    analyst
+                        .ask(&card.title, &earlier.iter().map(|it| &**it).collect::<Vec<_>>())
+                        .await
+                }
+                Task::Run { sql, after } => {
+                    let (question, spoken) =
+                        after.map(|it| (it.question.clone(), it.language)).unzip();
+                    let answer = analyst.run_sql(&sql, spoken.unwrap_or_else(language)).await;
+                    Answer { question: question.unwrap_or_default(), ..answer }
+                }
+                Task::Choose { asked, choice } => analyst.choose(&asked, &choice).await,
+                Task::Repeat(recipe) => alone.repeat(&recipe).await,
+            };
+            alone.thinned(answer).await
+        };
+        with_no_model(self.sources, work).await
     }
+}
+
+pub type PageAnalyst<'a> = Analyst<'a, Engine, PageTransport>;
+
+pub async fn with_no_model<T>(sources: Sources, work: impl AsyncFnOnce(&PageAnalyst) -> T) -> T {
+    work(&Analyst {
+        database: &*sources.engine(),
+        model: None,
+        profile: &sources.profile.get_untracked(),
+        options: Default::default(),
+        today: today(),
+        clock: &js_sys::Date::now,
+        on_progress: &|_, _| {},
+    })
+    .await
 }

@@ -1,13 +1,19 @@
 //! The page. It holds no data but the rows on screen, and never links the engine.
 
+mod board;
+mod browser;
+mod card;
 mod conversation;
 mod engine;
+mod inbox;
+mod keeper;
 mod locale;
 mod models;
 mod outbound;
 mod preferences;
 mod sources;
 mod views;
+mod work;
 
 fn main() {
     console_error_panic_hook::set_once();

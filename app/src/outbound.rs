@@ -14,30 +14,20 @@ use leptos::prelude::{document, window};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AbortController, HtmlIFrameElement, ReferrerPolicy, RequestCredentials, RequestRedirect, Url,
+    AbortController, HtmlIFrameElement, ReferrerPolicy, RequestCredentials, RequestRedirect,
 };
 
+use crate::browser::describe;
 use crate::models::Models;
 
-pub fn site_url(file: &str) -> String {
-    let page = window().location().href().unwrap_or_default();
-    Url::new_with_base(file, &page).map_or_else(|_| file.to_owned(), |url| url.href())
-}
-
-/// `None` where the site has no such file.
-pub async fn site_file(file: &str) -> Result<Option<Vec<u8>>, String> {
-    let response = Request::get(&site_url(file)).send().await.map_err(|error| error.to_string())?;
+/// A file of the site, or `None` where it has no such file.
+pub async fn site_file(url: &str) -> Result<Option<Vec<u8>>, String> {
+    let response = Request::get(url).send().await.map_err(|error| error.to_string())?;
     match response.status() {
         200 => response.binary().await.map(Some).map_err(|error| error.to_string()),
         404 => Ok(None),
-        status => Err(format!("{file} came with status {status}")),
+        status => Err(format!("{url} came with status {status}")),
     }
-}
-
-/// An error from the frame is no `Error` of this page, so its message is read by name.
-pub fn describe(error: JsValue) -> String {
-    let message = js_sys::Reflect::get(&error, &"message".into()).ok();
-    message.and_then(|message| message.as_string()).unwrap_or_else(|| "an unknown error".to_owned())
 }
 
 /// A frame that can reach one origin. A policy never widens, so another origin needs another frame.

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use asktab_analyst::Options;
 use asktab_llm::{Level, ModelSettings, Provider};
-use leptos::prelude::window;
 use serde::{Deserialize, Serialize};
+
+use crate::browser::{set_setting, setting};
 
 /// The number is the format's version.
 const STORAGE_KEY: &str = "asktab.model.1";
@@ -28,18 +29,12 @@ pub struct Preferences {
 
 impl Preferences {
     pub fn stored() -> Self {
-        let json =
-            window().local_storage().ok().flatten().and_then(|it| it.get_item(STORAGE_KEY).ok()?);
-        json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+        setting(STORAGE_KEY).and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
     }
 
-    /// Where the browser allows no storage, the settings last as long as the tab.
     pub fn store(&self) {
         let key = if self.keeps_key { self.key.clone() } else { String::new() };
-        let json = serde_json::json!(Self { key, ..self.clone() }).to_string();
-        if let Ok(Some(storage)) = window().local_storage() {
-            storage.set_item(STORAGE_KEY, &json).ok();
-        }
+        set_setting(STORAGE_KEY, &serde_json::json!(Self { key, ..self.clone() }).to_string());
     }
 
     /// Starts afresh, so that one provider's key and level never go to another.

@@ -6,9 +6,9 @@ use std::io::BufReader;
 
 use asktab_engine::Engine;
 use asktab_protocol::{Envelope, Request, Response, WorkerEvent};
-use js_sys::Array;
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::file::BlobReader;
 
@@ -42,6 +42,12 @@ fn answer(engine: &mut Engine, message: &Array) {
         Request::Sheets if let Some(file) = files.next() => {
             asktab_engine::sheets(file).map(Response::Sheets)
         }
+        Request::Export { format, results } => engine.export(format, &results).map(|bytes| {
+            let parts = Array::of1(&Uint8Array::from(&bytes[..]));
+            let file = Blob::new_with_u8_array_sequence(&parts).expect_throw("bytes make a blob");
+            scope().post_message(&file).expect_throw("a blob can always be posted");
+            Response::Exported
+        }),
         other => engine.handle(&other),
     };
     post(&WorkerEvent::Done { id, outcome });

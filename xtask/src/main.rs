@@ -59,6 +59,7 @@ fn test(with_ollama: bool) -> Result<()> {
     let shell = shell()?;
     let tools = Tools::for_building(&shell)?;
     shell.set_var("ASKTAB_CHROMIUM", tools.chromium()?);
+    shell.set_var("ASKTAB_FIREFOX", tools.firefox()?);
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "npm run lint").run()?;
     cmd!(shell, "cargo clippy --locked --all-targets -- -D warnings").run()?;

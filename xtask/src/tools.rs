@@ -167,18 +167,24 @@ impl<'a> Tools<'a> {
     }
 
     pub fn chromium(&self) -> Result<PathBuf> {
-        let names = ["chromium", "chromium-browser", "google-chrome"];
-        let installed = || names.iter().find_map(|name| self.find(name));
-        if let Some(path) =
-            self.shell.var_os("ASKTAB_CHROMIUM").map(PathBuf::from).or_else(installed)
-        {
-            return Ok(path);
-        }
-        self.system_package("chromium", "install Chrome, and set ASKTAB_CHROMIUM to its program")?;
-        installed().context("Chromium is still not on PATH")
+        self.browser("ASKTAB_CHROMIUM", &["chromium", "chromium-browser", "google-chrome"])
     }
 
-    /// Puts Ollama on `PATH`, and gives the folder of a model that is small enough for any machine.
+    pub fn firefox(&self) -> Result<PathBuf> {
+        self.browser("ASKTAB_FIREFOX", &["firefox-esr", "firefox"])
+    }
+
+    /// The first of `names` is Debian's package.
+    fn browser(&self, setting: &str, names: &[&str]) -> Result<PathBuf> {
+        let installed = || names.iter().find_map(|name| self.find(name));
+        if let Some(path) = self.shell.var_os(setting).map(PathBuf::from).or_else(installed) {
+            return Ok(path);
+        }
+        self.system_package(names[0], &format!("install it, and set {setting} to its program"))?;
+        installed().with_context(|| format!("{} is still not on PATH", names[0]))
+    }
+
+/// Puts Ollama on `PATH`, and gives the folder of a model that is small enough for any machine.
     pub fn ollama(&self) -> Result<PathBuf> {
         let prefix = self.prefer(&format!("ollama-{OLLAMA}"))?;
         if self.find("ollama").is_none() {

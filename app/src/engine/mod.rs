@@ -7,56 +7,61 @@
 mod process;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 
 use asktab_analyst::Database;
-use asktab_protocol::{Catalog, Failure, FailureKind, Part, Request, Response, ResultId, Sheet};
+use asktab_protocol::{
+    Catalog, Failure, FailureKind, FileFormat, Request, Response, ResultId, ResultSet, Sheet,
+};
+use asktab_workspace::{FileId, Origin, TableRecipe};
 use futures::lock::Mutex;
 use js_sys::{Uint8Array, WebAssembly};
 use leptos::prelude::*;
-use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
-use self::process::Process;
-use crate::outbound;
+use self::process::{Process, Program};
+use crate::browser::{asset_url, describe};
+use crate::locale::{t, tf, tm};
+use crate::outbound::site_file;
 
-/// All that it takes to make a table again.
-#[derive(Clone)]
-pub struct Recipe {
-    pub table: String,
-    pub parts: Vec<(Part, Blob)>,
-    /// The sheets that its file offers.
-    pub sheets: Vec<Sheet>,
-}
+/// Handles, not bytes.
+pub type Files = HashMap<FileId, Blob>;
 
-impl Recipe {
-    fn request(&self) -> (Request, Vec<Blob>) {
-        let (parts, files) = self.parts.iter().cloned().unzip();
-        (Request::Load { table: self.table.clone(), parts }, files)
+fn request_for(recipe: &TableRecipe, files: &Files) -> Result<(Request, Vec<Blob>), Failure> {
+    let table = recipe.name.clone();
+    match recipe.origin.clone() {
+        Origin::Query { sql, units, .. } => Ok((Request::Derive { table, sql, units }, Vec::new())),
+        Origin::Files { parts, .. } => {
+            let blobs = parts.iter().map(|(_, id)| files.get(id).cloned()).collect::<Option<_>>();
+            let blobs =
+                blobs.ok_or_else(|| Failure::new(FailureKind::File, t("Its file is missing.")))?;
+            Ok((
+                Request::Load { table, parts: parts.into_iter().map(|(part, _)| part).collect() },
+                blobs,
+            ))
+        }
     }
 }
 
 pub struct Engine {
     catalog: RwSignal<Catalog>,
-    /// Told of a table whose file could not be read again.
+    /// Told why a table could not be made again.
     on_loss: Box<dyn Fn(String)>,
-    module: RefCell<Option<JsValue>>,
+    program: RefCell<Option<Program>>,
     idle: Mutex<Option<Process>>,
-    recipes: RefCell<Vec<Recipe>>,
+    recipes: RefCell<Vec<TableRecipe>>,
+    pub files: RefCell<Files>,
+    /// The tables that went without the person removing them. Saved work keeps them.
+    pub lost: RefCell<Vec<String>>,
     /// Each worker numbers its results from 1, so the page's ids carry the worker's number too.
     starts: Cell<u64>,
 }
 
 impl Engine {
     pub fn new(catalog: RwSignal<Catalog>, on_loss: impl Fn(String) + 'static) -> Self {
-        Self {
-            catalog,
-            on_loss: Box::new(on_loss),
-            module: RefCell::default(),
-            idle: Mutex::default(),
-            recipes: RefCell::default(),
-            starts: Cell::default(),
-        }
+        let (program, idle, recipes, files, lost, starts) = Default::default();
+        Self { catalog, on_loss: Box::new(on_loss), program, idle, recipes, files, lost, starts }
     }
 
     /// Has a worker ready ahead of need. A failure is reported by the request that meets it next.
@@ -66,53 +71,107 @@ impl Engine {
     }
 
     pub async fn sheets(&self, file: Blob) -> Result<Vec<Sheet>, Failure> {
-        match self.call(Request::Sheets, &[file], &|_| {}).await? {
+        match self.call(Request::Sheets, &[file], &|_| {}).await?.0 {
             Response::Sheets(sheets) => Ok(sheets),
             _ => Ok(Vec::new()),
         }
     }
 
-    pub async fn load(&self, recipe: Recipe, on_progress: &dyn Fn(f64)) -> Result<(), Failure> {
-        let (request, files) = recipe.request();
-        self.call(request, &files, on_progress).await?;
-        let mut recipes = self.recipes.borrow_mut();
-        match recipes.iter_mut().find(|old| old.table == recipe.table) {
+    pub async fn export(
+        &self,
+        format: FileFormat,
+        results: Vec<(String, ResultSet)>,
+    ) -> Result<Blob, Failure> {
+        let (_, file) = self.call(Request::Export { format, results }, &[], &|_| {}).await?;
+        file.ok_or_else(|| Failure::new(FailureKind::File, t("Its file is missing.")))
+    }
+
+    /// Makes a table from `new` files or those it has, and then again every table made from it.
+    pub async fn load(
+        &self,
+        recipe: TableRecipe,
+        new: &Files,
+        on_progress: &dyn Fn(f64),
+    ) -> Result<(), Failure> {
+        let mut files = self.files.borrow().clone();
+        files.extend(new.clone());
+        let (request, blobs) = request_for(&recipe, &files)?;
+        self.call(request, &blobs, on_progress).await?;
+        let mut changed = vec![recipe.name.clone()];
+        self.files.replace(files);
+        self.edit_recipes(|recipes| match recipes.iter_mut().find(|old| old.name == recipe.name) {
             Some(old) => *old = recipe,
             None => recipes.push(recipe),
+        });
+        for derived in self.recipes() {
+            if changed.iter().any(|table| derived.reads(table)) {
+                if let Err(failure) = self.request(request_for(&derived, new)?.0).await {
+                    self.lose(&derived.name, &failure);
+                    self.request(Request::Remove { table: derived.name.clone() }).await?;
+                }
+                changed.push(derived.name);
+            }
         }
         Ok(())
     }
 
-    pub fn recipe(&self, table: &str) -> Option<Recipe> {
-        self.recipes.borrow().iter().find(|recipe| recipe.table == table).cloned()
+    pub fn recipes(&self) -> Vec<TableRecipe> {
+        self.recipes.borrow().clone()
     }
 
+    pub fn recipe(&self, table: &str) -> Option<TableRecipe> {
+        self.recipes().into_iter().find(|recipe| recipe.name == table)
+    }
+
+    fn edit_recipes(&self, edit: impl FnOnce(&mut Vec<TableRecipe>)) {
+        let mut recipes = self.recipes.borrow_mut();
+        edit(&mut recipes);
+        let is_used =
+            |id: &FileId| recipes.iter().flat_map(TableRecipe::parts).any(|(_, own)| own == id);
+        self.files.borrow_mut().retain(|id, _| is_used(id));
+    }
+
+    fn lose(&self, table: &str, failure: &Failure) {
+        self.edit_recipes(|recipes| recipes.retain(|recipe| recipe.name != table));
+        self.lost.borrow_mut().push(table.to_owned());
+        self.catalog.update(|catalog| catalog.remove(table));
+        (self.on_loss)(tf(
+            "{0} could not be read again, so add it once more. {1}",
+            &[table, &tm(failure)],
+        ));
+    }
+
+    /// Gives the response, and the file that came with it, if any.
     async fn call(
         &self,
         mut request: Request,
         files: &[Blob],
         on_progress: &dyn Fn(f64),
-    ) -> Result<Response, Failure> {
+    ) -> Result<(Response, Option<Blob>), Failure> {
         let mut idle = self.idle.lock().await;
         let mut process = self.ready(idle.take()).await?;
         let own_ids = self.starts.get() << 32;
-        if let Request::Window { result: ResultId(id), .. } = &mut request {
-            *id ^= own_ids;
+        let mut removed = None;
+        match &mut request {
+            Request::Window { result: ResultId(id), .. } => *id ^= own_ids,
+            Request::Remove { table } => removed = Some(table.clone()),
+            _ => {}
         }
-        let mut outcome = process.call(request.clone(), files, on_progress).await;
-        match (&mut outcome, request) {
-            (Err(failure), _) if failure.kind == FailureKind::Crashed => return outcome,
-            (Ok(Response::Result(result)), _) => result.id.0 ^= own_ids,
-            (Ok(Response::Catalog(catalog)), request) => {
-                if let Request::Remove { table } = request {
-                    self.recipes.borrow_mut().retain(|recipe| recipe.table != table);
-                }
+        let mut outcome = process.call(request, files, on_progress).await;
+        match &mut outcome {
+            Err(failure) if failure.kind == FailureKind::Crashed => return Err(failure.clone()),
+            Ok(Response::Result(result)) => result.id.0 ^= own_ids,
+            Ok(Response::Catalog(catalog)) => {
+                self.edit_recipes(|recipes| {
+                    recipes.retain(|it| Some(&it.name) != removed.as_ref())
+                });
                 self.catalog.set(catalog.clone());
             }
             _ => {}
         }
+        let file = process.exported.take();
         *idle = Some(process);
-        outcome
+        outcome.map(|response| (response, file))
     }
 
     async fn ready(&self, mut idle: Option<Process>) -> Result<Process, Failure> {
@@ -120,39 +179,55 @@ impl Engine {
             return Ok(process);
         }
         let mut process = self.start().await.map_err(|cause| {
-            let message = format!("The engine could not start ({cause}). Reload the page.");
-            Failure::new(FailureKind::Crashed, message)
+            Failure::new(
+                FailureKind::Crashed,
+                tf("The engine could not start ({0}). Reload the page.", &[&cause]),
+            )
         })?;
         self.starts.update(|starts| starts + 1);
-        let recipes = self.recipes.borrow().clone();
-        for recipe in recipes {
-            let ((load, files), table) = (recipe.request(), recipe.table);
-            let Err(failure) = process.call(load, &files, &|_| {}).await else { continue };
-            self.recipes.borrow_mut().retain(|recipe| recipe.table != table);
-            self.catalog.update(|catalog| catalog.remove(&table));
-            (self.on_loss)(format!(
-                "{table} could not be read again, so add its file once more. {failure}"
-            ));
-            if failure.kind == FailureKind::Crashed {
-                return Err(failure);
+        let mut latest = None;
+        for recipe in self.recipes() {
+            let (load, files) = request_for(&recipe, &self.files.borrow())?;
+            match process.call(load, &files, &|_| {}).await {
+                Ok(response) => latest = Some(response),
+                Err(failure) => {
+                    self.lose(&recipe.name, &failure);
+                    if failure.kind == FailureKind::Crashed {
+                        return Err(failure);
+                    }
+                }
             }
+        }
+        // A load may have been cancelled before the tables made from it had followed.
+        if let Some(Response::Catalog(catalog)) = latest
+            && *self.catalog.read_untracked() != catalog
+        {
+            self.catalog.set(catalog);
         }
         Ok(process)
     }
 
     async fn start(&self) -> Result<Process, String> {
-        let compiled = self.module.borrow().clone();
-        let module = match compiled {
-            Some(module) => module,
+        let fetched = async |file: &str| {
+            site_file(&asset_url(file))
+                .await?
+                .ok_or_else(|| t("the site lacks its file").to_owned())
+        };
+        let known = self.program.borrow().clone();
+        let program = match known {
+            Some(program) => program,
             None => {
-                let bytes = outbound::site_file("asktab-worker_bg.wasm").await?;
-                let bytes = bytes.ok_or("the site lacks its file")?;
-                let compiling = JsFuture::from(WebAssembly::compile(&Uint8Array::from(&bytes[..])));
-                compiling.await.map_err(outbound::describe)?
+                let glue =
+                    String::from_utf8_lossy(&fetched("asktab-worker.js").await?).into_owned();
+                let bytes = Uint8Array::from(&fetched("asktab-worker_bg.wasm").await?[..]);
+                Program {
+                    glue,
+                    module: JsFuture::from(WebAssembly::compile(&bytes)).await.map_err(describe)?,
+                }
             }
         };
-        let process = Process::start(&module).map_err(outbound::describe);
-        self.module.replace(Some(module));
+        let process = Process::start(&program).map_err(describe);
+        self.program.replace(Some(program));
         process
     }
 }
@@ -163,6 +238,6 @@ impl Database for Engine {
     }
 
     async fn request(&self, request: Request) -> Result<Response, Failure> {
-        self.call(request, &[], &|_| {}).await
+        Ok(self.call(request, &[], &|_| {}).await?.0)
     }
 }

@@ -3,16 +3,25 @@
 use std::sync::Arc;
 
 use asktab_analyst::{Answer, Choice, Source, Status};
+use asktab_chart::Design;
+use asktab_protocol::{ChartKind, ChartSpec, Value};
 use leptos::html;
 use leptos::prelude::*;
 
 use super::chart::Picture;
+use super::controls::Toggle;
+use super::designer::Designing;
+use super::dialog::Dialog;
+use super::exports::Exports;
 use super::query::QueryView;
 use super::rows::Rows;
+use super::share::Share;
 use super::trace::TraceView;
 use super::{SettingsOpen, Suggestions};
-use crate::conversation::{Card, Conversation, Task};
-use crate::locale;
+use crate::board::Board;
+use crate::card::Card;
+use crate::conversation::{Conversation, Task};
+use crate::locale::{self, t, tf, tm};
 use crate::models::Models;
 use crate::sources::Sources;
 
@@ -21,13 +30,13 @@ const COLUMNS_BESIDE_SQL: usize = 3;
 
 #[component]
 pub fn CardView(card: Card) -> impl IntoView {
-    move || match card.answer.get() {
+    move || match card.outcome.get() {
         None => view! { <Working card=card.clone() /> }.into_any(),
-        Some(answer) => view! { <Finished title=card.title.clone() answer /> }.into_any(),
+        Some((_, answer)) => view! { <Finished card=card.clone() answer /> }.into_any(),
     }
 }
 
-fn shown_on_load() -> NodeRef<html::Article> {
+pub fn shown_on_load() -> NodeRef<html::Article> {
     let article = NodeRef::<html::Article>::new();
     article.on_load(|article| article.scroll_into_view());
     article
@@ -41,8 +50,8 @@ fn Working(card: Card) -> impl IntoView {
             <h2>{card.title}</h2>
             <div class="row">
                 <span class="spinner"></span>
-                <span class="grow">{move || progress.read().0.label()}"…"</span>
-                <button data-testid="cancel" on:click=move |_| card.cancel.abort()>"Cancel"</button>
+                <span class="grow">{move || tm(progress.read().0.label())}"…"</span>
+                <button data-testid="cancel" on:click=move |_| card.cancel.abort()>{t("Cancel")}</button>
             </div>
             <pre class="code" hidden=move || progress.read().1.is_empty()>{move || progress.get().1}</pre>
         </article>
@@ -50,42 +59,89 @@ fn Working(card: Card) -> impl IntoView {
 }
 
 #[component]
-fn Finished(title: String, answer: Arc<Answer>) -> impl IntoView {
+fn Finished(card: Card, answer: Arc<Answer>) -> impl IntoView {
     let status = serde_json::json!(answer.status).as_str().map(str::to_owned);
+    view! {
+        <article class="card" data-testid="answer" data-status=status node_ref=shown_on_load()>
+            <Findings title=card.title.clone() answer=answer.clone() kind=card.chart.clone().into() />
+            <Footer card answer />
+        </article>
+    }
+}
+
+/// An answer's words, chart, rows and SQL. `is_brief` folds the last two away.
+#[component]
+pub fn Findings(
+    title: String,
+    answer: Arc<Answer>,
+    kind: RwSignal<Option<ChartKind>>,
+    #[prop(optional)] is_brief: bool,
+) -> impl IntoView {
     let said = match answer.status {
         Status::Error => {
-            view! { <p class="notice error" role="alert">{answer.text.clone()}</p> }.into_any()
+            view! { <p class="notice error" role="alert">{tm(&answer.text)}</p> }.into_any()
         }
-        _ => view! { <p class="sentence">{answer.text.clone()}</p> }.into_any(),
+        Status::Answered => view! { <p class="sentence">{answer.text.clone()}</p> }.into_any(),
+        _ => view! { <p class="sentence">{tm(&answer.text)}</p> }.into_any(),
     };
     let remarks = |class: &'static str, texts: &[String]| {
-        texts.iter().map(|text| view! { <p class=class>{text.clone()}</p> }).collect_view()
+        texts.iter().map(|text| view! { <p class=class>{tm(text)}</p> }).collect_view()
     };
     let is_wide = answer.result.as_ref().is_some_and(|it| it.columns.len() > COLUMNS_BESIDE_SQL);
     let sql = answer.result.as_ref().map(|result| result.sql.clone()).or(answer.draft.clone());
     let evidence = sql.map(|sql| {
-        view! {
+        let evidence = view! {
             <div class="evidence" class:wide=is_wide>
                 {answer.result.is_some().then(|| view! { <Rows answer=answer.clone() /> })}
                 <QueryView sql title=title.clone() answer=answer.clone() />
             </div>
+        };
+        match is_brief {
+            true => view! { <details open=answer.chart.is_none() && answer.result.as_ref().is_some_and(|it| it.row_count > 1)><summary class="muted">{t("Rows and SQL")}</summary>{evidence}</details> }.into_any(),
+            false => evidence.into_any(),
         }
     });
     view! {
-        <article class="card" data-testid="answer" data-status=status node_ref=shown_on_load()>
-            <header>
-                <h2>{title.clone()}</h2>
-                {said}
-                {remarks("muted reading", answer.reading.as_slice())}
-                {remarks("muted", &answer.notes)}
-            </header>
-            {remarks("notice warning", &answer.warnings)}
-            <Ways title=title.clone() answer=answer.clone() />
-            <Picture answer=answer.clone() />
-            {evidence}
-            {answer.source.is_some().then(|| view! { <Footer answer=answer.clone() /> })}
-        </article>
+        <header>
+            <h2>{title.clone()}</h2>
+            {said}
+            {answer.reading.clone().map(|text| view! { <p class="muted reading">{text}</p> })}
+            {remarks("muted", &answer.notes)}
+        </header>
+        {remarks("notice warning", &answer.warnings)}
+        <Ways title answer=answer.clone() />
+        <Picture answer=answer.clone() kind on_row=drilling(&answer) />
+        {evidence}
     }
+}
+
+/// What a click on the chart does, where the rows behind its points can be found.
+fn drilling(answer: &Arc<Answer>) -> Option<Callback<(ChartSpec, String, usize)>> {
+    let (conversation, answer) = (expect_context::<Conversation>(), answer.clone());
+    let catalog = expect_context::<Sources>().catalog;
+    answer.chart.as_ref()?;
+    Some(Callback::new(move |(spec, figure, row): (ChartSpec, String, usize)| {
+        let Some(rows) = answer.drawn() else { return };
+        let keys = asktab_chart::keys(&spec, rows, row);
+        let named = |(column, value): &(String, Value)| match value {
+            Value::Null => format!("{column} = {}", t("(blank)")),
+            _ => format!("{column} = {value}"),
+        };
+        let title =
+            tf("The rows where {0}", &[&keys.iter().map(named).collect::<Vec<_>>().join(", ")]);
+        let checked = asktab_sql::check(&rows.sql, &[], &catalog.read_untracked()).map_err(tm);
+        let untraceable = || {
+            t("This figure cannot be traced to single rows. Its SQL shows how it was computed.")
+                .to_owned()
+        };
+        match checked.and_then(|query| query.rows_behind(&keys, &figure).ok_or_else(untraceable)) {
+            Ok(sql) => conversation.start(title, Task::Run { sql, after: None }),
+            Err(why) => conversation
+                .cards
+                .write()
+                .push(Card::finished(title, Answer::saying(Status::Declined, why))),
+        }
+    }))
 }
 
 /// The ways on from a question back, or from a question that the resolver declined.
@@ -99,8 +155,9 @@ fn Ways(title: String, answer: Arc<Answer>) -> impl IntoView {
             true => conversation.start(title.clone(), Task::Ask),
             false => settings.set(true),
         };
-        let label =
-            move || if has_model() { "Ask the model" } else { "Choose a model for such questions" };
+        let label = move || {
+            if has_model() { t("Ask the model") } else { t("Choose a model for such questions") }
+        };
         let questions = answer.near_questions.clone();
         return view! { <Suggestions questions /><div><button on:click=go_on>{label}</button></div> }
             .into_any();
@@ -120,14 +177,21 @@ fn Ways(title: String, answer: Arc<Answer>) -> impl IntoView {
     (!answer.choices.is_empty()).then(|| view! { <div class="row">{chips}</div> }).into_any()
 }
 
+pub fn credit(answer: &Answer) -> &str {
+    match &answer.source {
+        Some(Source::Model(name)) => name,
+        Some(Source::Person) => t("Your SQL"),
+        Some(Source::Editor) => t("Chart editor"),
+        Some(Source::Link) => t("SQL from a link, run on your data"),
+        Some(Source::Resolver) => t("Built-in resolver"),
+        None => "",
+    }
+}
+
 #[component]
-fn Footer(answer: Arc<Answer>) -> impl IntoView {
-    let profile = expect_context::<Sources>().profile;
-    let author = match &answer.source {
-        Some(Source::Model(name)) => name.as_str(),
-        Some(Source::Person) => "Your SQL",
-        Some(Source::Resolver) | None => "Built-in resolver",
-    };
+fn Footer(card: Card, answer: Arc<Answer>) -> impl IntoView {
+    let (profile, cards) =
+        (expect_context::<Sources>().profile, expect_context::<Conversation>().cards);
     let confirm = answer.exchange().filter(|it| !it.question.is_empty()).map(|exchange| {
         let exchange = StoredValue::new(exchange);
         let is_confirmed = move || profile.read().examples.contains(&exchange.read_value());
@@ -136,19 +200,56 @@ fn Footer(answer: Arc<Answer>) -> impl IntoView {
             false => profile.write().examples.push(exchange.get_value()),
         };
         view! {
-            <button class="quiet" data-testid="confirm" title="A model is shown confirmed answers as examples"
-                aria-pressed=move || is_confirmed().to_string() on:click=toggle>"This is right"</button>
+            <button class="quiet" data-testid="confirm" title=t("A model is shown confirmed answers as examples")
+                aria-pressed=move || is_confirmed().to_string() on:click=toggle>{t("This is right")}</button>
         }
     });
-    let is_tracing = RwSignal::new(false);
-    let credit = format!("{author} · {}", locale::duration(answer.millis));
+    let (is_tracing, is_exporting, card) =
+        (RwSignal::new(false), RwSignal::new(false), StoredValue::new(card));
+    let credit = answer
+        .source
+        .as_ref()
+        .map(|_| format!("{} · {}", credit(&answer), locale::duration(answer.millis)));
+    let remove = move |_| {
+        let id = card.get_value().id;
+        cards.write().retain(|other| other.id != id);
+    };
     view! {
         <footer class="row">
             <span class="muted grow">{credit}</span>
+            {answer.result.is_some().then(|| view! { <Actions card is_exporting /> })}
             {confirm}
-            <button class="quiet" data-testid="trace" aria-pressed=move || is_tracing.get().to_string()
-                on:click=move |_| is_tracing.update(|it| *it = !*it)>"Trace"</button>
+            {(!answer.trace.is_empty()).then(|| view! { <Toggle id="trace" label=t("Trace") is_on=is_tracing /> })}
+            <button class="quiet" data-testid="remove-answer" aria-label=t("Remove") title=t("Remove") on:click=remove>"✕"</button>
         </footer>
+        {move || is_exporting.get().then(|| view! { <Exports card=card.get_value() /> })}
         {move || is_tracing.get().then(|| view! { <TraceView answer=answer.clone() /> })}
+    }
+}
+
+#[component]
+fn Actions(card: StoredValue<Card>, is_exporting: RwSignal<bool>) -> impl IntoView {
+    let (board, Designing(designing), is_sharing) =
+        (expect_context::<Board>(), expect_context(), RwSignal::new(false));
+    let shown = move || card.read_value().shown().unwrap_or_default();
+    let edit_chart = move |_| {
+        let answer = shown();
+        if let Some(rows) = answer.drawn() {
+            let design = answer.design.clone().unwrap_or_else(|| {
+                Design::over_result(rows.sql.clone(), &rows.columns, answer.chart.as_ref())
+            });
+            designing.set(Some((design, Some(Arc::new(answer)))));
+        }
+    };
+    view! {
+        <button class="quiet" data-testid="pin" aria-pressed=move || board.holds(&card.read_value()).to_string()
+            on:click=move |_| board.toggle(&card.get_value())>{t("Pin")}</button>
+        <button class="quiet" data-testid="share" on:click=move |_| is_sharing.set(true)>{t("Share")}</button>
+        <button class="quiet" data-testid="edit-chart" on:click=edit_chart>{t("Edit chart")}</button>
+        <Toggle id="export" label=t("Export") is_on=is_exporting />
+        <Dialog title=t("Share this answer") open=is_sharing on_dismiss=move |()| is_sharing.set(false)>
+            <Share title=card.get_value().title answer=shown() />
+            <div class="row actions"><button on:click=move |_| is_sharing.set(false)>{t("Close")}</button></div>
+        </Dialog>
     }
 }

@@ -3,54 +3,137 @@
 use std::sync::Arc;
 
 use asktab_analyst::Answer;
-use asktab_chart::Drawing;
-use asktab_protocol::{ChartKind, ColumnType, ResultSet, Value};
+use asktab_chart::{Caption, Drawing, Frame};
+use asktab_protocol::{ChartKind, ChartSpec, ColumnType, ResultSet, Value};
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
-use crate::locale;
+use crate::browser::mount_chart;
+use crate::locale::{self, t, tf};
 
 const MAX_FIGURES: usize = 4;
+/// For a chart that is made while it is out of sight.
+const USUAL_WIDTH: u32 = 700;
 
-#[wasm_bindgen]
-extern "C" {
-    /// From public/chart.js. Gives the function that removes the chart.
-    #[wasm_bindgen(catch, js_name = mountChart)]
-    fn mount_chart(
-        element: &web_sys::HtmlElement,
-        option: &str,
-    ) -> Result<js_sys::Function, JsValue>;
+pub fn kind_name(kind: ChartKind) -> &'static str {
+    match kind {
+        ChartKind::Bar => t("Bar"),
+        ChartKind::Line => t("Line"),
+        ChartKind::Area => t("Area"),
+        ChartKind::Pie => t("Pie"),
+        ChartKind::Scatter => t("Scatter"),
+        ChartKind::Histogram => t("Histogram"),
+        ChartKind::Box => t("Box"),
+        ChartKind::Heatmap => t("Heatmap"),
+        ChartKind::Pivot => t("Pivot table"),
+    }
 }
 
-#[component]
-pub fn Picture(answer: Arc<Answer>) -> impl IntoView {
-    let Some(result) = &answer.result else { return ().into_any() };
-    let Some(spec) = &answer.chart else { return figures(result, &answer.units).into_any() };
-    let kind = RwSignal::new(spec.kind);
-    let mut kinds = asktab_chart::kinds_that_fit(answer.drawn().unwrap_or(result));
-    if !kinds.contains(&spec.kind) {
-        kinds.insert(0, spec.kind);
+pub fn caption(caption: &Caption) -> String {
+    let (long, short) =
+        (|count: &u64| locale::count(*count), |count: &usize| locale::count(*count as u64));
+    match caption {
+        Caption::FirstRows { shown, total } => {
+            tf("The first {0} of {1} rows.", &[&long(shown), &long(total)])
+        }
+        Caption::EvenSample { shown, total } => {
+            tf("An even sample: {0} of {1} points.", &[&long(shown), &long(total)])
+        }
+        Caption::Extremes { shown, total } => tf(
+            "{0} of {1} points: the highest and the lowest of each stretch.",
+            &[&long(shown), &long(total)],
+        ),
+        Caption::FirstValues { column, shown, total } => {
+            tf("{0}: the first {1} of {2} values.", &[column, &short(shown), &short(total)])
+        }
+        Caption::LargestValues { column, shown, total } => {
+            tf("{0}: the {1} largest of {2} values.", &[column, &short(shown), &short(total)])
+        }
+        Caption::Unplaced { rows } => {
+            tf("Rows with a blank on an axis are not drawn: {0}.", &[&short(rows)])
+        }
+        Caption::OwnScales => t("Each panel has its own scale.").to_owned(),
+        Caption::Whiskers => {
+            t("A box spans the middle half. Its whiskers reach the minimum and the maximum.")
+                .to_owned()
+        }
     }
-    let switch = |own: ChartKind| {
+}
+
+fn captions(captions: &[Caption]) -> String {
+    captions.iter().map(caption).collect::<Vec<_>>().join(" ")
+}
+
+fn frame(width: u32) -> Frame<'static> {
+    Frame { width, blank: t("(blank)"), other: t("(other)"), write: &locale::cell }
+}
+
+pub fn drawing(spec: &ChartSpec, answer: &Answer, width: u32) -> Option<Drawing> {
+    asktab_chart::draw(spec, answer.drawn()?, &frame(width))
+}
+
+/// `on_row` is told the chart, the figure and the row of a point that is clicked.
+#[component]
+pub fn Picture(
+    answer: Arc<Answer>,
+    kind: RwSignal<Option<ChartKind>>,
+    on_row: Option<Callback<(ChartSpec, String, usize)>>,
+) -> impl IntoView {
+    let (Some(result), Some(rows)) = (&answer.result, answer.drawn().filter(|it| it.row_count > 0))
+    else {
+        return ().into_any();
+    };
+    let Some(own) = answer.chart.clone() else { return figures(result, &answer.units).into_any() };
+    // A chart that was put together by hand would lose its parts in another kind.
+    let is_automatic = asktab_chart::choose(rows, Some(own.kind)).as_ref() == Some(&own);
+    let mut kinds = if is_automatic { asktab_chart::kinds_that_fit(rows) } else { Vec::new() };
+    if !kinds.contains(&own.kind) {
+        kinds.insert(0, own.kind);
+    }
+    let switch = |other: ChartKind| {
         view! {
-            <button class="quiet" aria-pressed=move || (kind.get() == own).to_string()
-                on:click=move |_| kind.set(own)>{format!("{own:?}")}</button>
+            <button class="quiet" aria-pressed=move || (kind.get().unwrap_or(own.kind) == other).to_string()
+                on:click=move |_| kind.set(Some(other))>{kind_name(other)}</button>
         }
     };
     let switches = (kinds.len() > 1).then(|| kinds.into_iter().map(switch).collect_view());
-    let canvas = move || {
-        let rows = answer.drawn()?;
-        let drawing = asktab_chart::draw(&asktab_chart::choose(rows, Some(kind.get()))?, rows)?;
-        Some(view! { <Canvas drawing label=answer.text.clone() /> })
+    let canvas = move || match kind
+        .get()
+        .and_then(|kind| answer.chart_as(kind))
+        .unwrap_or_else(|| own.clone())
+    {
+        spec if spec.kind == ChartKind::Pivot => pivot(&spec, &answer).into_any(),
+        spec => view! { <Canvas spec answer=answer.clone() on_row /> }.into_any(),
     };
     view! {
         <figure class="chart" data-testid="answer-chart">
-            <div class="row" role="group" aria-label="Kind of chart">{switches}</div>
+            <div class="row" role="group" aria-label=t("Kind of chart")>{switches}</div>
             {canvas}
         </figure>
     }
     .into_any()
+}
+
+fn pivot(spec: &ChartSpec, answer: &Answer) -> Option<impl IntoView + use<>> {
+    let table = asktab_chart::pivot(spec, answer.drawn()?, &frame(0))?;
+    let with_total = |labels: Vec<String>| labels.into_iter().chain([t("Total").to_owned()]);
+    let line = |(label, cells): (String, Vec<Value>)| {
+        let cell = |value: &Value| view! { <td class="number" title=value.to_string()>{locale::cell(value, ColumnType::Number)}</td> };
+        view! { <tr><th scope="row">{label}</th>{cells.iter().map(cell).collect_view()}</tr> }
+    };
+    let across = with_total(table.across)
+        .map(|label| view! { <th scope="col" class="number">{label}</th> })
+        .collect_view();
+    Some(view! {
+        <div class="rows pivot" data-testid="pivot" tabindex="0" role="group" aria-label=t("Pivot table")>
+            <table>
+                <thead><tr><th scope="col">{spec.y.join(", ")}</th>{across}</tr></thead>
+                <tbody>{with_total(table.down).zip(table.cells).map(line).collect_view()}</tbody>
+            </table>
+        </div>
+        <figcaption class="muted">{captions(&table.captions)}</figcaption>
+    })
 }
 
 fn figures(result: &ResultSet, units: &[Option<String>]) -> Option<impl IntoView + use<>> {
@@ -77,19 +160,47 @@ fn figures(result: &ResultSet, units: &[Option<String>]) -> Option<impl IntoView
 }
 
 #[component]
-fn Canvas(drawing: Drawing, label: String) -> impl IntoView {
-    let Drawing { option, height, caption } = drawing;
-    let (element, caption) = (NodeRef::<html::Div>::new(), RwSignal::new(caption));
-    let mounted = StoredValue::new_local(None::<js_sys::Function>);
-    element.on_load(move |element| match mount_chart(&element, &option.to_string()) {
-        Ok(remove) => mounted.set_value(Some(remove)),
-        Err(_) => caption.set(Some("The chart could not be drawn. Reload the page.".to_owned())),
+fn Canvas(
+    spec: ChartSpec,
+    answer: Arc<Answer>,
+    on_row: Option<Callback<(ChartSpec, String, usize)>>,
+) -> impl IntoView {
+    let (element, said) = (NodeRef::<html::Div>::new(), RwSignal::new(String::new()));
+    let label = format!("{}. {}", kind_name(spec.kind), answer.text);
+    let mounted =
+        StoredValue::new_local(None::<(js_sys::Function, Option<Closure<dyn Fn(usize, usize)>>)>);
+    element.on_load(move |element| {
+        let width = Some(element.client_width() as u32).filter(|it| *it > 0).unwrap_or(USUAL_WIDTH);
+        let Some(Drawing { option, height, captions: remarks, origins }) =
+            drawing(&spec, &answer, width)
+        else {
+            return said.set(t("These rows do not fit that kind of chart.").to_owned());
+        };
+        element.style(("height", format!("{height}px")));
+        let on_point = on_row.map(|on_row| {
+            Closure::<dyn Fn(usize, usize)>::new(move |series: usize, point: usize| {
+                if let Some((figure, rows)) = origins.get(series)
+                    && let Some(Some(row)) = rows.get(point)
+                {
+                    on_row.run((spec.clone(), figure.clone(), *row));
+                }
+            })
+        });
+        said.set(captions(&remarks));
+        match mount_chart(
+            &element,
+            &option.to_string(),
+            on_point.as_ref().map_or(&JsValue::UNDEFINED, AsRef::as_ref),
+        ) {
+            Ok(remove) => mounted.set_value(Some((remove, on_point))),
+            Err(_) => said.set(t("The chart could not be drawn. Reload the page.").to_owned()),
+        }
     });
     on_cleanup(move || {
-        mounted.try_get_value().flatten().map(|remove| remove.call0(&JsValue::NULL));
+        mounted.try_with_value(|it| it.as_ref().map(|(remove, _)| remove.call0(&JsValue::NULL)));
     });
     view! {
-        <div class="canvas" role="img" aria-label=label style:height=format!("{height}px") node_ref=element></div>
-        <figcaption class="muted">{caption}</figcaption>
+        <div class="canvas" role="img" aria-label=label node_ref=element></div>
+        <figcaption class="muted">{said}</figcaption>
     }
 }

@@ -10,7 +10,9 @@ use leptos::{ev, html};
 use wasm_bindgen_futures::spawn_local;
 
 use super::Privacy;
+use super::controls::moved;
 use crate::conversation::{Conversation, Task, today};
+use crate::locale::t;
 use crate::sources::Sources;
 
 const PAUSE_MS: u32 = 90;
@@ -52,7 +54,7 @@ async fn hints(sources: Sources, conversation: Conversation, text: String) -> Hi
         let names = asktab_resolver::complete_name(prefix, &catalog).into_iter();
         let values = engine.values(Request::CompleteValue { prefix: prefix.to_owned() }).await;
         let values = values.unwrap_or_default().into_iter().map(|(at, value)| (value, at.column));
-        completions = (names.map(|name| (name, "column".to_owned())).chain(values))
+        completions = (names.map(|name| (name, t("column").to_owned())).chain(values))
             .filter(|(words, _)| words.to_lowercase() != prefix.to_lowercase())
             .map(|(words, origin)| Completion { from, words, origin })
             .take(MAX_COMPLETIONS)
@@ -137,8 +139,7 @@ pub fn Composer() -> impl IntoView {
             ("Enter" | "Tab", Some(completion)) => accept(completion),
             ("Enter", None) => ask(),
             ("Tab", None) if count > 0 && !event.shift_key() => accept(&offered[0]),
-            ("ArrowDown", _) if count > 0 => chosen.set(Some(at.map_or(0, |at| (at + 1) % count))),
-            ("ArrowUp", _) if count > 0 => chosen.set(Some((at.unwrap_or(0) + count - 1) % count)),
+            (key, _) if let Some(next) = moved(key, at, count) => chosen.set(Some(next)),
             ("Escape", _) => is_listing.set(false),
             _ => return,
         }
@@ -169,8 +170,8 @@ pub fn Composer() -> impl IntoView {
             <div class="ask">
                 <div class="grow">
                     <div class="marks" aria-hidden="true" node_ref=under>{move || marked(&known.read(), &text.read())}</div>
-                    <input data-testid="question" node_ref=input placeholder="Ask a question"
-                        role="combobox" aria-label="Question" aria-controls="completions" aria-autocomplete="list"
+                    <input data-testid="question" node_ref=input placeholder=t("Ask a question")
+                        role="combobox" aria-label=t("Question") aria-controls="completions" aria-autocomplete="list"
                         aria-expanded=move || (!completions().is_empty()).to_string()
                         aria-activedescendant=move || chosen.get().map(|index| format!("completion-{index}"))
                         // Some browsers send what they spell-check to a server.
@@ -179,8 +180,8 @@ pub fn Composer() -> impl IntoView {
                         on:keydown=on_key on:keyup=move |_| follow_scroll() on:scroll=move |_| follow_scroll()
                         on:blur=move |_| { is_listing.try_set(false); } />
                 </div>
-                <button class="primary" on:click=move |_| ask()>"Ask"</button>
-                <ul class="completions" id="completions" role="listbox" aria-label="Completions"
+                <button class="primary" on:click=move |_| ask()>{t("Ask")}</button>
+                <ul class="completions" id="completions" role="listbox" aria-label=t("Completions")
                     hidden=move || completions().is_empty()>
                     {move || completions().into_iter().enumerate().map(option).collect_view()}
                 </ul>

@@ -3,6 +3,7 @@
 use asktab_protocol::{ColumnRef, Link};
 use leptos::prelude::*;
 
+use crate::locale::t;
 use crate::sources::Sources;
 
 fn name(at: &ColumnRef) -> String {
@@ -44,7 +45,7 @@ pub fn Joins(table: String) -> impl IntoView {
         view! {
             <li class="row" data-testid="join">
                 <span class="grow">{label}</span>
-                <button class="quiet" on:click=move |_| sources.profile.write().set_link(link.clone(), false)>"Remove"</button>
+                <button class="quiet" on:click=move |_| sources.profile.write().set_link(link.clone(), false)>{t("Remove")}</button>
             </li>
         }
     };
@@ -57,13 +58,13 @@ pub fn Joins(table: String) -> impl IntoView {
     };
     view! {
         <section hidden={catalog.tables.len() < 2}>
-            <h3 class="caption">"Joins"</h3>
+            <h3 class="caption">{t("Joins")}</h3>
             <ul class="remarks">{links}</ul>
             <div class="row" hidden=!has_keys>
-                <select class="grow" data-testid="join-from" aria-label="This table's column" on:change=pick(from)>{own_options}</select>
+                <select class="grow" data-testid="join-from" aria-label=t("This table's column") on:change=pick(from)>{own_options}</select>
                 "→"
-                <select class="grow" data-testid="join-to" aria-label="Another table's key" on:change=pick(to)>{key_options}</select>
-                <button data-testid="add-join" on:click=add>"Add"</button>
+                <select class="grow" data-testid="join-to" aria-label=t("Another table's key") on:change=pick(to)>{key_options}</select>
+                <button data-testid="add-join" on:click=add>{t("Add")}</button>
             </div>
         </section>
     }

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::dialog::Dialog;
 use super::settings::what_is_sent;
+use crate::locale::{t, tf};
 use crate::models::{Models, Pending};
 
 fn exact(request: &LedgerEntry) -> String {
@@ -33,7 +34,7 @@ fn request_view(request: &LedgerEntry) -> impl IntoView + use<> {
     view! {
         {readable(request).map(|text| view! { <pre class="code" tabindex="0">{text}</pre> })}
         <details open=request.body.is_none()>
-            <summary class="muted">"The whole request, exactly as sent"</summary>
+            <summary class="muted">{t("The whole request, exactly as sent")}</summary>
             <pre class="code" data-testid="request" tabindex="0">{exact(request)}</pre>
         </details>
     }
@@ -43,7 +44,7 @@ fn request_view(request: &LedgerEntry) -> impl IntoView + use<> {
 pub fn Ledger(open: RwSignal<bool>) -> impl IntoView {
     let ledger = expect_context::<Models>().ledger;
     let entry = |(time, request): &(String, LedgerEntry)| {
-        let level = request.level.map_or("nothing about your tables", Level::id);
+        let level = request.level.map_or(t("nothing about your tables"), Level::id);
         view! {
             <details class="request">
                 <summary>{format!("{time} · {}", request.url)}<span class="muted">" · "{level}</span></summary>
@@ -52,14 +53,14 @@ pub fn Ledger(open: RwSignal<bool>) -> impl IntoView {
         }
     };
     let lead = move || match ledger.read().is_empty() {
-        true => "Nothing has left this tab.",
-        false => "Every request since this page opened, newest first.",
+        true => t("Nothing has left this tab."),
+        false => t("Every request since this page opened, newest first."),
     };
     view! {
-        <Dialog title="What was sent" open on_dismiss=move |()| open.set(false)>
+        <Dialog title=t("What was sent") open on_dismiss=move |()| open.set(false)>
             <p>{lead}</p>
             {move || ledger.read().iter().rev().map(entry).collect_view()}
-            <div class="row actions"><button on:click=move |_| open.set(false)>"Close"</button></div>
+            <div class="row actions"><button on:click=move |_| open.set(false)>{t("Close")}</button></div>
         </Dialog>
     }
 }
@@ -71,27 +72,27 @@ pub fn Approval() -> impl IntoView {
         let names = (!new_names.is_empty()).then(|| {
             view! {
                 <p class="notice warning">
-                    "Check that these names are headers and not data: "{new_names.join(", ")}
+                    {tf("Check that these names are headers and not data: {0}", &[&new_names.join(", ")])}
                 </p>
             }
         });
         view! {
             <p>
-                "It goes to "<strong>{origin}</strong>". "
-                {request.level.map_or("It says nothing about your tables.", what_is_sent)}
+                <strong>{tf("It goes to {0}.", &[&origin])}</strong>" "
+                {request.level.map_or(t("It says nothing about your tables."), what_is_sent)}
             </p>
             {names}
             {request_view(&request)}
         }
     };
     view! {
-        <Dialog title="Send this to the model?" open=Signal::derive(move || models.pending.read().is_some())
+        <Dialog title=t("Send this to the model?") open=Signal::derive(move || models.pending.read().is_some())
             on_dismiss=move |()| models.decide(false)>
             {move || models.pending.get().map(content)}
-            <p class="muted">"You are asked again when the model, the level or the names change."</p>
+            <p class="muted">{t("You are asked again when the model, the level or the names change.")}</p>
             <div class="row actions">
-                <button data-testid="withhold" on:click=move |_| models.decide(false)>"Don’t send"</button>
-                <button class="primary" data-testid="approve" on:click=move |_| models.decide(true)>"Send"</button>
+                <button data-testid="withhold" on:click=move |_| models.decide(false)>{t("Don’t send")}</button>
+                <button class="primary" data-testid="approve" on:click=move |_| models.decide(true)>{t("Send")}</button>
             </div>
         </Dialog>
     }

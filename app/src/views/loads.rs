@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::locale::{t, tf};
 use crate::sources::{Load, Sources};
 
 #[component]
@@ -9,15 +10,17 @@ pub fn Loads() -> impl IntoView {
     let sources = expect_context::<Sources>();
     let loading = |Load { label, progress, cancel, .. }| {
         let progress = RwSignal::from(progress);
-        let doing =
-            move || if progress.read().is_some() { "Reading " } else { "Getting ready for " };
+        let doing = move || match progress.read().is_some() {
+            true => tf("Reading {0}", &[&label]),
+            false => tf("Getting ready for {0}", &[&label]),
+        };
         view! {
             <div class="load" data-testid="loading">
                 <div class="row">
-                    <span class="grow clipped">{doing}{label}</span>
-                    <button class="quiet" on:click=move |_| cancel.abort()>"Cancel"</button>
+                    <span class="grow clipped">{doing}</span>
+                    <button class="quiet" on:click=move |_| cancel.abort()>{t("Cancel")}</button>
                 </div>
-                <progress aria-label="Progress" value=move || progress.get()></progress>
+                <progress aria-label=t("Progress") value=move || progress.get()></progress>
             </div>
         }
     };
@@ -27,7 +30,7 @@ pub fn Loads() -> impl IntoView {
         view! {
             <div class="notice error row" role="alert" data-testid="problem">
                 <span class="grow">{shown}</span>
-                <button class="quiet" aria-label="Dismiss" on:click=dismiss>"✕"</button>
+                <button class="quiet" aria-label=t("Dismiss") on:click=dismiss>"✕"</button>
             </div>
         }
     };

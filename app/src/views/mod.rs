@@ -1,11 +1,17 @@
 //! The screen. Text from a person, a file or a model is only ever set as text.
 
+mod board;
 mod card;
 mod chart;
 mod composer;
+mod controls;
+mod designer;
 mod dialog;
-mod download;
+mod exports;
+mod inbox;
+mod intake;
 mod joins;
+mod keeping;
 mod ledger;
 mod loads;
 mod profile;
@@ -14,16 +20,23 @@ mod query;
 mod reading;
 mod rows;
 mod settings;
+mod share;
 mod side;
+mod sql_editor;
 mod trace;
 mod welcome;
 
 use asktab_llm::{Level, Provider};
+use asktab_protocol::Language;
 use leptos::prelude::*;
 use leptos::{ev, html};
 
+use self::board::{BoardView, Tabs};
 use self::card::CardView;
 use self::composer::Composer;
+use self::designer::{Designer, Designing};
+use self::inbox::InboxView;
+use self::keeping::{KeepingBar, WorkspaceMenu};
 use self::ledger::{Approval, Ledger};
 use self::profile::{ProfilePanel, Taught};
 use self::reading::{Inspected, ReadingPanel};
@@ -31,8 +44,12 @@ use self::settings::Settings;
 use self::side::Side;
 use self::welcome::Welcome;
 use crate::conversation::{Conversation, Task};
+use crate::inbox::Inbox;
+use crate::keeper::Keeper;
+use crate::locale::{self, t, tf};
 use crate::models::Models;
 use crate::sources::Sources;
+use crate::work::Work;
 
 /// Opens the browser's file chooser.
 #[derive(Clone, Copy)]
@@ -47,102 +64,110 @@ impl FilePicker {
 #[derive(Clone, Copy)]
 struct SettingsOpen(RwSignal<bool>);
 
+fn take_files(event: &ev::Event, take: impl FnOnce(&web_sys::FileList)) {
+    let input: web_sys::HtmlInputElement = event_target(event);
+    input.files().as_ref().map(take);
+    // Without this, choosing the same file again would raise no event.
+    input.set_value("");
+}
+
 #[component]
 pub fn App() -> impl IntoView {
-    let (sources, models) = (Sources::new(), Models::new());
-    let conversation = Conversation::new(sources, models);
-    let (picker, settings, ledger) = (NodeRef::new(), RwSignal::new(false), RwSignal::new(false));
-    provide_context(sources);
+    let models = Models::new();
+    let work = Work::new(models);
+    let (keeper, picker) = (Keeper::new(work), NodeRef::new());
     provide_context(models);
-    provide_context(conversation);
+    provide_context(work);
+    provide_context(work.sources);
+    provide_context(work.conversation);
+    provide_context(work.board);
+    provide_context(keeper);
+    provide_context(Inbox::new(work, keeper));
     provide_context(FilePicker(picker));
-    provide_context(SettingsOpen(settings));
+    provide_context(SettingsOpen(RwSignal::default()));
     provide_context(Inspected(RwSignal::default()));
     provide_context(Taught(RwSignal::default()));
+    provide_context(Designing(RwSignal::default()));
 
-    let dragging = RwSignal::new(false);
-    let carries_files = |event: &ev::DragEvent| {
-        event.data_transfer().is_some_and(|it| it.types().includes(&"Files".into(), 0))
+    // The work lives above the views, so a new language only has them made again.
+    let language = RwSignal::new(locale::language());
+    let worded = move |view: fn() -> AnyView| move || language.with(|_| untrack(view));
+    let said = move |phrase: fn() -> &'static str| move || language.with(|_| phrase());
+    let switch = move |event| {
+        let chosen = locale::language_of(&event_target_value(&event)).unwrap_or_default();
+        locale::choose(chosen);
+        language.set(chosen);
     };
-    window_event_listener(ev::dragover, move |event| {
-        if carries_files(&event) {
-            event.prevent_default();
-            dragging.set(true);
-        }
-    });
-    window_event_listener(ev::dragleave, move |_| dragging.set(false));
-    window_event_listener(ev::drop, move |event| {
-        dragging.set(false);
-        if let Some(files) =
-            event.data_transfer().and_then(|it| it.files()).filter(|it| it.length() > 0)
-        {
-            event.prevent_default();
-            sources.add_files(&files);
-        }
-    });
-    // Cells from a spreadsheet come as lines with tabs. In a text field, only those make a table.
-    window_event_listener(ev::paste, move |event| {
-        let text = event
-            .clipboard_data()
-            .and_then(|it| it.get_data("text/plain").ok())
-            .unwrap_or_default();
-        let is_in = |selector| {
-            event_target::<web_sys::Element>(&event).closest(selector).is_ok_and(|it| it.is_some())
-        };
-        let lines: Vec<&str> = text.lines().take(2).collect();
-        let has_cells = lines.iter().all(|line| line.contains('\t'));
-        if lines.len() == 2 && !is_in("textarea, dialog") && (has_cells || !is_in("input")) {
-            event.prevent_default();
-            sources.add_text("pasted.tsv", &text);
-        }
-    });
-    let on_chosen = move |event: ev::Event| {
-        let input: web_sys::HtmlInputElement = event_target(&event);
-        input.files().inspect(|files| sources.add_files(files));
-        // Without this, choosing the same file again would raise no event.
-        input.set_value("");
-    };
+    let option = |own: Language| view! { <option value=own.tag() lang=own.tag() selected=own == locale::language()>{own.own_name()}</option> };
+    view! {
+        <div class="shell" class:dragging=intake::listen(work) data-drop=said(|| t("Drop to read it in this tab"))>
+            <header class="top row">
+                <span class="brand"><img src="icon.svg" alt="" width="26" height="26" /><span>"Asktab"</span></span>
+                {worded(|| view! { <Tools /> }.into_any())}
+                <select data-testid="language" aria-label=said(|| t("Language")) on:change=switch>{Language::ALL.map(option)}</select>
+                <input class="file-input" type="file" multiple tabindex="-1" aria-label=said(|| t("Files to read"))
+                    data-testid="files" node_ref=picker on:change=move |event| take_files(&event, |files| work.add_files(files)) />
+            </header>
+            {worded(|| view! { <Screen /> }.into_any())}
+        </div>
+    }
+}
+
+#[component]
+fn Tools() -> impl IntoView {
+    let (models, SettingsOpen(settings)) = (expect_context::<Models>(), expect_context());
+    let ledger = RwSignal::new(false);
     let model_name = move || {
         let chosen = models.preferences.read();
-        chosen.provider.map_or("No model".to_owned(), |_| chosen.model.clone())
+        chosen.provider.map_or(t("No model").to_owned(), |_| chosen.model.clone())
     };
-    let has_work =
-        move || !sources.catalog.read().tables.is_empty() || !conversation.cards.read().is_empty();
-
     view! {
-        <div class="shell" class:dragging=dragging>
-            <header class="top row">
-                <span class="brand"><img src="icon.svg" alt="" width="26" height="26" />"Asktab"</span>
-                <button data-testid="ledger" on:click=move |_| ledger.set(true)>
-                    "Sent: "{move || models.ledger.read().len()}
-                </button>
-                <button class="model clipped" data-testid="settings" title="Choose a model"
-                    on:click=move |_| settings.set(true)>{model_name}</button>
-            </header>
-            <input class="file-input" type="file" multiple tabindex="-1" aria-label="Files to read"
-                data-testid="files" node_ref=picker on:change=on_chosen />
-            <Show when=has_work fallback=Welcome>
-                <div class="workspace">
-                    <Side />
-                    <main class="talk">
-                        <div class="cards">
-                            <div aria-live="polite">
-                                <Show when=move || conversation.cards.read().is_empty()><Ideas /></Show>
-                                <For each=move || conversation.cards.get() key=|card| card.id let:card>
-                                    <CardView card />
-                                </For>
-                            </div>
+        <WorkspaceMenu />
+        <button data-testid="ledger" on:click=move |_| ledger.set(true)>
+            {move || tf("Sent: {0}", &[&models.ledger.read().len().to_string()])}
+        </button>
+        <button class="model clipped" data-testid="settings" title=t("Choose a model")
+            on:click=move |_| settings.set(true)>{model_name}</button>
+        <Ledger open=ledger />
+    }
+}
+
+#[component]
+fn Screen() -> impl IntoView {
+    let (work, inbox, SettingsOpen(settings)) =
+        (expect_context::<Work>(), expect_context::<Inbox>(), expect_context());
+    let (cards, wants_board) = (work.conversation.cards, RwSignal::new(false));
+    let shows_board = Memo::new(move |_| wants_board.get() && !work.board.pins.read().is_empty());
+    Effect::watch(
+        move || (cards.track(), inbox.link.track()),
+        move |_, _, _| wants_board.set(false),
+        false,
+    );
+    view! {
+        <KeepingBar />
+        <Show when=move || !work.is_empty() || inbox.link.read().is_some() fallback=Welcome>
+            <div class="workspace">
+                <Side />
+                <main class="talk">
+                    <h1 class="unseen">"Asktab"</h1>
+                    <Tabs wants_board />
+                    <Show when=move || shows_board.get()><BoardView /></Show>
+                    <div class="cards" hidden=shows_board>
+                        <div aria-live="polite">
+                            <Show when=move || cards.read().is_empty() && inbox.link.read().is_none()><Ideas /></Show>
+                            <For each=move || cards.get() key=|card| card.id.clone() let:card><CardView card /></For>
+                            <InboxView />
                         </div>
-                        <Composer />
-                    </main>
-                </div>
-            </Show>
-            <Settings open=settings />
-            <Ledger open=ledger />
-            <Approval />
-            <ReadingPanel />
-            <ProfilePanel />
-        </div>
+                    </div>
+                    <Composer />
+                </main>
+            </div>
+        </Show>
+        <Settings open=settings />
+        <Approval />
+        <ReadingPanel />
+        <ProfilePanel />
+        <Designer />
     }
 }
 
@@ -163,14 +188,17 @@ fn Ideas() -> impl IntoView {
     let sources = expect_context::<Sources>();
     let suggestions = move || {
         let catalog = sources.described();
-        let questions =
-            asktab_resolver::suggestions(&catalog, asktab_resolver::language_of_headers(&catalog));
+        let language = match locale::language() {
+            Language::English => asktab_resolver::language_of_headers(&catalog),
+            chosen => chosen,
+        };
+        let questions = asktab_resolver::suggestions(&catalog, language);
         view! { <Suggestions questions /> }
     };
     view! {
         <section class="ideas">
-            <h1>"What would you like to know?"</h1>
-            <p class="muted">"Ask in English, Russian, Kazakh, Indonesian or Chinese, or start with one of these."</p>
+            <h2>{t("What would you like to know?")}</h2>
+            <p class="muted">{t("Ask in English, Russian, Kazakh, Indonesian or Chinese, or start with one of these.")}</p>
             {suggestions}
         </section>
     }
@@ -184,18 +212,21 @@ fn Privacy() -> impl IntoView {
         let chosen = models.preferences.read();
         let sent = match (chosen.provider, chosen.level) {
             (None, _) => {
-                return "Nothing leaves this tab: no upload, no account, no tracking.".into();
+                return t("Nothing leaves this tab: no upload, no account, no tracking.").into();
             }
             (Some(Provider::Ollama), None) => {
-                "the column names and, if it runs on this computer, a few rows"
+                t("the column names and, if it runs on this computer, a few rows")
             }
             (_, None | Some(Level::Schema)) => {
-                "the column names. Values in it become placeholders; other words go as typed"
+                t("the column names. Values in it become placeholders; other words go as typed")
             }
-            (_, Some(Level::Summaries)) => "the column names, ranges and small categories",
-            (_, Some(Level::Samples)) => "the column names, summaries and a few rows",
+            (_, Some(Level::Summaries)) => t("the column names, ranges and small categories"),
+            (_, Some(Level::Samples)) => t("the column names, summaries and a few rows"),
         };
-        format!("A question that the resolver cannot answer goes to {}, with {sent}.", chosen.model)
+        tf(
+            "A question that the resolver cannot answer goes to {0}, with {1}.",
+            &[&chosen.model, sent],
+        )
     };
     view! { <p class="muted">{statement}</p> }
 }

@@ -4,16 +4,19 @@ use asktab_analyst::{ColumnWords, MeasureWords, TableWords};
 use asktab_protocol::{Column, ColumnType, Rollup, Table};
 use leptos::prelude::*;
 
-use super::dialog::Dialog;
-use super::download::save;
+use super::dialog::TableDialog;
+use crate::browser::{download, text_blob};
+use crate::locale::{t, tf, tm};
 use crate::sources::Sources;
 
-const ROLLUPS: [(Option<Rollup>, &str); 4] = [
-    (None, "Automatic"),
-    (Some(Rollup::Sum), "Add up"),
-    (Some(Rollup::Average), "Average"),
-    (Some(Rollup::None), "A label"),
-];
+fn rollups() -> [(Option<Rollup>, &'static str); 4] {
+    [
+        (None, t("Automatic")),
+        (Some(Rollup::Sum), t("Add up")),
+        (Some(Rollup::Average), t("Average")),
+        (Some(Rollup::None), t("A label")),
+    ]
+}
 
 /// The name of the table whose profile is open.
 #[derive(Clone, Copy)]
@@ -24,16 +27,8 @@ type MeasureDraft = RwSignal<(String, MeasureWords)>;
 
 #[component]
 pub fn ProfilePanel() -> impl IntoView {
-    let (sources, Taught(name)) = (expect_context::<Sources>(), expect_context());
-    let form = move || {
-        let table =
-            sources.catalog.read_untracked().table(name.read_untracked().as_ref()?)?.clone();
-        Some(view! { <Form table /> })
-    };
-    view! {
-        <Dialog title="Profile" open=Signal::derive(move || name.read().is_some())
-            on_dismiss=move |()| name.set(None)>{form()}</Dialog>
-    }
+    let Taught(name) = expect_context();
+    view! { <TableDialog title=t("Profile") name form=|table| view! { <Form table /> }.into_any() /> }
 }
 
 /// A button that takes up the shipped profile which the table's columns fit.
@@ -45,8 +40,8 @@ pub fn ProfileOffer(table: String) -> impl IntoView {
         let table = table.clone();
         let take = move |_| sources.profile.write().teach(table.clone(), words.clone());
         Some(view! {
-            <li><button class="chip" data-testid="profile-offer" title="Adds synonyms, units and measures"
-                on:click=take>{format!("Use the {name} profile")}</button></li>
+            <li><button class="chip" data-testid="profile-offer" title=t("Adds synonyms, units and measures")
+                on:click=take>{tf("Use the {0} profile", &[name])}</button></li>
         })
     }
 }
@@ -68,34 +63,34 @@ fn Form(table: Table) -> impl IntoView {
     });
     let export = move |_| {
         if apply.run(()) {
-            save("profile.toml", &sources.profile.read_untracked().to_toml());
+            download("profile.toml", &text_blob(&sources.profile.read_untracked().to_toml()));
         }
     };
     let set_rules = move |event| words.write().rules = items(&event_target_value(&event), &['\n']);
     view! {
-        <p class="muted">"Your own words for "{name}". Export keeps them in a file; drop that on the page to use them again."</p>
+        <p class="muted">{tf("Your own words for {0}. Export keeps them in a file; drop that on the page to use them again.", &[&name])}</p>
         <div class="field">
-            <span>"Description"</span>
-            {text_box("Description", "What one row is", before.description.unwrap_or_default(), move |text| words.write().description = filled(text))}
+            <span>{t("Description")}</span>
+            {text_box(t("Description"), t("What one row is"), before.description.unwrap_or_default(), move |text| words.write().description = filled(text))}
         </div>
-        <section><h3 class="caption">"Columns"</h3><ul class="words">{columns}</ul></section>
+        <section><h3 class="caption">{t("Columns")}</h3><ul class="words">{columns}</ul></section>
         <section>
-            <h3 class="caption">"Measures"</h3>
+            <h3 class="caption">{t("Measures")}</h3>
             <ul class="words">
                 <For each=move || measures.get() key=|draft| *draft let:draft>{measure_row(draft)}</For>
             </ul>
-            <button class="quiet" data-testid="add-measure" on:click=move |_| measures.write().push(RwSignal::default())>"+ Add a measure"</button>
+            <button class="quiet" data-testid="add-measure" on:click=move |_| measures.write().push(RwSignal::default())>{t("+ Add a measure")}</button>
         </section>
         <label class="field">
-            <span>"Rules for a model, one on each line"</span>
+            <span>{t("Rules for a model, one on each line")}</span>
             <textarea rows="2" prop:value=before.rules.join("\n") on:input=set_rules></textarea>
         </label>
         {move || problem.get().map(|text| view! { <p class="notice error" role="alert">{text}</p> })}
         <div class="row actions">
-            <button data-testid="export-profile" on:click=export>"Export"</button>
+            <button data-testid="export-profile" on:click=export>{t("Export")}</button>
             <span class="grow"></span>
-            <button on:click=move |_| taught.set(None)>"Close"</button>
-            <button class="primary" data-testid="apply-profile" on:click=move |_| if apply.run(()) { taught.set(None) }>"Apply"</button>
+            <button on:click=move |_| taught.set(None)>{t("Close")}</button>
+            <button class="primary" data-testid="apply-profile" on:click=move |_| if apply.run(()) { taught.set(None) }>{t("Apply")}</button>
         </div>
     }
 }
@@ -109,15 +104,15 @@ fn finish(
     words.measures.clear();
     for (name, measure) in drafts.iter().map(RwSignal::get_untracked) {
         if name.is_empty() != measure.formula.is_empty() {
-            return Err("A measure needs both a name and a formula.".to_owned());
+            return Err(t("A measure needs both a name and a formula.").to_owned());
         }
         if !name.is_empty() && words.measures.insert(name.clone(), measure).is_some() {
-            return Err(format!("Two measures are called “{name}”."));
+            return Err(tf("Two measures are called “{0}”.", &[&name]));
         }
     }
     let fault = words.faults(table).next();
     fault.map_or(Ok(words), |(name, why)| {
-        Err(format!("The measure “{name}” cannot be used: {why}."))
+        Err(tf("The measure “{0}” cannot be used: {1}.", &[&name, &tm(why)]))
     })
 }
 
@@ -149,19 +144,19 @@ fn column_row(column: &Column, words: RwSignal<TableWords>) -> impl IntoView + u
         edit(words.write().columns.entry(name.get_value()).or_default())
     };
     let option = |(rollup, label): (Option<Rollup>, &'static str)| view! { <option selected=rollup == own.rollup>{label}</option> };
-    let options = ROLLUPS.map(option).collect_view();
+    let options = rollups().map(option).collect_view();
     let set_rollup = move |event| {
-        let chosen = ROLLUPS.into_iter().find(|(_, label)| *label == event_target_value(&event));
+        let chosen = rollups().into_iter().find(|(_, label)| *label == event_target_value(&event));
         change(&|it| it.rollup = chosen.and_then(|(rollup, _)| rollup));
     };
     let is_number = column.kind == ColumnType::Number;
     view! {
         <li role="group" aria-label=name.get_value() data-testid="column-words">
             <strong class="clipped">{name.get_value()}</strong>
-            {text_box("Synonyms", "Other names, with commas", own.synonyms.join(", "), move |text| change(&|it| it.synonyms = synonyms(&text)))}
-            {text_box("Unit", "Unit", own.unit.unwrap_or_default(), move |text| change(&|it| it.unit = filled(text.clone())))}
-            <select aria-label="With no aggregate named" disabled=!is_number on:change=set_rollup>{options}</select>
-            {text_box("Description", "Description", own.description.unwrap_or_default(), move |text| change(&|it| it.description = filled(text.clone())))}
+            {text_box(t("Synonyms"), t("Other names, with commas"), own.synonyms.join(", "), move |text| change(&|it| it.synonyms = synonyms(&text)))}
+            {text_box(t("Unit"), t("Unit"), own.unit.unwrap_or_default(), move |text| change(&|it| it.unit = filled(text.clone())))}
+            <select aria-label=t("With no aggregate named") disabled=!is_number on:change=set_rollup>{options}</select>
+            {text_box(t("Description"), t("Description"), own.description.unwrap_or_default(), move |text| change(&|it| it.description = filled(text.clone())))}
         </li>
     }
 }
@@ -169,12 +164,12 @@ fn column_row(column: &Column, words: RwSignal<TableWords>) -> impl IntoView + u
 fn measure_row(draft: MeasureDraft) -> impl IntoView {
     let (name, own) = draft.get_untracked();
     view! {
-        <li role="group" aria-label="Measure" data-testid="measure-words">
-            {text_box("Name", "Name", name, move |text| draft.write().0 = text)}
-            {text_box("Synonyms", "Other names, with commas", own.synonyms.join(", "), move |text| draft.write().1.synonyms = synonyms(&text))}
-            {text_box("Unit", "Unit", own.unit.unwrap_or_default(), move |text| draft.write().1.unit = filled(text))}
-            <span class="muted">"is"</span>
-            {text_box("Formula", "sum(\"Revenue\") / sum(\"Quantity\")", own.formula, move |text| draft.write().1.formula = text)}
+        <li role="group" aria-label=t("Measure") data-testid="measure-words">
+            {text_box(t("Name"), t("Name"), name, move |text| draft.write().0 = text)}
+            {text_box(t("Synonyms"), t("Other names, with commas"), own.synonyms.join(", "), move |text| draft.write().1.synonyms = synonyms(&text))}
+            {text_box(t("Unit"), t("Unit"), own.unit.unwrap_or_default(), move |text| draft.write().1.unit = filled(text))}
+            <span class="muted">"="</span>
+            {text_box(t("Formula"), "sum(\"Revenue\") / sum(\"Quantity\")", own.formula, move |text| draft.write().1.formula = text)}
         </li>
     }
 }

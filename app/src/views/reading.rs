@@ -3,11 +3,13 @@
 use asktab_protocol::{
     CellText, Column, ColumnOrigin, HeaderChoice, ReadOptions, Reading, Sheet, Table, TypeChoice,
 };
+use asktab_workspace::Origin;
 use leptos::prelude::*;
 
-use super::dialog::Dialog;
+use super::dialog::TableDialog;
 use super::joins::Joins;
 use super::quality::Quality;
+use crate::locale::{t, tf, tm};
 use crate::sources::Sources;
 
 const ENCODINGS: &[&str] = &[
@@ -25,8 +27,16 @@ const ENCODINGS: &[&str] = &[
     "Big5",
     "Shift_JIS",
 ];
-const SEPARATORS: &[(char, &str)] =
-    &[(',', "Comma"), (';', "Semicolon"), ('\t', "Tab"), ('|', "Bar"), (' ', "Space")];
+
+fn separators() -> [(char, &'static str); 5] {
+    [
+        (',', t("Comma")),
+        (';', t("Semicolon")),
+        ('\t', t("Tab")),
+        ('|', t("Vertical bar")),
+        (' ', t("Space")),
+    ]
+}
 
 /// The name of the table whose panel is open.
 #[derive(Clone, Copy)]
@@ -34,27 +44,30 @@ pub struct Inspected(pub RwSignal<Option<String>>);
 
 #[component]
 pub fn ReadingPanel() -> impl IntoView {
-    let (sources, Inspected(name)) = (expect_context::<Sources>(), expect_context());
-    let form = move || {
-        let table =
-            sources.catalog.read_untracked().table(name.read_untracked().as_ref()?)?.clone();
-        Some(view! { <Form table /> })
-    };
-    view! {
-        <Dialog title="How it was read" open=Signal::derive(move || name.read().is_some())
-            on_dismiss=move |()| name.set(None)>{form()}</Dialog>
-    }
+    let Inspected(name) = expect_context();
+    view! { <TableDialog title=t("How it was read") name form=|table| view! { <Form table /> }.into_any() /> }
 }
 
 #[component]
 fn Form(table: Table) -> impl IntoView {
     let (sources, Inspected(inspected)) = (expect_context::<Sources>(), expect_context());
     let recipe = sources.engine().recipe(&table.name)?;
-    let labels: Vec<&str> = recipe.parts.iter().map(|(part, _)| part.label.as_str()).collect();
-    let origin = format!("{} · {}", labels.join(", "), table.reading.format);
-    let options = RwSignal::new(recipe.parts.first()?.0.options.clone());
+    let labels: Vec<&str> = recipe.parts().iter().map(|(part, _)| part.label.as_str()).collect();
+    let (origin, sheets) = match recipe.origin.clone() {
+        Origin::Files { sheets, .. } => (
+            view! { <p class="muted">{labels.join(", ")}" · "{tm(&table.reading.format)}</p> }
+                .into_any(),
+            sheets,
+        ),
+        Origin::Query { sql, .. } => {
+            (view! { <pre class="code" tabindex="0">{sql}</pre> }.into_any(), Vec::new())
+        }
+    };
+    let options = RwSignal::new(
+        recipe.parts().first().map(|(part, _)| part.options.clone()).unwrap_or_default(),
+    );
     let name = RwSignal::new(table.name.clone());
-    let is_one_file = recipe.parts.len() == 1;
+    let is_one_file = recipe.parts().len() == 1;
     let columns = table.columns.iter().zip(&table.reading.columns);
     let columns =
         columns.filter_map(|(column, origin)| column_row(column, origin, options)).collect_view();
@@ -64,18 +77,18 @@ fn Form(table: Table) -> impl IntoView {
         inspected.set(None);
     };
     Some(view! {
-        <p class="muted">{origin}</p>
+        {origin}
         <div class="fields">
-            <label class="field"><span>"Name"</span><input data-testid="table-name" bind:value=name /></label>
-            {is_one_file.then(|| view! { <Layout reading=table.reading.clone() sheets=recipe.sheets.clone() options /> })}
+            <label class="field"><span>{t("Name")}</span><input data-testid="table-name" bind:value=name /></label>
+            {is_one_file.then(|| view! { <Layout reading=table.reading.clone() sheets options /> })}
         </div>
-        {table.notes.iter().map(|note| view! { <p class="notice warning">{note.clone()}</p> }).collect_view()}
-        <section hidden=!is_one_file><h3 class="caption">"Columns"</h3><ul class="types">{columns}</ul></section>
+        {table.notes.iter().map(|note| view! { <p class="notice warning">{tm(note)}</p> }).collect_view()}
+        <section hidden=!is_one_file><h3 class="caption">{t("Columns")}</h3><ul class="types">{columns}</ul></section>
         <Quality table=table.name.clone() />
         <Joins table=table.name.clone() />
         <div class="row actions">
-            <button on:click=move |_| inspected.set(None)>"Close"</button>
-            <button class="primary" data-testid="apply-reading" on:click=apply>"Apply"</button>
+            <button on:click=move |_| inspected.set(None)>{t("Close")}</button>
+            <button class="primary" data-testid="apply-reading" on:click=apply>{t("Apply")}</button>
         </div>
     })
 }
@@ -89,7 +102,7 @@ fn Layout(reading: Reading, sheets: Vec<Sheet>, options: RwSignal<ReadOptions>) 
             .set(ReadOptions { sheet: Some(event_target_value(&event)), ..ReadOptions::default() });
     };
     let sheet = |Sheet { name, is_hidden }| {
-        let label = format!("{name}{}", if is_hidden { " (hidden)" } else { "" });
+        let label = if is_hidden { tf("{0} (hidden)", &[&name]) } else { name.clone() };
         view! { <option value=name.clone() selected=chosen.sheet.as_ref() == Some(&name)>{label}</option> }
     };
     let has_sheets = sheets.len() > 1;
@@ -99,7 +112,8 @@ fn Layout(reading: Reading, sheets: Vec<Sheet>, options: RwSignal<ReadOptions>) 
     let separator = |&(mark, name): &(char, &'static str)| {
         view! { <option value=mark.to_string() selected=chosen.separator == Some(mark)>{name}</option> }
     };
-    let separators = SEPARATORS.iter().map(separator).collect_view();
+    let known = separators();
+    let separators = known.iter().map(separator).collect_view();
     let on_separator = move |event| {
         let mut options = options.write();
         options.separator = event_target_value(&event).chars().next();
@@ -107,11 +121,11 @@ fn Layout(reading: Reading, sheets: Vec<Sheet>, options: RwSignal<ReadOptions>) 
         options.corrections.clear();
     };
     let found = |what: Option<&str>, is_chosen: bool| match what.filter(|_| !is_chosen) {
-        Some(what) => format!("Automatic: {what}"),
-        None => "Automatic".to_owned(),
+        Some(what) => tf("Automatic: {0}", &[what]),
+        None => t("Automatic").to_owned(),
     };
     let found_encoding = found(reading.encoding.as_deref(), chosen.encoding.is_some());
-    let named = SEPARATORS.iter().find(|(mark, _)| Some(*mark) == reading.separator);
+    let named = known.iter().find(|(mark, _)| Some(*mark) == reading.separator);
     let found_separator = found(named.map(|(_, name)| *name), chosen.separator.is_some());
     let line = |header| if let HeaderChoice::Line(line) = header { line } else { 0 };
     let on_header = move |event| {
@@ -121,22 +135,22 @@ fn Layout(reading: Reading, sheets: Vec<Sheet>, options: RwSignal<ReadOptions>) 
     let is_text = reading.encoding.is_some();
     view! {
         <label class="field" hidden=!has_sheets>
-            <span>"Sheet"</span><select data-testid="sheet" on:change=on_sheet>{sheets}</select>
+            <span>{t("Sheet")}</span><select data-testid="sheet" on:change=on_sheet>{sheets}</select>
         </label>
         <label class="field" hidden=reading.header.is_none()>
-            <span>"Header line (0 for none)"</span>
+            <span>{t("Header line (0 for none)")}</span>
             <input data-testid="header-line" type="number" min="0" value=chosen.header.map(line)
-                placeholder=reading.header.map(|it| format!("Automatic: {}", line(it))) on:input=on_header />
+                placeholder=reading.header.map(|it| tf("Automatic: {0}", &[&line(it).to_string()])) on:input=on_header />
         </label>
         <label class="field" hidden=!is_text>
-            <span>"Encoding"</span>
+            <span>{t("Encoding")}</span>
             <select data-testid="encoding"
                 on:change=move |event| options.write().encoding = Some(event_target_value(&event)).filter(|it| !it.is_empty())>
                 <option value="">{found_encoding}</option>{encodings}
             </select>
         </label>
         <label class="field" hidden=!is_text>
-            <span>"Separator"</span>
+            <span>{t("Separator")}</span>
             <select data-testid="separator" on:change=on_separator>
                 <option value="">{found_separator}</option>{separators}
             </select>
@@ -152,9 +166,9 @@ fn column_row(
     let place = origin.place?;
     let chosen = options.read_untracked().types.get(&place).copied();
     let found = if chosen.is_some() {
-        "Automatic".to_owned()
+        t("Automatic").to_owned()
     } else {
-        format!("Automatic: {}", column.kind.name())
+        tf("Automatic: {0}", &[&tm(column.kind.name())])
     };
     let on_type = move |event| {
         let picked =
@@ -164,7 +178,7 @@ fn column_row(
             None => options.write().types.remove(&place),
         };
     };
-    let choices = TypeChoice::ALL.map(|(choice, id, words)| view! { <option value=id selected=chosen == Some(choice)>{words}</option> });
+    let choices = TypeChoice::ALL.map(|(choice, id, words)| view! { <option value=id selected=chosen == Some(choice)>{tm(words)}</option> });
     let stray = move |CellText { line, text, .. }: CellText| {
         let correct = move |event| {
             let corrections = &mut options.write().corrections;
@@ -173,7 +187,7 @@ fn column_row(
         };
         view! {
             <label class="stray">
-                <span class="muted">"Unreadable on line "{line}</span>
+                <span class="muted">{tf("Unreadable on line {0}", &[&line.to_string()])}</span>
                 <input data-testid="stray" spellcheck="false" value=text on:input=correct />
             </label>
         }

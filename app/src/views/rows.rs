@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use leptos::{ev, html};
 use wasm_bindgen_futures::spawn_local;
 
-use crate::locale;
+use crate::locale::{self, t, tm};
 use crate::sources::Sources;
 
 /// As in answer.css.
@@ -48,10 +48,10 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
         spawn_local(async move {
             let start = top.saturating_sub(ROWS_FETCHED / 2);
             match fetch(&*sources.engine(), &result.get_value(), id, start).await {
-                Ok(rows) => fetched.set((start, rows)),
-                Err(failure) => problem.set(Some(failure.message)),
+                Ok(rows) => drop(fetched.try_set((start, rows))),
+                Err(failure) => drop(problem.try_set(Some(tm(failure)))),
             }
-            is_fetching.set(false);
+            is_fetching.try_set(false);
         });
     });
 
@@ -113,7 +113,7 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
     Some(view! {
         <section>
             <div class="row"><h3 class="caption">{locale::rows(total)}</h3></div>
-            <div class="rows" data-testid="answer-rows" tabindex="0" role="region" aria-label="Result"
+            <div class="rows" data-testid="answer-rows" tabindex="0" role="region" aria-label=t("Result")
                 style:height=format!("{view_px}px") node_ref=scroller on:scroll=on_scroll on:wheel=on_wheel>
                 <div style:height=format!("{}px", view_px + hidden_px)>
                     <table>
@@ -137,11 +137,12 @@ async fn fetch(
     match engine.window(id.get_value(), start, ROWS_FETCHED).await {
         Err(failure) if failure.kind == FailureKind::Expired => {
             let again = engine.run(Query::new(&result.sql)).await?;
-            if (again.row_count, &again.head) != (result.row_count, &result.head) {
-                let message = "The query now gives other rows. Ask again to see them.";
-                return Err(Failure::new(FailureKind::Expired, message));
+            if (again.row_count, &again.head, &again.columns)
+                != (result.row_count, &result.head, &result.columns)
+            {
+                return Err(Failure::changed());
             }
-            id.set_value(again.id);
+            id.try_set_value(again.id);
             engine.window(again.id, start, ROWS_FETCHED).await
         }
         outcome => outcome,

@@ -8,18 +8,19 @@ use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::dialog::Dialog;
+use crate::locale::{t, tf, tm};
 use crate::models::Models;
 use crate::preferences::Preferences;
 
 pub fn what_is_sent(level: Level) -> &'static str {
     match level {
-        Level::Schema => {
-            "The model sees your question and the names, types and units of the columns, but no cell."
-        }
-        Level::Summaries => {
-            "The model also sees ranges, the values of small categories, and small aggregated results."
-        }
-        Level::Samples => "The model also sees a few rows of each table and of results.",
+        Level::Schema => t(
+            "The model sees your question and the names, types and units of the columns, but no cell.",
+        ),
+        Level::Summaries => t(
+            "The model also sees ranges, the values of small categories, and small aggregated results.",
+        ),
+        Level::Samples => t("The model also sees a few rows of each table and of results."),
     }
 }
 
@@ -27,14 +28,14 @@ fn provider_name(provider: Provider) -> &'static str {
     match provider {
         Provider::Ollama => "Ollama",
         Provider::Gemini => "Google Gemini",
-        Provider::OpenAi => "OpenAI-compatible (llama.cpp, LM Studio, vLLM, OpenRouter…)",
+        Provider::OpenAi => t("OpenAI-compatible (llama.cpp, LM Studio, vLLM, OpenRouter…)"),
     }
 }
 
 #[component]
 pub fn Settings(open: RwSignal<bool>) -> impl IntoView {
     view! {
-        <Dialog title="Model" open on_dismiss=move |()| open.set(false)><Form open /></Dialog>
+        <Dialog title=t("Model") open on_dismiss=move |()| open.set(false)><Form open /></Dialog>
     }
 }
 
@@ -62,7 +63,7 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
         match chosen.settings() {
             Err(problem) => outcome.set(Some(Err(problem))),
             Ok(Some(settings)) if settings.model.is_empty() => {
-                outcome.set(Some(Err("Choose a model first.".to_owned())));
+                outcome.set(Some(Err(t("Choose a model first.").to_owned())));
             }
             Ok(_) => {
                 chosen.store();
@@ -72,27 +73,28 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
         }
     };
     let policy = move || match (models.policy_problem.get(), models.policy.read().remote_models) {
-        (Some(cause), _) => Some(format!(
-            "The site's config.json cannot be read ({cause}), so only local models are allowed."
+        (Some(cause), _) => Some(tf(
+            "The site's config.json cannot be read ({0}), so only local models are allowed.",
+            &[&cause],
         )),
         (None, false) => {
-            Some("This site allows only models that Ollama runs on this computer.".to_owned())
+            Some(t("This site allows only models that Ollama runs on this computer.").to_owned())
         }
         (None, true) => None,
     };
     let shown = |outcome: Result<String, String>| {
         let class = if outcome.is_ok() { "notice" } else { "notice error" };
-        view! { <p class=class role="status" data-testid="connection">{outcome.unwrap_or_else(|it| it)}</p> }
+        view! { <p class=class role="status" data-testid="connection">{outcome.unwrap_or_else(tm)}</p> }
     };
     view! {
         <p class="muted">
-            "The built-in resolver answers everyday questions with no model. A model writes the SQL for the rest."
+            {t("The built-in resolver answers everyday questions with no model. A model writes the SQL for the rest.")}
         </p>
         {move || policy().map(|text| view! { <p class="notice warning">{text}</p> })}
         <label class="field">
-            <span>"Provider"</span>
+            <span>{t("Provider")}</span>
             <select data-testid="provider" autofocus on:change=choose>
-                <option value="none">"None: nothing leaves this tab"</option>
+                <option value="none">{t("None: nothing leaves this tab")}</option>
                 {Provider::ALL.map(option)}
             </select>
         </label>
@@ -103,8 +105,8 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
         })}
         {move || outcome.get().map(shown)}
         <div class="row actions">
-            <button on:click=move |_| open.set(false)>"Cancel"</button>
-            <button class="primary" data-testid="save-settings" on:click=save>"Save"</button>
+            <button on:click=move |_| open.set(false)>{t("Cancel")}</button>
+            <button class="primary" data-testid="save-settings" on:click=save>{t("Save")}</button>
         </div>
     }
 }
@@ -119,16 +121,16 @@ fn Connection(
     let listed = RwSignal::new(Vec::<String>::new());
     // The panel may be closed before the provider answers, so every write is a `try_`.
     let contact = move |tests: bool| {
-        outcome.set(Some(Ok("Connecting…".to_owned())));
+        outcome.set(Some(Ok(t("Connecting…").to_owned())));
         let client = models.client(&draft.read_untracked());
         let exchange = async move {
-            let client = client?.ok_or("No provider is chosen.")?;
+            let client = client?.ok_or(t("No provider is chosen."))?;
             if tests {
                 let level = client.test().await.map_err(|error| error.to_string())?.level;
-                return Ok(format!("It works. {}", what_is_sent(level)));
+                return Ok(tf("It works. {0}", &[what_is_sent(level)]));
             }
             let names = client.models().await.map_err(|error| error.to_string())?;
-            let said = format!("Models found: {}.", names.len());
+            let said = tf("Models found: {0}.", &[&names.len().to_string()]);
             listed.try_set(names);
             Ok(said)
         };
@@ -154,13 +156,13 @@ fn Connection(
     view! {
         <div class="fields">
             <label class="field">
-                <span>"Endpoint"</span>
+                <span>{t("Endpoint")}</span>
                 <input data-testid="endpoint" type="url" spellcheck="false" placeholder="http://localhost:1234/v1"
                     prop:value=move || draft.read().endpoint.clone()
                     on:input=move |event| draft.write().endpoint = event_target_value(&event) />
             </label>
             <label class="field" hidden=provider == Provider::Ollama>
-                <span>"Key"</span>
+                <span>{t("Key")}</span>
                 <input data-testid="key" type="password" autocomplete="off"
                     prop:value=move || draft.read().key.clone()
                     on:input=move |event| draft.write().key = event_target_value(&event) />
@@ -169,21 +171,21 @@ fn Connection(
         <label class="option" hidden=provider == Provider::Ollama>
             <input data-testid="keep-key" type="checkbox" prop:checked=move || draft.read().keeps_key
                 on:change=move |event| draft.write().keeps_key = event_target_checked(&event) />
-            <span>"Keep the key in this browser. "<span class="muted">"Otherwise it is forgotten with the tab."</span></span>
+            <span>{t("Keep the key in this browser.")}" "<span class="muted">{t("Otherwise it is forgotten with the tab.")}</span></span>
         </label>
         <label class="field">
-            <span>"Model"</span>
+            <span>{t("Model")}</span>
             <input data-testid="model" spellcheck="false" autocomplete="off"
                 prop:value=move || draft.read().model.clone()
                 on:input=move |event| draft.write().model = event_target_value(&event) />
         </label>
         <div class="row">
-            <button data-testid="list-models" on:click=move |_| contact(false)>"List models"</button>
-            <button data-testid="test-connection" on:click=move |_| contact(true)>"Test connection"</button>
+            <button data-testid="list-models" on:click=move |_| contact(false)>{t("List models")}</button>
+            <button data-testid="test-connection" on:click=move |_| contact(true)>{t("Test connection")}</button>
             {offered}
         </div>
         <p class="notice warning" hidden=provider != Provider::Gemini>
-            "On the free tier, Google may use and review what it is sent. Keep confidential words out of your questions."
+            {t("On the free tier, Google may use and review what it is sent. Keep confidential words out of your questions.")}
         </p>
     }
 }
@@ -194,9 +196,11 @@ fn Levels(provider: Provider, draft: RwSignal<Preferences>) -> impl IntoView {
     // Only with Ollama does the usual level depend on the model.
     let usual = (provider != Provider::Ollama).then_some(Level::Schema);
     let choice = move |level: Option<Level>| {
-        let name = level.map_or("Automatic".to_owned(), |level| format!("{level:?}"));
+        let name = level.map_or(t("Automatic"), |level| {
+            [t("Schema"), t("Summaries"), t("Samples")][level as usize]
+        });
         let meaning = level.map_or(
-            "Samples for a model on this computer, and schema for any other.",
+            t("Samples for a model on this computer, and schema for any other."),
             what_is_sent,
         );
         view! {
@@ -211,7 +215,7 @@ fn Levels(provider: Provider, draft: RwSignal<Preferences>) -> impl IntoView {
     };
     view! {
         <fieldset>
-            <legend>"What the model may see"</legend>
+            <legend>{t("What the model may see")}</legend>
             {usual.is_none().then(|| choice(None))}
             {Level::ALL.map(|level| choice(Some(level)))}
         </fieldset>
@@ -224,30 +228,30 @@ fn Advanced(draft: RwSignal<Preferences>) -> impl IntoView {
     let context = move || draft.read().settings().ok().flatten().map(|it| it.context().to_string());
     view! {
         <details>
-            <summary class="muted">"More settings"</summary>
+            <summary class="muted">{t("More settings")}</summary>
             <div class="fields">
                 <label class="field">
-                    <span>"Candidates"</span>
+                    <span>{t("Candidates")}</span>
                     <input data-testid="candidates" type="number" min="1" max=MAX_CANDIDATES placeholder="1"
                         value=start.candidates on:input=move |event| draft.write().candidates = typed(&event) />
-                    <span class="muted">"The result that most of them give is taken. Each costs a request."</span>
+                    <span class="muted">{t("The result that most of them give is taken. Each costs a request.")}</span>
                 </label>
                 <label class="field">
-                    <span>"Self-check"</span>
+                    <span>{t("Self-check")}</span>
                     <select on:change=move |event| draft.write().self_check = typed(&event)>
-                        <option value="">"For large cloud models"</option>
-                        <option value="true" selected=start.self_check == Some(true)>"Always"</option>
-                        <option value="false" selected=start.self_check == Some(false)>"Never"</option>
+                        <option value="">{t("For large cloud models")}</option>
+                        <option value="true" selected=start.self_check == Some(true)>{t("Always")}</option>
+                        <option value="false" selected=start.self_check == Some(false)>{t("Never")}</option>
                     </select>
-                    <span class="muted">"The model reviews its own query. It costs one more request."</span>
+                    <span class="muted">{t("The model reviews its own query. It costs one more request.")}</span>
                 </label>
                 <label class="field">
-                    <span>"Context, in tokens"</span>
+                    <span>{t("Context, in tokens")}</span>
                     <input type="number" min="2048" placeholder=context value=start.context_tokens
                         on:input=move |event| draft.write().context_tokens = typed(&event) />
                 </label>
                 <label class="field">
-                    <span>"Time-out, in seconds"</span>
+                    <span>{t("Time-out, in seconds")}</span>
                     <input type="number" min="1" placeholder="120" value=start.timeout_seconds
                         on:input=move |event| draft.write().timeout_seconds = typed(&event) />
                 </label>

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use asktab_protocol::{Catalog, Column, ColumnOrigin, Distribution, Table, TypeChoice, Value};
+use asktab_chart::{Design, Rows};
+use asktab_protocol::{Column, ColumnOrigin, Distribution, Table, TypeChoice, Value};
 use leptos::prelude::*;
 
 use super::FilePicker;
+use super::designer::Designing;
 use super::loads::Loads;
 use super::profile::{ProfileOffer, Taught};
 use super::reading::Inspected;
 use crate::conversation::{Conversation, Task};
-use crate::locale;
+use crate::locale::{self, t, tf, tm};
 use crate::sources::Sources;
 
 /// A wider table lists the rest of its columns on request.
@@ -23,27 +25,38 @@ pub fn Side() -> impl IntoView {
     // A table that was read again is drawn afresh.
     let key = |table: &Table| serde_json::json!(table).to_string();
     let offer = move |tables: Vec<String>| {
-        let label = format!("Stack {} tables with the same columns", tables.len());
+        let label = tf("Stack {0} tables with the same columns", &[&tables.len().to_string()]);
         let title = tables.join(", ");
-        view! { <button data-testid="stack" title=title on:click=move |_| sources.stack(tables.clone())>{label}</button> }
+        let succession = <[String; 2]>::try_from(tables.clone()).ok().map(|[old, new]| {
+            let label = tf("Replace {0} with {1}", &[&old, &new]);
+            view! { <button data-testid="succeed" on:click=move |_| sources.succeed(old.clone(), new.clone())>{label}</button> }
+        });
+        view! {
+            <button data-testid="stack" title=title on:click=move |_| sources.stack(tables.clone())>{label}</button>
+            {succession}
+        }
     };
     view! {
-        <aside class="side" aria-label="Tables">
+        <aside class="side" aria-label=t("Tables")>
             <div class="row">
-                <h2 class="caption grow">"Tables"</h2>
-                <button class="quiet" on:click=move |_| picker.open()>"+ Add files"</button>
+                <h2 class="caption grow">{t("Tables")}</h2>
+                <button class="quiet" on:click=move |_| picker.open()>{t("+ Add files")}</button>
             </div>
             <Loads />
-            {move || stackable(&sources.catalog.read()).into_iter().map(offer).collect_view()}
+            {move || stackable(sources).into_iter().map(offer).collect_view()}
             <For each=move || sources.described().tables key=key let:table><Source table /></For>
         </aside>
     }
 }
 
-/// The groups of tables that have the same columns.
-fn stackable(catalog: &Catalog) -> Vec<Vec<String>> {
+fn has_files(sources: Sources, table: &str) -> bool {
+    sources.engine().recipe(table).is_none_or(|recipe| !recipe.parts().is_empty())
+}
+
+/// The groups of tables from files that have the same columns.
+fn stackable(sources: Sources) -> Vec<Vec<String>> {
     let mut groups: BTreeMap<BTreeSet<String>, Vec<String>> = BTreeMap::new();
-    for table in &catalog.tables {
+    for table in sources.catalog.read().tables.iter().filter(|it| has_files(sources, &it.name)) {
         // A stack's last column is its own, and next month's file lacks it.
         let own = table.columns.len() - usize::from(table.reading.columns.is_empty());
         let names = table.columns[..own].iter().map(|column| column.name.to_lowercase());
@@ -65,7 +78,20 @@ fn Source(table: Table) -> impl IntoView {
     let show_rows = move |_| {
         let sql = format!("SELECT * FROM {}", asktab_sql::quote_name(&name.read_value()));
         conversation
-            .start(format!("The rows of {}", name.get_value()), Task::Run { sql, after: None });
+            .start(tf("The rows of {0}", &[&name.get_value()]), Task::Run { sql, after: None });
+    };
+    let Designing(designing) = expect_context();
+    let chart = move |_| {
+        designing
+            .set(Some((Design { rows: Rows::Table(name.get_value()), ..Design::default() }, None)))
+    };
+    let (newer, is_from_files) = (NodeRef::new(), has_files(sources, &name.read_value()));
+    let refill = move |event| {
+        super::take_files(&event, |files| {
+            files
+                .get(0)
+                .inspect(|file| sources.refill(name.get_value(), file.name(), file.clone().into()));
+        });
     };
     let other_reading = |(column, origin): (&Column, &ColumnOrigin)| {
         let place = origin.place?;
@@ -76,7 +102,7 @@ fn Source(table: Table) -> impl IntoView {
                 it.types.extend([(place, choice)])
             });
         };
-        let label = format!("Read “{}” as {words}", column.name);
+        let label = tf("Read “{0}” as {1}", &[&column.name, &tm(words)]);
         Some(
             view! { <li><button class="chip" data-testid="other-reading" on:click=take>{label}</button></li> },
         )
@@ -85,8 +111,8 @@ fn Source(table: Table) -> impl IntoView {
         columns.iter().zip(&reading.columns).filter_map(other_reading).collect_view();
     let note_count = match notes.len() {
         0 => String::new(),
-        1 => " · 1 note".to_owned(),
-        count => format!(" · {count} notes"),
+        1 => format!(" · {}", t("1 note")),
+        count => format!(" · {}", tf("{0} notes", &[&count.to_string()])),
     };
     view! {
         <details class="source" data-testid="table" open=is_open>
@@ -96,7 +122,7 @@ fn Source(table: Table) -> impl IntoView {
             </summary>
             {description.map(|text| view! { <p class="muted">{text}</p> })}
             <ul class="notes">
-                {notes.into_iter().map(|note| view! { <li class="notice warning">{note}</li> }).collect_view()}
+                {notes.into_iter().map(|note| view! { <li class="notice warning">{tm(note)}</li> }).collect_view()}
                 {other_readings}
                 <ProfileOffer table=name.get_value() />
             </ul>
@@ -105,16 +131,20 @@ fn Source(table: Table) -> impl IntoView {
             </ul>
             <div class="row">
                 <button class="quiet" hidden={move || shown.get() >= total} on:click=move |_| shown.set(total)>
-                    "All "{total}" columns"
+                    {tf("All {0} columns", &[&total.to_string()])}
                 </button>
-                <button class="quiet" on:click=show_rows>"Show rows"</button>
+                <button class="quiet" on:click=show_rows>{t("Show rows")}</button>
+                <button class="quiet" data-testid="chart-table" on:click=chart>{t("Chart")}</button>
                 <button class="quiet" data-testid="reading" on:click=move |_| inspected.set(Some(name.get_value()))>
-                    "Details"
+                    {t("Details")}
                 </button>
                 <button class="quiet" data-testid="profile" on:click=move |_| taught.set(Some(name.get_value()))>
-                    "Profile"
+                    {t("Profile")}
                 </button>
-                <button class="quiet" on:click=move |_| sources.remove(name.get_value())>"Remove"</button>
+                <button class="quiet" hidden=!is_from_files title=t("Read a newer file into this table")
+                    on:click=move |_| FilePicker(newer).open()>{t("Replace")}</button>
+                <input type="file" hidden data-testid="replace-file" node_ref=newer on:change=refill />
+                <button class="quiet" data-testid="remove-table" on:click=move |_| sources.remove(name.get_value())>{t("Remove")}</button>
             </div>
         </details>
     }
@@ -124,17 +154,17 @@ fn column(column: &Column, row_count: u64) -> impl IntoView + use<> {
     let Column { name, kind, unit, stats, description, .. } = column;
     let blank = match 100.0 * stats.blanks as f64 / row_count.max(1) as f64 {
         0.0 => None,
-        ..1.0 => Some("<1% blank".to_owned()),
-        share => Some(format!("{}% blank", share.floor())),
+        ..1.0 => Some(tf("{0}% blank", &["<1"])),
+        share => Some(tf("{0}% blank", &[&share.floor().to_string()])),
     };
     let facts: Vec<String> =
-        [Some(kind.name().to_owned()), unit.clone(), blank].into_iter().flatten().collect();
+        [Some(tm(kind.name())), unit.clone(), blank].into_iter().flatten().collect();
     let kind = locale::written_as(*kind, [&stats.min, &stats.max].into_iter());
     let (counts, summary): (Vec<u64>, String) = match &stats.distribution {
         Distribution::Bins(_) if stats.min == Value::Null => (Vec::new(), String::new()),
         Distribution::Bins(bins) => (
             bins.clone(),
-            format!("{} to {}", locale::cell(&stats.min, kind), locale::cell(&stats.max, kind)),
+            format!("{} – {}", locale::cell(&stats.min, kind), locale::cell(&stats.max, kind)),
         ),
         Distribution::Top(top) => {
             let named = top
@@ -152,7 +182,7 @@ fn column(column: &Column, row_count: u64) -> impl IntoView + use<> {
                 <div class="clipped">{name.clone()}</div>
                 <div class="muted">{facts.join(" · ")}</div>
             </div>
-            <span class="spark" role="img" aria-label=summary.clone() title=summary.clone()>
+            <span class="spark" role="img" aria-hidden=summary.is_empty().to_string() aria-label=summary.clone() title=summary.clone()>
                 {counts.into_iter().map(bar).collect_view()}
             </span>
         </li>

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use super::loads::Loads;
 use super::{FilePicker, Privacy};
+use crate::locale::t;
 use crate::sources::Sources;
 
 #[component]
@@ -13,16 +14,16 @@ pub fn Welcome() -> impl IntoView {
     view! {
         <main class="welcome">
             <div>
-                <h1>"Ask your spreadsheet a question"</h1>
-                <p class="lead">"Get the answer, a chart and the SQL behind it, with no upload."</p>
+                <h1>{t("Ask your spreadsheet a question")}</h1>
+                <p class="lead">{t("Get the answer, a chart and the SQL behind it, with no upload.")}</p>
                 <button class="drop" on:click=move |_| picker.open()>
-                    <strong>"Drop your files here"</strong>
-                    <span class="muted">"Excel, CSV, JSON or Parquet. Or click to choose, or paste cells."</span>
+                    <strong>{t("Drop your files here")}</strong>
+                    <span class="muted">{t("Excel, CSV, JSON or Parquet. Or click to choose, or paste cells.")}</span>
                 </button>
                 <Loads />
                 <div class="row">
-                    <span class="muted">"Or try a fictional retail chain:"</span>
-                    <button class="chip" data-testid="sample-en"
+                    <span class="muted">{t("Or try a fictional retail chain:")}</span>
+                    <button class="chip" data-testid="sample-en" lang="en"
                         on:click=move |_| sources.add_sample(Edition::English)>"Sample sales"</button>
                     <button class="chip" data-testid="sample-ru" lang="ru"
                         on:click=move |_| sources.add_sample(Edition::Russian)>"Пример продаж"</button>

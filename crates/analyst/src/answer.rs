@@ -3,11 +3,11 @@
 use asktab_llm::Exchange;
 use asktab_protocol::{ChartKind, ChartSpec, Language, ResultSet};
 use asktab_resolver::{Intent, Plan};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Step;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Answered,
@@ -19,11 +19,16 @@ pub enum Status {
 }
 
 /// Who wrote the SQL.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Source {
     Resolver,
     Model(String),
     Person,
+    /// The chart editor.
+    Editor,
+    /// Whoever sent a link.
+    Link,
 }
 
 /// One way to settle a question back.
@@ -74,11 +79,15 @@ pub struct Answer {
     pub chart: Option<ChartSpec>,
     /// What the chart draws in place of the result, such as a leader with its runners-up.
     pub chart_rows: Option<ResultSet>,
+    /// What the chart editor made it from, to open there again.
+    pub design: Option<asktab_chart::Design>,
     pub choices: Vec<Choice>,
     /// For a declined question: others like it that the resolver can answer.
     pub near_questions: Vec<String>,
     /// What a follow-up builds on, where the resolver answered.
     pub intent: Option<Intent>,
+    /// Whether the question means the same with no conversation before it.
+    pub stands_alone: bool,
     pub trace: Vec<Step>,
     pub millis: f64,
 }
@@ -104,17 +113,30 @@ impl Answer {
         self.chart_rows.as_ref().or(self.result.as_ref())
     }
 
+    /// The chart as another kind. Rows that were picked for one kind are unfit for any other.
+    pub fn chart_as(&self, kind: ChartKind) -> Option<ChartSpec> {
+        match &self.chart {
+            Some(own) if own.kind == kind => Some(own.clone()),
+            Some(own) if own.sampled_from.is_some() => None,
+            _ => asktab_chart::choose(self.drawn()?, Some(kind)).filter(|chart| chart.kind == kind),
+        }
+    }
+
     pub(crate) fn redrawn(&self, kind: ChartKind) -> Self {
-        let chart = self.drawn().and_then(|result| asktab_chart::choose(result, Some(kind)));
-        let mut answer = self.clone();
-        match chart.filter(|chart| chart.kind == kind) {
+        let chart = self.chart_as(kind);
+        let mut answer = Self { stands_alone: false, ..self.clone() };
+        match chart {
             Some(chart) => answer.chart = Some(chart),
             None => answer.notes.push("These rows do not fit that kind of chart.".to_owned()),
         }
         answer
     }
 
+    /// A stranger's words in a link never reach a model.
     pub fn exchange(&self) -> Option<Exchange> {
+        if self.source == Some(Source::Link) {
+            return None;
+        }
         Some(Exchange { question: self.question.clone(), sql: self.result.as_ref()?.sql.clone() })
     }
 

@@ -109,7 +109,7 @@ pub(crate) async fn review(
 }
 
 /// A measure's formula may add up what is otherwise never added, as energy does with power.
-fn forbidden_sum(at: &ColumnRef, catalog: &Catalog) -> Option<String> {
+pub(crate) fn forbidden_sum(at: &ColumnRef, catalog: &Catalog) -> Option<String> {
     let is_forbidden = catalog.column(at)?.rollup.is_some_and(|it| it != Rollup::Sum);
     let mut measures = catalog.table(&at.table)?.measures.iter();
     let hint = measures.find(|it| it.formula.contains(&at.column));

@@ -1,6 +1,7 @@
 //! The flows from a question to an answer, written once for the page and the terminal.
 
 mod answer;
+mod charts;
 mod database;
 mod doubts;
 mod follow_up;
@@ -8,17 +9,21 @@ mod left_out;
 mod model;
 mod profile;
 mod proposals;
+mod repeat;
 mod trace;
 mod vote;
 
 use asktab_llm::{Client, Transport};
 use asktab_protocol::{Catalog, Failure, Language, Query};
 use asktab_resolver::{Context, Decline, Plan, Resolution};
+use asktab_sql::Refusal;
 use chrono::NaiveDate;
 
 pub use crate::answer::{Answer, Choice, Source, Status};
+pub use crate::charts::sentence;
 pub use crate::database::Database;
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
+pub use crate::repeat::Recipe;
 use crate::trace::Trace;
 pub use crate::trace::{Stage, Step};
 
@@ -66,9 +71,17 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// Runs the person's own SQL.
     pub async fn run_sql(&self, sql: &str, language: Language) -> Answer {
         let trace = Trace::start(self.clock, self.on_progress);
-        let outcome = self.run_written(sql, language, &trace).await;
-        let draft = outcome.is_err().then(|| sql.to_owned());
-        Answer { source: Some(Source::Person), draft, ..self.close(&trace, "", outcome) }
+        self.close(&trace, "", Ok(self.run_own(sql, language, &trace).await))
+    }
+
+    /// SQL that fails is kept, for the person to mend.
+    async fn run_own(&self, sql: &str, language: Language, trace: &Trace<'_>) -> Answer {
+        let failed = |failure: Failure| Answer {
+            draft: Some(sql.to_owned()),
+            ..Answer::saying(Status::Error, failure.message)
+        };
+        let answer = self.run_written(sql, language, trace).await.unwrap_or_else(failed);
+        Answer { source: Some(Source::Person), ..answer }
     }
 
     /// Follows one of the choices that an answer offered.
@@ -103,9 +116,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         }
         let is_query =
             question.get(..4).is_some_and(|it| ["sele", "with"].contains(&&*it.to_lowercase()));
-        if is_query && asktab_sql::check(question, &[], &catalog).is_ok() {
-            let answer = self.run_written(question, Language::default(), trace).await?;
-            return Ok(Answer { source: Some(Source::Person), ..answer });
+        let verdict = is_query.then(|| asktab_sql::check(question, &[], &catalog).map(drop));
+        if verdict == Some(Ok(())) {
+            return Ok(self.run_own(question, Language::default(), trace).await);
         }
         let last = history.iter().rfind(|answer| answer.status == Status::Answered);
         if let Some((last, kind)) = last.zip(asktab_resolver::chart_follow_up(question)) {
@@ -128,7 +141,14 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 }
             };
             match trace.time(Stage::Resolve, resolve).await {
-                Resolution::Understood(plan) => return self.run_resolved(&plan, trace).await,
+                Resolution::Understood(plan) => {
+                    let alone = || {
+                        asktab_resolver::resolve(question, &Context { previous: None, ..context })
+                    };
+                    let stands_alone = previous.is_none()
+                        || matches!(alone(), Resolution::Understood(it) if it.sql == plan.sql);
+                    return Ok(Answer { stands_alone, ..self.run_resolved(&plan, trace).await? });
+                }
                 Resolution::Ambiguous(asked) => {
                     let choices = asked.choices.into_iter().map(|it| Choice::Reading(it.into()));
                     return Ok(Answer {
@@ -140,6 +160,13 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 }
                 Resolution::Declined(decline) => declined = decline,
             }
+        }
+        // "Select the best store" is a question. Capitals, or a FROM in a text that parses, mean SQL.
+        let has_from = question.to_lowercase().split_whitespace().any(|word| word == "from");
+        let parses =
+            matches!(&verdict, Some(Err(refusal)) if !matches!(refusal, Refusal::Syntax(_)));
+        if question.starts_with("SELECT ") || (parses && has_from) {
+            return Ok(self.run_own(question, Language::default(), trace).await);
         }
         let Some(client) = self.model else {
             let source = Some(Source::Resolver);

@@ -6,10 +6,11 @@ use asktab_protocol::{ChartKind, ChartSpec, ResultSet};
 
 use crate::column::Column;
 
-const MAX_SERIES: usize = 12;
-const MAX_SLICES: usize = 12;
+pub(crate) const MAX_SERIES: usize = 12;
+pub(crate) const MAX_SLICES: usize = 12;
+const MAX_APART: usize = 3;
 /// Figures further apart than this do not share an axis: the smaller would lie flat.
-const MAX_SCALE_GAP: f64 = 20.0;
+pub(crate) const MAX_SCALE_GAP: f64 = 20.0;
 
 /// Gives `wish` where the result can be drawn so, and otherwise what suits it, if anything.
 pub fn choose(result: &ResultSet, wish: Option<ChartKind>) -> Option<ChartSpec> {
@@ -18,7 +19,8 @@ pub fn choose(result: &ResultSet, wish: Option<ChartKind>) -> Option<ChartSpec> 
 
 /// A histogram is left out: only the question tells its bands from any other numbers.
 pub fn kinds_that_fit(result: &ResultSet) -> Vec<ChartKind> {
-    let kinds = [ChartKind::Bar, ChartKind::Line, ChartKind::Pie, ChartKind::Scatter];
+    let kinds =
+        [ChartKind::Bar, ChartKind::Line, ChartKind::Area, ChartKind::Pie, ChartKind::Scatter];
     kinds.into_iter().filter(|kind| fit(result, *kind).is_some()).collect()
 }
 
@@ -88,11 +90,15 @@ fn histogram(result: &ResultSet) -> Option<ChartSpec> {
         x: x.name(),
         y: vec![count.name()],
         series,
+        ..ChartSpec::default()
     })
 }
 
 fn fit(result: &ResultSet, kind: ChartKind) -> Option<ChartSpec> {
-    if result.head.is_empty() {
+    // These three come only from the editor, which writes the query to suit them.
+    if result.head.is_empty()
+        || matches!(kind, ChartKind::Box | ChartKind::Heatmap | ChartKind::Pivot)
+    {
         return None;
     }
     if kind == ChartKind::Scatter {
@@ -105,6 +111,7 @@ fn fit(result: &ResultSet, kind: ChartKind) -> Option<ChartSpec> {
             x: x.name(),
             y: vec![y.name()],
             series: series.map(Column::name),
+            ..ChartSpec::default()
         });
     }
     if kind == ChartKind::Histogram {
@@ -113,21 +120,31 @@ fn fit(result: &ResultSet, kind: ChartKind) -> Option<ChartSpec> {
     let (labels, figures) = roles(result);
     let (x, series) = keyed(result, &labels)?;
     let first = *figures.first()?;
+    let mut apart = Vec::new();
     let y = match kind {
         ChartKind::Pie => {
             let slices = figures.iter().find(|figure| figure.is_share()).unwrap_or(&first);
             let fits = series.is_none() && (2..=MAX_SLICES).contains(&result.head.len());
             (fits && slices.can_be_sliced()).then(|| vec![slices.name()])?
         }
-        ChartKind::Line if x.distinct() < 2 => return None,
+        ChartKind::Line | ChartKind::Area if x.distinct() < 2 => return None,
         _ if series.is_some() => vec![first.name()],
         _ => {
             let in_scale = |figure: &&Column| {
                 let (a, b) = (first.magnitude(), figure.magnitude());
                 a.max(b) <= MAX_SCALE_GAP * a.min(b) || figure.field() == first.field()
             };
-            figures.iter().filter(in_scale).take(MAX_SERIES).map(|figure| figure.name()).collect()
+            let (near, far): (Vec<&Column>, Vec<_>) = figures.iter().partition(in_scale);
+            apart = far.iter().take(MAX_APART).map(|figure| figure.name()).collect();
+            near.iter().take(MAX_SERIES).map(|figure| figure.name()).collect()
         }
     };
-    Some(ChartSpec { kind, x: x.name(), y, series: series.map(Column::name) })
+    Some(ChartSpec {
+        kind,
+        x: x.name(),
+        y,
+        series: series.map(Column::name),
+        apart,
+        ..ChartSpec::default()
+    })
 }

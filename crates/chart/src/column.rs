@@ -31,6 +31,10 @@ impl<'a> Column<'a> {
         self.result.head.iter().map(move |row| &row[self.index])
     }
 
+    pub fn cell(self, row: usize) -> &'a Value {
+        &self.result.head[row][self.index]
+    }
+
     pub fn numbers(self) -> impl Iterator<Item = f64> {
         self.cells().filter_map(Value::as_f64)
     }

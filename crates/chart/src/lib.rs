@@ -1,8 +1,13 @@
-//! From the shape of a result to a chart spec, and from that to an ECharts option.
+//! From the shape of a result, or from a person's design, to a chart spec, and from that to an
+//! ECharts option.
 
 mod choose;
 mod column;
-mod option;
+mod design;
+mod draw;
+mod thin;
 
 pub use choose::{choose, kinds_that_fit};
-pub use option::{Drawing, draw};
+pub use design::{Aggregate, Bucket, Design, Filter, Look, Rows, Shelf, Sort, Test, Unfit};
+pub use draw::{Caption, Drawing, Frame, Pivot, draw, keys, pivot};
+pub use thin::thinning;

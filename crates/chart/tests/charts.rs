@@ -1,5 +1,5 @@
-use asktab_chart::{choose, draw};
-use asktab_protocol::{ChartKind, ColumnType, Field, ResultId, ResultSet, Row};
+use asktab_chart::{Caption, Drawing, Frame, choose, draw};
+use asktab_protocol::{ChartKind, ChartSpec, ColumnType, Field, ResultId, ResultSet, Row};
 use serde_json::{Value, json};
 
 /// The columns are named `a`, `b`, `c`, and typed by the first row.
@@ -15,7 +15,16 @@ fn result(rows: Value) -> ResultSet {
 
 fn option(rows: Value, kind: ChartKind) -> Value {
     let result = result(rows);
-    draw(&choose(&result, Some(kind)).unwrap(), &result).unwrap().option
+    drawn(&choose(&result, Some(kind)).unwrap(), &result).option
+}
+
+fn drawn(spec: &ChartSpec, result: &ResultSet) -> Drawing {
+    let frame = Frame { width: 800, blank: "(blank)", other: "(other)", write: &|value, _| value.to_string() };
+    draw(spec, result, &frame).unwrap()
+}
+
+fn spec(json: Value) -> ChartSpec {
+    serde_json::from_value(json).unwrap()
 }
 
 #[test]
@@ -28,7 +37,7 @@ fn the_kind_follows_the_shape() {
         (json!([["Oral", 5], ["Oral", 3]]), Value::Null),
         (json!([["Oral", 5], ["Taraz", 3]]), spec("bar", "a", &["b"])),
         (json!([["Oral", 5, 7], ["Taraz", 3, 4]]), spec("bar", "a", &["b", "c"])),
-        (json!([["Oral", 5_000, 7], ["Taraz", 3_000, 4]]), spec("bar", "a", &["b"])),
+        (json!([["Oral", 5_000, 7], ["Taraz", 3_000, 4]]), json!({"kind": "bar", "x": "a", "y": ["b"], "apart": ["c"]})),
         (json!([["Oral", 62.5], ["Taraz", 37.5]]), spec("pie", "a", &["b"])),
         (
             json!([["2025-Q4", 1], ["2026-Q1", 2], ["2026-Q2", 3], ["2026-Q3", 4]]),
@@ -54,7 +63,7 @@ fn losses_are_never_slices() {
 fn a_line_runs_forward_in_time_and_a_missing_value_is_no_zero() {
     let rows = json!([["2026-02", "x", 2], ["2026-01", "x", 1], ["2026-02", "y", 5]]);
     let option = option(rows, ChartKind::Line);
-    assert_eq!(option["xAxis"]["data"], json!(["2026-01", "2026-02"]));
+    assert_eq!(option["xAxis"][0]["data"], json!(["2026-01", "2026-02"]));
     assert_eq!(option["series"][0]["data"], json!([1.0, 2.0]));
     assert_eq!(option["series"][1]["data"], json!([null, 5.0]));
 }
@@ -62,14 +71,41 @@ fn a_line_runs_forward_in_time_and_a_missing_value_is_no_zero() {
 #[test]
 fn a_chart_of_part_of_the_rows_says_so() {
     let result = result((0..41).map(|n| json!([format!("item {n}"), n])).collect());
-    let drawing = draw(&choose(&result, None).unwrap(), &result).unwrap();
+    let drawing = drawn(&choose(&result, None).unwrap(), &result);
     assert_eq!(drawing.option["series"][0]["data"].as_array().unwrap().len(), 40);
-    assert!(drawing.caption.unwrap().contains("first 40"));
+    assert_eq!(drawing.captions, [Caption::FirstValues { column: "a".into(), shown: 40, total: 41 }]);
 }
 
 #[test]
 fn labels_stay_text() {
     let option = option(json!([["<b>", 1], ["#*#*#*#f()", 2]]), ChartKind::Bar);
-    assert_eq!(option["yAxis"]["data"], json!(["<b>", "#*#*#*#f()"]));
+    assert_eq!(option["yAxis"][0]["data"], json!(["<b>", "#*#*#*#f()"]));
     assert_eq!(option["tooltip"]["renderMode"], "richText");
+}
+
+#[test]
+fn of_many_series_the_largest_are_drawn_and_small_slices_become_one() {
+    let result = result((0..20).map(|n| json!(["x", format!("item {n}"), n])).collect());
+    let bars = drawn(&spec(json!({"kind": "bar", "x": "a", "y": ["c"], "series": "b"})), &result);
+    assert_eq!(bars.option["series"][0]["name"], "item 8");
+    assert_eq!(bars.captions, [Caption::LargestValues { column: "b".into(), shown: 12, total: 20 }]);
+    let pie = drawn(&spec(json!({"kind": "pie", "x": "b", "y": ["c"]})), &result);
+    assert_eq!(pie.option["series"][0]["data"][11], json!({"name": "(other)", "value": 36.0}));
+}
+
+#[test]
+fn panels_share_a_scale_unless_one_would_lie_flat() {
+    let faceted = spec(json!({"kind": "line", "x": "a", "y": ["c"], "facet": "b"}));
+    let alike = drawn(&faceted, &result(json!([["p", "x", 3], ["p", "y", 9]])));
+    assert_eq!([&alike.option["yAxis"][0]["max"], &alike.option["yAxis"][1]["max"]], [10.0, 10.0]);
+    let unlike = drawn(&faceted, &result(json!([["p", "x", 3], ["p", "y", 9_000]])));
+    assert_eq!((&unlike.option["yAxis"][0]["max"], &unlike.captions[..]), (&Value::Null, &[Caption::OwnScales][..]));
+    assert_eq!(unlike.origins[1], ("c".to_owned(), vec![Some(1)]));
+}
+
+#[test]
+fn a_blank_is_not_the_text_that_labels_it() {
+    let result = result(json!([["(blank)", 1], [null, 2]]));
+    let bars = drawn(&spec(json!({"kind": "bar", "x": "a", "y": ["b"]})), &result);
+    assert_eq!(bars.option["series"][0]["data"], json!([1.0, 2.0]));
 }

@@ -45,7 +45,7 @@ impl Report {
         let (source, model) = match &answer.source {
             None => (None, None),
             Some(Source::Resolver) => (Some("resolver"), None),
-            Some(Source::Person) => (Some("sql"), None),
+            Some(Source::Person | Source::Editor | Source::Link) => (Some("sql"), None),
             Some(Source::Model(name)) => (Some("model"), Some(name)),
         };
         let result = answer.result.as_ref();

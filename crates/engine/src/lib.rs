@@ -2,6 +2,7 @@
 
 mod cells;
 mod counts;
+mod derived;
 mod failure;
 mod functions;
 mod links;
@@ -16,12 +17,14 @@ mod tables;
 use std::io::{Read, Seek};
 
 use asktab_protocol::{
-    Catalog, Failure, FailureKind, Part, Query, Request, Response, ResultSet, Sheet,
+    Catalog, Failure, FailureKind, FileFormat, Part, Query, Request, Response, ResultSet, Sheet,
 };
+
+use asktab_sql::CheckedQuery;
 
 use crate::results::Results;
 use crate::session::Session;
-use crate::tables::Tables;
+use crate::tables::{Batches, Tables};
 
 /// Planning recurses, so the engine needs a thread with this much stack.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -63,17 +66,48 @@ impl Engine {
     }
 
     pub fn run(&mut self, query: &Query) -> Result<ResultSet, Failure> {
-        let checked = asktab_sql::check(&query.sql, &query.parameters, self.catalog())
-            .map_err(|refusal| Failure::new(FailureKind::Refused, refusal.to_string()))?;
-        let rows = self.session.run(&checked, &self.tables).map_err(failure::explain)?;
+        let (checked, rows) = self.compute(query)?;
         self.results.keep(&checked, rows)
     }
 
-    /// Answers any request but those that come with a file.
+    fn compute(&mut self, query: &Query) -> Result<(CheckedQuery, Batches), Failure> {
+        let checked = asktab_sql::check(&query.sql, &query.parameters, self.catalog())
+            .map_err(|refusal| Failure::new(FailureKind::Refused, refusal.to_string()))?;
+        let rows = self.session.run(&checked, &self.tables).map_err(failure::explain)?;
+        Ok((checked, rows))
+    }
+
+    /// Writes named results as one file. A long one is computed again, and must come out as shown.
+    pub fn export(
+        &mut self,
+        format: FileFormat,
+        results: &[(String, ResultSet)],
+    ) -> Result<Vec<u8>, Failure> {
+        let mut sheets = Vec::new();
+        for (name, shown) in results {
+            let windows: Box<dyn Iterator<Item = _>> = match shown.is_complete() {
+                true => Box::new([Ok(shown.head.clone())].into_iter()),
+                false => {
+                    Box::new(results::windows_of(shown, self.compute(&Query::new(&shown.sql))?.1)?)
+                }
+            };
+            let ResultSet { columns, row_count, .. } = shown;
+            sheets.push(asktab_export::Sheet { name, columns, row_count: *row_count, windows });
+        }
+        asktab_export::write(format, sheets)
+    }
+
+    /// Answers any request but those that take or give a file.
     pub fn handle(&mut self, request: &Request) -> Result<Response, Failure> {
         Ok(match request {
-            Request::Load { .. } | Request::Sheets => {
+            Request::Load { .. } | Request::Sheets | Request::Export { .. } => {
                 return Err(Failure::new(FailureKind::File, "No file came with the request."));
+            }
+            Request::Derive { table, sql, units } => {
+                let (checked, rows) = self.compute(&Query::new(sql))?;
+                let made = derived::table(checked.columns(), rows, units);
+                self.tables.insert(table, made.map_err(|error| failure::explain(error.into()))?);
+                Response::Catalog(self.catalog().clone())
             }
             Request::Remove { table } => {
                 self.tables.remove(table);

@@ -54,6 +54,21 @@ impl Results {
     }
 }
 
+/// All of `rows` in windows, provided that they are the rows of which `shown` is the start.
+pub(crate) fn windows_of(
+    shown: &ResultSet,
+    rows: Batches,
+) -> Result<impl Iterator<Item = Result<Vec<Row>, Failure>> + use<>, Failure> {
+    let is_same = rows.row_count() == shown.row_count
+        && rows.schema.fields().len() == shown.columns.len()
+        && slice(&rows, 0, shown.head.len() as u64)? == shown.head;
+    if !is_same {
+        return Err(Failure::changed());
+    }
+    let step = MAX_HEAD_CELLS.div_ceil(shown.columns.len());
+    Ok((0..rows.row_count()).step_by(step).map(move |offset| slice(&rows, offset, step as u64)))
+}
+
 fn slice(rows: &Batches, mut offset: u64, count: u64) -> Result<Vec<Row>, Failure> {
     let mut window: Vec<Row> = Vec::new();
     for batch in &rows.batches {

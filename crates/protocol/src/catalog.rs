@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Reading, Value};
+use crate::{Field, Reading, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
@@ -157,6 +157,13 @@ impl ColumnRef {
 pub struct Link {
     pub from: ColumnRef,
     pub to: ColumnRef,
+}
+
+/// A table that a query reads, with the columns of it that the query uses.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Need {
+    pub table: String,
+    pub columns: Vec<Field>,
 }
 
 /// Gives a table its wanted name, with a number where that is taken.

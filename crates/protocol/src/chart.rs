@@ -1,17 +1,25 @@
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ChartKind {
+    #[default]
     Bar,
     Line,
+    Area,
     Pie,
     Scatter,
     Histogram,
+    /// `y` names the minimum, the three quartiles and the maximum.
+    Box,
+    /// `x` runs across and `series` down, and `y` is the figure in each cell.
+    Heatmap,
+    /// A heatmap's cells, written out as a table.
+    Pivot,
 }
 
 /// What to draw from a result, whose columns it names.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChartSpec {
     pub kind: ChartKind,
     pub x: String,
@@ -19,4 +27,21 @@ pub struct ChartSpec {
     /// The column whose values split the rows into series.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub series: Option<String>,
+    /// The column whose values split the rows into panels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub facet: Option<String>,
+    /// The column that sizes a scatter's points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stacked: bool,
+    /// Figures on too different a scale to share the axis of `y`. Each gets a panel.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub apart: Vec<String>,
+    /// A pivot's column that marks its totals: 1 over `x`, 2 over `series`, 3 over both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub totals: Option<String>,
+    /// How many rows the drawn ones were picked from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sampled_from: Option<u64>,
 }

@@ -12,6 +12,11 @@ impl Failure {
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }
+
+    /// A result was computed again, and is no longer the one on the screen.
+    pub fn changed() -> Self {
+        Self::new(FailureKind::Expired, "The query now gives other rows. Ask again to see them.")
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

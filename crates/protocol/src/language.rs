@@ -19,4 +19,13 @@ pub enum Language {
 impl Language {
     pub const ALL: [Self; 5] =
         [Self::English, Self::Russian, Self::Kazakh, Self::Indonesian, Self::Chinese];
+
+    /// Its BCP 47 tag.
+    pub fn tag(self) -> &'static str {
+        ["en", "ru", "kk", "id", "zh"][self as usize]
+    }
+
+    pub fn own_name(self) -> &'static str {
+        ["English", "Русский", "Қазақша", "Indonesia", "中文"][self as usize]
+    }
 }

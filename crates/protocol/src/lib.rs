@@ -9,13 +9,15 @@ mod reading;
 mod rows;
 
 pub use catalog::{
-    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, NamedMeasure, Rollup,
-    Table, table_name,
+    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, NamedMeasure, Need,
+    Rollup, Table, table_name,
 };
 pub use chart::{ChartKind, ChartSpec};
 pub use failure::{Failure, FailureKind};
 pub use language::Language;
-pub use message::{Envelope, Likeness, Query, Request, Response, ValueMatch, WorkerEvent};
+pub use message::{
+    Envelope, FileFormat, Likeness, Query, Request, Response, ValueMatch, WorkerEvent,
+};
 pub use reading::{
     CellText, ColumnOrigin, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice, parts_of,
 };

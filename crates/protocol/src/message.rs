@@ -26,6 +26,17 @@ pub enum Request {
         table: String,
         parts: Vec<Part>,
     },
+    /// Keeps a query's result as a table, with the units of its columns. Gives the catalog.
+    Derive {
+        table: String,
+        sql: String,
+        units: Vec<Option<String>>,
+    },
+    /// Writes named results as one file, which is sent ahead of the response.
+    Export {
+        format: FileFormat,
+        results: Vec<(String, ResultSet)>,
+    },
     /// Lists the sheets of the file that comes with the request.
     Sheets,
     /// Looks for problems in a table's data.
@@ -66,6 +77,18 @@ pub enum Response {
     Problems(Vec<String>),
     Matches(Vec<ValueMatch>),
     Values(Vec<(ColumnRef, String)>),
+    Exported,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FileFormat {
+    Csv,
+    /// Cells to paste into a spreadsheet, which reads fractions by its own locale's mark.
+    Tabbed {
+        decimal_mark: char,
+    },
+    Xlsx,
+    Parquet,
 }
 
 /// A stretch of a question that names a cell value.

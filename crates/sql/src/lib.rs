@@ -3,6 +3,8 @@
 
 mod bind;
 mod dialect;
+mod drill;
+mod editing;
 mod functions;
 mod layout;
 pub mod limits;
@@ -14,19 +16,21 @@ mod syntax;
 mod vet;
 mod walk;
 
-use asktab_protocol::{Catalog, Value};
+use asktab_protocol::{Catalog, Need, Value};
 use sqlparser::ast::Query;
 
+pub use editing::{Colour, colours, completions};
 pub use functions::{AGGREGATES, SCALARS, WINDOWS};
 pub use refusal::Refusal;
 pub use shape::Shape;
-pub use syntax::{quote_name, quote_text};
+pub use syntax::{literal, quote_name, quote_text};
 
 /// A query that passed the guard. Nothing else can make one.
 #[derive(Debug, Clone)]
 pub struct CheckedQuery {
     query: Query,
     columns: Vec<String>,
+    needs: Vec<Need>,
 }
 
 impl CheckedQuery {
@@ -38,6 +42,11 @@ impl CheckedQuery {
     /// The names of the result's columns, all different.
     pub fn columns(&self) -> &[String] {
         &self.columns
+    }
+
+    /// The loaded tables that it reads, by name, with the columns that it uses.
+    pub fn needs(&self) -> &[Need] {
+        &self.needs
     }
 
     /// The query as text, which the guard reads back to the same tree.
@@ -54,11 +63,11 @@ pub fn check(sql: &str, parameters: &[Value], catalog: &Catalog) -> Result<Check
     parse::fill_parameters(&mut query, parameters)?;
     // Binding adds aliases, and a column that shares an alias's name is written with its table.
     // So only the second round gives the text that reads back unchanged.
-    let mut columns = Vec::new();
+    let (mut columns, mut needs) = Default::default();
     for _ in 0..2 {
-        columns = bind::bind(&mut query, catalog)?;
+        (columns, needs) = bind::bind(&mut query, catalog)?;
         limits::check_tree(&query)?;
     }
     limits::check_doubling(&query)?;
-    Ok(CheckedQuery { query, columns })
+    Ok(CheckedQuery { query, columns, needs })
 }

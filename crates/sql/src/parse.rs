@@ -125,7 +125,7 @@ fn parameter<'a>(name: &str, parameters: &'a [Cell]) -> Option<&'a Cell> {
     parameters.get(name.strip_prefix('$')?.parse::<usize>().ok()?.checked_sub(1)?)
 }
 
-fn literal_of(cell: &Cell) -> Expr {
+pub(crate) fn literal_of(cell: &Cell) -> Expr {
     let number = |digits: String| {
         let negative = digits.starts_with('-');
         let literal = Expr::value(Value::Number(digits, false));

@@ -18,6 +18,11 @@ pub fn quote_text(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
+/// A cell as it is written in a query.
+pub fn literal(cell: &asktab_protocol::Value) -> String {
+    cell.as_str().map_or_else(|| crate::parse::literal_of(cell).to_string(), quote_text)
+}
+
 pub(crate) fn print(query: &Query, on_several_lines: bool) -> String {
     // sqlparser guesses that a quote is already escaped when another or a backslash stands next
     // to it. Escaping all of them first makes that guess always right.

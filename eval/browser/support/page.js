@@ -29,15 +29,21 @@ export function csv(name, content) {
   return { name, mimeType: "text/csv", buffer: Buffer.from(content) };
 }
 
-/** Opens the page. The test fails on any error that the page itself did not handle. */
-export async function open(t, { site, ...options } = {}) {
-  const url = await serveSite(t, site);
-  const context = await browser.newContext({ locale: "en-US", ...options });
-  context.setDefaultTimeout(120_000);
+/** Opens the page in a fresh profile, on a new server unless `url` is given. */
+export async function open(t, { site, url, ...options } = {}) {
+  // A service worker would copy the engine for every test, so only the offline tests allow one.
+  const context = await browser.newContext({ locale: "en-US", serviceWorkers: "block", ...options });
+  return openIn(t, context, url ?? (await serveSite(t, site)));
+}
+
+/** Opens one more tab. The test fails on any error that the page itself did not handle. */
+export async function openIn(t, context, url) {
+  context.setDefaultTimeout(Number(process.env.ASKTAB_PATIENCE ?? 120_000));
   const page = await context.newPage();
   const [requests, errors] = [[], []];
   context.on("request", (request) => requests.push(request.url()));
   page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (message) => /panicked at/.test(message.text()) && errors.push(message.text()));
   t.after(async () => {
     await context.close();
     assert.deepEqual(errors, []);
@@ -57,7 +63,16 @@ export async function open(t, { site, ...options } = {}) {
   }
   return {
     page,
+    context,
+    url,
     id,
+    /** Waits until all that is on the screen is saved. */
+    saved: () => page.locator("[data-testid=workspace][data-state=saved]").waitFor(),
+    /** Gives the name and bytes of the file that `control` downloads. */
+    async download(control) {
+      const [file] = await Promise.all([page.waitForEvent("download"), control.click()]);
+      return { name: file.suggestedFilename(), bytes: readFileSync(await file.path()) };
+    },
     nextAnswer,
     type,
     ask: (question) => nextAnswer(() => type(question)),

@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { text } from "node:stream/consumers";
 
+export const SITE = process.env.ASKTAB_SITE ?? "target/site";
 const SUB_PATH = "/some/folder/";
 const TYPES = {
   ".html": "text/html",
@@ -23,7 +24,7 @@ async function listen(t, handle) {
 }
 
 /** Gives the page's address. `files` stand in for the site's own, by name. */
-export async function serveSite(t, files = {}, folder = process.env.ASKTAB_SITE ?? "target/site") {
+export async function serveSite(t, files = {}, folder = SITE) {
   const origin = await listen(t, async (request, response) => {
     const name = request.url.slice(SUB_PATH.length) || "index.html";
     const isOurs = request.url.startsWith(SUB_PATH) && !name.includes("..");

@@ -92,6 +92,12 @@ impl Profile {
         self.tables.extend(newer.tables);
         self.examples.retain(|example| !newer.examples.contains(example));
         self.examples.extend(newer.examples);
+        newer.links.into_iter().for_each(|(link, holds)| self.set_link(link, holds));
+    }
+
+    /// The joins that were added or taken away, which a profile's file does not hold.
+    pub fn links(&self) -> &[(Link, bool)] {
+        &self.links
     }
 
     pub fn set_link(&mut self, link: Link, holds: bool) {

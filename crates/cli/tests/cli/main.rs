@@ -1,5 +1,6 @@
 //! The binary and the flows behind it. They are one test program, since each links DataFusion.
 
+mod charts;
 mod checks;
 mod commands;
 mod corpus;
@@ -13,6 +14,7 @@ mod providers;
 mod questions;
 mod reading;
 mod recovery;
+mod repeats;
 mod support;
 
 // The binary's own ways to files and to servers, for tests that run in this process.

@@ -1,6 +1,7 @@
 //! The engine through its public API.
 
 mod cases;
+mod exports;
 mod limits;
 mod links;
 mod profiles;

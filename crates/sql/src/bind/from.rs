@@ -6,7 +6,7 @@ use sqlparser::ast::{
 };
 
 use super::expr::Clause;
-use super::scope::{Definition, Field, Scope, Source, find, unknown_column};
+use super::scope::{Definition, Field, Scope, Source, Used, find, unknown_column};
 use super::{Binder, Cost, Naming};
 use crate::Refusal;
 use crate::limits::{MAX_JOINED_TABLES, at_most};
@@ -51,7 +51,7 @@ impl Binder<'_> {
     }
 
     fn factor(&mut self, factor: &mut TableFactor) -> Result<(), Refusal> {
-        let (own_name, fields, alias) = match factor {
+        let (own_name, fields, used, alias) = match factor {
             TableFactor::Table {
                 name: written,
                 alias,
@@ -64,9 +64,9 @@ impl Binder<'_> {
                 sample: None,
                 index_hints,
             } if with_hints.is_empty() && partitions.is_empty() && index_hints.is_empty() => {
-                let (found, fields) = self.table(written)?;
+                let (found, fields, used) = self.table(written)?;
                 *written = ObjectName::from(vec![name(&found)]);
-                (Some(found), fields, alias)
+                (Some(found), fields, used, alias)
             }
             TableFactor::Derived { lateral: false, subquery, alias, sample: None } => {
                 // A subquery in FROM does not see the tables beside it.
@@ -80,7 +80,7 @@ impl Binder<'_> {
                     columns: Vec::new(),
                     at: None,
                 });
-                (None, fields?, alias)
+                (None, fields?, Used::default(), alias)
             }
             TableFactor::NestedJoin { table_with_joins, alias: None } => {
                 return self.tables(table_with_joins);
@@ -93,10 +93,13 @@ impl Binder<'_> {
         };
         let source = match alias {
             Some(alias) => {
+                // Columns that are renamed by their places all count as used.
+                let renamed = fields.iter().filter(|_| !alias.columns.is_empty());
+                used.borrow_mut().extend(renamed.map(|field| field.name.clone()));
                 let fields = apply_alias(alias, fields)?;
-                Source { name: alias.name.value.clone(), hidden_name: own_name, fields }
+                Source { name: alias.name.value.clone(), hidden_name: own_name, fields, used }
             }
-            None => Source { name: own_name.unwrap_or_default(), hidden_name: None, fields },
+            None => Source { name: own_name.unwrap_or_default(), hidden_name: None, fields, used },
         };
         let sources = &mut self.scope().sources;
         if sources.iter().any(|other| same_name(&other.name, &source.name)) {
@@ -106,11 +109,11 @@ impl Binder<'_> {
         at_most(sources.len(), MAX_JOINED_TABLES, "joined tables")
     }
 
-    fn table(&mut self, written: &ObjectName) -> Result<(String, Vec<Field>), Refusal> {
+    fn table(&mut self, written: &ObjectName) -> Result<(String, Vec<Field>, Used), Refusal> {
         let parts = written.0.iter().map(|part| part.as_ident().map_or("", |ident| &ident.value));
         let whole = parts.collect::<Vec<_>>().join(".");
         if let Some(named) = self.named.iter().rev().find(|named| same_name(&named.name, &whole)) {
-            let found = (named.name.clone(), named.fields.clone());
+            let found = (named.name.clone(), named.fields.clone(), Used::default());
             return self.spend(named.cost).map(|()| found);
         }
         let tables = &self.catalog.tables;
@@ -123,7 +126,8 @@ impl Binder<'_> {
         self.spend(Cost { reads: 1, ..Cost::default() })?;
         let fields =
             table.columns.iter().map(|c| Field { name: c.name.clone(), kind: Some(c.kind) });
-        Ok((table.name.clone(), fields.collect()))
+        let used = self.used.entry(table.name.clone()).or_default().clone();
+        Ok((table.name.clone(), fields.collect(), used))
     }
 }
 

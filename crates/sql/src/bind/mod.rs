@@ -9,24 +9,36 @@ mod quoted_text;
 mod scope;
 mod select;
 
-use asktab_protocol::Catalog;
+use std::collections::BTreeMap;
+
+use asktab_protocol::{Catalog, Need};
 use sqlparser::ast::{
     Expr, LimitClause, Offset, OffsetRows, OrderBy, OrderByExpr, OrderByKind, Query, SetExpr,
     SetOperator, SetQuantifier, TopQuantity, Value,
 };
 
 use self::expr::Clause;
-use self::scope::{Field, Scope};
+use self::scope::{Field, Scope, Used};
 use crate::limits::{MAX_QUERY_CHAIN, MAX_SUBQUERY_DEPTH, MAX_TABLE_READS, at_most};
 use crate::syntax::{name, same_name};
 use crate::{Refusal, vet};
 
-/// Gives the names of the result's columns.
-pub(crate) fn bind(query: &mut Query, catalog: &Catalog) -> Result<Vec<String>, Refusal> {
-    let mut binder =
-        Binder { catalog, named: Vec::new(), scopes: Vec::new(), cost: Cost::default(), terms: 0 };
+/// Gives the names of the result's columns, and what the query reads.
+pub(crate) fn bind(
+    query: &mut Query,
+    catalog: &Catalog,
+) -> Result<(Vec<String>, Vec<Need>), Refusal> {
+    let (named, scopes, cost, used) = Default::default();
+    let mut binder = Binder { catalog, named, scopes, cost, terms: 0, used };
     let fields = binder.query(query, Naming::Loose)?;
-    Ok(fields.into_iter().map(|field| field.name).collect())
+    let needs = binder.used.into_iter().map(|(table, used)| {
+        let all = catalog.table(&table).into_iter().flat_map(|table| &table.columns);
+        let columns = all.filter(|column| used.borrow().contains(&column.name));
+        let columns =
+            columns.map(|it| asktab_protocol::Field { name: it.name.clone(), kind: it.kind });
+        Need { columns: columns.collect(), table }
+    });
+    Ok((fields.into_iter().map(|field| field.name).collect(), needs.collect()))
 }
 
 struct Binder<'a> {
@@ -38,6 +50,8 @@ struct Binder<'a> {
     cost: Cost,
     /// Expressions added by writing out aliases and `*`.
     terms: usize,
+    /// By the name of each loaded table that is read.
+    used: BTreeMap<String, Used>,
 }
 
 struct Named {

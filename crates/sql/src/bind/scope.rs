@@ -1,9 +1,11 @@
 //! The names in sight within one `SELECT`.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::rc::Rc;
 
 use asktab_protocol::ColumnType;
-use sqlparser::ast::Expr;
+use sqlparser::ast::{Expr, Ident};
 
 use crate::Refusal;
 use crate::refusal::closest;
@@ -15,12 +17,16 @@ pub(super) struct Field {
     pub kind: Option<ColumnType>,
 }
 
+/// The columns of a table that the query has named, in any of its reads of that table.
+pub(super) type Used = Rc<RefCell<HashSet<String>>>;
+
 /// A table or subquery in `FROM`, under the name that the query gave it.
 pub(super) struct Source {
     pub name: String,
     /// The table's own name, where an alias hides it.
     pub hidden_name: Option<String>,
     pub fields: Vec<Field>,
+    pub used: Used,
 }
 
 impl Source {
@@ -29,7 +35,12 @@ impl Source {
     }
 
     pub fn qualified(&self, field: &Field) -> Expr {
-        Expr::CompoundIdentifier(vec![name(&self.name), name(&field.name)])
+        Expr::CompoundIdentifier(vec![name(&self.name), self.column(field)])
+    }
+
+    fn column(&self, field: &Field) -> Ident {
+        self.used.borrow_mut().insert(field.name.clone());
+        name(&field.name)
     }
 }
 
@@ -81,7 +92,7 @@ impl Scope {
         if self.qualifies || self.alias_names.iter().any(|alias| alias == &field.name) {
             source.qualified(field)
         } else {
-            Expr::Identifier(name(&field.name))
+            Expr::Identifier(source.column(field))
         }
     }
 

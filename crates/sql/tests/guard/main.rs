@@ -1,5 +1,6 @@
 //! The guard through its public API. What its queries compute is tested in the engine.
 
+mod editing;
 mod masking;
 mod properties;
 mod refusals;

@@ -41,12 +41,13 @@ impl Transport for &Script {
 }
 
 pub struct Desk {
-    files: Files,
+    pub files: Files,
     pub script: Script,
     pub settings: ModelSettings,
     pub has_model: bool,
     pub options: Options,
     pub profile: Profile,
+    pub today: &'static str,
     pub answers: Vec<Answer>,
 }
 
@@ -61,6 +62,7 @@ impl Desk {
             has_model: true,
             options: Options { resolver: false, ..Options::default() },
             profile: Profile::default(),
+            today: "2026-02-01",
             answers: Vec::new(),
         }
     }
@@ -74,14 +76,14 @@ impl Desk {
         self
     }
 
-    fn turn(&mut self, work: impl AsyncFnOnce(&Analyst<Files, &Script>) -> Answer) -> Answer {
+    pub fn turn(&mut self, work: impl AsyncFnOnce(&Analyst<Files, &Script>) -> Answer) -> Answer {
         let client = Client::new(self.settings.clone(), HostPolicy::default(), &self.script);
         let answer = block_on(work(&Analyst {
             database: &self.files,
             model: self.has_model.then_some(&client),
             profile: &self.profile,
             options: self.options,
-            today: "2026-02-01".parse().unwrap(),
+            today: self.today.parse().unwrap(),
             clock: &|| 0.0,
             on_progress: &|_, _| {},
         }));

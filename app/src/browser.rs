@@ -1,0 +1,111 @@
+//! What the page asks of the browser, partly through the scripts in `public/`.
+
+use asktab_workspace::FileId;
+use js_sys::{Array, Function, Promise};
+use leptos::prelude::{document, window};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, HtmlElement, Url};
+
+#[wasm_bindgen(js_namespace = asktab)]
+extern "C" {
+    /// The address of a file of this build.
+    #[wasm_bindgen(js_name = assetUrl)]
+    pub fn asset_url(file: &str) -> String;
+
+    /// Gives the function that removes the chart.
+    #[wasm_bindgen(catch, js_name = mountChart)]
+    pub fn mount_chart(
+        element: &HtmlElement,
+        option: &str,
+        on_point: &JsValue,
+    ) -> Result<Function, JsValue>;
+
+    #[wasm_bindgen(catch, js_name = chartImage)]
+    pub async fn chart_image(
+        option: &str,
+        width: u32,
+        height: u32,
+        lines: Vec<String>,
+        mime: &str,
+    ) -> Result<JsValue, JsValue>;
+
+    /// Takes a promise of a blob, since a browser lets only a click start the copying.
+    #[wasm_bindgen(catch)]
+    pub async fn copy(mime: &str, blob: Promise) -> Result<(), JsValue>;
+}
+
+/// The origin-private file system, from `public/shelf.js`.
+pub mod shelf {
+    use super::*;
+
+    #[wasm_bindgen(js_namespace = ["asktab", "shelf"])]
+    extern "C" {
+        /// Waits for other tabs to finish saving, and gives the function that lets them go on.
+        #[wasm_bindgen(catch)]
+        pub async fn lock() -> Result<JsValue, JsValue>;
+
+        #[wasm_bindgen(catch, js_name = isOpenElsewhere)]
+        pub async fn is_open_elsewhere() -> Result<JsValue, JsValue>;
+
+        /// A blob, or `undefined`.
+        #[wasm_bindgen(catch)]
+        pub async fn read(name: &str) -> Result<JsValue, JsValue>;
+
+        #[wasm_bindgen(catch)]
+        pub async fn write(name: &str, content: &Blob) -> Result<(), JsValue>;
+
+        #[wasm_bindgen(catch, js_name = removeAllBut)]
+        pub async fn remove_all_but(names: Vec<String>) -> Result<(), JsValue>;
+
+        #[wasm_bindgen(catch)]
+        pub async fn erase() -> Result<(), JsValue>;
+    }
+}
+
+pub fn fresh_id() -> FileId {
+    let mut bytes = [0; 16];
+    let filled = window().crypto().and_then(|it| it.get_random_values_with_u8_array(&mut bytes));
+    filled.expect_throw("every browser has random numbers");
+    FileId::from_random(u128::from_le_bytes(bytes))
+}
+
+pub fn text_blob(text: &str) -> Blob {
+    Blob::new_with_str_sequence(&Array::of1(&text.into())).expect_throw("text makes a blob")
+}
+
+pub async fn text_of(blob: &Blob) -> Result<String, JsValue> {
+    Ok(JsFuture::from(blob.text()).await?.as_string().unwrap_or_default())
+}
+
+/// An error from a frame is no `Error` of this page, so its fields are read by name.
+pub fn error_field(error: &JsValue, field: &str) -> Option<String> {
+    js_sys::Reflect::get(error, &field.into()).ok()?.as_string()
+}
+
+pub fn describe(error: JsValue) -> String {
+    error_field(&error, "message").unwrap_or_else(|| "an unknown error".to_owned())
+}
+
+pub fn download(file_name: &str, blob: &Blob) {
+    let link = || {
+        let (link, url) =
+            (document().create_element("a")?, Url::create_object_url_with_blob(blob)?);
+        link.set_attribute("href", &url)?;
+        link.set_attribute("download", file_name)?;
+        link.unchecked_into::<HtmlElement>().click();
+        Url::revoke_object_url(&url)
+    };
+    link().ok();
+}
+
+/// Settings stay in `localStorage`. Where the browser allows none, they last as long as the tab.
+pub fn setting(key: &str) -> Option<String> {
+    window().local_storage().ok()??.get_item(key).ok()?
+}
+
+pub fn set_setting(key: &str, value: &str) {
+    if let Ok(Some(storage)) = window().local_storage() {
+        storage.set_item(key, value).ok();
+    }
+}

@@ -1,0 +1,210 @@
+//! The files that the person has added, and those still being read.
+
+mod changes;
+
+use std::rc::Rc;
+
+use asktab_analyst::Profile;
+use asktab_protocol::{Catalog, Failure, parts_of, table_name};
+use asktab_sample::Edition;
+use asktab_workspace::{FileId, Origin, TableRecipe};
+use futures::future::{AbortHandle, abortable};
+use futures::lock::Mutex;
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Blob, File};
+
+use crate::browser::{describe, fresh_id, text_blob, text_of};
+use crate::engine::{Engine, Files};
+use crate::locale::{t, tf, tm};
+
+const MAX_PROFILE_BYTES: f64 = 1e6;
+
+#[derive(Clone)]
+pub struct Load {
+    pub id: usize,
+    pub label: String,
+    /// `None` until the engine starts on the file.
+    pub progress: ArcRwSignal<Option<f64>>,
+    pub cancel: AbortHandle,
+}
+
+#[derive(Clone, Copy)]
+pub struct Sources {
+    pub catalog: RwSignal<Catalog>,
+    pub profile: RwSignal<Profile>,
+    pub loads: RwSignal<Vec<Load>>,
+    pub problems: RwSignal<Vec<String>>,
+    /// Raised when a change to the tables has ended.
+    pub changed: Trigger,
+    engine: StoredValue<Rc<Engine>, LocalStorage>,
+    /// Loads take turns, so that each sees the names that the ones before it took.
+    turn: StoredValue<Rc<Mutex<()>>, LocalStorage>,
+    started: StoredValue<usize>,
+}
+
+impl Sources {
+    pub fn new() -> Self {
+        let (catalog, problems) = (RwSignal::default(), RwSignal::<Vec<String>>::default());
+        let engine = Engine::new(catalog, move |problem| problems.write().push(problem));
+        let sources = Self {
+            catalog,
+            profile: RwSignal::default(),
+            loads: RwSignal::default(),
+            problems,
+            changed: Trigger::new(),
+            engine: StoredValue::new_local(Rc::new(engine)),
+            turn: StoredValue::new_local(Rc::default()),
+            started: StoredValue::default(),
+        };
+        sources.wake();
+        sources
+    }
+
+    pub fn engine(self) -> Rc<Engine> {
+        self.engine.get_value()
+    }
+
+    pub fn wake(self) {
+        spawn_local(async move { self.engine().wake().await });
+    }
+
+    /// The catalog with the profile's words.
+    pub fn described(self) -> Catalog {
+        self.profile.read().describe(self.catalog.get())
+    }
+
+    pub fn add_file(self, file: File) {
+        if file.name().to_lowercase().ends_with(".toml") {
+            spawn_local(self.read_profile(file));
+        } else {
+            self.add(file.name(), fresh_id(), file.into());
+        }
+    }
+
+    pub fn add_sample(self, edition: Edition) {
+        self.add(
+            edition.file_name().to_owned(),
+            sample_id(edition),
+            text_blob(&asktab_sample::retail_csv(edition)),
+        );
+    }
+
+    /// The sample that a table is, as long as the person has not changed how it is read.
+    pub fn sample_of(self, table: &str) -> Option<Edition> {
+        let recipe = self.engine().recipe(table)?;
+        let [(part, id)] = recipe.parts() else { return None };
+        Edition::ALL
+            .into_iter()
+            .find(|it| sample_id(*it) == *id && part.options == Default::default())
+    }
+
+    pub fn add_text(self, file_name: &str, text: &str) {
+        self.problems.set(Vec::new());
+        self.add(file_name.to_owned(), fresh_id(), text_blob(text));
+    }
+
+    /// Adds saved tables to those that are here. One whose name is taken gets another.
+    pub fn restore(self, mut recipes: Vec<TableRecipe>, files: Files) {
+        if recipes.is_empty() {
+            return;
+        }
+        let names: Vec<&str> = recipes.iter().map(|recipe| recipe.name.as_str()).collect();
+        self.start(names.join(", "), async move |on_progress| {
+            recipes.retain(|recipe| !self.engine().recipes().contains(recipe));
+            while !recipes.is_empty() {
+                let TableRecipe { name: wanted, origin } = recipes.remove(0);
+                let name = self.free_name(&wanted, &[]);
+                if name != wanted {
+                    recipes.iter_mut().for_each(|later| later.follow_rename(&wanted, &name));
+                    self.problems.write().push(tf(
+                        "A table named {0} is here already, and pinned answers read that one. The other is now {1}.",
+                        &[&wanted, &name],
+                    ));
+}
+                let loaded = self.engine().load(TableRecipe { name, origin }, &files, on_progress).await;
+                self.report(&wanted, loaded);
+            }
+            Ok(())
+        });
+    }
+
+    pub fn report(self, label: &str, outcome: Result<(), impl ToString>) {
+        if let Err(problem) = outcome {
+            self.problems.write().push(format!("{label}: {}", tm(problem)));
+        }
+    }
+
+    /// `wanted`, or that with a number. The names in `freed` count as free.
+    fn free_name(self, wanted: &str, freed: &[String]) -> String {
+        let catalog = self.catalog.read_untracked();
+        let taken = catalog.tables.iter().map(|table| &table.name).filter(|it| !freed.contains(it));
+        table_name(wanted, taken.map(String::as_str))
+    }
+
+    /// One sheet that cannot be read does not stop the others.
+    fn add(self, file_name: String, id: FileId, file: Blob) {
+        self.start(file_name.clone(), async move |on_progress| {
+            let sheets = self.engine().sheets(file.clone()).await?;
+            let files = Files::from([(id.clone(), file)]);
+            for (wanted, part) in parts_of(&file_name, &sheets) {
+                let (name, label) = (self.free_name(&wanted, &[]), part.label.clone());
+                let origin =
+                    Origin::Files { parts: vec![(part, id.clone())], sheets: sheets.clone() };
+                self.report(
+                    &label,
+                    self.engine().load(TableRecipe { name, origin }, &files, on_progress).await,
+                );
+            }
+            Ok(())
+        });
+    }
+
+    /// Shows `work` with its progress and a way to cancel it, and its failure if it fails.
+    pub fn start(
+        self,
+        label: String,
+        work: impl AsyncFnOnce(&dyn Fn(f64)) -> Result<(), Failure> + 'static,
+    ) {
+        self.started.update_value(|started| *started += 1);
+        let (id, progress, turn) =
+            (self.started.get_value(), ArcRwSignal::new(None), self.turn.get_value());
+        let reported = progress.clone();
+        let (reading, cancel) = abortable(async move {
+            let _turn = turn.lock().await;
+            work(&|done| reported.set(Some(done))).await
+        });
+        self.loads.write().push(Load { id, label: label.clone(), progress, cancel });
+        spawn_local(async move {
+            self.report(&label, reading.await.unwrap_or(Ok(())));
+            self.loads.write().retain(|load| load.id != id);
+            self.changed.notify();
+            self.wake();
+        });
+    }
+
+    async fn read_profile(self, file: File) {
+        let text = match file.size() > MAX_PROFILE_BYTES {
+            true => Err(t("A profile may be 1 MB at most.").to_owned()),
+            false => text_of(&file).await.map_err(describe),
+        };
+        let read = text.and_then(|text| Profile::from_toml(&text));
+        self.report(&file.name(), read.map(|profile| self.profile.write().merge(profile)));
+    }
+
+    /// Waits for the files that are being read, which a question may be about.
+    pub async fn settled(self) {
+        while !self.loads.read_untracked().is_empty() {
+            gloo_timers::future::TimeoutFuture::new(25).await;
+        }
+    }
+}
+
+/// Links name a sample by this id, so it never changes.
+pub fn sample_id(edition: Edition) -> FileId {
+    let id = match edition {
+        Edition::English => "sample-retail-en",
+        Edition::Russian => "sample-retail-ru",
+    };
+    id.to_owned().try_into().expect("these ids are plain")
+}

@@ -1,0 +1,104 @@
+//! Runs an answer again on the tables as they are now, with no model.
+
+use asktab_llm::Transport;
+use asktab_protocol::{ChartSpec, Failure, Language, Query};
+
+use crate::trace::Trace;
+use crate::{Analyst, Answer, Database, Options, Source, Stage, doubts, sentence};
+
+/// All that it takes to compute an answer again. It holds no row.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Recipe {
+    pub question: String,
+    pub language: Language,
+    pub source: Option<Source>,
+    pub sql: String,
+    /// The query of the chart, where it draws other rows than the answer's.
+    pub chart_sql: Option<String>,
+    pub chart: Option<ChartSpec>,
+    pub reading: Option<String>,
+    pub units: Vec<Option<String>>,
+    /// Whether the question may be read afresh, so that "last month" moves on with the data.
+    pub stands_alone: bool,
+}
+
+impl Answer {
+    pub fn recipe(&self) -> Option<Recipe> {
+        let sql = self.result.as_ref()?.sql.clone();
+        Some(Recipe {
+            question: self.question.clone(),
+            language: self.language,
+            source: self.source.clone(),
+            chart_sql: self
+                .chart_rows
+                .as_ref()
+                .map(|rows| rows.sql.clone())
+                .filter(|own| *own != sql),
+            sql,
+            chart: self.chart.clone().map(|chart| ChartSpec { sampled_from: None, ..chart }),
+            reading: self.reading.clone(),
+            units: self.units.clone(),
+            stands_alone: self.stands_alone,
+        })
+    }
+}
+
+impl<D: Database, T: Transport> Analyst<'_, D, T> {
+    pub async fn repeat(&self, recipe: &Recipe) -> Answer {
+        let answer = match self.read_afresh(recipe).await {
+            Some(answer) => answer,
+            None => {
+                let trace = Trace::start(self.clock, self.on_progress);
+                self.close(&trace, &recipe.question, self.follow(recipe, &trace).await)
+            }
+        };
+        self.thinned(Answer { source: recipe.source.clone(), ..answer }).await
+    }
+
+    /// The resolver's own answer, which has the better sentence. It counts where it is the very
+    /// query, or, for a question that stands alone, one over the same columns.
+    async fn read_afresh(&self, recipe: &Recipe) -> Option<Answer> {
+        let options = Options::default();
+        let alone = Analyst::<D, T> { model: None, options, ..*self };
+        let fresh = alone.ask(&recipe.question, &[]).await;
+        let (sql, catalog) = (&fresh.result.as_ref()?.sql, self.database.catalog());
+        let needs =
+            |sql: &str| asktab_sql::check(sql, &[], &catalog).ok().map(|it| it.needs().to_vec());
+        if *sql != recipe.sql && !(recipe.stands_alone && needs(sql) == needs(&recipe.sql)) {
+            return None;
+        }
+        let chart = recipe.chart.as_ref().and_then(|chart| fresh.chart_as(chart.kind));
+        Some(Answer {
+            chart: chart.or(fresh.chart.clone()),
+            stands_alone: recipe.stands_alone,
+            ..fresh
+        })
+    }
+
+    async fn follow(&self, recipe: &Recipe, trace: &Trace<'_>) -> Result<Answer, Failure> {
+        let mut answer = self.run_written(&recipe.sql, recipe.language, trace).await?;
+        if let Some(sql) = &recipe.chart_sql {
+            answer.chart_rows =
+                Some(trace.time(Stage::Run, self.database.run(Query::new(sql))).await?);
+        }
+        let Recipe { reading, units, stands_alone, chart, .. } = recipe.clone();
+        if let Some(result) = &answer.result {
+            answer.text = sentence(result, chart.as_ref(), recipe.language);
+        }
+        answer = Answer {
+            reading,
+            units,
+            stands_alone,
+            chart: chart.or(answer.chart.clone()),
+            ..answer
+        };
+        if !matches!(recipe.source, Some(Source::Model(_) | Source::Link)) {
+            return Ok(answer);
+        }
+        // A join may repeat rows in these tables, or a filter's value may be missing from them.
+        let catalog = self.profile.describe(self.database.catalog());
+        trace
+            .time(Stage::Check, doubts::review(answer, &recipe.question, self.database, &catalog))
+            .await
+    }
+}

@@ -1,0 +1,122 @@
+//! A finished answer as it is stored: what its card shows, and what runs it again.
+
+use asktab_analyst::{Answer, Source, Status};
+use asktab_protocol::{ChartSpec, Field, Language, ResultId, ResultSet, Row};
+use serde::{Deserialize, Serialize};
+
+use crate::Unreadable;
+
+#[derive(Serialize, Deserialize)]
+struct SavedAnswer {
+    question: String,
+    status: Status,
+    source: Option<Source>,
+    text: String,
+    language: Language,
+    reading: Option<String>,
+    notes: Vec<String>,
+    warnings: Vec<String>,
+    result: Option<SavedRows>,
+    draft: Option<String>,
+    units: Vec<Option<String>>,
+    chart: Option<ChartSpec>,
+    chart_rows: Option<SavedRows>,
+    near_questions: Vec<String>,
+    stands_alone: bool,
+    millis: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedRows {
+    sql: String,
+    row_count: u64,
+    #[serde(flatten)]
+    head: Grid,
+}
+
+/// Rows that all have one cell for each column.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "UncheckedGrid")]
+pub(crate) struct Grid {
+    columns: Vec<Field>,
+    rows: Vec<Row>,
+}
+
+#[derive(Deserialize)]
+struct UncheckedGrid {
+    columns: Vec<Field>,
+    rows: Vec<Row>,
+}
+
+impl TryFrom<UncheckedGrid> for Grid {
+    type Error = &'static str;
+
+    fn try_from(UncheckedGrid { columns, rows }: UncheckedGrid) -> Result<Self, Self::Error> {
+        let fits = !columns.is_empty()
+            && rows.len() <= ResultSet::HEAD_ROWS
+            && rows.iter().all(|row| row.len() == columns.len());
+        fits.then_some(Self { columns, rows }).ok_or("its rows do not fit its columns")
+    }
+}
+
+impl Grid {
+    pub fn of(result: &ResultSet) -> Self {
+        Self { columns: result.columns.clone(), rows: result.head.clone() }
+    }
+
+    /// No engine holds it, so any rows past these come from running `sql` again.
+    pub fn into_result(self, sql: String, row_count: u64) -> ResultSet {
+        let row_count = row_count.max(self.rows.len() as u64);
+        ResultSet { id: ResultId(0), sql, columns: self.columns, row_count, head: self.rows }
+    }
+}
+
+pub fn write_answer(answer: &Answer) -> String {
+    let rows = |it: &ResultSet| SavedRows {
+        sql: it.sql.clone(),
+        row_count: it.row_count,
+        head: Grid::of(it),
+    };
+    crate::to_json(SavedAnswer {
+        question: answer.question.clone(),
+        status: answer.status,
+        source: answer.source.clone(),
+        text: answer.text.clone(),
+        language: answer.language,
+        reading: answer.reading.clone(),
+        notes: answer.notes.clone(),
+        warnings: answer.warnings.clone(),
+        result: answer.result.as_ref().map(rows),
+        draft: answer.draft.clone(),
+        units: answer.units.clone(),
+        chart: answer.chart.clone(),
+        chart_rows: answer.chart_rows.as_ref().map(rows),
+        near_questions: answer.near_questions.clone(),
+        stands_alone: answer.stands_alone,
+        millis: answer.millis,
+    })
+}
+
+pub fn read_answer(json: &str) -> Result<Answer, Unreadable> {
+    let saved: SavedAnswer = crate::from_json(json)?;
+    let rows = |it: SavedRows| it.head.into_result(it.sql, it.row_count);
+    Ok(Answer {
+        question: saved.question,
+        status: saved.status,
+        source: saved.source,
+        text: saved.text,
+        language: saved.language,
+        reading: saved.reading,
+        notes: saved.notes,
+        warnings: saved.warnings,
+        result: saved.result.map(rows),
+        draft: saved.draft,
+        units: saved.units,
+        chart: saved.chart,
+        chart_rows: saved.chart_rows.map(rows),
+        near_questions: saved.near_questions,
+        stands_alone: saved.stands_alone,
+        millis: saved.millis,
+        ..Answer::default()
+    })
+}

@@ -1,0 +1,108 @@
+//! Fits a link's query to the receiver's tables, whose names and headers may differ.
+
+use asktab_analyst::{Recipe, Source};
+use asktab_protocol::{Catalog, Column, Field, Need, Table};
+use asktab_sql::quote_name;
+
+use crate::Permalink;
+
+/// What stands in for each of a link's needs, in their order.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Mapping(pub Vec<StandIn>);
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct StandIn {
+    pub table: Option<String>,
+    /// One for each needed column.
+    pub columns: Vec<Option<String>>,
+}
+
+pub fn can_stand_in(column: &Column, needed: &Field) -> bool {
+    column.kind == needed.kind || (column.kind.is_temporal() && needed.kind.is_temporal())
+}
+
+impl StandIn {
+    /// Pairs the columns that have the same name, whatever its case, and a fitting type.
+    pub fn by_names(need: &Need, table: &Table) -> Self {
+        let namesake = |needed: &Field| {
+            let mut fitting = table.columns.iter().filter(|column| can_stand_in(column, needed));
+            fitting
+                .find(|it| it.name.to_lowercase() == needed.name.to_lowercase())
+                .map(|it| it.name.clone())
+        };
+        Self {
+            table: Some(table.name.clone()),
+            columns: need.columns.iter().map(namesake).collect(),
+        }
+    }
+
+    /// Between tables that fit equally well, the person chooses.
+    fn guess(need: &Need, catalog: &Catalog) -> Self {
+        let score = |it: &Self| {
+            (it.columns.iter().flatten().count(), it.table.as_ref() == Some(&need.table))
+        };
+        let mut all: Vec<Self> =
+            catalog.tables.iter().map(|table| Self::by_names(need, table)).collect();
+        all.sort_by_key(score);
+        let best = all.pop().filter(|best| all.last().is_none_or(|next| score(next) < score(best)));
+        best.unwrap_or(Self { table: None, columns: vec![None; need.columns.len()] })
+    }
+}
+
+impl Mapping {
+    pub fn guess(link: &Permalink, catalog: &Catalog) -> Self {
+        Self(link.needs.iter().map(|need| StandIn::guess(need, catalog)).collect())
+    }
+
+    /// `None` while anything lacks a stand-in. The query itself stays as it was sent: each table
+    /// that differs is given the sender's names in a `WITH` before it.
+    pub fn recipe(&self, link: &Permalink) -> Option<Recipe> {
+        let mut renamed = Vec::new();
+        for (need, stand_in) in link.needs.iter().zip(&self.0) {
+            let table = stand_in.table.as_ref()?;
+            let own: Vec<&String> =
+                stand_in.columns.iter().map(Option::as_ref).collect::<Option<_>>()?;
+            let pairs = || own.iter().zip(&need.columns).map(|(own, needed)| (*own, &needed.name));
+            if *table == need.table && pairs().all(|(own, needed)| own == needed) {
+                continue;
+            }
+            let list: Vec<_> = pairs()
+                .map(|(own, needed)| format!("{} AS {}", quote_name(own), quote_name(needed)))
+                .collect();
+            let list = if list.is_empty() { "*".to_owned() } else { list.join(", ") };
+            renamed.push((&need.table, format!("SELECT {list} FROM {}", quote_name(table))));
+        }
+        // A sender's name may be another of the receiver's tables, so all are read before any is hidden.
+        let tables: Vec<String> = match &renamed[..] {
+            [(name, query)] => vec![format!("{} AS ({query})", quote_name(name))],
+            several => {
+                let own = several
+                    .iter()
+                    .zip(1..)
+                    .map(|((_, query), n)| format!("\"own table {n}\" AS ({query})"));
+                let named = several.iter().zip(1..).map(|((name, _), n)| {
+                    format!("{} AS (SELECT * FROM \"own table {n}\")", quote_name(name))
+                });
+                own.chain(named).collect()
+            }
+        };
+        Some(Recipe {
+            question: link.question.clone(),
+            language: link.language,
+            source: Some(Source::Link),
+            sql: with_tables(&tables, &link.sql),
+            chart_sql: link.chart_sql.as_ref().map(|sql| with_tables(&tables, sql)),
+            chart: link.chart.clone(),
+            ..Recipe::default()
+        })
+    }
+}
+
+/// `sql` is as the guard wrote it.
+pub(crate) fn with_tables(tables: &[String], sql: &str) -> String {
+    match tables.join(", ") {
+        list if list.is_empty() => sql.to_owned(),
+        list if sql.starts_with("WITH ") => format!("WITH {list} ({sql})"),
+        list => format!("WITH {list} {sql}"),
+    }
+}

@@ -1,0 +1,91 @@
+use asktab_workspace::{Archive, Entry, FileId, Origin, TableRecipe, Unreadable, Workspace, index_range, read_answer};
+use proptest::prelude::*;
+use serde_json::json;
+
+const VERSION_1: &[u8] = include_bytes!("../fixtures/workspace-v1.asktab");
+
+fn import(file: &[u8]) -> Result<(Workspace, Vec<(FileId, String)>), Unreadable> {
+    let text = |range: std::ops::Range<u64>| String::from_utf8_lossy(&file[range.start as usize..range.end as usize]).into_owned();
+    let size = file.len() as u64;
+    let index = index_range(&text(0..size.min(64)), size)?;
+    let (workspace, places) = Archive::read(&text(index.clone()), index.end..size)?;
+    Ok((workspace, places.into_iter().map(|(id, place)| (id, text(place))).collect()))
+}
+
+#[test]
+fn a_workspace_of_version_1_opens_whole() {
+    let (workspace, files) = import(VERSION_1).unwrap();
+    let file = |id: &FileId| &files.iter().find(|(own, _)| own == id).unwrap().1;
+    let [shop, totals] = &workspace.tables[..] else { panic!("{workspace:?}") };
+    assert!(file(&shop.parts()[0].1).starts_with("City,Code,Revenue"));
+    assert_eq!(json!(shop.parts()[0].0.options.types), json!({"1": "text"}));
+    assert!(totals.reads("shop"));
+    assert_eq!(workspace.profile.examples[0].question, "revenue by city");
+    assert_eq!(workspace.conversation[0].chart, Some(asktab_protocol::ChartKind::Pie));
+    let pinned = read_answer(file(&workspace.board[0].answer)).unwrap();
+    assert_eq!(json!(pinned.result.unwrap().head), json!([["Taraz", 30], ["Oral", 12]]));
+    assert_eq!(Workspace::from_json(&workspace.to_json()), Ok(workspace));
+}
+
+#[test]
+fn a_file_that_is_cut_foreign_or_newer_says_so() {
+    for end in 16..VERSION_1.len() {
+        assert_eq!(import(&VERSION_1[..end]).unwrap_err(), Unreadable::CutOff, "{end}");
+    }
+    assert_eq!(import(b"City,Revenue\n").unwrap_err(), Unreadable::Foreign);
+    assert_eq!(import(b"asktab-workspace 2 x\n").unwrap_err(), Unreadable::Newer(2));
+    assert_eq!(Workspace::from_json(r#"{"version": 2, "tables": 7}"#), Err(Unreadable::Newer(2)));
+    assert!(FileId::try_from("../workspace.json".to_owned()).is_err());
+}
+
+fn table(name: &str, file: u128) -> TableRecipe {
+    let parts = vec![(Default::default(), FileId::from_random(file))];
+    TableRecipe { name: name.into(), origin: Origin::Files { parts, sheets: Vec::new() } }
+}
+
+fn with_tables(tables: &[TableRecipe]) -> Workspace {
+    Workspace { tables: tables.into(), ..Workspace::default() }
+}
+
+#[test]
+fn two_tabs_tables_of_one_name_both_stay() {
+    let origin = Origin::Query { sql: "SELECT 1 FROM \"t\"".into(), units: Vec::new(), reads: vec!["t".into()] };
+    let mut stored = with_tables(&[table("t", 1), TableRecipe { name: "made".into(), origin }]);
+    stored.apply(&Workspace::default(), &with_tables(&[table("t", 2)]));
+    assert_eq!([&stored.tables[0], &stored.tables[2]], [&table("t_2", 1), &table("t", 2)]);
+    assert!(stored.tables[1].reads("t_2"));
+}
+
+#[test]
+fn a_removal_spares_what_another_tab_has_replaced() {
+    let mut stored = with_tables(&[table("t", 2), table("u", 3)]);
+    stored.apply(&with_tables(&[table("t", 1), table("u", 3)]), &Workspace::default());
+    assert_eq!(stored, with_tables(&[table("t", 2)]));
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn tabs_that_save_in_any_order_keep_all_that_they_did_not_remove(steps in prop::collection::vec((0..3_usize, any::<bool>()), 0..30)) {
+        let (mut stored, mut tabs) = (Workspace::default(), vec![Workspace::default(); 3]);
+        for ((tab, adds), number) in steps.into_iter().zip(0..) {
+            let (base, id) = (tabs[tab].clone(), FileId::from_random(number));
+            match adds {
+                true => tabs[tab].conversation.push(Entry { id: id.clone(), title: String::new(), answer: id, chart: None }),
+                false => drop(tabs[tab].conversation.pop()),
+            }
+            stored.apply(&base, &tabs[tab]);
+        }
+        prop_assert_eq!(stored.files(), tabs.iter().flat_map(Workspace::files).collect());
+    }
+
+    #[test]
+    fn a_damaged_file_is_read_or_refused_but_never_half_indexed(place in 0..VERSION_1.len(), byte in any::<u8>()) {
+        let mut file = VERSION_1.to_vec();
+        file[place] = byte;
+        if let Ok((workspace, files)) = import(&file) {
+            prop_assert!(workspace.files().iter().all(|id| files.iter().any(|(own, _)| own == *id)));
+        }
+    }
+}

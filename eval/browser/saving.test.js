@@ -1,0 +1,207 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { chartOption, csv, open, openIn, rowsInView } from "./support/page.js";
+
+const SHOP = csv("shop.csv", "City,Revenue\nOral,5\nTaraz,30\nOral,7\n");
+const BY_CITY = [["Taraz", "30"], ["Oral", "12"]];
+const LARGE = csv("large.csv", `n,word\n${Array.from({ length: 200_000 }, (_, n) => `${n},w${n}`).join("\n")}\n`);
+
+/** All that the origin has stored, apart from the site's own files. */
+function stored(page) {
+  return page.evaluate(async () => {
+    const found = [...Object.keys(localStorage), ...(await indexedDB.databases()).map(({ name }) => name)];
+    for await (const folder of (await navigator.storage.getDirectory()).values()) {
+      found.push(folder.name);
+      for await (const file of folder.values()) found.push((await (await file.getFile()).text()).slice(0, 13));
+    }
+    return found;
+  });
+}
+
+async function keeping(t) {
+  const app = await open(t);
+  await app.add(SHOP);
+  await app.ask("revenue by city");
+  await app.id("keep").click();
+  await app.saved();
+  return app;
+}
+
+async function tables({ id, saved }) {
+  await saved();
+  return id("table").locator("strong").allInnerTexts();
+}
+
+test("nothing is stored until the person agrees; then all survives a reload, until it is erased", async (t) => {
+  const app = await open(t);
+  const { page, id, ask } = app;
+  await app.add(SHOP);
+  const answer = await ask("revenue by city");
+  await answer.getByTestId("pin").click();
+  await answer.getByRole("button", { name: "Pie" }).click();
+  await id("profile").click();
+  await page.getByRole("group", { name: "Revenue" }).getByLabel("Synonyms").fill("loot");
+  await id("apply-profile").click();
+  assert.deepEqual(await stored(page), []);
+
+  await id("keep").click();
+  await app.saved();
+  await page.reload();
+  assert.deepEqual(await tables(app), ["shop"]);
+  assert.deepEqual(await rowsInView(id("answer")), BY_CITY);
+  assert.equal((await chartOption(id("answer"))).series[0].type, "pie");
+  assert.deepEqual(await rowsInView(await ask("total loot")), [["42"]]);
+  await id("show-board").click();
+  assert.deepEqual(await rowsInView(id("pinned")), BY_CITY);
+
+  assert.ok((await stored(page)).includes("City,Revenue\n"));
+  await id("remove-table").click();
+  await id("table").waitFor({ state: "detached" });
+  await id("pinned").getByText(/earlier figures/).waitFor();
+  await app.saved();
+  assert.ok(!(await stored(page)).includes("City,Revenue\n"), "a removed table's file goes too");
+
+  await id("language").selectOption("id");
+  await id("workspace").click();
+  await id("erase").click();
+  await id("sample-en").waitFor();
+  assert.deepEqual(await stored(page), []);
+});
+
+test("next month's file runs the board and the tables made from it again", async (t) => {
+  const { id, add, ask } = await open(t);
+  await add(SHOP);
+  const answer = await ask("revenue by city");
+  await answer.getByTestId("pin").click();
+  await answer.getByTestId("export").click();
+  await answer.getByTestId("derive").click();
+  await id("table").nth(1).waitFor();
+  await (await ask("SELECT count(*) AS cities FROM result")).getByTestId("pin").click();
+  await id("show-board").click();
+  const replace = (file) => id("replace-file").first().setInputFiles(file);
+
+  await replace(csv("march.csv", "Revenue,City\n1,Aktau\n2,Semey\n4,Oral\n"));
+  await id("pinned").first().getByText(/Semey/).first().waitFor({ state: "attached" });
+  await id("board").and(id("board").page().locator("[aria-busy=false]")).waitFor();
+  assert.deepEqual(await rowsInView(id("pinned")), [["Oral", "4"], ["Semey", "2"], ["Aktau", "1"], ["3"]]);
+
+  await id("remove-table").first().click();
+  assert.match(await id("problem").innerText(), /result is made from shop/);
+  await replace(csv("april.csv", "City,Takings\nOral,1\n"));
+  await id("pinned").first().getByText(/earlier figures.*no column named "Revenue"/).waitFor();
+});
+
+test("two tabs lose none of each other's work, and say what happened", async (t) => {
+  const first = await keeping(t);
+  const second = await openIn(t, first.context, first.url);
+  assert.match(await second.id("keeping-remark").innerText(), /another tab/);
+  await second.saved();
+  await second.add(csv("mine.csv", "a,b\n1,2\n3,4\n"));
+  await second.ask("SELECT sum(a) FROM mine");
+  await second.saved();
+  await first.add(csv("mine.csv", "c,d\n5,6\n7,8\n"));
+  assert.match(await first.id("keeping-remark").innerText(), /Another tab has saved/);
+  await first.saved();
+
+  await second.page.reload();
+  assert.deepEqual((await tables(second)).sort(), ["mine", "mine_2", "shop"]);
+  assert.equal(await second.id("answer").count(), 2);
+  await second.id("workspace").click();
+  await second.id("erase").click();
+  await second.id("sample-en").waitFor();
+  assert.deepEqual(await rowsInView(await first.ask("SELECT sum(c) FROM mine")), [["12"]]);
+  await first.id("keeping-remark").getByText(/was erased/).waitFor();
+  assert.deepEqual(await stored(first.page), []);
+});
+
+test("a full disk keeps the earlier save and the work in the tab", async (t) => {
+  const app = await keeping(t);
+  const devtools = await app.context.newCDPSession(app.page);
+  const limit = (quotaSize) => devtools.send("Storage.overrideQuotaForOrigin", { origin: new URL(app.url).origin, quotaSize });
+  await limit(200_000);
+  await app.add(LARGE);
+  assert.match(await app.id("keeping-remark").innerText(), /disk is full/);
+  assert.deepEqual(await rowsInView(await app.ask("SELECT count(*) FROM large")), [["200000"]]);
+  const other = await openIn(t, app.context, app.url);
+  assert.deepEqual(await tables(other), ["shop"]);
+
+  await limit(1e9);
+  await app.page.getByRole("button", { name: "Try again" }).click();
+  await app.saved();
+  await other.page.reload();
+  assert.deepEqual(await tables(other), ["shop", "large"]);
+});
+
+/** Holds up the `nth` write from now, after its bytes and before its end, until `goOn()`. */
+function stallWrite(page, nth) {
+  return page.evaluate((nth) => {
+    const { close } = FileSystemWritableFileStream.prototype;
+    FileSystemWritableFileStream.prototype.close = async function () {
+      if (--nth === 0) await new Promise((resolve) => (globalThis.goOn = resolve));
+      return close.call(this);
+    };
+  }, nth);
+}
+
+test("a tab that crashes while it writes a table, or the list, leaves the last save whole", async (t) => {
+  let app = await keeping(t);
+  for (const nth of [1, 2]) {
+    await stallWrite(app.page, nth);
+    await app.add(LARGE);
+    while (!(await app.page.evaluate(() => "goOn" in globalThis))) await app.page.waitForTimeout(20);
+    const crashed = app.page.waitForEvent("crash");
+    (await app.context.newCDPSession(app.page)).send("Page.crash").catch(() => {});
+    await crashed;
+    app = await openIn(t, app.context, app.url);
+    assert.deepEqual(await tables(app), ["shop"]);
+    assert.deepEqual(await rowsInView(app.id("answer")), BY_CITY);
+    assert.ok(!(await stored(app.page)).some((start) => start.startsWith("n,word")));
+  }
+});
+
+test("a worker that is killed in mid-write loses nothing", async (t) => {
+  const app = await keeping(t);
+  await stallWrite(app.page, 1);
+  await app.add(LARGE);
+  const [worker] = app.page.workers();
+  await Promise.all([worker.waitForEvent("close"), (async () => {
+    await worker.evaluate(() => void setTimeout(() => { throw new Error("killed"); }));
+    await app.ask("SELECT 1 FROM shop");
+  })()]);
+  await app.page.evaluate(() => globalThis.goOn());
+  assert.deepEqual(await rowsInView(await app.ask("SELECT count(*) FROM large")), [["200000"]]);
+  await app.saved();
+  await app.page.reload();
+  assert.deepEqual(await tables(app), ["shop", "large"]);
+});
+
+test("a workspace exports to one file and imports again, as does one of version 1", async (t) => {
+  const sender = await open(t);
+  await sender.id("files").setInputFiles("crates/workspace/tests/fixtures/workspace-v1.asktab");
+  await sender.id("table").nth(1).waitFor();
+  await sender.ask("SELECT max(Code) FROM shop");
+  await sender.id("workspace").click();
+  const { name, bytes } = await sender.download(sender.id("export-workspace"));
+
+  const { id, ask } = await open(t);
+  await id("files").setInputFiles(csv(name, bytes.subarray(0, -1)));
+  assert.match(await id("problem").innerText(), /cut off/);
+  await id("files").setInputFiles(csv(name, bytes));
+  await id("table").nth(1).waitFor();
+  assert.deepEqual(await rowsInView(id("answer")), [...BY_CITY, ["9"]]);
+  assert.deepEqual(await rowsInView(await ask("SELECT * FROM totals")), BY_CITY);
+  assert.match(await id("show-board").innerText(), /1/);
+});
+
+test("work that a newer release saved is left as it is", async (t) => {
+  const app = await keeping(t);
+  await app.page.evaluate(() => globalThis.asktab.shelf.write("workspace.json", new Blob(['{"version":9}'])));
+  const before = await stored(app.page);
+  await app.page.reload();
+  assert.match(await app.id("keeping-remark").innerText(), /newer Asktab/);
+  await app.add(csv("other.csv", "a,b\n1,2\n3,4\n"));
+  await app.id("keep").click();
+  await app.id("keep").waitFor();
+  assert.deepEqual(await stored(app.page), before);
+});
