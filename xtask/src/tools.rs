@@ -184,7 +184,7 @@ impl<'a> Tools<'a> {
         installed().with_context(|| format!("{} is still not on PATH", names[0]))
     }
 
-/// Puts Ollama on `PATH`, and gives the folder of a model that is small enough for any machine.
+    /// Puts Ollama on `PATH`, and gives the folder of a model that is small enough for any machine.
     pub fn ollama(&self) -> Result<PathBuf> {
         let prefix = self.prefer(&format!("ollama-{OLLAMA}"))?;
         if self.find("ollama").is_none() {

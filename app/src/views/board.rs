@@ -8,7 +8,7 @@ use super::controls::Outcome;
 use super::exports::Exporter;
 use crate::board::Board;
 use crate::card::Card;
-use crate::locale::{t, tf};
+use crate::locale::{t, tf, tm};
 
 #[component]
 pub fn Tabs(wants_board: RwSignal<bool>) -> impl IntoView {
@@ -85,7 +85,7 @@ fn workbook(pins: &[Card]) -> Vec<(String, ResultSet)> {
         };
         let doubts = untrack(|| staleness(pin))
             .into_iter()
-            .chain(answer.warnings.iter().chain(&answer.notes).cloned());
+            .chain(answer.warnings.iter().chain(&answer.notes).map(tm));
         let texts = [&pin.title, &answer.text, &doubts.collect::<Vec<_>>().join(" "), &result.sql]
             .map(|it| Value::from(it.as_str()));
         head.push([Value::Int(number)].into_iter().chain(texts).collect());

@@ -86,7 +86,8 @@ pub fn Picture(
     };
     let Some(own) = answer.chart.clone() else { return figures(result, &answer.units).into_any() };
     // A chart that was put together by hand would lose its parts in another kind.
-    let is_automatic = asktab_chart::choose(rows, Some(own.kind)).as_ref() == Some(&own);
+    let is_automatic = answer.design.is_none()
+        && asktab_chart::choose(rows, Some(own.kind)).as_ref() == Some(&own);
     let mut kinds = if is_automatic { asktab_chart::kinds_that_fit(rows) } else { Vec::new() };
     if !kinds.contains(&own.kind) {
         kinds.insert(0, own.kind);

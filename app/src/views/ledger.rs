@@ -1,11 +1,11 @@
 //! Requests to a model, exactly as they are sent: all past ones, and one that waits for approval.
 
-use asktab_llm::{LedgerEntry, Level};
+use asktab_llm::LedgerEntry;
 use leptos::prelude::*;
 use serde_json::Value;
 
 use super::dialog::Dialog;
-use super::settings::what_is_sent;
+use super::settings::{level_name, what_is_sent};
 use crate::locale::{t, tf};
 use crate::models::{Models, Pending};
 
@@ -44,7 +44,7 @@ fn request_view(request: &LedgerEntry) -> impl IntoView + use<> {
 pub fn Ledger(open: RwSignal<bool>) -> impl IntoView {
     let ledger = expect_context::<Models>().ledger;
     let entry = |(time, request): &(String, LedgerEntry)| {
-        let level = request.level.map_or(t("nothing about your tables"), Level::id);
+        let level = request.level.map_or(t("nothing about your tables"), level_name);
         view! {
             <details class="request">
                 <summary>{format!("{time} · {}", request.url)}<span class="muted">" · "{level}</span></summary>

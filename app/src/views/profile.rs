@@ -73,12 +73,12 @@ fn Form(table: Table) -> impl IntoView {
             <span>{t("Description")}</span>
             {text_box(t("Description"), t("What one row is"), before.description.unwrap_or_default(), move |text| words.write().description = filled(text))}
         </div>
-        <section><h3 class="caption">{t("Columns")}</h3><ul class="words">{columns}</ul></section>
+        <section><h3 class="caption">{t("Columns")}</h3><div class="words">{columns}</div></section>
         <section>
             <h3 class="caption">{t("Measures")}</h3>
-            <ul class="words">
+            <div class="words">
                 <For each=move || measures.get() key=|draft| *draft let:draft>{measure_row(draft)}</For>
-            </ul>
+            </div>
             <button class="quiet" data-testid="add-measure" on:click=move |_| measures.write().push(RwSignal::default())>{t("+ Add a measure")}</button>
         </section>
         <label class="field">
@@ -151,25 +151,25 @@ fn column_row(column: &Column, words: RwSignal<TableWords>) -> impl IntoView + u
     };
     let is_number = column.kind == ColumnType::Number;
     view! {
-        <li role="group" aria-label=name.get_value() data-testid="column-words">
+        <div role="group" aria-label=name.get_value() data-testid="column-words">
             <strong class="clipped">{name.get_value()}</strong>
             {text_box(t("Synonyms"), t("Other names, with commas"), own.synonyms.join(", "), move |text| change(&|it| it.synonyms = synonyms(&text)))}
             {text_box(t("Unit"), t("Unit"), own.unit.unwrap_or_default(), move |text| change(&|it| it.unit = filled(text.clone())))}
             <select aria-label=t("With no aggregate named") disabled=!is_number on:change=set_rollup>{options}</select>
             {text_box(t("Description"), t("Description"), own.description.unwrap_or_default(), move |text| change(&|it| it.description = filled(text.clone())))}
-        </li>
+        </div>
     }
 }
 
 fn measure_row(draft: MeasureDraft) -> impl IntoView {
     let (name, own) = draft.get_untracked();
     view! {
-        <li role="group" aria-label=t("Measure") data-testid="measure-words">
+        <div role="group" aria-label=t("Measure") data-testid="measure-words">
             {text_box(t("Name"), t("Name"), name, move |text| draft.write().0 = text)}
             {text_box(t("Synonyms"), t("Other names, with commas"), own.synonyms.join(", "), move |text| draft.write().1.synonyms = synonyms(&text))}
             {text_box(t("Unit"), t("Unit"), own.unit.unwrap_or_default(), move |text| draft.write().1.unit = filled(text))}
             <span class="muted">"="</span>
             {text_box(t("Formula"), "sum(\"Revenue\") / sum(\"Quantity\")", own.formula, move |text| draft.write().1.formula = text)}
-        </li>
+        </div>
     }
 }

@@ -12,6 +12,14 @@ use crate::locale::{t, tf, tm};
 use crate::models::Models;
 use crate::preferences::Preferences;
 
+pub fn level_name(level: Level) -> &'static str {
+    match level {
+        Level::Schema => t("Schema"),
+        Level::Summaries => t("Summaries"),
+        Level::Samples => t("Samples"),
+    }
+}
+
 pub fn what_is_sent(level: Level) -> &'static str {
     match level {
         Level::Schema => t(
@@ -196,9 +204,7 @@ fn Levels(provider: Provider, draft: RwSignal<Preferences>) -> impl IntoView {
     // Only with Ollama does the usual level depend on the model.
     let usual = (provider != Provider::Ollama).then_some(Level::Schema);
     let choice = move |level: Option<Level>| {
-        let name = level.map_or(t("Automatic"), |level| {
-            [t("Schema"), t("Summaries"), t("Samples")][level as usize]
-        });
+        let name = level.map_or(t("Automatic"), level_name);
         let meaning = level.map_or(
             t("Samples for a model on this computer, and schema for any other."),
             what_is_sent,

@@ -1,7 +1,8 @@
 //! Runs an answer again on the tables as they are now, with no model.
 
 use asktab_llm::Transport;
-use asktab_protocol::{ChartSpec, Failure, Language, Query};
+use asktab_protocol::{Catalog, ChartSpec, Failure, Language, Query, Value};
+use chrono::NaiveDate;
 
 use crate::trace::Trace;
 use crate::{Analyst, Answer, Database, Options, Source, Stage, doubts, sentence};
@@ -56,15 +57,14 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     }
 
     /// The resolver's own answer, which has the better sentence. It counts where it is the very
-    /// query, or, for a question that stands alone, one over the same columns.
+    /// query, or, for a question that stands alone, that query with other dates.
     async fn read_afresh(&self, recipe: &Recipe) -> Option<Answer> {
         let options = Options::default();
         let alone = Analyst::<D, T> { model: None, options, ..*self };
         let fresh = alone.ask(&recipe.question, &[]).await;
         let (sql, catalog) = (&fresh.result.as_ref()?.sql, self.database.catalog());
-        let needs =
-            |sql: &str| asktab_sql::check(sql, &[], &catalog).ok().map(|it| it.needs().to_vec());
-        if *sql != recipe.sql && !(recipe.stands_alone && needs(sql) == needs(&recipe.sql)) {
+        let has_moved_on = || without_dates(sql, &catalog) == without_dates(&recipe.sql, &catalog);
+        if *sql != recipe.sql && !(recipe.stands_alone && has_moved_on()) {
             return None;
         }
         let chart = recipe.chart.as_ref().and_then(|chart| fresh.chart_as(chart.kind));
@@ -101,4 +101,16 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             .time(Stage::Check, doubts::review(answer, &recipe.question, self.database, &catalog))
             .await
     }
+}
+
+/// A query's form and values, but for its dates and years.
+fn without_dates(sql: &str, catalog: &Catalog) -> Option<(String, Vec<Value>)> {
+    let mut values = Vec::new();
+    let form = asktab_sql::check(sql, &[], catalog).ok()?.masked(catalog, &[], &mut |value| {
+        let is_date =
+            value.as_str().and_then(|it| it.get(..10)?.parse::<NaiveDate>().ok()).is_some();
+        values.extend((!is_date && !matches!(value, Value::Int(1_900..=2_200))).then_some(value));
+        "?".to_owned()
+    });
+    Some((form, values))
 }

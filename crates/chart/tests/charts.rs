@@ -19,7 +19,12 @@ fn option(rows: Value, kind: ChartKind) -> Value {
 }
 
 fn drawn(spec: &ChartSpec, result: &ResultSet) -> Drawing {
-    let frame = Frame { width: 800, blank: "(blank)", other: "(other)", write: &|value, _| value.to_string() };
+    let frame = Frame {
+        width: 800,
+        blank: "(blank)",
+        other: "(other)",
+        write: &|value, _| value.to_string(),
+    };
     draw(spec, result, &frame).unwrap()
 }
 
@@ -37,7 +42,10 @@ fn the_kind_follows_the_shape() {
         (json!([["Oral", 5], ["Oral", 3]]), Value::Null),
         (json!([["Oral", 5], ["Taraz", 3]]), spec("bar", "a", &["b"])),
         (json!([["Oral", 5, 7], ["Taraz", 3, 4]]), spec("bar", "a", &["b", "c"])),
-        (json!([["Oral", 5_000, 7], ["Taraz", 3_000, 4]]), json!({"kind": "bar", "x": "a", "y": ["b"], "apart": ["c"]})),
+        (
+            json!([["Oral", 5_000, 7], ["Taraz", 3_000, 4]]),
+            json!({"kind": "bar", "x": "a", "y": ["b"], "apart": ["c"]}),
+        ),
         (json!([["Oral", 62.5], ["Taraz", 37.5]]), spec("pie", "a", &["b"])),
         (
             json!([["2025-Q4", 1], ["2026-Q1", 2], ["2026-Q2", 3], ["2026-Q3", 4]]),
@@ -73,7 +81,10 @@ fn a_chart_of_part_of_the_rows_says_so() {
     let result = result((0..41).map(|n| json!([format!("item {n}"), n])).collect());
     let drawing = drawn(&choose(&result, None).unwrap(), &result);
     assert_eq!(drawing.option["series"][0]["data"].as_array().unwrap().len(), 40);
-    assert_eq!(drawing.captions, [Caption::FirstValues { column: "a".into(), shown: 40, total: 41 }]);
+    assert_eq!(
+        drawing.captions,
+        [Caption::FirstValues { column: "a".into(), shown: 40, total: 41 }]
+    );
 }
 
 #[test]
@@ -88,7 +99,10 @@ fn of_many_series_the_largest_are_drawn_and_small_slices_become_one() {
     let result = result((0..20).map(|n| json!(["x", format!("item {n}"), n])).collect());
     let bars = drawn(&spec(json!({"kind": "bar", "x": "a", "y": ["c"], "series": "b"})), &result);
     assert_eq!(bars.option["series"][0]["name"], "item 8");
-    assert_eq!(bars.captions, [Caption::LargestValues { column: "b".into(), shown: 12, total: 20 }]);
+    assert_eq!(
+        bars.captions,
+        [Caption::LargestValues { column: "b".into(), shown: 12, total: 20 }]
+    );
     let pie = drawn(&spec(json!({"kind": "pie", "x": "b", "y": ["c"]})), &result);
     assert_eq!(pie.option["series"][0]["data"][11], json!({"name": "(other)", "value": 36.0}));
 }
@@ -99,7 +113,10 @@ fn panels_share_a_scale_unless_one_would_lie_flat() {
     let alike = drawn(&faceted, &result(json!([["p", "x", 3], ["p", "y", 9]])));
     assert_eq!([&alike.option["yAxis"][0]["max"], &alike.option["yAxis"][1]["max"]], [10.0, 10.0]);
     let unlike = drawn(&faceted, &result(json!([["p", "x", 3], ["p", "y", 9_000]])));
-    assert_eq!((&unlike.option["yAxis"][0]["max"], &unlike.captions[..]), (&Value::Null, &[Caption::OwnScales][..]));
+    assert_eq!(
+        (&unlike.option["yAxis"][0]["max"], &unlike.captions[..]),
+        (&Value::Null, &[Caption::OwnScales][..])
+    );
     assert_eq!(unlike.origins[1], ("c".to_owned(), vec![Some(1)]));
 }
 

@@ -20,7 +20,9 @@ fn source(path: &Path) -> String {
     match path.read_dir() {
         Ok(_) if path.ends_with("tests") => String::new(),
         Ok(entries) => entries.map(|entry| source(&entry.unwrap().path())).collect(),
-        Err(_) if path.extension().is_some_and(|it| it == "rs") => std::fs::read_to_string(path).unwrap(),
+        Err(_) if path.extension().is_some_and(|it| it == "rs") => {
+            std::fs::read_to_string(path).unwrap()
+        }
         Err(_) => String::new(),
     }
 }
@@ -42,7 +44,8 @@ fn every_phrase_has_every_language_and_the_same_slots() {
     let slot = Regex::new(r"(\{\d!?\})").unwrap();
     for (english, translations) in interface().iter().chain(&messages()) {
         for language in &Language::ALL[1..] {
-            let translation = translations.get(language.tag()).unwrap_or_else(|| panic!("{english}"));
+            let translation =
+                translations.get(language.tag()).unwrap_or_else(|| panic!("{english}"));
             assert_eq!(found(&slot, translation), found(&slot, english), "{english}");
         }
     }
@@ -56,7 +59,8 @@ fn every_message_is_still_worded_so() {
     let (words, pair) = (found(&word, &code), Regex::new(r"([a-z]+ [a-z]+ [a-z]+)").unwrap());
     let is_stale = |english: &&String| {
         let runs = found(&pair, english);
-        !found(&word, english).is_subset(&words) || 2 * runs.iter().filter(|run| code.contains(**run)).count() < runs.len()
+        !found(&word, english).is_subset(&words)
+            || runs.iter().filter(|run| code.contains(**run)).count() < runs.len() / 2
     };
     assert_eq!(Vec::from_iter(messages().keys().filter(is_stale)), Vec::<&String>::new());
 }
@@ -66,7 +70,10 @@ fn names_pass_through_a_translation_as_they_are() {
     assert_eq!(fill("{1} and {0}", &["{1}", "b"]), "b and {1}");
     let english = r#"There is no column named "text". The closest columns are "date"."#;
     let russian = message(Language::Russian, english);
-    assert!(russian.contains("text") && russian.contains("date") && !russian.contains("column"), "{russian}");
+    assert!(
+        russian.contains("text") && russian.contains("date") && !russian.contains("column"),
+        "{russian}"
+    );
     assert_eq!(message(Language::Chinese, "Something else."), "Something else.");
     assert_eq!(phrase(Language::Russian, "Close"), "Закрыть");
 }

@@ -12,6 +12,7 @@ mod mask;
 mod parse;
 mod refusal;
 mod shape;
+mod stand_in;
 mod syntax;
 mod vet;
 mod walk;
@@ -23,6 +24,7 @@ pub use editing::{Colour, colours, completions};
 pub use functions::{AGGREGATES, SCALARS, WINDOWS};
 pub use refusal::Refusal;
 pub use shape::Shape;
+pub use stand_in::with_stand_ins;
 pub use syntax::{literal, quote_name, quote_text};
 
 /// A query that passed the guard. Nothing else can make one.

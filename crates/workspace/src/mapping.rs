@@ -2,7 +2,7 @@
 
 use asktab_analyst::{Recipe, Source};
 use asktab_protocol::{Catalog, Column, Field, Need, Table};
-use asktab_sql::quote_name;
+use asktab_sql::{quote_name, with_stand_ins};
 
 use crate::Permalink;
 
@@ -54,8 +54,8 @@ impl Mapping {
         Self(link.needs.iter().map(|need| StandIn::guess(need, catalog)).collect())
     }
 
-    /// `None` while anything lacks a stand-in. The query itself stays as it was sent: each table
-    /// that differs is given the sender's names in a `WITH` before it.
+    /// `None` while anything lacks a stand-in. A table that differs is read through a subquery
+    /// that gives it the sender's names, so that the rest stays as it was sent.
     pub fn recipe(&self, link: &Permalink) -> Option<Recipe> {
         let mut renamed = Vec::new();
         for (need, stand_in) in link.needs.iter().zip(&self.0) {
@@ -70,39 +70,18 @@ impl Mapping {
                 .map(|(own, needed)| format!("{} AS {}", quote_name(own), quote_name(needed)))
                 .collect();
             let list = if list.is_empty() { "*".to_owned() } else { list.join(", ") };
-            renamed.push((&need.table, format!("SELECT {list} FROM {}", quote_name(table))));
+            renamed
+                .push((need.table.as_str(), format!("SELECT {list} FROM {}", quote_name(table))));
         }
-        // A sender's name may be another of the receiver's tables, so all are read before any is hidden.
-        let tables: Vec<String> = match &renamed[..] {
-            [(name, query)] => vec![format!("{} AS ({query})", quote_name(name))],
-            several => {
-                let own = several
-                    .iter()
-                    .zip(1..)
-                    .map(|((_, query), n)| format!("\"own table {n}\" AS ({query})"));
-                let named = several.iter().zip(1..).map(|((name, _), n)| {
-                    format!("{} AS (SELECT * FROM \"own table {n}\")", quote_name(name))
-                });
-                own.chain(named).collect()
-            }
-        };
+        let fitted = |sql: &String| with_stand_ins(sql, &renamed).ok();
         Some(Recipe {
             question: link.question.clone(),
             language: link.language,
             source: Some(Source::Link),
-            sql: with_tables(&tables, &link.sql),
-            chart_sql: link.chart_sql.as_ref().map(|sql| with_tables(&tables, sql)),
+            sql: fitted(&link.sql)?,
+            chart_sql: link.chart_sql.as_ref().and_then(fitted),
             chart: link.chart.clone(),
             ..Recipe::default()
         })
-    }
-}
-
-/// `sql` is as the guard wrote it.
-pub(crate) fn with_tables(tables: &[String], sql: &str) -> String {
-    match tables.join(", ") {
-        list if list.is_empty() => sql.to_owned(),
-        list if sql.starts_with("WITH ") => format!("WITH {list} ({sql})"),
-        list => format!("WITH {list} {sql}"),
     }
 }

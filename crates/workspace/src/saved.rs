@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use asktab_analyst::Profile;
 use asktab_protocol::{ChartKind, Link, Part, Sheet};
-use asktab_sql::quote_name;
+use asktab_sql::{quote_name, with_stand_ins};
 use serde::{Deserialize, Serialize};
 
 use crate::Unreadable;
@@ -90,9 +90,10 @@ impl TableRecipe {
     pub fn follow_rename(&mut self, old: &str, new: &str) {
         if let Origin::Query { sql, reads, .. } = &mut self.origin
             && let Some(read) = reads.iter_mut().find(|it| *it == old)
+            && let Ok(renamed) =
+                with_stand_ins(sql, &[(old, format!("SELECT * FROM {}", quote_name(new)))])
         {
-            let (old, table) = (quote_name(old), quote_name(new));
-            *sql = crate::mapping::with_tables(&[format!("{old} AS (SELECT * FROM {table})")], sql);
+            *sql = renamed;
             *read = new.to_owned();
         }
     }

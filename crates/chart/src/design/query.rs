@@ -113,7 +113,7 @@ impl Design {
                     (format!("max({column})"), "max"),
                 ];
                 spec.y = five
-                    .map(|(expr, word)| outputs.add(expr, &format!("{word} {}", field.name)))
+                    .map(|(expr, word)| outputs.add(expr, &format!("{} ({word})", field.name)))
                     .into();
             }
             look => {
@@ -160,20 +160,20 @@ impl Design {
             number(field)?;
         }
         let (call, word) = match self.aggregate {
-            Aggregate::Sum => ("sum(", "sum "),
-            Aggregate::Average => ("avg(", "average "),
-            Aggregate::Median => ("median(", "median "),
-            Aggregate::Min => ("min(", "min "),
-            Aggregate::Max => ("max(", "max "),
-            Aggregate::Count => ("count(", "count "),
-            Aggregate::Distinct => ("count(DISTINCT ", "distinct "),
+            Aggregate::Sum => ("sum(", " (sum)"),
+            Aggregate::Average => ("avg(", " (average)"),
+            Aggregate::Median => ("median(", " (median)"),
+            Aggregate::Min => ("min(", " (min)"),
+            Aggregate::Max => ("max(", " (max)"),
+            Aggregate::Count => ("count(", " (count)"),
+            Aggregate::Distinct => ("count(DISTINCT ", " (distinct)"),
             Aggregate::AsIs => ("only_value(", ""),
         };
         let is_additive =
             matches!(self.aggregate, Aggregate::Sum | Aggregate::Count | Aggregate::AsIs);
         Ok((
             format!("{call}{})", quote_name(&field.name)),
-            format!("{word}{}", field.name),
+            format!("{}{word}", field.name),
             is_additive,
         ))
     }

@@ -10,7 +10,7 @@ use super::plots::Plot;
 
 const MIN_PANEL_WIDTH: u32 = 360;
 const MAX_SMALL_HEIGHT: u32 = 210;
-const KEY_HEIGHT: u32 = 36;
+const KEY_HEIGHT: u32 = 40;
 const TITLE_HEIGHT: u32 = 26;
 
 pub(super) fn arrange(

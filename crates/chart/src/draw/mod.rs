@@ -76,6 +76,10 @@ struct Panel<'a> {
 
 /// Gives `None` where the result lacks a column of the spec, or cannot be drawn so.
 pub fn draw(spec: &ChartSpec, result: &ResultSet, frame: &Frame) -> Option<Drawing> {
+    // Shares of a part of the rows would pass for shares of the whole.
+    if spec.kind == ChartKind::Pie && !result.is_complete() {
+        return None;
+    }
     let columns = |names: &[String]| -> Option<Vec<Column>> {
         names.iter().take(MAX_SERIES).map(|name| Column::named(result, name)).collect()
     };

@@ -1,14 +1,17 @@
 //! The chart editor's queries, thinning, and the rows behind a bar, on the real engine.
 
 use asktab_analyst::{Answer, Database};
-use asktab_chart::{Aggregate, Bucket, Caption, Design, Filter, Frame, Look, Rows, Shelf, Sort, Test, Unfit};
+use asktab_chart::{
+    Aggregate, Bucket, Caption, Design, Filter, Frame, Look, Rows, Shelf, Sort, Test, Unfit,
+};
 use asktab_protocol::{Field, Language, Value};
 use serde_json::json;
 
 use crate::support::Folder;
 use crate::support::desk::{Desk, rows};
 
-const FRAME: Frame = Frame { width: 800, blank: "(blank)", other: "(other)", write: &|value, _| value.to_string() };
+const FRAME: Frame =
+    Frame { width: 800, blank: "(blank)", other: "(other)", write: &|value, _| value.to_string() };
 const TABLE: &str = "\
 day,city,kind,amount
 2025-01-05,Oral,a,1
@@ -29,8 +32,10 @@ fn field(desk: &Desk, name: &str) -> Field {
 
 /// `fields` go on x, y, colour and facet, and `-` skips one.
 fn design(desk: &Desk, look: Look, fields: &str) -> Design {
-    let placed = [Shelf::X, Shelf::Y, Shelf::Colour, Shelf::Facet].into_iter().zip(fields.split(' '));
-    let shelves = placed.filter(|(_, name)| *name != "-").map(|(shelf, name)| (shelf, field(desk, name)));
+    let placed =
+        [Shelf::X, Shelf::Y, Shelf::Colour, Shelf::Facet].into_iter().zip(fields.split(' '));
+    let shelves =
+        placed.filter(|(_, name)| *name != "-").map(|(shelf, name)| (shelf, field(desk, name)));
     Design { rows: Rows::Table("t".into()), look, shelves: shelves.collect(), ..Design::default() }
 }
 
@@ -48,21 +53,47 @@ fn each_look_gives_the_figures_worked_out_by_hand() {
     let of = |look, fields| design(&desk, look, fields);
     let cases = [
         (of(Look::Bars, "city amount"), json!([["Taraz", 70.0], ["Oral", 12.0], ["O'Hara", 0.3]])),
-        (Design { sort: Sort::Label, ..of(Look::Pie, "kind") }, json!([["a", 3], ["b", 2], [null, 1]])),
         (
-            Design { aggregate: Aggregate::Average, sort: Sort::Smallest, ..of(Look::Bars, "city amount") },
+            Design { sort: Sort::Label, ..of(Look::Pie, "kind") },
+            json!([["a", 3], ["b", 2], [null, 1]]),
+        ),
+        (
+            Design {
+                aggregate: Aggregate::Average,
+                sort: Sort::Smallest,
+                ..of(Look::Bars, "city amount")
+            },
             json!([["O'Hara", 0.3], ["Oral", 4.0], ["Taraz", 35.0]]),
         ),
         (
             of(Look::StackedBars, "city amount kind"),
-            json!([["Taraz", "a", 30.0], ["Taraz", null, 40.0], ["Oral", "a", 1.0], ["Oral", "b", 11.0], ["O'Hara", "a", 0.3]]),
+            json!([
+                ["Taraz", "a", 30.0],
+                ["Taraz", null, 40.0],
+                ["Oral", "a", 1.0],
+                ["Oral", "b", 11.0],
+                ["O'Hara", "a", 0.3]
+            ]),
         ),
-        (of(Look::Line, "day amount"), json!([["2025-01", 1.0], ["2025-02", 2.0], ["2025-04", 39.0], ["2026-01", 40.3]])),
-        (Design { bucket: Some(Bucket::Quarter), ..of(Look::Area, "day") }, json!([["2025-Q1", 2], ["2025-Q2", 2], ["2026-Q1", 2]])),
-        (of(Look::Histogram, "amount"), json!([[0.0, 2], [2.0, 1], [8.0, 1], [30.0, 1], [40.0, 1]])),
+        (
+            of(Look::Line, "day amount"),
+            json!([["2025-01", 1.0], ["2025-02", 2.0], ["2025-04", 39.0], ["2026-01", 40.3]]),
+        ),
+        (
+            Design { bucket: Some(Bucket::Quarter), ..of(Look::Area, "day") },
+            json!([["2025-Q1", 2], ["2025-Q2", 2], ["2026-Q1", 2]]),
+        ),
+        (
+            of(Look::Histogram, "amount"),
+            json!([[0.0, 2], [2.0, 1], [8.0, 1], [30.0, 1], [40.0, 1]]),
+        ),
         (
             of(Look::Box, "city amount"),
-            json!([["Taraz", 30.0, 32.5, 35.0, 37.5, 40.0], ["Oral", 1.0, 1.5, 2.0, 5.5, 9.0], ["O'Hara", 0.3, 0.3, 0.3, 0.3, 0.3]]),
+            json!([
+                ["Taraz", 30.0, 32.5, 35.0, 37.5, 40.0],
+                ["Oral", 1.0, 1.5, 2.0, 5.5, 9.0],
+                ["O'Hara", 0.3, 0.3, 0.3, 0.3, 0.3]
+            ]),
         ),
         (
             Design { bucket: Some(Bucket::Year), ..of(Look::Heatmap, "day city") },
@@ -79,11 +110,22 @@ fn each_look_gives_the_figures_worked_out_by_hand() {
 #[test]
 fn a_pivots_totals_are_of_the_rows_and_apart_from_its_blanks() {
     let mut desk = desk(TABLE);
-    let design = Design { aggregate: Aggregate::Max, ..design(&desk, Look::Pivot, "kind city amount") };
+    let design =
+        Design { aggregate: Aggregate::Max, ..design(&desk, Look::Pivot, "kind city amount") };
     let answer = run(&mut desk, &design);
-    let table = asktab_chart::pivot(answer.chart.as_ref().unwrap(), answer.drawn().unwrap(), &FRAME).unwrap();
-    assert_eq!(json!([table.across, table.down]), json!([["a", "b", "(blank)"], ["O'Hara", "Oral", "Taraz"]]));
-    let cells = json!([[0.3, null, null, 0.3], [1.0, 9.0, null, 9.0], [30.0, null, 40.0, 40.0], [30.0, 9.0, 40.0, 40.0]]);
+    let table =
+        asktab_chart::pivot(answer.chart.as_ref().unwrap(), answer.drawn().unwrap(), &FRAME)
+            .unwrap();
+    assert_eq!(
+        json!([table.across, table.down]),
+        json!([["a", "b", "(blank)"], ["O'Hara", "Oral", "Taraz"]])
+    );
+    let cells = json!([
+        [0.3, null, null, 0.3],
+        [1.0, 9.0, null, 9.0],
+        [30.0, null, 40.0, 40.0],
+        [30.0, 9.0, 40.0, 40.0]
+    ]);
     assert_eq!(json!(table.cells), cells);
 }
 
@@ -113,19 +155,35 @@ fn a_design_that_would_mislead_says_why() {
     let why = |design: Design| design.query(&[]).unwrap_err();
     assert_eq!(why(design(&desk, Look::Bars, "city kind")), Unfit::NotNumber("kind".into()));
     assert_eq!(why(design(&desk, Look::Heatmap, "city")), Unfit::Empty(Shelf::Y));
-    assert_eq!(why(Design { aggregate: Aggregate::Average, ..design(&desk, Look::Pie, "city amount") }), Unfit::NotAdditive);
+    assert_eq!(
+        why(Design { aggregate: Aggregate::Average, ..design(&desk, Look::Pie, "city amount") }),
+        Unfit::NotAdditive
+    );
 }
 
 #[test]
 fn a_long_line_keeps_its_peaks_and_a_long_scatter_its_span() {
     let height = |n: i64| if n == 17_777 { 9_999 } else { n % 7 };
-    let mut desk = desk(&(0..30_000).fold("n,v\n".to_owned(), |csv, n| csv + &format!("{n},{}\n", height(n))));
+    let mut desk =
+        desk(&(0..30_000).fold("n,v\n".to_owned(), |csv, n| csv + &format!("{n},{}\n", height(n))));
     let (line, scatter) = (design(&desk, Look::Line, "n v"), design(&desk, Look::Scatter, "n v"));
     let line = run(&mut desk, &line);
     assert!(line.drawn().unwrap().head.contains(&vec![Value::Int(17_777), Value::Int(9_999)]));
-    assert!(matches!(drawn(&line).captions[..], [Caption::Extremes { shown: 1_000..=5_000, total: 30_000 }]));
+    assert!(matches!(
+        drawn(&line).captions[..],
+        [Caption::Extremes { shown: 1_000..=5_000, total: 30_000 }]
+    ));
     let scatter = run(&mut desk, &scatter);
-    assert_eq!(scatter.drawn().unwrap().head.iter().filter(|row| row[0].as_f64() >= Some(15_000.0)).count(), 2_500);
+    assert_eq!(
+        scatter
+            .drawn()
+            .unwrap()
+            .head
+            .iter()
+            .filter(|row| row[0].as_f64() >= Some(15_000.0))
+            .count(),
+        2_500
+    );
     assert_eq!(drawn(&scatter).captions, [Caption::EvenSample { shown: 5_000, total: 30_000 }]);
     assert_eq!(scatter.recipe().unwrap().chart_sql, None);
 }
@@ -145,12 +203,25 @@ fn the_rows_behind_a_figure_add_up_to_it() {
         let query = asktab_sql::check(&result.sql, &[], &desk.files.catalog()).unwrap();
         for row in &result.head {
             let (total, labels) = row.split_last().unwrap();
-            let keys: Vec<_> = result.columns.iter().map(|it| it.name.clone()).zip(labels.iter().cloned()).collect();
+            let keys: Vec<_> = result
+                .columns
+                .iter()
+                .map(|it| it.name.clone())
+                .zip(labels.iter().cloned())
+                .collect();
             let behind = desk.run_sql(&query.rows_behind(&keys, "total").unwrap());
             let behind = behind.result.unwrap_or_else(|| panic!("{sql}: {}", behind.text));
-            assert_eq!(Some(behind.head.iter().filter_map(|it| it[3].as_f64()).sum()), total.as_f64(), "{sql}");
+            assert_eq!(
+                Some(behind.head.iter().filter_map(|it| it[3].as_f64()).sum()),
+                total.as_f64(),
+                "{sql}"
+            );
         }
     }
-    let union = asktab_sql::check("SELECT city, amount FROM t UNION SELECT 'all', 1", &[], &desk.files.catalog());
+    let union = asktab_sql::check(
+        "SELECT city, amount FROM t UNION SELECT 'all', 1",
+        &[],
+        &desk.files.catalog(),
+    );
     assert_eq!(union.unwrap().rows_behind(&[("city".into(), "all".into())], "amount"), None);
 }

@@ -7,8 +7,10 @@ use serde_json::json;
 use crate::support::desk::{Desk, rows};
 use crate::support::{Folder, assert_has, query};
 
-const JANUARY: &str = "Date,City,Revenue\n2026-01-05,Oral,10\n2026-01-06,Taraz,20\n2025-12-06,Taraz,400\n";
-const FEBRUARY: &str = "Date,City,Revenue\n2026-02-05,Oral,7\n2026-02-06,Taraz,1\n2026-01-06,Taraz,2\n";
+const JANUARY: &str =
+    "Date,City,Revenue\n2026-01-05,Oral,10\n2026-01-06,Taraz,20\n2025-12-06,Taraz,400\n";
+const FEBRUARY: &str =
+    "Date,City,Revenue\n2026-02-05,Oral,7\n2026-02-06,Taraz,1\n2026-01-06,Taraz,2\n";
 
 fn desk(files: &[(&str, &str)]) -> Desk {
     let folder = files.iter().fold(Folder::new(), |folder, (name, text)| folder.with(name, text));
@@ -24,11 +26,14 @@ fn repeat(desk: &mut Desk, recipe: &Recipe) -> Answer {
 #[test]
 fn a_pinned_answer_follows_the_new_file() {
     let mut old = desk(&[("sales.csv", JANUARY)]);
-    let mut recipes = ["revenue last month", "revenue by city", "and in January 2026?"].map(|it| old.ask(it, &[])).to_vec();
+    let mut recipes = ["revenue last month", "revenue by city", "and in January 2026?"]
+        .map(|it| old.ask(it, &[]))
+        .to_vec();
     recipes.push(old.ask("the zaniest takings", &[&query("SELECT max(Revenue) FROM sales")]));
     let mut new = desk(&[("sales.csv", FEBRUARY)]);
     new.today = "2026-03-01";
-    let again: Vec<_> = recipes.iter().map(|it| rows(&repeat(&mut new, &it.recipe().unwrap()))).collect();
+    let again: Vec<_> =
+        recipes.iter().map(|it| rows(&repeat(&mut new, &it.recipe().unwrap()))).collect();
     assert_eq!(json!(again), json!([[[8]], [["Oral", 7], ["Taraz", 3]], [["Taraz", 2]], [[7]]]));
 }
 
@@ -41,7 +46,8 @@ fn a_file_that_lacks_a_column_is_told_so_and_never_read_another_way() {
 }
 
 fn link(desk: &mut Desk, sql: &str) -> Permalink {
-    let made = Permalink::new("q", desk.run_sql(sql).recipe().unwrap(), &desk.files.catalog()).unwrap();
+    let made =
+        Permalink::new("q", desk.run_sql(sql).recipe().unwrap(), &desk.files.catalog()).unwrap();
     Permalink::from_fragment(&made.to_fragment().unwrap()).unwrap().unwrap()
 }
 
@@ -70,8 +76,10 @@ fn a_link_runs_on_other_names_once_they_are_mapped() {
 #[test]
 fn two_tables_may_have_each_others_names() {
     let files = [("a.csv", "n\n10\n20\n"), ("b.csv", "n\n1\n2\n")];
-    let link = link(&mut desk(&files), "SELECT (SELECT sum(n) FROM a) - (SELECT sum(n) FROM b) AS gap");
-    let stand_in = |table: &str| StandIn { table: Some(table.into()), columns: vec![Some("n".into())] };
+    let link =
+        link(&mut desk(&files), "SELECT (SELECT sum(n) FROM a) - (SELECT sum(n) FROM b) AS gap");
+    let stand_in =
+        |table: &str| StandIn { table: Some(table.into()), columns: vec![Some("n".into())] };
     let recipe = Mapping(vec![stand_in("b"), stand_in("a")]).recipe(&link).unwrap();
     assert_eq!(rows(&repeat(&mut desk(&files), &recipe)), json!([[-27]]));
     let unnamed = desk(&[("x.csv", "n\n1\n2\n"), ("y.csv", "n\n3\n4\n")]);

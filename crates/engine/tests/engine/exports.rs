@@ -29,7 +29,10 @@ fn workbooks_and_parquet_keep_every_type_and_value() {
             assert_eq!(rows(engine, "SELECT * FROM back"), rows(engine, "SELECT * FROM t"));
             let file = export(engine, format, "SELECT * FROM long");
             engine.load("back", Cursor::new(file)).unwrap();
-            assert_eq!(json!(rows(engine, "SELECT count(*), sum(n) FROM back")), json!([[70_000, 69_999_i64 * 35_000]]));
+            assert_eq!(
+                json!(rows(engine, "SELECT count(*), sum(n) FROM back")),
+                json!([[70_000, 69_999_i64 * 35_000]])
+            );
         }
     });
 }
@@ -56,7 +59,10 @@ fn a_long_result_is_not_exported_once_its_table_has_changed() {
     with_engine(&[("t", &counting(6_000))], |engine| {
         let shown = engine.run(&Query::new("SELECT * FROM t")).unwrap();
         engine.load("t", Cursor::new(counting(6_001))).unwrap();
-        assert_eq!(engine.export(FileFormat::Csv, &[("t".into(), shown)]).unwrap_err().kind, FailureKind::Expired);
+        assert_eq!(
+            engine.export(FileFormat::Csv, &[("t".into(), shown)]).unwrap_err().kind,
+            FailureKind::Expired
+        );
     });
 }
 
@@ -64,8 +70,17 @@ fn a_long_result_is_not_exported_once_its_table_has_changed() {
 fn a_result_kept_as_a_table_has_the_values_that_it_showed() {
     with_engine(&[("t", KINDS)], |engine| {
         let sql = "SELECT '007' AS code, year(day), rank() OVER (ORDER BY whole), moment - moment AS gap, NULL AS nothing, flag FROM t WHERE whole = 7";
-        engine.handle(&Request::Derive { table: "u".into(), sql: sql.into(), units: vec![None, Some("y".into())] }).unwrap();
-        assert_eq!(json!(rows(engine, "SELECT * FROM u")), json!([["007", 1999, 1, 0.0, null, false]]));
+        engine
+            .handle(&Request::Derive {
+                table: "u".into(),
+                sql: sql.into(),
+                units: vec![None, Some("y".into())],
+            })
+            .unwrap();
+        assert_eq!(
+            json!(rows(engine, "SELECT * FROM u")),
+            json!([["007", 1999, 1, 0.0, null, false]])
+        );
         assert_eq!(engine.catalog().tables[1].columns[1].unit.as_deref(), Some("y"));
     });
 }

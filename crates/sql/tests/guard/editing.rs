@@ -24,9 +24,17 @@ fn a_query_needs_the_columns_that_it_reads_and_no_others() {
 #[test]
 fn colours_fall_on_their_tokens_up_to_an_open_quote() {
     let sql = "select 'я''😀', \"from\",\r\n sum(1) -- ещё\nFROM 'open";
-    let found: Vec<_> = colours(sql).into_iter().map(|(span, colour)| (sql[span].trim(), colour)).collect();
+    let found: Vec<_> =
+        colours(sql).into_iter().map(|(span, colour)| (sql[span].trim(), colour)).collect();
     use Colour::*;
-    let expected = [("select", Keyword), ("'я''😀'", Literal), ("sum", Function), ("1", Literal), ("-- ещё", Comment), ("FROM", Keyword)];
+    let expected = [
+        ("select", Keyword),
+        ("'я''😀'", Literal),
+        ("sum", Function),
+        ("1", Literal),
+        ("-- ещё", Comment),
+        ("FROM", Keyword),
+    ];
     assert_eq!(found, expected);
 }
 
@@ -34,7 +42,10 @@ fn colours_fall_on_their_tokens_up_to_an_open_quote() {
 fn a_word_is_completed_outside_text() {
     let offered = |before| completions(before, &catalog());
     assert_eq!(offered("SELECT ci"), (7, vec!["\"City\"".to_owned()]));
-    assert_eq!(offered("SELECT 'я', \"sto"), (13, vec!["\"store\"".to_owned(), "\"stores\"".to_owned()]));
+    assert_eq!(
+        offered("SELECT 'я', \"sto"),
+        (13, vec!["\"store\"".to_owned(), "\"stores\"".to_owned()])
+    );
     assert_eq!(offered("SELECT medi").1, ["median("]);
     assert!(offered("SELECT 'ci").1.is_empty() && offered("SELECT ").1.is_empty());
 }

@@ -11,7 +11,8 @@ fn open(fragment: &str) -> Result<Permalink, LinkError> {
 }
 
 fn packed(json: &serde_json::Value) -> String {
-    let data = URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json.to_string().as_bytes(), 6));
+    let data = URL_SAFE_NO_PAD
+        .encode(miniz_oxide::deflate::compress_to_vec_zlib(json.to_string().as_bytes(), 6));
     format!("share=1.{}.{data}", data.len())
 }
 
@@ -47,7 +48,10 @@ fn a_link_is_not_trusted() {
     for sql in ["DROP TABLE sales", "SELECT * FROM 'secrets.csv'", "SELECT Salary FROM sales"] {
         assert!(matches!(altered("/sql", sql.into()), Err(LinkError::Refused(_))), "{sql}");
     }
-    assert_eq!(altered("/result/rows/rows/0/0", "x".repeat(20_000_000).into()), Err(LinkError::TooLarge));
+    assert_eq!(
+        altered("/result/rows/rows/0/0", "x".repeat(20_000_000).into()),
+        Err(LinkError::TooLarge)
+    );
     assert_eq!(altered("/result/rows/rows/0", json!(["one cell"])), Err(LinkError::Damaged));
 }
 

@@ -1,11 +1,15 @@
-use asktab_workspace::{Archive, Entry, FileId, Origin, TableRecipe, Unreadable, Workspace, index_range, read_answer};
+use asktab_workspace::{
+    Archive, Entry, FileId, Origin, TableRecipe, Unreadable, Workspace, index_range, read_answer,
+};
 use proptest::prelude::*;
 use serde_json::json;
 
 const VERSION_1: &[u8] = include_bytes!("../fixtures/workspace-v1.asktab");
 
 fn import(file: &[u8]) -> Result<(Workspace, Vec<(FileId, String)>), Unreadable> {
-    let text = |range: std::ops::Range<u64>| String::from_utf8_lossy(&file[range.start as usize..range.end as usize]).into_owned();
+    let text = |range: std::ops::Range<u64>| {
+        String::from_utf8_lossy(&file[range.start as usize..range.end as usize]).into_owned()
+    };
     let size = file.len() as u64;
     let index = index_range(&text(0..size.min(64)), size)?;
     let (workspace, places) = Archive::read(&text(index.clone()), index.end..size)?;
@@ -49,7 +53,11 @@ fn with_tables(tables: &[TableRecipe]) -> Workspace {
 
 #[test]
 fn two_tabs_tables_of_one_name_both_stay() {
-    let origin = Origin::Query { sql: "SELECT 1 FROM \"t\"".into(), units: Vec::new(), reads: vec!["t".into()] };
+    let origin = Origin::Query {
+        sql: "SELECT 1 FROM \"t\"".into(),
+        units: Vec::new(),
+        reads: vec!["t".into()],
+    };
     let mut stored = with_tables(&[table("t", 1), TableRecipe { name: "made".into(), origin }]);
     stored.apply(&Workspace::default(), &with_tables(&[table("t", 2)]));
     assert_eq!([&stored.tables[0], &stored.tables[2]], [&table("t_2", 1), &table("t", 2)]);
