@@ -98,6 +98,7 @@ for (const colorScheme of ["light", "dark"]) {
     await id("show-board").click();
     await check("board");
     await id("remove-table").click();
+    await id("table").waitFor({ state: "detached" });
     await add(csv("other.csv", "a,b\nx,1\ny,2\n"));
     await page.goto(`${url}#${readFileSync("crates/workspace/tests/fixtures/link-v1.txt", "utf8").trim()}`);
     await id("run-link").waitFor();
