@@ -90,19 +90,46 @@ function pointedMoment({ value }) {
 }
 
 /**
+ * ECharts colours series by their names, so one that must differ from its namesakes says which
+ * of the palette's colours it takes.
+ * @param {string} json
+ * @param {Element} element
+ */
+function coloured(json, element) {
+  const [option, palette] = [JSON.parse(json), getComputedStyle(element).getPropertyValue("--series").trim().split(" ")];
+  for (const series of option.series) if ("paletteIndex" in series) series.color = palette[series.paletteIndex];
+  return option;
+}
+
+/**
  * @param {HTMLElement} element
  * @param {string} json the option
  * @param {(series: number, point: number) => void} [onPoint] told of a click on a bar, slice or point
  * @returns {() => void} removes the chart
  */
 export function mountChart(element, json, onPoint) {
-  const option = JSON.parse(json);
+  const option = coloured(json, element);
   if (!onPoint) for (const series of option.series) series.cursor = "default";
   let width = element.clientWidth;
   const chart = echarts.init(element, theme(element, width));
   chart.setOption({ ...option, animation: false });
-  chart.on("click", "series", ({ seriesIndex = 0, dataIndex }) => onPoint?.(seriesIndex, dataIndex));
-  const recolour = () => chart.setTheme(theme(element, width));
+  // A line is too thin to hit, so a click anywhere near it takes the point that the pointer shows.
+  const isLine = option.series[0]?.type === "line";
+  /** @type {[number, number] | undefined} */
+  let pointed;
+  chart.on("updateAxisPointer", (event) => {
+    const { seriesIndex, dataIndex } = /** @type {{ seriesIndex?: number, dataIndex: number }} */ (event);
+    pointed = seriesIndex === undefined ? undefined : [seriesIndex, dataIndex];
+  });
+  chart.on("click", "series", ({ seriesIndex = 0, dataIndex }) => {
+    if (!isLine) onPoint?.(seriesIndex, dataIndex);
+    else if (dataIndex !== undefined) pointed = [seriesIndex, dataIndex];
+  });
+  element.addEventListener("click", () => isLine && pointed && onPoint?.(...pointed));
+  const recolour = () => {
+    chart.setTheme(theme(element, width));
+    chart.setOption({ series: coloured(json, element).series });
+  };
   const sizes = new ResizeObserver(() => {
     if (element.clientWidth === width) return;
     width = element.clientWidth;
@@ -127,7 +154,7 @@ export function mountChart(element, json, onPoint) {
  * @returns {Promise<Blob>}
  */
 export async function chartImage(json, width, height, lines, type) {
-  const option = JSON.parse(json);
+  const option = coloured(json, document.body);
   const textStyle = { width: width - 24, overflow: "truncate", fontWeight: 400 };
   const under = lines.map((text, index) => ({ text, left: 12, top: height + 22 * index, textStyle }));
   const size = { width, height: height + 22 * lines.length + 10 };

@@ -100,7 +100,7 @@ pub fn SqlEditor(draft: RwSignal<String>, on_run: Callback<()>) -> impl IntoView
             <textarea data-testid="sql-editor" aria-label="SQL" spellcheck="false" autocapitalize="off" node_ref=area
                 aria-autocomplete="list" aria-invalid=move || refusal.read().is_some().to_string()
                 aria-activedescendant=move || chosen.get().map(|place| format!("sql-completion-{place}"))
-                on:input=on_input on:keydown=on_key on:mousedown=move |_| drop(close()) 
+                on:input=on_input on:keydown=on_key on:mousedown=move |_| drop(close())
             >{draft.get_untracked()}</textarea>
         </div>
         <div class="row">

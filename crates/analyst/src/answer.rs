@@ -2,10 +2,11 @@
 
 use asktab_llm::Exchange;
 use asktab_protocol::{ChartKind, ChartSpec, Language, ResultSet};
+use asktab_resolver::inquiry::Analysis;
 use asktab_resolver::{Intent, Plan};
 use serde::{Deserialize, Serialize};
 
-use crate::Step;
+use crate::{DeepStep, Driver, Step};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -81,6 +82,13 @@ pub struct Answer {
     pub chart_rows: Option<ResultSet>,
     /// What the chart editor made it from, to open there again.
     pub design: Option<asktab_chart::Design>,
+    /// What computed it, where that was a deep analysis.
+    pub analysis: Option<Analysis>,
+    /// For a "why": the segments that stand out, strongest first.
+    pub drivers: Option<Vec<Driver>>,
+    pub steps: Vec<DeepStep>,
+    /// Whether a deep analysis would suit the question better.
+    pub offers_deep: bool,
     pub choices: Vec<Choice>,
     /// For a declined question: others like it that the resolver can answer.
     pub near_questions: Vec<String>,
@@ -132,9 +140,9 @@ impl Answer {
         answer
     }
 
-    /// A stranger's words in a link never reach a model.
+    /// A stranger's words in a link never reach a model, and an analysis is more than its query.
     pub fn exchange(&self) -> Option<Exchange> {
-        if self.source == Some(Source::Link) {
+        if self.source == Some(Source::Link) || self.analysis.is_some() {
             return None;
         }
         Some(Exchange { question: self.question.clone(), sql: self.result.as_ref()?.sql.clone() })

@@ -56,7 +56,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 /// total for a leader, and a box's minimum for its size.
 pub fn sentence(result: &ResultSet, chart: Option<&ChartSpec>, language: Language) -> String {
     match chart {
-        Some(spec) if matches!(spec.kind, ChartKind::Pivot | ChartKind::Box) => String::new(),
+        Some(spec)
+            if matches!(spec.kind, ChartKind::Pivot | ChartKind::Box | ChartKind::Waterfall) =>
+        {
+            String::new()
+        }
         _ => asktab_resolver::describe_result(result, language),
     }
 }

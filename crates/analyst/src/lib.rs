@@ -3,6 +3,7 @@
 mod answer;
 mod charts;
 mod database;
+mod deep;
 mod doubts;
 mod follow_up;
 mod left_out;
@@ -15,6 +16,8 @@ mod vote;
 
 use asktab_llm::{Client, Transport};
 use asktab_protocol::{Catalog, Failure, Language, Query};
+pub use asktab_resolver::inquiry::Analysis;
+use asktab_resolver::inquiry::{Inquiry, inquire};
 use asktab_resolver::{Context, Decline, Plan, Resolution};
 use asktab_sql::Refusal;
 use chrono::NaiveDate;
@@ -22,6 +25,7 @@ use chrono::NaiveDate;
 pub use crate::answer::{Answer, Choice, Source, Status};
 pub use crate::charts::sentence;
 pub use crate::database::Database;
+pub use crate::deep::{DeepStep, Driver, point_analysis};
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
 pub use crate::repeat::Recipe;
 use crate::trace::Trace;
@@ -30,6 +34,18 @@ pub use crate::trace::{Stage, Step};
 /// A longer text is not a question, and would only slow every stage down.
 pub const MAX_QUESTION_CHARS: usize = 2_000;
 pub const MAX_CANDIDATES: u32 = 7;
+pub const MAX_STEPS: u32 = 20;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Depth {
+    /// One query.
+    #[default]
+    Quick,
+    /// Deep for why, what-changed, anything-unusual and forecast questions, and quick for the rest.
+    Automatic,
+    Deep,
+}
 
 /// Which helps are switched on. Each can be turned off, to measure what it adds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -40,11 +56,21 @@ pub struct Options {
     pub candidates: u32,
     /// `None` is on for large cloud models only: a small one spoils more answers than it mends.
     pub self_check: Option<bool>,
+    pub depth: Depth,
+    /// How many replies a model gets in a deep analysis.
+    pub steps: u32,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { resolver: true, repair: true, candidates: 1, self_check: None }
+        Self {
+            resolver: true,
+            repair: true,
+            candidates: 1,
+            self_check: None,
+            depth: Depth::Quick,
+            steps: 6,
+        }
     }
 }
 
@@ -58,6 +84,8 @@ pub struct Analyst<'a, D, T> {
     pub clock: &'a dyn Fn() -> f64,
     /// Told what is being done, with the model's reply so far.
     pub on_progress: &'a dyn Fn(Stage, &str),
+    /// Told each step of a deep analysis as it ends.
+    pub on_step: &'a dyn Fn(&DeepStep),
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
@@ -127,6 +155,38 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let matches = trace.time(Stage::Match, self.database.matches(question)).await?;
         let previous = last.and_then(|answer| answer.intent.as_ref());
         let context = Context { catalog: &catalog, matches: &matches, today: self.today, previous };
+        let inquiry = self.options.resolver.then(|| inquire(question, &context)).flatten();
+        let fits_deep = inquiry.as_ref().is_some_and(|it| it.understood.is_ok());
+        match self.options.depth {
+            Depth::Deep => self.investigate(question, inquiry, history, &context, trace).await,
+            Depth::Automatic if fits_deep => {
+                self.investigate(question, inquiry, history, &context, trace).await
+            }
+            _ => {
+                let mut answer = self.quickly(question, verdict, history, &context, trace).await?;
+                if let Some(Inquiry { language, understood }) =
+                    inquiry.filter(|_| answer.status == Status::Declined && self.model.is_none())
+                {
+                    answer.text = understood
+                        .err()
+                        .unwrap_or_else(|| asktab_resolver::say(language, "deep.needs_deep", &[]));
+                }
+                Ok(Answer { offers_deep: fits_deep, ..answer })
+            }
+        }
+    }
+
+    /// `verdict` is the guard's, where the text starts as a query does.
+    async fn quickly(
+        &self,
+        question: &str,
+        verdict: Option<Result<(), Refusal>>,
+        history: &[&Answer],
+        context: &Context<'_>,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let (context, catalog, previous) = (*context, context.catalog, context.previous);
+        let has_answered = history.iter().any(|answer| answer.status == Status::Answered);
         let language = asktab_resolver::language_of(question, &context);
         let text = "The resolver is switched off, and no model is chosen.".to_owned();
         let mut declined = Decline { text, unknown_words: Vec::new() };
@@ -135,9 +195,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let answers_model = self.model.is_some() && !asked_back.is_empty();
         if self.options.resolver && !answers_model {
             let resolve = async {
-                match last {
-                    Some(_) => follow_up::resolve_after_answer(question, &context),
-                    None => asktab_resolver::resolve(question, &context),
+                match has_answered {
+                    true => follow_up::resolve_after_answer(question, &context),
+                    false => asktab_resolver::resolve(question, &context),
                 }
             };
             match trace.time(Stage::Resolve, resolve).await {
@@ -183,7 +243,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             question,
             asked_back: &asked_back,
             history: &follow_up::exchanges(history),
-            catalog: &catalog,
+            catalog,
             language,
         };
         let proposed = self.propose(client, question, &declined.unknown_words, &context).await;

@@ -59,16 +59,13 @@ struct Consultation<'a, D, T> {
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
-    pub(crate) async fn consult(
+    pub(crate) async fn brief(
         &self,
         client: &Client<T>,
         asked: &Asked<'_>,
         trace: &Trace<'_>,
-    ) -> Answer {
-        let reach = match client.reach().await {
-            Ok(reach) => reach,
-            Err(error) => return Answer::saying(Status::Error, error.to_string()),
-        };
+    ) -> Result<Briefing, String> {
+        let level = client.reach().await.map_err(|error| error.to_string())?.level;
         let material = Material {
             question: asked.question,
             catalog: asked.catalog,
@@ -78,13 +75,22 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             today: &self.today.to_string(),
             context_tokens: client.settings().context(),
         };
-        let disclosed =
-            disclose(reach.level, &material, async |it| self.database.request(it).await);
-        let briefing = match trace.time(Stage::Disclose, disclosed).await {
+        let disclosed = disclose(level, &material, async |it| self.database.request(it).await);
+        let briefing = trace.time(Stage::Disclose, disclosed).await.map_err(|it| it.message)?;
+        trace.note(level.id());
+        Ok(briefing)
+    }
+
+    pub(crate) async fn consult(
+        &self,
+        client: &Client<T>,
+        asked: &Asked<'_>,
+        trace: &Trace<'_>,
+    ) -> Answer {
+        let briefing = match self.brief(client, asked, trace).await {
             Ok(briefing) => briefing,
-            Err(failure) => return Answer::saying(Status::Error, failure.message),
+            Err(problem) => return Answer::saying(Status::Error, problem),
         };
-        trace.note(reach.level.id());
         let talk = Consultation { database: self.database, client, asked, briefing, trace };
 
         let (mut attempt, dissent) =

@@ -5,7 +5,7 @@ use asktab_protocol::{Catalog, ChartSpec, Failure, Language, Query, Value};
 use chrono::NaiveDate;
 
 use crate::trace::Trace;
-use crate::{Analyst, Answer, Database, Options, Source, Stage, doubts, sentence};
+use crate::{Analysis, Analyst, Answer, Database, Options, Source, Stage, doubts, sentence};
 
 /// All that it takes to compute an answer again. It holds no row.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -21,10 +21,28 @@ pub struct Recipe {
     pub units: Vec<Option<String>>,
     /// Whether the question may be read afresh, so that "last month" moves on with the data.
     pub stands_alone: bool,
+    /// What is done with the rows of `sql`, where they are not the answer themselves.
+    pub analysis: Option<Analysis>,
 }
 
 impl Answer {
     pub fn recipe(&self) -> Option<Recipe> {
+        if let Some(mut analysis) = self.analysis.clone() {
+            let Self { question, language, source, reading, stands_alone, .. } = self.clone();
+            let sql = std::mem::take(&mut analysis.subject.rows);
+            let (chart, analysis) = (self.chart.clone(), Some(analysis));
+            return Some(Recipe {
+                question,
+                language,
+                source,
+                sql,
+                chart,
+                reading,
+                stands_alone,
+                analysis,
+                ..Recipe::default()
+            });
+        }
         let sql = self.result.as_ref()?.sql.clone();
         Some(Recipe {
             question: self.question.clone(),
@@ -40,12 +58,24 @@ impl Answer {
             reading: self.reading.clone(),
             units: self.units.clone(),
             stands_alone: self.stands_alone,
+            analysis: None,
         })
     }
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub async fn repeat(&self, recipe: &Recipe) -> Answer {
+        if let Some(mut analysis) = recipe.analysis.clone() {
+            analysis.subject.rows.clone_from(&recipe.sql);
+            // Read afresh, "last month" is another month.
+            let fresh = self
+                .inquired(&recipe.question)
+                .await
+                .filter(|it| recipe.stands_alone && it.subject == analysis.subject);
+            let answer = self.analyse(&fresh.unwrap_or(analysis), recipe.language).await;
+            let Recipe { question, source, reading, stands_alone, .. } = recipe.clone();
+            return Answer { question, source, reading, stands_alone, ..answer };
+        }
         let answer = match self.read_afresh(recipe).await {
             Some(answer) => answer,
             None => {

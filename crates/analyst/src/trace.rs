@@ -20,11 +20,13 @@ pub enum Stage {
     Run,
     Check,
     Vote,
+    Analyse,
+    Steer,
 }
 
 impl Stage {
     pub fn asks_model(self) -> bool {
-        matches!(self, Self::Write | Self::Repair | Self::Restart | Self::SelfCheck)
+        matches!(self, Self::Write | Self::Repair | Self::Restart | Self::SelfCheck | Self::Steer)
     }
 
     pub fn label(self) -> &'static str {
@@ -39,6 +41,8 @@ impl Stage {
             Self::Run => "Running the query",
             Self::Check => "Checking the query",
             Self::Vote => "Comparing results",
+            Self::Analyse => "Analysing",
+            Self::Steer => "Asking the model for the next step",
         }
     }
 }

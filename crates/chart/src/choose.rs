@@ -95,9 +95,12 @@ fn histogram(result: &ResultSet) -> Option<ChartSpec> {
 }
 
 fn fit(result: &ResultSet, kind: ChartKind) -> Option<ChartSpec> {
-    // These three come only from the editor, which writes the query to suit them.
+    // These come only from the editor or an analysis, which writes the query to suit them.
     if result.head.is_empty()
-        || matches!(kind, ChartKind::Box | ChartKind::Heatmap | ChartKind::Pivot)
+        || matches!(
+            kind,
+            ChartKind::Box | ChartKind::Heatmap | ChartKind::Pivot | ChartKind::Waterfall
+        )
     {
         return None;
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use asktab_analyst::{MAX_CANDIDATES, Options, Profile};
+use asktab_analyst::{Depth, MAX_CANDIDATES, MAX_STEPS, Options, Profile};
 use asktab_llm::{Endpoint, Level, ModelSettings, Provider};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
@@ -84,6 +84,12 @@ pub struct Answering {
     profile: Option<PathBuf>,
     #[command(flatten)]
     pub model: ModelChoice,
+    /// Analyse in steps: why a figure changed, what is unusual in it, or its forecast
+    #[arg(long)]
+    deep: bool,
+    /// With --deep, the most replies that a model gets
+    #[arg(long, default_value_t = Options::default().steps, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_STEPS)))]
+    steps: u32,
     /// Send every question to the model
     #[arg(long)]
     no_resolver: bool,
@@ -111,6 +117,8 @@ impl Answering {
             repair: !self.no_repair,
             candidates: if self.no_voting { 1 } else { self.candidates },
             self_check: (self.self_check || self.no_self_check).then_some(self.self_check),
+            depth: if self.deep { Depth::Deep } else { Depth::Quick },
+            steps: self.steps,
         }
     }
 

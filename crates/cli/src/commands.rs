@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use asktab_analyst::{Analyst, Answer, Database, Options, Profile, Status};
+use asktab_analyst::{Analyst, Answer, Database, Depth, Options, Profile, Status};
 use asktab_llm::{Client, HostPolicy, Transport};
 use asktab_protocol::Language;
 use serde_json::json;
@@ -29,6 +29,7 @@ pub fn analyst<'a, T: Transport>(
         today: chrono::Local::now().date_naive(),
         clock: &|| START.elapsed().as_secs_f64() * 1e3,
         on_progress: &|_, _| {},
+        on_step: &|_| {},
     }
 }
 
@@ -59,12 +60,12 @@ pub async fn run(command: Command) -> Result<Report> {
                 std::fs::write(&path, answer.trace_lines())
                     .with_context(|| path.display().to_string())?;
             }
-            answered(&files, answer).await
+            answered(&files, answer, answering.options().depth == Depth::Deep).await
         }
         Command::Sql { files, query } => {
             let (files, profile) = (Files::load(&files)?, Profile::default());
             let analyst = analyst::<Http>(&files, None, &profile, Options::default());
-            answered(&files, analyst.run_sql(&query, Language::English).await).await
+            answered(&files, analyst.run_sql(&query, Language::English).await, false).await
         }
         Command::Inspect { files } => {
             let files = Files::load(&files)?;
@@ -79,9 +80,9 @@ pub async fn run(command: Command) -> Result<Report> {
     }
 }
 
-async fn answered(files: &Files, answer: Answer) -> Result<Report> {
+async fn answered(files: &Files, answer: Answer, is_deep: bool) -> Result<Report> {
     let rows = files.rows(&answer).await?;
-    Ok(Report::answer(answer, rows).with_reading_notes(&files.catalog()))
+    Ok(Report::answer(answer, rows, is_deep).with_reading_notes(&files.catalog()))
 }
 
 async fn models(choice: &ModelChoice) -> Result<Report> {

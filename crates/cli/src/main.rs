@@ -41,5 +41,5 @@ fn run(arguments: Arguments) -> Report {
 }
 
 fn failed(text: impl Into<String>) -> Report {
-    Report::answer(Answer::saying(Status::Error, text), Vec::new())
+    Report::answer(Answer::saying(Status::Error, text), Vec::new(), false)
 }

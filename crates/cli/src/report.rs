@@ -2,7 +2,7 @@
 
 use std::io::{BufWriter, Write};
 
-use asktab_analyst::{Answer, Source, Status};
+use asktab_analyst::{Answer, DeepStep, Driver, Source, Status};
 use asktab_protocol::{Catalog, Row};
 use comfy_table::{Table, presets};
 use serde::Serialize;
@@ -31,6 +31,21 @@ pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String
     table.to_string()
 }
 
+fn step(step: &DeepStep) -> Value {
+    let result = step.answer.result.as_ref();
+    json!({
+        "thought": step.thought,
+        "tool": step.tool,
+        "arguments": step.arguments,
+        "status": step.answer.status,
+        "text": step.answer.text,
+        "sql": result.map(|it| &it.sql),
+        "queries": step.queries,
+        "columns": result.map_or(&[][..], |it| &it.columns),
+        "rows": result.map_or(&[][..], |it| &it.head),
+    })
+}
+
 impl Report {
     pub fn plain(text: String, fields: Value) -> Self {
         Self { status: Status::Answered, text, fields, rows: None, details: Vec::new() }
@@ -41,7 +56,7 @@ impl Report {
         self
     }
 
-    pub fn answer(answer: Answer, rows: Vec<Row>) -> Self {
+    pub fn answer(answer: Answer, rows: Vec<Row>, is_deep: bool) -> Self {
         let (source, model) = match &answer.source {
             None => (None, None),
             Some(Source::Resolver) => (Some("resolver"), None),
@@ -50,8 +65,7 @@ impl Report {
         };
         let result = answer.result.as_ref();
         let choices = answer.choices.iter().map(|it| json!({"label": it.label(), "sql": it.sql()}));
-        let fields = json!({
-            "source": source,
+        let mut fields = json!({ "source": source,
             "model": model,
             "reading": answer.reading,
             "notes": answer.notes,
@@ -63,9 +77,27 @@ impl Report {
             "columns": result.map_or(&[][..], |result| &result.columns),
             "chart": answer.chart,
         });
+        if is_deep {
+            fields["steps"] = answer.steps.iter().map(step).collect();
+        }
+        if let Some(drivers) = &answer.drivers {
+            let segment = |it: &Driver| {
+                Value::from_iter(
+                    it.segment.iter().map(|(column, value)| (column.clone(), json!(value))),
+                )
+            };
+            fields["drivers"] = drivers
+                .iter()
+                .map(|it| json!({"segment": segment(it), "change": it.change}))
+                .collect();
+        }
         let mut details: Vec<String> = answer.reading.into_iter().chain(answer.notes).collect();
         details.extend(answer.choices.iter().map(|choice| format!("- {}", choice.label())));
         details.extend(answer.near_questions.iter().map(|question| format!("- {question}")));
+        details.extend(answer.offers_deep.then(|| "Add --deep to have it analysed.".to_owned()));
+        details.extend(
+            answer.steps.iter().skip(1).map(|it| format!("{}: {}", it.tool, it.answer.text)),
+        );
         if let Some(result) = result {
             let header: Vec<&str> = result.columns.iter().map(|column| &*column.name).collect();
             let shown = rows.iter().take(SHOWN_ROWS);

@@ -10,7 +10,10 @@ mod transport;
 mod wire;
 
 pub use client::{Client, Completion, Reach};
-pub use disclosure::{AskedBack, Briefing, Exchange, Feedback, Material, Prompt, disclose};
+pub use disclosure::{
+    AskedBack, Briefing, Call, Exchange, Feedback, Material, Observation, Prompt, Seen, ToolCard,
+    disclose,
+};
 pub use error::ModelError;
 pub use reply::{Proposal, read_reply};
 pub use settings::{ApiKey, Endpoint, HostPolicy, Level, ModelSettings, Provider};

@@ -27,15 +27,12 @@ pub(crate) fn schema() -> Value {
 
 /// The error says, for the person, what the reply was instead.
 pub fn read_reply(reply: &str) -> Result<Proposal, &'static str> {
-    // Some servers put the opening tag in the prompt, so only the closing one is sure to be there.
-    let reply = reply.rsplit("</think>").next().unwrap_or(reply).trim();
+    let reply = after_thinking(reply);
     if reply.is_empty() || reply.starts_with("<think>") {
         return Err("The model's reply was empty.");
     }
-    let objects = reply.match_indices('{').take(20).filter_map(|(start, _)| {
-        serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Value>().next()?.ok()
-    });
-    if let Some(proposal) = objects.filter_map(|object| from_object(&object)).next() {
+
+    if let Some(proposal) = objects_in(reply).find_map(|object| from_object(&object)) {
         return Ok(proposal);
     }
     if reply.trim_start_matches("```json").trim_start().starts_with('{') {
@@ -44,6 +41,17 @@ pub fn read_reply(reply: &str) -> Result<Proposal, &'static str> {
     let sql = fenced(reply).or(Some(reply).filter(|reply| reads_as_sql(reply)));
     let sql = sql.ok_or("The model answered in prose, with no complete query.")?;
     Ok(Proposal::Query { sql: sql.to_owned(), chart: None })
+}
+
+/// Some servers put the opening tag in the prompt, so only the closing one is sure to be there.
+pub(crate) fn after_thinking(reply: &str) -> &str {
+    reply.rsplit("</think>").next().unwrap_or(reply).trim()
+}
+
+pub(crate) fn objects_in(reply: &str) -> impl Iterator<Item = Value> {
+    reply.match_indices('{').take(20).filter_map(|(start, _)| {
+        serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Value>().next()?.ok()
+    })
 }
 
 fn from_object(object: &Value) -> Option<Proposal> {

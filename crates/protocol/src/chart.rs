@@ -16,6 +16,8 @@ pub enum ChartKind {
     Heatmap,
     /// A heatmap's cells, written out as a table.
     Pivot,
+    /// Each row's `y` starts where the one before ended, and the last row is their total.
+    Waterfall,
 }
 
 /// What to draw from a result, whose columns it names.
@@ -41,6 +43,12 @@ pub struct ChartSpec {
     /// A pivot's column that marks its totals: 1 over `x`, 2 over `series`, 3 over both.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub totals: Option<String>,
+    /// The columns of the lower and upper edge of a band around a line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub band: Option<[String; 2]>,
+    /// A column whose figures are marked on a line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marks: Option<String>,
     /// How many rows the drawn ones were picked from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sampled_from: Option<u64>,

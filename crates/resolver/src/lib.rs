@@ -9,6 +9,7 @@
 
 mod assist;
 mod grammar;
+pub mod inquiry;
 pub mod intent;
 mod lexicon;
 mod period;
@@ -31,7 +32,7 @@ pub use plan::Plan;
 pub use resolve::{
     Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, resolve,
 };
-pub use wording::{describe_result, say};
+pub use wording::{describe_result, name_period, say};
 
 /// Why a profile's measure cannot be worked out on this table, if it cannot.
 pub fn measure_fault(measure: &NamedMeasure, table: &Table) -> Option<String> {

@@ -1,9 +1,9 @@
 //! Calendar arithmetic. Periods are half-open, so neighbours never count a row twice.
 
 use chrono::{Datelike, Days, Months, NaiveDate, TimeDelta};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Grain {
     /// The hour of the day, over all days.
@@ -19,7 +19,7 @@ pub enum Grain {
 }
 
 /// A missing end is open.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Period {
     pub start: Option<NaiveDate>,
     /// The first day after the period.
@@ -27,7 +27,7 @@ pub struct Period {
 }
 
 impl Grain {
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Hour => "hour",
             Self::Weekday => "weekday",
@@ -39,12 +39,12 @@ impl Grain {
         }
     }
 
-    pub(crate) fn is_calendar(self) -> bool {
+    pub fn is_calendar(self) -> bool {
         !matches!(self, Self::Hour | Self::Weekday)
     }
 
     /// The first day of the bucket that holds `date`.
-    pub(crate) fn floor(self, date: NaiveDate) -> Option<NaiveDate> {
+    pub fn floor(self, date: NaiveDate) -> Option<NaiveDate> {
         let month = match self {
             Self::Hour | Self::Weekday => return None,
             Self::Day => return Some(date),
@@ -59,7 +59,7 @@ impl Grain {
         NaiveDate::from_ymd_opt(date.year(), month, 1)
     }
 
-    pub(crate) fn shift(self, date: NaiveDate, steps: i32) -> Option<NaiveDate> {
+    pub fn shift(self, date: NaiveDate, steps: i32) -> Option<NaiveDate> {
         let months = match self {
             Self::Hour | Self::Weekday => return None,
             Self::Day => return date.checked_add_signed(TimeDelta::days(steps.into())),
@@ -74,30 +74,52 @@ impl Grain {
 }
 
 impl Period {
-    pub(crate) fn new(start: NaiveDate, end: NaiveDate) -> Self {
+    pub fn new(start: NaiveDate, end: NaiveDate) -> Self {
         Self { start: Some(start), end: Some(end) }
     }
 
     /// The bucket that is `steps` away from the one that holds `date`.
-    pub(crate) fn bucket(grain: Grain, date: NaiveDate, steps: i32) -> Option<Self> {
+    pub fn bucket(grain: Grain, date: NaiveDate, steps: i32) -> Option<Self> {
         let start = grain.shift(grain.floor(date)?, steps)?;
         Some(Self::new(start, grain.shift(start, 1)?))
     }
 
+    /// Reads `2026`, `2026-Q1`, `2026-03`, `2026-03-05`, or two of those with `..` between.
+    pub fn parse(text: &str) -> Option<Self> {
+        if let Some((first, last)) = text.split_once("..") {
+            let (first, last) = (Self::parse(first)?, Self::parse(last)?);
+            return (first.start < last.end).then_some(Self { start: first.start, end: last.end });
+        }
+        let parts: Vec<&str> = text.trim().split(['-', 'T', ' ']).take(3).collect();
+        let number = |at: usize| {
+            parts.get(at).map_or(Some(1), |it| it.trim_start_matches('Q').parse::<u32>().ok())
+        };
+        let (grain, month) = match parts[..] {
+            [_] => (Grain::Year, 1),
+            [_, quarter] if quarter.starts_with('Q') => {
+                (Grain::Quarter, number(1)?.checked_mul(3)?)
+            }
+            [_, _] => (Grain::Month, number(1)?),
+            _ => (Grain::Day, number(1)?),
+        };
+        let year = number(0).filter(|year| (1_000..=9_999).contains(year))?;
+        Self::bucket(grain, NaiveDate::from_ymd_opt(year as i32, month, number(2)?)?, 0)
+    }
+
     /// The grain of which this period is exactly one bucket.
-    pub(crate) fn grain(self) -> Option<Grain> {
+    pub fn grain(self) -> Option<Grain> {
         [Grain::Year, Grain::Quarter, Grain::Month, Grain::Week, Grain::Day]
             .into_iter()
             .find(|&grain| self.start.and_then(|it| Self::bucket(grain, it, 0)) == Some(self))
     }
 
     /// Whether the period cuts no bucket in two.
-    pub(crate) fn is_aligned(self, grain: Grain) -> bool {
+    pub fn is_aligned(self, grain: Grain) -> bool {
         [self.start, self.end].into_iter().flatten().all(|date| grain.floor(date) == Some(date))
     }
 
     /// The buckets that the period covers, give or take a tenth: a shop may open on 2 January.
-    pub(crate) fn whole_buckets(self, grain: Grain) -> Option<Self> {
+    pub fn whole_buckets(self, grain: Grain) -> Option<Self> {
         let [first, last] = [self.start?, self.last_day()?].map(|it| Self::bucket(grain, it, 0));
         let (first, last) = (first?, last?);
         let slack = (first.end? - first.start?) / 10;
@@ -106,12 +128,12 @@ impl Period {
         Some(Self { start, end })
     }
 
-    pub(crate) fn overlaps(self, other: Self) -> bool {
+    pub fn overlaps(self, other: Self) -> bool {
         let precedes = |start: Option<NaiveDate>, end| start.zip(end).is_none_or(|(a, b)| a < b);
         precedes(self.start, other.end) && precedes(other.start, self.end)
     }
 
-    pub(crate) fn last_day(self) -> Option<NaiveDate> {
+    pub fn last_day(self) -> Option<NaiveDate> {
         self.end?.pred_opt()
     }
 }

@@ -16,6 +16,8 @@ pub struct Plan {
     /// How the question was read: "sum of Revenue, City is Astana, March 2026".
     pub reading: String,
     pub assumptions: Vec<String>,
+    /// Those that are about its words, and not about its figures.
+    pub(crate) own_assumptions: Vec<String>,
     /// Only where the question asks for a kind of chart, or implies one.
     pub chart: Option<ChartKind>,
     /// One for each column of the result.
@@ -34,7 +36,7 @@ impl Plan {
         let Reading { intent, chart, assumptions: assumed, .. } = reading;
         let catalog = schema.catalog;
         let mut assumptions = Vec::new();
-        for note in assumed.into_iter().chain(wording::assumptions(&intent, schema, pack)) {
+        for note in assumed.iter().cloned().chain(wording::assumptions(&intent, schema, pack)) {
             if !assumptions.contains(&note) {
                 assumptions.push(note);
             }
@@ -48,6 +50,7 @@ impl Plan {
         assumptions.retain(|note| Some(note) != caveat.as_ref());
         Self {
             caveat,
+            own_assumptions: assumed,
             sql: sql::write(&intent, schema, pack),
             language: pack.language,
             reading: wording::reading(&intent, catalog.tables.len() > 1, pack),
@@ -129,7 +132,7 @@ fn combined_unit(operator: Operator, [left, right]: [Option<String>; 2]) -> Opti
     }
 }
 
-fn measure_unit(measure: &Measure, catalog: &Catalog) -> Option<String> {
+pub(crate) fn measure_unit(measure: &Measure, catalog: &Catalog) -> Option<String> {
     let units = |parts: &[Measure; 2]| parts.each_ref().map(|part| measure_unit(part, catalog));
     match measure {
         Measure::Rows | Measure::Distinct(_) | Measure::Correlation(..) => None,

@@ -39,7 +39,14 @@ pub fn best_readings(
         let plurals: Vec<_> =
             lattice.edges.iter().filter(is_plural).flat_map(|it| it.nodes.clone()).collect();
         let Context { today, previous, .. } = *context;
-        let setting = Setting { scope, pack: question.pack, today, previous, plurals: &plurals };
+        let setting = Setting {
+            scope,
+            pack: question.pack,
+            looks_ahead: question.looks_ahead,
+            today,
+            previous,
+            plurals: &plurals,
+        };
         let moved =
             OTHER_TABLE_COST * i32::from(previous.is_some_and(|it| it.table != scope.table.name));
         let is_foreign_schema = scopes.len() > 1

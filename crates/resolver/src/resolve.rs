@@ -57,7 +57,10 @@ pub(crate) fn opening(text: &str) -> &str {
 }
 
 pub fn resolve(text: &str, context: &Context) -> Resolution {
-    let mut question = Question::new(opening(text), context.matches, context.catalog);
+    settle(text, Question::new(opening(text), context.matches, context.catalog), context)
+}
+
+pub(crate) fn settle(text: &str, mut question: Question, context: &Context) -> Resolution {
     let pack = question.pack;
     let decline = |text, unknown_words| Resolution::Declined(Decline { text, unknown_words });
     if question.text.len() < text.len() {

@@ -20,6 +20,7 @@ mod walk;
 use asktab_protocol::{Catalog, Need, Value};
 use sqlparser::ast::Query;
 
+pub use drill::FigureSource;
 pub use editing::{Colour, colours, completions};
 pub use functions::{AGGREGATES, SCALARS, WINDOWS};
 pub use refusal::Refusal;

@@ -23,7 +23,7 @@ pub fn literal(cell: &asktab_protocol::Value) -> String {
     cell.as_str().map_or_else(|| crate::parse::literal_of(cell).to_string(), quote_text)
 }
 
-pub(crate) fn print(query: &Query, on_several_lines: bool) -> String {
+pub(crate) fn print_part(mut tree: impl VisitMut + std::fmt::Display) -> String {
     // sqlparser guesses that a quote is already escaped when another or a backslash stands next
     // to it. Escaping all of them first makes that guess always right.
     struct Escape;
@@ -44,12 +44,15 @@ pub(crate) fn print(query: &Query, on_several_lines: bool) -> String {
             ControlFlow::Continue(())
         }
     }
-    let mut query = query.clone();
-    let ControlFlow::Continue(()) = query.visit(&mut Escape);
-    let indented = on_several_lines.then(|| crate::layout::by_clauses(&query.to_string()));
+    let ControlFlow::Continue(()) = tree.visit(&mut Escape);
+    tree.to_string()
+}
+
+pub(crate) fn print(query: &Query, on_several_lines: bool) -> String {
+    let line = print_part(query.clone());
+    let indented = on_several_lines.then(|| crate::layout::by_clauses(&line));
     // Indenting must not make the text too long to be checked again.
-    let fitting = indented.filter(|text| text.len() <= crate::limits::MAX_BYTES);
-    fitting.unwrap_or_else(|| query.to_string())
+    indented.filter(|text| text.len() <= crate::limits::MAX_BYTES).unwrap_or(line)
 }
 
 /// Cuts text that a message quotes.

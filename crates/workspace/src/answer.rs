@@ -1,6 +1,8 @@
 //! A finished answer as it is stored: what its card shows, and what runs it again.
 
-use asktab_analyst::{Answer, Source, Status};
+use std::collections::BTreeMap;
+
+use asktab_analyst::{Analysis, Answer, DeepStep, Source, Status};
 use asktab_protocol::{ChartSpec, Field, Language, ResultId, ResultSet, Row};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +26,19 @@ struct SavedAnswer {
     near_questions: Vec<String>,
     stands_alone: bool,
     millis: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    analysis: Option<Analysis>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<SavedStep>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedStep {
+    thought: String,
+    tool: String,
+    arguments: BTreeMap<String, String>,
+    queries: Vec<String>,
+    answer: SavedAnswer,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,12 +87,24 @@ impl Grid {
 }
 
 pub fn write_answer(answer: &Answer) -> String {
+    crate::to_json(saved(answer))
+}
+
+pub fn read_answer(json: &str) -> Result<Answer, Unreadable> {
+    crate::from_json(json).map(restored)
+}
+
+fn saved(answer: &Answer) -> SavedAnswer {
+    let step = |it: &DeepStep| {
+        let DeepStep { thought, tool, arguments, queries, answer } = it.clone();
+        SavedStep { thought, tool, arguments, queries, answer: saved(&answer) }
+    };
     let rows = |it: &ResultSet| SavedRows {
         sql: it.sql.clone(),
         row_count: it.row_count,
         head: Grid::of(it),
     };
-    crate::to_json(SavedAnswer {
+    SavedAnswer {
         question: answer.question.clone(),
         status: answer.status,
         source: answer.source.clone(),
@@ -94,13 +121,21 @@ pub fn write_answer(answer: &Answer) -> String {
         near_questions: answer.near_questions.clone(),
         stands_alone: answer.stands_alone,
         millis: answer.millis,
-    })
+        analysis: answer.analysis.clone(),
+        steps: answer.steps.iter().map(step).collect(),
+    }
 }
 
-pub fn read_answer(json: &str) -> Result<Answer, Unreadable> {
-    let saved: SavedAnswer = crate::from_json(json)?;
+fn restored(saved: SavedAnswer) -> Answer {
+    let step = |SavedStep { thought, tool, arguments, queries, answer }| DeepStep {
+        thought,
+        tool,
+        arguments,
+        queries,
+        answer: restored(answer),
+    };
     let rows = |it: SavedRows| it.head.into_result(it.sql, it.row_count);
-    Ok(Answer {
+    Answer {
         question: saved.question,
         status: saved.status,
         source: saved.source,
@@ -117,6 +152,8 @@ pub fn read_answer(json: &str) -> Result<Answer, Unreadable> {
         near_questions: saved.near_questions,
         stands_alone: saved.stands_alone,
         millis: saved.millis,
+        analysis: saved.analysis,
+        steps: saved.steps.into_iter().map(step).collect(),
         ..Answer::default()
-    })
+    }
 }

@@ -3,7 +3,7 @@
 //! The fragment is `share=VERSION.LENGTH.DATA`, where the data is JSON, compressed by zlib and
 //! written in URL-safe Base64. Its length tells a link that was cut off from a damaged one.
 
-use asktab_analyst::{Answer, MAX_QUESTION_CHARS, Recipe, Source, Status, sentence};
+use asktab_analyst::{Analysis, Answer, MAX_QUESTION_CHARS, Recipe, Source, Status, sentence};
 use asktab_protocol::{Catalog, ChartSpec, Column, Language, Need, Table};
 use asktab_sql::Refusal;
 use base64::Engine;
@@ -43,6 +43,9 @@ pub struct Permalink {
     pub chart_sql: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chart: Option<ChartSpec>,
+    /// What is done with the rows of `sql`, where they are not the answer themselves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<Analysis>,
     pub needs: Vec<Need>,
     /// The sample that all of its tables are, by its file's id.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,7 +77,12 @@ impl Findings {
 impl Permalink {
     /// A link with no rows in it.
     pub fn new(question: &str, recipe: Recipe, catalog: &Catalog) -> Result<Self, Refusal> {
-        let Recipe { language, sql, chart_sql, chart, .. } = recipe;
+        let Recipe { language, mut sql, chart_sql, chart, mut analysis, .. } = recipe;
+        sql = asktab_sql::check(&sql, &[], catalog)?.sql();
+        // The receiver's figures may be in another currency.
+        if let Some(analysis) = &mut analysis {
+            analysis.subject.unit.take_if(|unit| unit != "%");
+        }
         let mut needs: Vec<Need> = Vec::new();
         for sql in [&sql].into_iter().chain(&chart_sql) {
             for need in asktab_sql::check(sql, &[], catalog)?.needs() {
@@ -93,7 +101,17 @@ impl Permalink {
             }
         }
         let question = question.chars().take(MAX_QUESTION_CHARS).collect();
-        Ok(Self { question, language, sql, chart_sql, chart, needs, sample: None, result: None })
+        Ok(Self {
+            question,
+            language,
+            sql,
+            chart_sql,
+            chart,
+            analysis,
+            needs,
+            sample: None,
+            result: None,
+        })
     }
 
     pub fn to_fragment(&self) -> Result<String, LinkError> {
@@ -113,7 +131,7 @@ impl Permalink {
 
     /// Its queries must pass the guard over the columns that it says it needs, and no others.
     fn checked(mut self) -> Result<Self, LinkError> {
-        if self.question.chars().count() > MAX_QUESTION_CHARS
+        if self.analysis.as_ref().is_some_and(|it| it.subject.dimensions.len() > Analysis::MOST_DIMENSIONS) || self.question.chars().count() > MAX_QUESTION_CHARS
             || self.needs.len() > asktab_sql::limits::MAX_TABLE_READS
         {
             return Err(LinkError::TooLarge);
@@ -140,7 +158,10 @@ impl Permalink {
         Some(Answer {
             status: Status::Answered,
             source: Some(Source::Link),
-            text: sentence(&result, self.chart.as_ref(), self.language),
+            text: self.analysis.as_ref().map_or_else(
+                || sentence(&result, self.chart.as_ref(), self.language),
+                |_| String::new(),
+            ),
             language: self.language,
             result: Some(result),
             units,

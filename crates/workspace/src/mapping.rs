@@ -81,6 +81,7 @@ impl Mapping {
             sql: fitted(&link.sql)?,
             chart_sql: link.chart_sql.as_ref().and_then(fitted),
             chart: link.chart.clone(),
+            analysis: link.analysis.clone(),
             ..Recipe::default()
         })
     }

@@ -99,7 +99,7 @@ pub(super) fn arrange(
             if kind == ChartKind::Histogram {
                 series = merged(series, json!({"barCategoryGap": "4%", "barMaxWidth": "100%"}));
             }
-            push(&mut option, "series", series);
+            push(&mut option, "series", merged(series, trace.style));
             origins.push((trace.figure, trace.rows));
         }
     }

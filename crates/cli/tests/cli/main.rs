@@ -4,6 +4,7 @@ mod charts;
 mod checks;
 mod commands;
 mod corpus;
+mod deep;
 mod eval;
 mod follow_ups;
 mod levels;

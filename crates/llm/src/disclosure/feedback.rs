@@ -9,7 +9,7 @@ use super::{Briefing, Prompt};
 use crate::Level;
 
 /// The most rows of a result that a model is shown.
-const RESULT_ROWS: usize = 12;
+pub(super) const RESULT_ROWS: usize = 12;
 
 /// No variant holds free text but `Failed`, whose message is passed on only at `samples`.
 #[derive(Debug, Clone, PartialEq)]
@@ -68,7 +68,7 @@ impl Briefing {
     }
 
     /// An engine's message can quote cells in forms that no filter would find.
-    fn cause(&self, sql: &str, failure: &Failure) -> String {
+    pub(super) fn cause(&self, sql: &str, failure: &Failure) -> String {
         if let Err(refusal) = self.check_unbound(sql) {
             return refusal.to_string();
         }
@@ -88,7 +88,7 @@ impl Briefing {
         fixed.to_owned()
     }
 
-    fn shown_rows(&self, sql: &str, result: &ResultSet) -> Option<String> {
+    pub(super) fn shown_rows(&self, sql: &str, result: &ResultSet) -> Option<String> {
         let may_show = match self.level {
             Level::Schema => false,
             Level::Summaries => {

@@ -7,6 +7,7 @@ mod figures;
 mod prompt;
 mod relevance;
 mod schema;
+mod tools;
 
 use std::collections::HashMap;
 
@@ -18,6 +19,7 @@ pub use self::feedback::Feedback;
 pub use self::prompt::Prompt;
 pub(crate) use self::prompt::REPLY_TOKENS;
 use self::prompt::{INSTRUCTIONS, tokens};
+pub use self::tools::{Call, Observation, Seen, ToolCard};
 use crate::{Level, ModelError};
 
 const SAMPLE_ROWS: usize = 3;

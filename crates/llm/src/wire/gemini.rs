@@ -21,7 +21,7 @@ impl Wire for Gemini {
             body["generationConfig"]["responseMimeType"] = "application/json".into();
         }
         if chat.form == Form::Schema {
-            body["generationConfig"]["responseJsonSchema"] = crate::reply::schema();
+            body["generationConfig"]["responseJsonSchema"] = chat.prompt.form();
         }
         let method = format!("{}:streamGenerateContent", bare(&chat.settings.model));
         let mut url = chat.settings.endpoint.join(&["v1beta", "models", &method]);

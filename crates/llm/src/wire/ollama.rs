@@ -25,7 +25,7 @@ impl Wire for Ollama {
             },
         });
         match chat.form {
-            Form::Schema => body["format"] = crate::reply::schema(),
+            Form::Schema => body["format"] = chat.prompt.form(),
             Form::AnyJson => body["format"] = "json".into(),
             Form::Free => {}
         }

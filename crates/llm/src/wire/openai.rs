@@ -23,8 +23,7 @@ impl Wire for OpenAi {
         }
         match chat.form {
             Form::Schema => {
-                let schema =
-                    json!({"name": "reply", "strict": true, "schema": crate::reply::schema()});
+                let schema = json!({"name": "reply", "strict": true, "schema": chat.prompt.form()});
                 body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
             }
             Form::AnyJson => body["response_format"] = json!({"type": "json_object"}),

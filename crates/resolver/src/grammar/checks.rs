@@ -78,7 +78,7 @@ impl Parser<'_> {
                 let data = self.scope.field(at).and_then(Field::coverage);
                 let is_forecast = period.start.is_some_and(|it| it > self.setting.today)
                     && data.is_some_and(|data| !period.overlaps(data));
-                if is_forecast { Err(Problem::Future) } else { Ok(()) }
+                if is_forecast && !self.setting.looks_ahead { Err(Problem::Future) } else { Ok(()) }
             }
             Condition::Not(condition) => self.check_test(condition),
             Condition::Any(all) => all.iter().try_for_each(|it| self.check_test(it)),

@@ -67,6 +67,7 @@ pub struct Setting<'a> {
     pub scope: &'a Scope<'a>,
     pub pack: &'static Pack,
     pub today: NaiveDate,
+    pub looks_ahead: bool,
     pub previous: Option<&'a Intent>,
     /// The columns and tables that the question names in the plural.
     pub plurals: &'a [Node<'a>],

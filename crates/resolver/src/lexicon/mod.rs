@@ -18,13 +18,24 @@ const LONGEST_ENDING: usize = 4;
 
 static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| Language::ALL.map(Pack::load).into());
 
-fn source(language: Language) -> &'static str {
+/// The main pack, and the one of questions that take a deep analysis.
+fn sources(language: Language) -> [&'static str; 2] {
     match language {
-        Language::English => include_str!("../../packs/en.toml"),
-        Language::Russian => include_str!("../../packs/ru.toml"),
-        Language::Kazakh => include_str!("../../packs/kk.toml"),
-        Language::Indonesian => include_str!("../../packs/id.toml"),
-        Language::Chinese => include_str!("../../packs/zh.toml"),
+        Language::English => {
+            [include_str!("../../packs/en.toml"), include_str!("../../packs/inquiries/en.toml")]
+        }
+        Language::Russian => {
+            [include_str!("../../packs/ru.toml"), include_str!("../../packs/inquiries/ru.toml")]
+        }
+        Language::Kazakh => {
+            [include_str!("../../packs/kk.toml"), include_str!("../../packs/inquiries/kk.toml")]
+        }
+        Language::Indonesian => {
+            [include_str!("../../packs/id.toml"), include_str!("../../packs/inquiries/id.toml")]
+        }
+        Language::Chinese => {
+            [include_str!("../../packs/zh.toml"), include_str!("../../packs/inquiries/zh.toml")]
+        }
     }
 }
 
@@ -76,6 +87,29 @@ pub struct Pack {
     entries: BTreeMap<String, Vec<Entry>>,
     #[serde(skip)]
     nouns: OnceLock<Glossary>,
+    #[serde(skip)]
+    cues: Vec<(Cue, Vec<PatternWord>)>,
+}
+
+/// What a phrase says about the kind of analysis that is wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cue {
+    Why,
+    Unusual,
+    Forecast,
+    Fall,
+    Rise,
+    Next,
+    Range,
+    Filler,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Inquiries {
+    cues: BTreeMap<Cue, String>,
+    say: HashMap<String, String>,
 }
 
 /// One phrase with one of its senses.
@@ -102,19 +136,21 @@ impl Pack {
     }
 
     fn load(language: Language) -> Self {
-        let mut pack: Self = toml::from_str(source(language)).expect("the packs are valid");
+        let [main, inquiries] = sources(language);
+        let mut pack: Self = toml::from_str(main).expect("the packs are valid");
+        let Inquiries { cues, say } = toml::from_str(inquiries).expect("the packs are valid");
+        pack.say.extend(say.into_iter().map(|(key, text)| (format!("deep.{key}"), text)));
+        pack.cues = cues
+            .iter()
+            .flat_map(|(cue, phrases)| items(phrases).map(|it| (*cue, pattern_of(it))))
+            .collect();
         pack.language = language;
         for (sense, phrases) in &pack.phrases {
             let is_weak = sense.starts_with('?');
             let names = sense.trim_start_matches('?').split(' ');
             let meanings: Vec<_> = names.filter(|it| *it != "filler").map(Meaning::named).collect();
             for phrase in items(phrases) {
-                let pattern: Vec<_> = (words(phrase).into_iter())
-                    .map(|Word { span, folded, .. }| PatternWord {
-                        folded,
-                        takes_endings: phrase[span.end..].starts_with('*'),
-                    })
-                    .collect();
+                let pattern = pattern_of(phrase);
                 let entries = pack.entries.entry(pattern[0].folded.clone()).or_default();
                 entries.push(Entry { pattern, meanings: meanings.clone(), is_weak });
             }
@@ -129,15 +165,22 @@ impl Pack {
     /// The phrases that the words start with.
     pub fn phrases_at(&self, typed: &[Word]) -> Vec<&Entry> {
         let openings = typed.first().map(|first| self.openings(first)).unwrap_or_default();
+        (openings.into_iter().filter_map(|it| self.entries.get(it)).flatten())
+            .filter(|it| self.starts(typed, &it.pattern))
+            .collect()
+    }
+
+    /// The cues that the words start with, each with its number of words.
+    pub fn cues_at(&self, typed: &[Word]) -> impl Iterator<Item = (Cue, usize)> {
+        self.cues.iter().filter(|(_, it)| self.starts(typed, it)).map(|(cue, it)| (*cue, it.len()))
+    }
+
+    fn starts(&self, typed: &[Word], pattern: &[PatternWord]) -> bool {
         let is_typed = |(word, typed): (&PatternWord, &Word)| {
             word.folded == typed.folded
                 || (word.takes_endings && self.openings(typed).contains(&word.folded.as_str()))
         };
-        (openings.into_iter().filter_map(|it| self.entries.get(it)).flatten())
-            .filter(|it| {
-                it.pattern.len() <= typed.len() && it.pattern.iter().zip(typed).all(is_typed)
-            })
-            .collect()
+        pattern.len() <= typed.len() && pattern.iter().zip(typed).all(is_typed)
     }
 
     /// The word, and what it may be with an ending.
@@ -221,6 +264,14 @@ impl Pack {
         debug_assert!(self.say.contains_key(key), "no template `{key}`");
         self.say.get(key).map_or("", String::as_str)
     }
+}
+
+fn pattern_of(phrase: &str) -> Vec<PatternWord> {
+    let word = |Word { span, folded, .. }| PatternWord {
+        folded,
+        takes_endings: phrase[span.end..].starts_with('*'),
+    };
+    words(phrase).into_iter().map(word).collect()
 }
 
 fn items(list: &str) -> impl Iterator<Item = &str> {

@@ -15,8 +15,10 @@ pub struct Question<'a> {
     pub text: &'a str,
     pub atoms: Vec<Word>,
     /// Which of the atoms are words.
-    pub(super) words: Vec<usize>,
+    pub words: Vec<usize>,
     pub pack: &'static Pack,
+    /// Whether it asks for a forecast, and so may name a period that is still to come.
+    pub looks_ahead: bool,
 }
 
 impl<'a> Question<'a> {
@@ -28,12 +30,18 @@ impl<'a> Question<'a> {
         named.extend(headers.flat_map(|name| {
             text.match_indices(name.as_str()).map(|(at, name)| at..at + name.len())
         }));
-        let readings = Pack::all().iter().map(|pack| {
-            let atoms = in_language(text, &atoms, pack);
-            let words = (0..atoms.len()).filter(|&at| !is_sign(&atoms[at])).collect();
-            Self { text, atoms, words, pack }
-        });
+        let readings = Pack::all().iter().map(|pack| Self::of_atoms(text, &atoms, pack));
         readings.min_by_key(|question| Reverse(question.fit(&named))).expect("there are packs")
+    }
+
+    pub fn in_pack(text: &'a str, pack: &'static Pack) -> Self {
+        Self::of_atoms(text, &atoms(text), pack)
+    }
+
+    fn of_atoms(text: &'a str, atoms: &[Word], pack: &'static Pack) -> Self {
+        let atoms = in_language(text, atoms, pack);
+        let words = (0..atoms.len()).filter(|&at| !is_sign(&atoms[at])).collect();
+        Self { text, atoms, words, pack, looks_ahead: false }
     }
 
     /// Names and values can be in any language, so the grammar's words count first. Then come the

@@ -84,7 +84,7 @@ impl Writer<'_> {
         }
     }
 
-    fn quantity(&self, quantity: &Quantity) -> String {
+    pub(super) fn quantity(&self, quantity: &Quantity) -> String {
         match quantity {
             Quantity::Column(at) => self.column(at),
             Quantity::Constant(number) => number.to_string(),

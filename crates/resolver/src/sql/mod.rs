@@ -2,6 +2,7 @@
 
 mod change;
 mod expressions;
+mod subject;
 
 use asktab_protocol::{Catalog, ColumnType, Link};
 
@@ -10,6 +11,7 @@ use crate::lexicon::Pack;
 use crate::schema::{Schema, path};
 use crate::wording::{capitalised, dimension_name, measure_name};
 use expressions::qualified;
+pub use subject::{Extras, subject_rows};
 
 pub fn write(intent: &Intent, schema: &Schema, pack: &Pack) -> String {
     let writer = Writer::new(intent, schema.catalog, pack);

@@ -11,10 +11,15 @@ pub use sentence::{describe_result, sentence};
 use asktab_protocol::Language;
 
 use crate::lexicon::Pack;
+use crate::period::Period;
 
 /// A template of the language's pack, filled in.
 pub fn say(language: Language, template: &str, parts: &[&str]) -> String {
     Pack::of(language).say(template, parts)
+}
+
+pub fn name_period(period: Period, language: Language) -> String {
+    names::period_name(period, Pack::of(language))
 }
 
 pub fn capitalised(text: &str) -> String {

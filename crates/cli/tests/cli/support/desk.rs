@@ -86,6 +86,7 @@ impl Desk {
             today: self.today.parse().unwrap(),
             clock: &|| 0.0,
             on_progress: &|_, _| {},
+            on_step: &|_| {},
         }));
         self.answers.push(answer.clone());
         answer

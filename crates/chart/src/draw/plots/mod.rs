@@ -1,5 +1,7 @@
 //! The axes and series of one panel, for each kind of chart.
 
+mod findings;
+
 use asktab_protocol::{ChartKind, ChartSpec, ResultSet, Value};
 use charming::component::Axis;
 use charming::element::{AxisType, NameLocation};
@@ -32,11 +34,14 @@ pub(super) struct Trace {
     pub data: Vec<Json>,
     pub figure: String,
     pub rows: Vec<Option<usize>>,
+    /// Settings that override the usual ones.
+    pub style: Json,
 }
 
 /// What all of a chart's panels share, so that a value has one place and colour in each.
 pub(super) struct Parts<'a> {
     spec: &'a ChartSpec,
+    result: &'a ResultSet,
     frame: &'a Frame<'a>,
     x: Column<'a>,
     along: Levels<'a>,
@@ -63,6 +68,7 @@ impl<'a> Parts<'a> {
         let (x, series) = (Column::named(result, &spec.x)?, optional(&spec.series)?);
         let has_order = x.is_time() || x.is_number();
         let (sorted, keep) = match spec.kind {
+            Waterfall => (false, Keep::First(MAX_NAMED)),
             Bar | Box if has_order => (false, Keep::First(MAX_STANDING)),
             Bar | Box => (false, Keep::First(MAX_NAMED)),
             Heatmap if has_order => (true, Keep::First(MAX_STANDING)),
@@ -87,6 +93,7 @@ impl<'a> Parts<'a> {
             (Levels::new(x, rows, sorted, keep, frame), rows.iter().filter(is_unplaced).count());
         Some(Self {
             spec,
+            result,
             frame,
             x,
             along,
@@ -107,12 +114,13 @@ impl<'a> Parts<'a> {
     pub fn plot(&self, panel: &Panel) -> Option<Plot> {
         match self.spec.kind {
             ChartKind::Bar => Some(self.bars(panel)),
-            ChartKind::Line | ChartKind::Area => Some(self.lines(panel)),
+            ChartKind::Line | ChartKind::Area => self.annotated(self.lines(panel), panel),
             ChartKind::Pie => self.pie(panel),
             ChartKind::Scatter => Some(self.scatter(panel)),
             ChartKind::Histogram => self.histogram(panel),
             ChartKind::Box => self.boxes(panel),
             ChartKind::Heatmap => self.heatmap(panel),
+            ChartKind::Waterfall => Some(self.waterfall(panel)),
             ChartKind::Pivot => None,
         }
     }
@@ -335,7 +343,7 @@ impl Trace {
     ) -> Self {
         let values = rows.iter().map(|row| figure.cell((*row)?).as_f64());
         let data = values.enumerate().map(|(at, value)| point(at, value)).collect();
-        Self { series: series.into(), data, figure: figure.name(), rows }
+        Self { series: series.into(), data, figure: figure.name(), rows, style: Json::Null }
     }
 }
 

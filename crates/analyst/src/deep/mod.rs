@@ -1,0 +1,183 @@
+//! Deep analysis. Tools do the reasoning that can be computed, and a model, if there is one, steers.
+
+mod anomalies;
+mod bench;
+mod change;
+mod cubes;
+mod days;
+mod forecast;
+mod grounding;
+mod periods;
+mod point;
+mod split;
+mod steering;
+mod tools;
+
+use std::collections::BTreeMap;
+
+use asktab_llm::Transport;
+use asktab_protocol::{Failure, Language, Value};
+use asktab_resolver::Context;
+use asktab_resolver::inquiry::{Analysis, Inquiry, inquire};
+
+use self::bench::{Bench, Finding};
+pub use self::point::point_analysis;
+use crate::trace::Trace;
+use crate::{Analyst, Answer, Database, Source, Stage, Status, follow_up, model};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Driver {
+    /// Columns with their values.
+    pub segment: Vec<(String, Value)>,
+    /// Its part of the change, leaving out rows that a stronger driver has.
+    pub change: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct DeepStep {
+    pub thought: String,
+    pub tool: String,
+    pub arguments: BTreeMap<String, String>,
+    /// All that it ran.
+    pub queries: Vec<String>,
+    /// Its result, or what went wrong.
+    pub answer: Answer,
+}
+
+/// The steps so far, and what each result's columns are to a model.
+#[derive(Default)]
+struct Record {
+    steps: Vec<DeepStep>,
+    /// For each result in turn: its step, and its legend.
+    results: Vec<(usize, &'static str)>,
+}
+
+impl Record {
+    fn add(&mut self, step: DeepStep, legend: &'static str, on_step: &dyn Fn(&DeepStep)) {
+        on_step(&step);
+        self.results.extend(step.answer.result.is_some().then_some((self.steps.len(), legend)));
+        self.steps.push(step);
+    }
+
+    /// A tool's first finding is its own step, and each further one a step that follows from it.
+    fn add_findings(
+        &mut self,
+        mut call: DeepStep,
+        findings: Vec<Finding>,
+        on_step: &dyn Fn(&DeepStep),
+    ) {
+        for Finding { answer, legend, queries } in findings {
+            let next = DeepStep { tool: call.tool.clone(), ..DeepStep::default() };
+            self.add(
+                DeepStep { answer, queries, ..std::mem::replace(&mut call, next) },
+                legend,
+                on_step,
+            );
+        }
+    }
+}
+
+impl<D: Database, T: Transport> Analyst<'_, D, T> {
+    /// Runs one analysis, with no model.
+    pub async fn analyse(&self, analysis: &Analysis, language: Language) -> Answer {
+        let (trace, mut record) = (Trace::start(self.clock, self.on_progress), Record::default());
+        let lead = self.follow_plan(analysis, language, &mut record, &trace).await;
+        self.close(&trace, "", Ok(Answer { steps: record.steps, ..lead }))
+    }
+
+    pub(crate) async fn inquired(&self, question: &str) -> Option<Analysis> {
+        let (catalog, matches) = (
+            self.profile.describe(self.database.catalog()),
+            self.database.matches(question).await.ok()?,
+        );
+        let context =
+            Context { catalog: &catalog, matches: &matches, today: self.today, previous: None };
+        Some(inquire(question, &context)?.understood.ok()?.analysis)
+    }
+
+    fn bench(&self, language: Language) -> Bench<'_, D> {
+        Bench::new(self.database, self.profile.describe(self.database.catalog()), language)
+    }
+
+    async fn follow_plan(
+        &self,
+        analysis: &Analysis,
+        language: Language,
+        record: &mut Record,
+        trace: &Trace<'_>,
+    ) -> Answer {
+        let bench = self.bench(language);
+        let findings = trace
+            .time(Stage::Analyse, bench.analyse(analysis))
+            .await
+            .unwrap_or_else(|it| vec![bench.stopped(it)]);
+        let lead = Answer { source: Some(Source::Resolver), ..findings[0].answer.clone() };
+        record.add_findings(tools::planned(analysis, language), findings, self.on_step);
+        lead
+    }
+
+    pub(crate) async fn investigate(
+        &self,
+        question: &str,
+        inquiry: Option<Inquiry>,
+        history: &[&Answer],
+        context: &Context<'_>,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let mut record = Record::default();
+        let language = inquiry
+            .as_ref()
+            .map_or_else(|| asktab_resolver::language_of(question, context), |it| it.language);
+        let mut lead = match inquiry.map(|it| it.understood) {
+            Some(Ok(understood)) => {
+                let mut lead =
+                    self.follow_plan(&understood.analysis, language, &mut record, trace).await;
+                let alone = inquire(question, &Context { previous: None, ..*context })
+                    .and_then(|it| it.understood.ok());
+                lead.stands_alone = alone.as_ref() == Some(&understood);
+                lead.notes.splice(..0, understood.assumptions);
+                Answer {
+                    reading: Some(understood.reading),
+                    intent: Some(understood.intent),
+                    ..lead
+                }
+            }
+            unfit => {
+                let mut lead = Analyst::<D, T> { model: None, ..*self }
+                    .quickly(question, None, history, context, trace)
+                    .await?;
+                if let Some(result) = &lead.result {
+                    let arguments = BTreeMap::from([("sql".to_owned(), result.sql.clone())]);
+                    let step = DeepStep {
+                        tool: tools::RUN.to_owned(),
+                        arguments,
+                        queries: vec![result.sql.clone()],
+                        answer: lead.clone(),
+                        ..DeepStep::default()
+                    };
+                    record.add(
+                        step,
+                        "the resolver's own answer, labels first and then figures",
+                        self.on_step,
+                    );
+                } else if let Some(Err(why)) = unfit {
+                    lead =
+                        Answer { status: Status::Declined, text: why, choices: Vec::new(), ..lead };
+                }
+                lead
+            }
+        };
+        if let Some(client) = self.model.filter(|_| lead.status != Status::Clarify) {
+            let history = &follow_up::exchanges(history);
+            let asked = model::Asked {
+                question,
+                asked_back: &[],
+                history,
+                catalog: context.catalog,
+                language,
+            };
+            lead = self.steer(client, &asked, lead, &mut record, trace).await;
+        }
+        Ok(Answer { steps: record.steps, language, ..lead })
+    }
+}

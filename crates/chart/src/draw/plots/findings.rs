@@ -1,0 +1,81 @@
+//! What deep analysis draws: a waterfall, and a band or marks on a line.
+
+use charming::series::{Bar, Line, Scatter};
+use serde_json::json;
+
+use super::{Panel, Parts, Plot, Trace, printable};
+use crate::column::Column;
+
+impl Parts<'_> {
+    /// Each bar stands on an unseen one. Gains, losses and the total take the first three colours.
+    pub(super) fn waterfall(&self, panel: &Panel) -> Plot {
+        let (figure, rows) = (panel.figures[0], self.along.spread(&panel.rows));
+        let changes: Vec<f64> = rows
+            .iter()
+            .map(|row| row.and_then(|it| figure.cell(it).as_f64()).unwrap_or(0.0))
+            .collect();
+        let is_total = |at: usize| at + 1 == changes.len();
+        let trace = |point: &dyn Fn(usize) -> Option<f64>, style| {
+            let bar = Bar::new().name(printable(&figure.name())).stack("all");
+            Trace { style, ..Trace::of(bar, figure, rows.clone(), |at, _| json!(point(at))) }
+        };
+        let unseen =
+            json!({"stackStrategy": "all", "silent": true, "itemStyle": {"color": "transparent"}});
+        let mut traces = vec![trace(
+            &|at| Some(if is_total(at) { 0.0 } else { changes[..at].iter().sum() }),
+            unseen,
+        )];
+        let colour_of = |at: usize| if is_total(at) { 2 } else { usize::from(changes[at] < 0.0) };
+        for colour in 0..3 {
+            let style = json!({"stackStrategy": "all", "paletteIndex": colour});
+            traces.push(trace(&|at| (colour_of(at) == colour).then(|| changes[at]), style));
+        }
+        Plot {
+            is_lying: true,
+            height: 48 + 34 * changes.len() as u32,
+            ..self.upright(panel, self.categories(), traces)
+        }
+    }
+
+    pub(super) fn annotated(&self, mut plot: Plot, panel: &Panel) -> Option<Plot> {
+        let rows = self.along.spread(&panel.rows);
+        let point = |at: usize, value: Option<f64>| match self.is_continuous {
+            true => json!([self.along.values[at], value]),
+            false => json!(value),
+        };
+        if let Some([low, high]) = &self.spec.band {
+            let (low, high) = (Column::named(self.result, low)?, Column::named(self.result, high)?);
+            // The band is its width, stacked on its lower edge.
+            let width = |at: usize, top: Option<f64>| {
+                point(at, top.and_then(|top| Some(top - low.cell(rows[at]?).as_f64()?)))
+            };
+            let edge = || {
+                Line::new()
+                    .name(printable(&panel.figures[panel.figures.len() - 1].name()))
+                    .stack("all")
+                    .show_symbol(false)
+            };
+            let style = |opacity: f64| json!({"stackStrategy": "all", "silent": true, "tooltip": {"show": false}, "lineStyle": {"opacity": 0}, "areaStyle": {"opacity": opacity}});
+            plot.traces
+                .push(Trace { style: style(0.0), ..Trace::of(edge(), low, rows.clone(), point) });
+            plot.traces
+                .push(Trace { style: style(0.22), ..Trace::of(edge(), high, rows.clone(), width) });
+        }
+        if let Some(marks) = &self.spec.marks {
+            let (marks, style) = (
+                Column::named(self.result, marks)?,
+                json!({"z": 5, "paletteIndex": 3, "itemStyle": {"opacity": 1}}),
+            );
+            plot.traces.push(Trace {
+                style,
+                ..Trace::of(
+                    Scatter::new().name(printable(&marks.name())),
+                    marks,
+                    rows.clone(),
+                    point,
+                )
+            });
+        }
+        Some(plot)
+    }
+}

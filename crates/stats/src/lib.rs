@@ -1,0 +1,6 @@
+//! The statistics of deep analysis. It takes sums and series, and knows no table, query or language.
+
+pub mod anomalies;
+pub mod drivers;
+pub mod forecast;
+mod robust;
