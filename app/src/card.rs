@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use asktab_analyst::{Answer, Stage};
+use asktab_analyst::{Answer, DeepStep, Stage};
 use asktab_protocol::ChartKind;
 use asktab_workspace::{Entry, FileId};
 use futures::future::AbortHandle;
@@ -20,6 +20,8 @@ pub struct Card {
     pub chart: ArcRwSignal<Option<ChartKind>>,
     /// What is being done, and the model's reply so far.
     pub progress: ArcRwSignal<(Stage, String)>,
+    /// Those of a deep analysis, as they end.
+    pub steps: ArcRwSignal<Vec<DeepStep>>,
     /// Why a pinned answer could not be run again.
     pub problem: ArcRwSignal<Option<String>>,
     pub cancel: AbortHandle,
@@ -27,7 +29,7 @@ pub struct Card {
 
 impl Card {
     pub fn new(title: String) -> Self {
-        let (outcome, chart, problem) = Default::default();
+        let (outcome, chart, steps, problem) = Default::default();
         let progress = ArcRwSignal::new((Stage::Match, String::new()));
         Self {
             id: fresh_id(),
@@ -35,6 +37,7 @@ impl Card {
             outcome,
             chart,
             progress,
+            steps,
             problem,
             cancel: AbortHandle::new_pair().0,
         }

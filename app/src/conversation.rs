@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use asktab_analyst::{Analyst, Answer, Choice, Recipe, Status};
+use asktab_analyst::{Analysis, Analyst, Answer, Choice, Depth, Options, Recipe, Status};
+use asktab_protocol::Language;
 use chrono::NaiveDate;
 use futures::future::{AbortHandle, Abortable};
 use leptos::prelude::*;
@@ -17,6 +18,9 @@ use crate::sources::Sources;
 
 pub enum Task {
     Ask,
+    /// The same, whatever depth is picked.
+    AskDeeply,
+    Analyse(Box<Analysis>, Language),
     /// `after` is the answer whose SQL was edited, if any.
     Run {
         sql: String,
@@ -32,6 +36,7 @@ pub enum Task {
 #[derive(Clone, Copy)]
 pub struct Conversation {
     pub cards: RwSignal<Vec<Card>>,
+    pub depth: RwSignal<Depth>,
     sources: Sources,
     models: Models,
 }
@@ -45,7 +50,7 @@ pub fn today() -> NaiveDate {
 
 impl Conversation {
     pub fn new(sources: Sources, models: Models) -> Self {
-        Self { cards: RwSignal::default(), sources, models }
+        Self { cards: RwSignal::default(), depth: RwSignal::new(Depth::Automatic), sources, models }
     }
 
     pub fn answers(self) -> Vec<Arc<Answer>> {
@@ -58,9 +63,12 @@ impl Conversation {
         self.cards.write().push(card.clone());
         spawn_local(async move {
             let answer = Abortable::new(self.work(&card, task), cancellation).await;
-            card.finish(
-                answer.unwrap_or_else(|_| Answer::saying(Status::Declined, t("Cancelled."))),
-            );
+            let cancelled = || Answer {
+                steps: card.steps.get_untracked(),
+                ..Answer::saying(Status::Declined, t("Cancelled."))
+            };
+            card.finish(answer.unwrap_or_else(|_| cancelled()));
+            card.steps.set(Vec::new());
             self.sources.wake();
         });
     }
@@ -76,20 +84,24 @@ impl Conversation {
         }
         let preferences = self.models.preferences.get_untracked();
         let model = match self.models.client(&preferences) {
-            Err(problem) if matches!(task, Task::Ask) => {
+            Err(problem) if matches!(task, Task::Ask | Task::AskDeeply) => {
                 return Answer::saying(Status::Error, problem);
             }
             model => model.ok().flatten(),
         };
+        let depth =
+            if matches!(task, Task::AskDeeply) { Depth::Deep } else { self.depth.get_untracked() };
         let work = async |alone: &PageAnalyst| {
             let analyst = Analyst {
                 model: model.as_ref(),
-                options: preferences.options(),
+                options: Options { depth, ..preferences.options() },
+                on_step: &|step| card.steps.write().push(step.clone()),
                 on_progress: &|stage, text| card.progress.set((stage, text.to_owned())),
                 ..*alone
             };
             let answer = match task {
-                Task::Ask => {
+                Task::Analyse(analysis, language) => analyst.analyse(&analysis, language).await,
+                Task::Ask | Task::AskDeeply => {
                     let earlier = self.answers();
                     analyst
                         .ask(&card.title, &earlier.iter().map(|it| &**it).collect::<Vec<_>>())
@@ -121,6 +133,7 @@ pub async fn with_no_model<T>(sources: Sources, work: impl AsyncFnOnce(&PageAnal
         today: today(),
         clock: &js_sys::Date::now,
         on_progress: &|_, _| {},
+        on_step: &|_| {},
     })
     .await
 }

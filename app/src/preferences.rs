@@ -25,6 +25,8 @@ pub struct Preferences {
     pub timeout_seconds: Option<u32>,
     pub candidates: Option<u32>,
     pub self_check: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<u32>,
 }
 
 impl Preferences {
@@ -61,6 +63,7 @@ impl Preferences {
         Options {
             candidates: self.candidates.unwrap_or(1),
             self_check: self.self_check,
+            steps: self.steps.unwrap_or(Options::default().steps),
             ..Options::default()
         }
     }

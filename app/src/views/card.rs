@@ -4,24 +4,25 @@ use std::sync::Arc;
 
 use asktab_analyst::{Answer, Choice, Source, Status};
 use asktab_chart::Design;
-use asktab_protocol::{ChartKind, ChartSpec, Value};
+use asktab_protocol::ChartKind;
 use leptos::html;
 use leptos::prelude::*;
 
-use super::chart::Picture;
 use super::controls::Toggle;
 use super::designer::Designing;
 use super::dialog::Dialog;
 use super::exports::Exports;
+use super::point::ClickablePicture;
 use super::query::QueryView;
 use super::rows::Rows;
 use super::share::Share;
+use super::steps::Steps;
 use super::trace::TraceView;
 use super::{SettingsOpen, Suggestions};
 use crate::board::Board;
 use crate::card::Card;
 use crate::conversation::{Conversation, Task};
-use crate::locale::{self, t, tf, tm};
+use crate::locale::{self, t, tm};
 use crate::models::Models;
 use crate::sources::Sources;
 
@@ -47,7 +48,8 @@ fn Working(card: Card) -> impl IntoView {
     let progress = RwSignal::from(card.progress);
     view! {
         <article class="card" data-testid="working" aria-busy="true" node_ref=shown_on_load()>
-            <h2>{card.title}</h2>
+            <h2>{card.title.clone()}</h2>
+            <Steps title=card.title steps=RwSignal::from(card.steps) />
             <div class="row">
                 <span class="spinner"></span>
                 <span class="grow">{move || tm(progress.read().0.label())}"…"</span>
@@ -64,6 +66,7 @@ fn Finished(card: Card, answer: Arc<Answer>) -> impl IntoView {
     view! {
         <article class="card" data-testid="answer" data-status=status node_ref=shown_on_load()>
             <Findings title=card.title.clone() answer=answer.clone() kind=card.chart.clone().into() />
+            <Steps title=card.title.clone() steps=Signal::stored(answer.steps.clone()) />
             <Footer card answer />
         </article>
     }
@@ -81,7 +84,7 @@ pub fn Findings(
         Status::Error => {
             view! { <p class="notice error" role="alert">{tm(&answer.text)}</p> }.into_any()
         }
-        Status::Answered => view! { <p class="sentence">{answer.text.clone()}</p> }.into_any(),
+        Status::Answered => view! { <p class="sentence" class:long=!answer.steps.is_empty()>{answer.text.clone()}</p> }.into_any(),
         _ => view! { <p class="sentence">{tm(&answer.text)}</p> }.into_any(),
     };
     let remarks = |class: &'static str, texts: &[String]| {
@@ -109,39 +112,18 @@ pub fn Findings(
             {remarks("muted", &answer.notes)}
         </header>
         {remarks("notice warning", &answer.warnings)}
+        {answer.offers_deep.then(|| view! { <DeepOffer title=title.clone() /> })}
         <Ways title answer=answer.clone() />
-        <Picture answer=answer.clone() kind on_row=drilling(&answer) />
+        <ClickablePicture answer=answer.clone() kind />
         {evidence}
     }
 }
 
-/// What a click on the chart does, where the rows behind its points can be found.
-fn drilling(answer: &Arc<Answer>) -> Option<Callback<(ChartSpec, String, usize)>> {
-    let (conversation, answer) = (expect_context::<Conversation>(), answer.clone());
-    let catalog = expect_context::<Sources>().catalog;
-    answer.chart.as_ref()?;
-    Some(Callback::new(move |(spec, figure, row): (ChartSpec, String, usize)| {
-        let Some(rows) = answer.drawn() else { return };
-        let keys = asktab_chart::keys(&spec, rows, row);
-        let named = |(column, value): &(String, Value)| match value {
-            Value::Null => format!("{column} = {}", t("(blank)")),
-            _ => format!("{column} = {value}"),
-        };
-        let title =
-            tf("The rows where {0}", &[&keys.iter().map(named).collect::<Vec<_>>().join(", ")]);
-        let checked = asktab_sql::check(&rows.sql, &[], &catalog.read_untracked()).map_err(tm);
-        let untraceable = || {
-            t("This figure cannot be traced to single rows. Its SQL shows how it was computed.")
-                .to_owned()
-        };
-        match checked.and_then(|query| query.rows_behind(&keys, &figure).ok_or_else(untraceable)) {
-            Ok(sql) => conversation.start(title, Task::Run { sql, after: None }),
-            Err(why) => conversation
-                .cards
-                .write()
-                .push(Card::finished(title, Answer::saying(Status::Declined, why))),
-        }
-    }))
+#[component]
+fn DeepOffer(title: String) -> impl IntoView {
+    let conversation = expect_context::<Conversation>();
+    let analyse = move |_| conversation.start(title.clone(), Task::AskDeeply);
+    view! { <div><button class="primary" data-testid="go-deep" on:click=analyse>{t("Analyse it deeply")}</button></div> }
 }
 
 /// The ways on from a question back, or from a question that the resolver declined.
@@ -149,7 +131,11 @@ fn drilling(answer: &Arc<Answer>) -> Option<Callback<(ChartSpec, String, usize)>
 fn Ways(title: String, answer: Arc<Answer>) -> impl IntoView {
     let (conversation, models) = (expect_context::<Conversation>(), expect_context::<Models>());
     let SettingsOpen(settings) = expect_context();
-    if answer.status == Status::Declined && answer.source == Some(Source::Resolver) {
+    if answer.status == Status::Declined
+        && answer.source == Some(Source::Resolver)
+        && !answer.offers_deep
+        && answer.steps.is_empty()
+    {
         let has_model = move || models.preferences.read().provider.is_some();
         let go_on = move |_| match untrack(has_model) {
             true => conversation.start(title.clone(), Task::Ask),
@@ -228,10 +214,11 @@ fn Footer(card: Card, answer: Arc<Answer>) -> impl IntoView {
 }
 
 #[component]
-fn Actions(card: StoredValue<Card>, is_exporting: RwSignal<bool>) -> impl IntoView {
+pub fn Actions(card: StoredValue<Card>, is_exporting: RwSignal<bool>) -> impl IntoView {
     let (board, Designing(designing), is_sharing) =
         (expect_context::<Board>(), expect_context(), RwSignal::new(false));
     let shown = move || card.read_value().shown().unwrap_or_default();
+    let is_analysis = card.read_value().answer().is_some_and(|it| it.analysis.is_some());
     let edit_chart = move |_| {
         let answer = shown();
         if let Some(rows) = answer.drawn() {
@@ -245,7 +232,7 @@ fn Actions(card: StoredValue<Card>, is_exporting: RwSignal<bool>) -> impl IntoVi
         <button class="quiet" data-testid="pin" aria-pressed=move || board.holds(&card.read_value()).to_string()
             on:click=move |_| board.toggle(&card.get_value())>{t("Pin")}</button>
         <button class="quiet" data-testid="share" on:click=move |_| is_sharing.set(true)>{t("Share")}</button>
-        <button class="quiet" data-testid="edit-chart" on:click=edit_chart>{t("Edit chart")}</button>
+        <button class="quiet" data-testid="edit-chart" hidden=is_analysis on:click=edit_chart>{t("Edit chart")}</button>
         <Toggle id="export" label=t("Export") is_on=is_exporting />
         <Dialog title=t("Share this answer") open=is_sharing on_dismiss=move |()| is_sharing.set(false)>
             <Share title=card.get_value().title answer=shown() />

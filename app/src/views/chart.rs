@@ -9,6 +9,7 @@ use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
+use super::point::Point;
 use crate::browser::mount_chart;
 use crate::locale::{self, t, tf};
 
@@ -27,6 +28,7 @@ pub fn kind_name(kind: ChartKind) -> &'static str {
         ChartKind::Box => t("Box"),
         ChartKind::Heatmap => t("Heatmap"),
         ChartKind::Pivot => t("Pivot table"),
+        ChartKind::Waterfall => t("Waterfall"),
     }
 }
 
@@ -73,12 +75,12 @@ pub fn drawing(spec: &ChartSpec, answer: &Answer, width: u32) -> Option<Drawing>
     asktab_chart::draw(spec, answer.drawn()?, &frame(width))
 }
 
-/// `on_row` is told the chart, the figure and the row of a point that is clicked.
+/// `on_point` is told of a click.
 #[component]
 pub fn Picture(
     answer: Arc<Answer>,
     kind: RwSignal<Option<ChartKind>>,
-    on_row: Option<Callback<(ChartSpec, String, usize)>>,
+    on_point: Option<Callback<Point>>,
 ) -> impl IntoView {
     let (Some(result), Some(rows)) = (&answer.result, answer.drawn().filter(|it| it.row_count > 0))
     else {
@@ -105,7 +107,7 @@ pub fn Picture(
         .unwrap_or_else(|| own.clone())
     {
         spec if spec.kind == ChartKind::Pivot => pivot(&spec, &answer).into_any(),
-        spec => view! { <Canvas spec answer=answer.clone() on_row /> }.into_any(),
+        spec => view! { <Canvas spec answer=answer.clone() on_point /> }.into_any(),
     };
     view! {
         <figure class="chart" data-testid="answer-chart">
@@ -164,7 +166,7 @@ fn figures(result: &ResultSet, units: &[Option<String>]) -> Option<impl IntoView
 fn Canvas(
     spec: ChartSpec,
     answer: Arc<Answer>,
-    on_row: Option<Callback<(ChartSpec, String, usize)>>,
+    on_point: Option<Callback<Point>>,
 ) -> impl IntoView {
     let (element, said) = (NodeRef::<html::Div>::new(), RwSignal::new(String::new()));
     let label = format!("{}. {}", kind_name(spec.kind), answer.text);
@@ -178,12 +180,12 @@ fn Canvas(
             return said.set(t("These rows do not fit that kind of chart.").to_owned());
         };
         element.style(("height", format!("{height}px")));
-        let on_point = on_row.map(|on_row| {
+        let on_point = on_point.map(|on_point| {
             Closure::<dyn Fn(usize, usize)>::new(move |series: usize, point: usize| {
                 if let Some((figure, rows)) = origins.get(series)
                     && let Some(Some(row)) = rows.get(point)
                 {
-                    on_row.run((spec.clone(), figure.clone(), *row));
+                    on_point.run(Point { chart: spec.clone(), figure: figure.clone(), row: *row });
                 }
             })
         });

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use asktab_analyst::{Database, MAX_QUESTION_CHARS};
+use asktab_analyst::{Database, Depth, MAX_QUESTION_CHARS};
 use asktab_protocol::Request;
 use asktab_resolver::{Context, Mark};
 use leptos::prelude::*;
@@ -10,7 +10,7 @@ use leptos::{ev, html};
 use wasm_bindgen_futures::spawn_local;
 
 use super::Privacy;
-use super::controls::moved;
+use super::controls::{Pick, moved};
 use crate::conversation::{Conversation, Task, today};
 use crate::locale::t;
 use crate::sources::Sources;
@@ -164,6 +164,10 @@ pub fn Composer() -> impl IntoView {
             </li>
         }
     };
+    let depths =
+        [(Depth::Automatic, t("Auto")), (Depth::Quick, t("Quick")), (Depth::Deep, t("Deep"))]
+            .map(|(depth, name)| (depth, name.to_owned()))
+            .into();
 
     view! {
         <div class="composer">
@@ -180,6 +184,7 @@ pub fn Composer() -> impl IntoView {
                         on:keydown=on_key on:keyup=move |_| follow_scroll() on:scroll=move |_| follow_scroll()
                         on:blur=move |_| { is_listing.try_set(false); } />
                 </div>
+                <Pick label=t("Depth") id="depth" options=depths chosen=conversation.depth on_pick=move |depth| conversation.depth.set(depth) />
                 <button class="primary" on:click=move |_| ask()>{t("Ask")}</button>
                 <ul class="completions" id="completions" role="listbox" aria-label=t("Completions")
                     hidden=move || completions().is_empty()>

@@ -132,6 +132,8 @@ pub fn Exports(card: Card) -> impl IntoView {
             exporter.file(FileFormat::Tabbed { decimal_mark: locale::decimal_mark() }, results()),
         );
     };
+    // The SQL of an analysis gives what it started from, and not its rows.
+    let is_analysis = answer.analysis.is_some();
     let name = RwSignal::new(t("result").to_owned());
     let derive = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
@@ -152,7 +154,7 @@ pub fn Exports(card: Card) -> impl IntoView {
                 <button data-testid="export-png" on:click=move |_| exporter.offer(&title.get_value(), "png", picture(PNG))>"PNG"</button>
                 <button data-testid="export-svg" on:click=move |_| exporter.offer(&title.get_value(), "svg", picture("image/svg+xml"))>"SVG"</button>
             </div>
-            <form class="row" on:submit=derive>
+            <form class="row" hidden=is_analysis on:submit=derive>
                 <span class="caption">{t("New table")}</span>
                 <input data-testid="derived-name" aria-label=t("Name") spellcheck="false" bind:value=name />
                 <button data-testid="derive">{t("Keep as a table")}</button>

@@ -53,7 +53,7 @@ fn Received(link: Arc<Permalink>) -> impl IntoView {
                 {t("These are the sender's figures, as the link holds them. Nothing here has checked them.")}
             </p>
             <p class="sentence">{answer.text.clone()}</p>
-            <Picture answer kind=RwSignal::default() on_row=None />
+            <Picture answer kind=RwSignal::default() on_point=None />
         }
     });
     let own = link.clone();

@@ -14,6 +14,7 @@ mod joins;
 mod keeping;
 mod ledger;
 mod loads;
+mod point;
 mod profile;
 mod quality;
 mod query;
@@ -23,6 +24,7 @@ mod settings;
 mod share;
 mod side;
 mod sql_editor;
+mod steps;
 mod trace;
 mod welcome;
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use asktab_analyst::MAX_CANDIDATES;
+use asktab_analyst::{MAX_CANDIDATES, MAX_STEPS, Options};
 use asktab_llm::{Level, Provider};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
@@ -250,6 +250,11 @@ fn Advanced(draft: RwSignal<Preferences>) -> impl IntoView {
                         <option value="false" selected=start.self_check == Some(false)>{t("Never")}</option>
                     </select>
                     <span class="muted">{t("The model reviews its own query. It costs one more request.")}</span>
+                </label>
+                <label class="field">
+                    <span>{t("Steps of a deep analysis")}</span>
+                    <input type="number" min="1" max=MAX_STEPS placeholder=Options::default().steps value=start.steps
+                        on:input=move |event| draft.write().steps = typed(&event) />
                 </label>
                 <label class="field">
                     <span>{t("Context, in tokens")}</span>

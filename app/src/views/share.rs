@@ -81,6 +81,10 @@ pub fn Share(title: String, answer: Answer) -> impl IntoView {
     };
     let select =
         |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+    let analysis = link
+        .analysis
+        .as_ref()
+        .map(|it| format!("{} {}", it.subject.name, serde_json::json!(it.aim)));
     let queries = [&link.sql].into_iter().chain(&link.chart_sql);
     let queries = queries
         .map(|sql| view! { <pre class="code" tabindex="0">{coloured(sql, None)}</pre> })
@@ -110,6 +114,7 @@ pub fn Share(title: String, answer: Answer) -> impl IntoView {
             <dt>{t("Question")}</dt><dd>{link.question.clone()}</dd>
             <dt>"SQL"</dt><dd>{queries}<span class="muted">{t("Any names, dates and amounts in the question and the SQL go as they are.")}</span></dd>
             <dt>{t("Columns")}</dt><dd>{needs_text(&link.needs)}</dd>
+            {analysis.map(|it| view! { <dt>{t("Analysis")}</dt><dd><code>{it}</code></dd> })}
             <dt>{t("Chart")}</dt><dd>{chart}</dd>
             <dt>{t("Rows")}</dt><dd>{rows}</dd>
         </dl>

@@ -9,5 +9,5 @@ mod thin;
 
 pub use choose::{choose, kinds_that_fit};
 pub use design::{Aggregate, Bucket, Design, Filter, Look, Rows, Shelf, Sort, Test, Unfit};
-pub use draw::{Caption, Drawing, Frame, Pivot, draw, keys, pivot};
+pub use draw::{Caption, Drawing, Frame, Pivot, draw, keys, pivot, runs_over_time};
 pub use thin::thinning;

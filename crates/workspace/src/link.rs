@@ -131,7 +131,11 @@ impl Permalink {
 
     /// Its queries must pass the guard over the columns that it says it needs, and no others.
     fn checked(mut self) -> Result<Self, LinkError> {
-        if self.analysis.as_ref().is_some_and(|it| it.subject.dimensions.len() > Analysis::MOST_DIMENSIONS) || self.question.chars().count() > MAX_QUESTION_CHARS
+        if self
+            .analysis
+            .as_ref()
+            .is_some_and(|it| it.subject.dimensions.len() > Analysis::MOST_DIMENSIONS)
+            || self.question.chars().count() > MAX_QUESTION_CHARS
             || self.needs.len() > asktab_sql::limits::MAX_TABLE_READS
         {
             return Err(LinkError::TooLarge);

@@ -135,7 +135,7 @@ fn Form(start: Design, from: Option<Arc<Answer>>) -> impl IntoView {
         Ok(answer) => Some(view! {
             {answer.warnings.iter().map(|text| view! { <p class="notice warning">{tm(text)}</p> }).collect_view()}
             {answer.drawn().is_some_and(|it| it.row_count == 0).then(|| view! { <p class="notice">{t("No row passes the filters.")}</p> })}
-            <Picture answer=answer.clone() kind=RwSignal::default() on_row=None />
+            <Picture answer=answer.clone() kind=RwSignal::default() on_point=None />
             <pre class="code" data-testid="design-sql" tabindex="0">{coloured(answer.result.as_ref().map_or("", |it| &it.sql), None)}</pre>
         }.into_any()),
     }

@@ -107,7 +107,12 @@ impl<D: Database> Bench<'_, D> {
         text.extend((!against.is_empty()).then(|| self.say("against", &[&listed(&against)])));
         text.extend(whole.as_ref().filter(|_| drivers.is_empty()).map(|it| it.answer.text.clone()));
         notes.extend((!drivers.is_empty()).then(|| self.say("no_cause", &[])));
-        let shown = self.waterfall(subject, parts);
+        let mut shown = self.waterfall(subject, parts);
+        // With no segment to draw, the effects are drawn.
+        if let Some(split) = whole.as_ref().filter(|_| shown.chart.is_none()) {
+            (shown.chart, shown.chart_rows) =
+                (split.answer.chart.clone(), split.answer.result.clone());
+        }
         let (status, language) = (lead.answer.status, self.language);
         lead.answer = Answer {
             status,

@@ -140,3 +140,8 @@ pub fn keys(spec: &ChartSpec, result: &ResultSet, row: usize) -> Vec<(String, Va
     let columns = names.filter_map(|name| Column::named(result, name));
     columns.map(|column| (column.name(), column.cell(row).clone())).collect()
 }
+
+pub fn runs_over_time(spec: &ChartSpec, result: &ResultSet) -> bool {
+    matches!(spec.kind, ChartKind::Bar | ChartKind::Line | ChartKind::Area)
+        && Column::named(result, &spec.x).is_some_and(Column::is_time)
+}

@@ -4,7 +4,7 @@ use asktab_protocol::ColumnRef;
 
 use super::cues::Cued;
 use super::{Aim, Comparison, Reach};
-use crate::intent::{Condition, Grain, Intent, Measure, Period, Shape};
+use crate::intent::{Condition, Dimension, Grain, Intent, Measure, Period, Shape};
 use crate::lexicon::Cue;
 
 const UNFIT: &str = "deep.not_analysable";
@@ -51,6 +51,17 @@ pub(super) fn separate(
     cued: &Cued,
 ) -> Result<(Intent, Option<ColumnRef>, Aim), &'static str> {
     let mut times = Times::default();
+    // "Why were there fewer receipts" reads as a list of them, and means their number.
+    if let (Shape::Rows | Shape::Groups, [counted @ Dimension { grain: None, .. }], []) =
+        (intent.shape, &intent.dimensions[..], &intent.measures[..])
+    {
+        intent = Intent {
+            shape: Shape::Groups,
+            measures: vec![Measure::Distinct(counted.clone())],
+            dimensions: Vec::new(),
+            ..intent
+        };
+    }
     intent.measures = intent.measures.iter().map(|it| times.plain(it)).collect();
     intent.measures.dedup();
     intent.filters.retain(|it| !times.take(it));
@@ -87,7 +98,20 @@ pub(super) fn separate(
         }
         (Cue::Unusual, [] | [_]) => Aim::Anomalies { period: periods.first().copied(), grain },
         (Cue::Why, [] | [_] | [_, _]) => {
+            let year_before = |period: Period| {
+                Grain::Year
+                    .shift(period.start?, -1)
+                    .and_then(|it| Period::bucket(Grain::Year, it, 0))
+            };
+            // "March against last year" means last year's March.
+            let is_on_year =
+                matches!(periods[..], [base, period] if Some(base) == year_before(period));
+            let on_year = on_year || is_on_year;
             let (base, period) = match periods[..] {
+                [_, period] if is_on_year => (None, Some(period)),
+                [base] if cued.names_base => {
+                    (Some(base), base.grain().and_then(|it| Period::bucket(it, base.start?, 1)))
+                }
                 [base, period] => (Some(base), Some(period)),
                 [range]
                     if cued.is_range

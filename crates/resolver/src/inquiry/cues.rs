@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use crate::Context;
+use asktab_protocol::{Likeness, ValueMatch};
+
 use crate::grammar::Node;
 use crate::intent::Grain;
-use crate::lexicon::{Cue, Pack};
+use crate::lexicon::{Cue, Keyword, Pack};
 use crate::resolve::scopes;
 use crate::scan::{Lattice, Question};
-use crate::schema::Schema;
+use crate::schema::{Role, Schema};
+use crate::{Context, Resolution, resolve};
 
 pub(super) struct Cued {
     pub pack: &'static Pack,
@@ -17,6 +19,8 @@ pub(super) struct Cued {
     /// Whether the question says that it rose, or else that it fell.
     pub premise: Option<bool>,
     pub is_range: bool,
+    /// Whether a period is named as the one to compare with.
+    pub names_base: bool,
     /// "The next 3 months".
     pub ahead: Option<(u32, Grain)>,
     pub names_figure: bool,
@@ -42,6 +46,15 @@ fn triggers(cue: Cue) -> bool {
     cue <= Cue::Forecast
 }
 
+fn length_of(cue: Cue) -> Option<(u32, Grain)> {
+    match cue {
+        Cue::Fortnight => Some((14, Grain::Day)),
+        Cue::HalfYear => Some((6, Grain::Month)),
+        Cue::WholeYear => Some((1, Grain::Year)),
+        _ => None,
+    }
+}
+
 impl Cued {
     pub fn find(text: &str, schema: &Schema, context: &Context) -> Option<Self> {
         let likely = Question::new(text, context.matches, context.catalog).pack.language;
@@ -49,7 +62,8 @@ impl Cued {
             .iter()
             .map(|pack| Question::in_pack(text, pack))
             .map(|it| (cues_in(&it), it));
-        let triggered = readings.filter(|(cues, _)| cues.iter().any(|(cue, _)| triggers(*cue)));
+        let triggered = readings
+            .filter(|(cues, _)| cues.iter().any(|(cue, _)| triggers(*cue) || *cue == Cue::Next));
         let (mut cues, question) =
             triggered.max_by_key(|(cues, it)| (it.pack.language == likely, cues.len()))?;
 
@@ -63,8 +77,8 @@ impl Cued {
         };
         let is_data = |atoms: &Range<usize>| {
             let (typed, own) = (asktab_text::fold(question.typed(atoms.clone())), bytes(atoms));
-            let is_value = |it: &asktab_protocol::ValueMatch| {
-                it.likeness == asktab_protocol::Likeness::Exact
+            let is_value = |it: &ValueMatch| {
+                it.likeness == Likeness::Exact
                     && it.span.start <= own.start
                     && own.end <= it.span.end
             };
@@ -74,23 +88,28 @@ impl Cued {
         let is_part = |atoms: &Range<usize>| {
             edges(atoms.start).any(|edge| {
                 let is_wider = edge.atoms.len() > atoms.len() && edge.atoms.end >= atoms.end;
+                let is_change = edge.nodes.len() > 1 && edge.nodes[0] == Node::Key(Keyword::Change);
                 is_wider
-                    && matches!(
-                        edge.nodes[..],
-                        [Node::Column(_) | Node::Figure(_) | Node::Values(_)]
-                    )
+                    && (is_change
+                        || matches!(
+                            edge.nodes[..],
+                            [Node::Column(_) | Node::Figure(_) | Node::Values(_)]
+                        ))
             })
         };
         cues.retain(|(_, atoms)| !is_data(atoms) && !is_part(atoms));
         let has = |cues: &[(Cue, _)], wanted: Cue| cues.iter().any(|(cue, _)| *cue == wanted);
-        let kind =
-            [Cue::Unusual, Cue::Why, Cue::Forecast].into_iter().find(|it| has(&cues, *it))?;
+        let named = [Cue::Unusual, Cue::Why, Cue::Forecast].into_iter().find(|it| has(&cues, *it));
+        let kind = named.unwrap_or(Cue::Forecast);
         // "Why was March unusually low" asks why.
         let has_direction = has(&cues, Cue::Fall) != has(&cues, Cue::Rise);
         let kind = if has(&cues, Cue::Why) && has_direction { Cue::Why } else { kind };
 
-        let is_cue =
-            |at: &usize| cues.iter().any(|(cue, atoms)| *cue != Cue::Range && atoms.contains(at));
+        let is_cue = |at: &usize| {
+            cues.iter().any(|(cue, atoms)| {
+                *cue != Cue::Range && length_of(*cue).is_none() && atoms.contains(at)
+            })
+        };
         let node_at = |at: usize, wanted: fn(&Node) -> bool| {
             let single = edges(at).filter(|it| {
                 it.atoms.start == at && matches!(&it.nodes[..], [node] if wanted(node))
@@ -130,10 +149,25 @@ impl Cued {
                 && unit.start == number.end;
             (!is_month || has(&cues, Cue::Next)).then_some(((count as u32, grain), at..unit.end))
         };
-        let length =
-            (0..question.atoms.len()).filter(|_| kind == Cue::Forecast).find_map(length_at);
+        let worded = cues.iter().find_map(|(cue, atoms)| Some((length_of(*cue)?, atoms.clone())));
+        let length = (0..question.atoms.len())
+            .find_map(length_at)
+            .or(worded)
+            .filter(|_| kind == Cue::Forecast);
+        // "Next month" alone asks for a forecast only where the data has no such month to show.
+        if named.is_none()
+            && (length.is_none()
+                || !has(&cues, Cue::Next)
+                || !matches!(resolve(text, context), Resolution::Declined(_)))
+        {
+            return None;
+        }
         let is_taken = |at: &usize| {
-            let is_idle = |cue: &Cue| *cue == Cue::Range || (*cue == Cue::Next && length.is_none());
+            let is_idle = |cue: &Cue| match cue {
+                Cue::Next => length.is_none(),
+                Cue::Than => kind != Cue::Why,
+                other => *other == Cue::Range || length_of(*other).is_some(),
+            };
             cues.iter().any(|(cue, atoms)| atoms.contains(at) && !is_idle(cue))
                 || length.as_ref().is_some_and(|it| it.1.contains(at))
         };
@@ -143,14 +177,14 @@ impl Cued {
         {
             rest.replace_range(span.clone(), &" ".repeat(span.len()));
         }
+        // Two periods with a comma between are read as a list of both.
+        for (_, atoms) in cues.iter().filter(|it| it.0 == Cue::Than && kind == Cue::Why) {
+            let start = bytes(atoms).start;
+            rest.replace_range(start..=start, ",");
+        }
         let is_figure = |node: &Node| match node {
-            Node::Column(field) => {
-                field.role.is_measure() || field.role == crate::schema::Role::Identifier
-            }
-            Node::Figure(_)
-            | Node::Table(_)
-            | Node::Hint(_)
-            | Node::Key(crate::lexicon::Keyword::Count) => true,
+            Node::Column(field) => field.role.is_measure() || field.role == Role::Identifier,
+            Node::Figure(_) | Node::Table(_) | Node::Hint(_) | Node::Key(Keyword::Count) => true,
             _ => false,
         };
         let mut kept = (0..question.atoms.len()).filter(|at| !is_taken(at) && !is_filler(*at));
@@ -159,6 +193,7 @@ impl Cued {
             kind,
             premise: has_direction.then(|| has(&cues, Cue::Rise)),
             is_range: has(&cues, Cue::Range),
+            names_base: has(&cues, Cue::Than),
             ahead: length.as_ref().map(|it| it.0),
             names_figure: kept.any(|at| edges(at).any(|edge| edge.nodes.iter().any(is_figure))),
             rest,

@@ -8,6 +8,7 @@ mod cues;
 mod subject;
 
 use asktab_protocol::Language;
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use self::cues::Cued;
@@ -17,7 +18,7 @@ use crate::lexicon::Cue;
 use crate::resolve::{opening, settle};
 use crate::scan::Question;
 use crate::schema::Schema;
-use crate::{Context, Resolution, wording};
+use crate::{Clarification, Context, Plan, Resolution, wording};
 
 /// The quoted names of a subject's own columns. Its dimensions follow them.
 pub mod columns {
@@ -142,10 +143,7 @@ fn understand(cued: &Cued, schema: &Schema, context: &Context) -> Result<Underst
     let plan = match settle(&rest, question, &Context { previous: None, ..*context }) {
         Resolution::Understood(plan) => plan,
         Resolution::Declined(decline) => return Err(decline.text),
-        Resolution::Ambiguous(asked) => {
-            let readings: Vec<&str> = asked.choices.iter().map(|it| it.reading.as_str()).collect();
-            return Err(format!("{} {}", asked.text, readings.join("; ")));
-        }
+        Resolution::Ambiguous(asked) => latest_reading(asked, cued)?,
     };
     let mut intent = plan.intent;
     let mut assumptions = plan.own_assumptions;
@@ -163,14 +161,43 @@ fn understand(cued: &Cued, schema: &Schema, context: &Context) -> Result<Underst
             assumptions.push(pack.say("continues", &[]));
         }
     }
-    let (intent, clock, aim) =
+    let (intent, clock, mut aim) =
         aim::separate(intent, cued).map_err(|template| pack.say(template, &[]))?;
     let subject = subject::of_intent(&intent, clock.as_ref(), None, schema, pack)
         .map_err(|template| pack.say(template, &[]))?;
+    if let (Aim::Forecast { reach: Some(Reach::Through(period)), .. }, Some(clock)) =
+        (&mut aim, &clock)
+        && !cued.rest.split(|it: char| !it.is_ascii_digit()).any(|digits| digits.len() == 4)
+        && period.grain().is_some_and(|it| matches!(it, Grain::Month | Grain::Quarter))
+    {
+        *period = next_like(*period, schema.field(clock).and_then(|it| it.coverage()?.end));
+    }
     if usual.is_some() && inherited.is_none() {
         assumptions.push(pack.say("default_measure", &[&subject.name]));
     }
     assumptions.extend(subject::clock_note(&intent, clock.as_ref(), schema, pack));
     let reading = wording::reading(&intent, context.catalog.tables.len() > 1, pack);
     Ok(Understood { analysis: Analysis { subject, aim }, reading, assumptions, intent })
+}
+
+/// Readings that differ only in their years are settled for the latest, which the answer names.
+fn latest_reading(asked: Clarification, cued: &Cued) -> Result<Plan, String> {
+    let separated = |plan: &Plan| {
+        aim::separate(plan.intent.clone(), cued).ok().map(|(intent, clock, _)| (intent, clock))
+    };
+    let fitting: Vec<&Plan> = asked.choices.iter().filter(|it| separated(it).is_some()).collect();
+    let is_one = asked.choices.len() > 1
+        && fitting.windows(2).all(|pair| separated(pair[0]) == separated(pair[1]));
+    fitting.first().filter(|_| is_one).map(|plan| (*plan).clone()).ok_or_else(|| {
+        let readings: Vec<&str> = asked.choices.iter().map(|it| it.reading.as_str()).collect();
+        format!("{} {}", asked.text, readings.join("; "))
+    })
+}
+
+/// A forecast "for September" is for the first one that the data does not have whole.
+fn next_like(period: Period, data_end: Option<NaiveDate>) -> Period {
+    let later = |it: &Period| {
+        Some(Period::new(Grain::Year.shift(it.start?, 1)?, Grain::Year.shift(it.end?, 1)?))
+    };
+    std::iter::successors(Some(period), later).find(|it| it.end > data_end).unwrap_or(period)
 }

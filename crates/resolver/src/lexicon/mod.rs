@@ -102,6 +102,10 @@ pub enum Cue {
     Rise,
     Next,
     Range,
+    Than,
+    Fortnight,
+    HalfYear,
+    WholeYear,
     Filler,
 }
 

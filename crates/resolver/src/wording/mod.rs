@@ -9,17 +9,30 @@ pub use names::{dimension_name, measure_name, quantity_name, reading};
 pub use sentence::{describe_result, sentence};
 
 use asktab_protocol::Language;
+use chrono::Datelike;
 
 use crate::lexicon::Pack;
-use crate::period::Period;
+use crate::period::{Grain, Period};
 
 /// A template of the language's pack, filled in.
 pub fn say(language: Language, template: &str, parts: &[&str]) -> String {
     Pack::of(language).say(template, parts)
 }
 
+/// Whole months of one year are named as months.
 pub fn name_period(period: Period, language: Language) -> String {
-    names::period_name(period, Pack::of(language))
+    let pack = Pack::of(language);
+    let months = period
+        .start
+        .zip(period.last_day())
+        .filter(|_| period.grain().is_none() && period.is_aligned(Grain::Month));
+    match months.filter(|(first, last)| first.year() == last.year()) {
+        Some((first, last)) => {
+            let span = [first, last].map(|it| pack.nth("months", it.month())).join("–");
+            pack.say("month_of", &[&span, &first.year().to_string()])
+        }
+        None => names::period_name(period, pack),
+    }
 }
 
 pub fn capitalised(text: &str) -> String {

@@ -13,7 +13,7 @@ pub use self::contrast::stratifier;
 use self::contrast::{Contrast, Side, contrasts};
 
 /// The chance of naming any segment where there is only noise.
-const FALSE_ALARMS: f64 = 0.03;
+const FALSE_ALARMS: f64 = 0.012;
 /// A segment must account for this much of the change, and this much of the level.
 const LEAST_OF_CHANGE: f64 = 0.1;
 const LEAST_OF_LEVEL: f64 = 0.004;

@@ -11,6 +11,7 @@ use crate::support::desk::Desk;
 
 fn desk(csv: &str) -> Desk {
     let mut desk = Desk::new(&Folder::new().with("sales.csv", csv), &["sales.csv"]);
-    (desk.has_model, desk.options.resolver, desk.options.depth, desk.today) = (false, true, Depth::Deep, "2026-08-10");
+    (desk.has_model, desk.options.resolver, desk.options.depth, desk.today) =
+        (false, true, Depth::Deep, "2026-08-10");
     desk
 }
