@@ -90,14 +90,16 @@ function pointedMoment({ value }) {
 }
 
 /**
- * ECharts colours series by their names, so one that must differ from its namesakes says which
+ * ECharts colours series by their names, so a series or bar that needs a certain colour says which
  * of the palette's colours it takes.
  * @param {string} json
  * @param {Element} element
  */
 function coloured(json, element) {
   const [option, palette] = [JSON.parse(json), getComputedStyle(element).getPropertyValue("--series").trim().split(" ")];
-  for (const series of option.series) if ("paletteIndex" in series) series.color = palette[series.paletteIndex];
+  for (const part of [...option.series, ...option.series.flatMap((/** @type {any} */ series) => series.data)]) {
+    if (part?.paletteIndex !== undefined) part.itemStyle = { ...part.itemStyle, color: palette[part.paletteIndex] };
+  }
   return option;
 }
 

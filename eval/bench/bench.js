@@ -8,6 +8,7 @@ import { serveSite } from "../browser/support/servers.js";
 import { QUERIES, ROWS, writeSales } from "./data.js";
 import { asktab, duckdb, duckdbFiles } from "./engines.js";
 import { timeResolver } from "./resolver.js";
+import { timeWhy } from "./why.js";
 
 const FILE = "target/sales.csv";
 const [LOADS, RUNS] = [5, 7];
@@ -69,7 +70,7 @@ try {
   for (let round = 0; round < LOADS; round++) {
     for (const [index, { engine, loads, stalls }] of sides.entries()) {
       await pages[index]?.context().close();
-      pages[index] = await (await browser.newContext()).newPage();
+      pages[index] = await (await browser.newContext({ serviceWorkers: "block" })).newPage();
       await engine.start(pages[index], site);
       const { ms, stall } = await load(pages[index]);
       assert.deepEqual((await run(pages[index], "SELECT count(*) FROM sales")).rows, [[ROWS]]);
@@ -93,9 +94,14 @@ try {
     queries[name] = compared(times.map(median));
   }
   await Promise.all(pages.map((page) => page.context().close()));
-  const asked = await (await browser.newContext()).newPage();
+  const asked = await (await browser.newContext({ serviceWorkers: "block" })).newPage();
   await asktab.start(asked, site);
   const resolving = await timeResolver(asked, RUNS);
+  await asked.context().close();
+  writeSales(FILE, 0.1);
+  const puzzled = await (await browser.newContext({ serviceWorkers: "block" })).newPage();
+  await asktab.start(puzzled, site);
+  const why = await timeWhy(puzzled, FILE, LOADS);
   const ratios = Object.values(queries).map(({ ratio }) => ratio);
   const summary = {
     browser: browser.version(),
@@ -108,6 +114,8 @@ try {
     // The first question also indexes the table's values.
     first_resolve_ms: resolving[0],
     worst_resolve_ms: Math.max(...resolving.slice(1)),
+    why_ms: median(why),
+    worst_why_ms: Math.max(...why),
   };
   console.table({ load: loading, ...queries });
   console.log(process.argv.includes("--json") ? JSON.stringify({ ...summary, load: loading, queries }) : summary);

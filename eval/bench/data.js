@@ -5,8 +5,9 @@ import { closeSync, openSync, writeSync } from "node:fs";
 export const ROWS = 1_000_000;
 
 /** Sales lines from a seeded generator: about 100 bytes a row, in 11 columns.
- * @param {string} path */
-export function writeSales(path) {
+ * @param {string} path
+ * @param {number} squeeze what is added to the cost's share of Cosmetics in 2025 */
+export function writeSales(path, squeeze = 0) {
   let state = 2026;
   /** @param {number} count */
   const pick = (count) => (state = (state * 48_271) % 2_147_483_647) % count;
@@ -19,7 +20,8 @@ export function writeSales(path) {
       const day = new Date(Date.UTC(2023, 0, 1 + pick(1_096))).toISOString().slice(0, 10);
       const [store, product, quantity, cents] = [pick(48), pick(900), 1 + pick(9), 10_000 + pick(5_000_000)];
       const names = [cities[store % 6], `Store no ${store}`, categories[product % 5], `Product no ${product}`];
-      const money = [cents, cents * quantity, Math.round(cents * quantity * 0.7)].map((it) => (it / 100).toFixed(2));
+      const costShare = 0.7 + (day >= "2025" && names[2] === "Cosmetics" ? squeeze : 0);
+      const money = [cents, cents * quantity, Math.round(cents * quantity * costShare)].map((it) => (it / 100).toFixed(2));
       const receipt = `R-${1_000_000 + Math.floor((start + offset) / 3)}`;
       return `${[day, receipt, ...names, ["Cash", "Card", "Transfer"][pick(3)], quantity, ...money].join(",")}\n`;
     });

@@ -95,6 +95,8 @@ for (const colorScheme of ["light", "dark"]) {
       await check(dialog);
       await page.keyboard.press("Escape");
     }
+    await (await ask("why did profit fall in 2026")).getByTestId("step").nth(1).locator("summary").first().click();
+    await check("deep analysis");
     await id("show-board").click();
     await check("board");
     await id("remove-table").click();

@@ -78,3 +78,10 @@ test("Ollama refuses a prompt past the model's context, and does not cut it", as
   const { text } = await asktab("ask", wide, "-q", QUESTION, "--no-resolver", ...model);
   assert.match(text, /do not fit the model's context/);
 });
+
+test("Ollama takes the form of a deep analysis's steps, and the findings stand whatever the model says", async () => {
+  const question = ["--deep", "--steps", "2", "-q", "why did profit fall in 2026?"];
+  const report = await asktab("ask", "target/sample/sales.csv", ...question, "--provider", "ollama", "--endpoint", endpoint, "--model", "tiny");
+  assert.deepEqual(report.drivers[0].segment, { Category: "Electronics" });
+  assert.ok(report.steps.length > 3, report.text);
+});

@@ -98,7 +98,7 @@ impl Engine {
         let (request, blobs) = request_for(&recipe, &files)?;
         self.call(request, &blobs, on_progress).await?;
         let mut changed = vec![recipe.name.clone()];
-        self.files.replace(files);
+        self.files.borrow_mut().extend(new.clone());
         self.edit_recipes(|recipes| match recipes.iter_mut().find(|old| old.name == recipe.name) {
             Some(old) => *old = recipe,
             None => recipes.push(recipe),

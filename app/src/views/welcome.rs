@@ -5,12 +5,14 @@ use leptos::prelude::*;
 
 use super::loads::Loads;
 use super::{FilePicker, Privacy};
+use crate::keeper::{Keeper, Keeping};
 use crate::locale::t;
 use crate::sources::Sources;
 
 #[component]
 pub fn Welcome() -> impl IntoView {
     let (sources, picker) = (expect_context::<Sources>(), expect_context::<FilePicker>());
+    let keeper = expect_context::<Keeper>();
     view! {
         <main class="welcome">
             <div>
@@ -28,7 +30,12 @@ pub fn Welcome() -> impl IntoView {
                     <button class="chip" data-testid="sample-ru" lang="ru"
                         on:click=move |_| sources.add_sample(Edition::Russian)>"Пример продаж"</button>
                 </div>
-                <Privacy />
+                <div>
+                    <Privacy />
+                    <Show when=move || keeper.state.get() == Keeping::Off>
+                        <button class="quiet" data-testid="keep" on:click=move |_| keeper.save()>{t("Keep my work here")}</button>
+                    </Show>
+                </div>
             </div>
         </main>
     }

@@ -121,11 +121,16 @@ impl Answer {
         self.chart_rows.as_ref().or(self.result.as_ref())
     }
 
-    /// The chart as another kind. Rows that were picked for one kind are unfit for any other.
+    /// The chart as another kind. Rows that were picked or totalled for one kind are unfit for any other.
     pub fn chart_as(&self, kind: ChartKind) -> Option<ChartSpec> {
         match &self.chart {
             Some(own) if own.kind == kind => Some(own.clone()),
-            Some(own) if own.sampled_from.is_some() => None,
+            Some(own) if own.sampled_from.is_some() || self.analysis.is_some() => None,
+            Some(own)
+                if matches!(own.kind, ChartKind::Waterfall | ChartKind::Pivot | ChartKind::Box) =>
+            {
+                None
+            }
             _ => asktab_chart::choose(self.drawn()?, Some(kind)).filter(|chart| chart.kind == kind),
         }
     }

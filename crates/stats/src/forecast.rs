@@ -73,8 +73,11 @@ pub fn forecast(history: &[f64], season: usize, horizon: usize) -> Option<Foreca
         error_growth(&Vec::from_iter(trials.iter().map(|it| (it.step as f64, miss(it).powi(2)))));
     let reach = StudentsT::ppf(0.9, (origins.len() + horizon.min(stride * origins.len())) as u32);
     let steps = project(&scaled, chosen, horizon).into_iter().zip(0..).map(|(value, step)| {
-        let half = reach * (at_once + growth * f64::from(step)).sqrt();
-        [value, value - half, value + half].map(unscaled)
+        let variance = at_once + growth * f64::from(step);
+        // Undoing the logarithm gives the median. Forecasts are added up, so they must be means.
+        let lift = if is_positive { (variance / 2.0).min(0.5) } else { 0.0 };
+        [value + lift, value - reach * variance.sqrt(), value + reach * variance.sqrt()]
+            .map(unscaled)
     });
     let lag = if has_season { season } else { 1 };
     let off = |guess: &dyn Fn(&Trial) -> f64| {

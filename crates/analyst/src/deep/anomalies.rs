@@ -101,9 +101,8 @@ fn attributed(all: &[Scanned], is_ratio: bool) -> Vec<(Anomaly, &Scanned)> {
     };
     let mut found: Vec<_> =
         whole.scan.anomalies.iter().map(|it| (it.clone(), behind(it).unwrap_or(whole))).collect();
-    let dense = segments.iter().filter(|it| {
-        it.series.rows.iter().filter(|rows| **rows > 0.0).count() * 10 >= it.series.rows.len() * 9
-    });
+    let filled = |it: &Scanned| it.series.rows.iter().filter(|rows| **rows > 0.0).count();
+    let dense = segments.iter().filter(|it| filled(it) * 10 >= filled(whole) * 9);
     let mut own: Vec<_> = dense
         .flat_map(|it| it.scan.anomalies.iter().map(move |anomaly| (anomaly.clone(), it)))
         .collect();
@@ -142,7 +141,10 @@ impl<D: Database> Bench<'_, D> {
             return Err(Stop::Lacks(self.word("no_rows", &[])));
         }
         let (source, whole) = self.series(subject, grain, &buckets, None).await?;
-        let scanned = |segment: Option<(String, Value)>, series: Series| {
+        let scanned = |segment: Option<(String, Value)>, mut series: Series| {
+            if grain == Grain::Day {
+                series.skip_closed_weekdays();
+            }
             let threshold = if segment.is_some() { SEGMENT_THRESHOLD } else { THRESHOLD };
             Scanned { scan: scan(&series.values, rhythm(grain), threshold), segment, series }
         };

@@ -6,7 +6,7 @@ use asktab_protocol::Value;
 use asktab_resolver::inquiry::Subject;
 use asktab_resolver::inquiry::columns::{BOTTOM, DATE, REVENUE, TOP, UNITS};
 use asktab_sql::{literal, quote_name};
-use asktab_stats::drivers::{Cell, Cube, Gauge, Measure, Moments, Tally, clearest, stratifier};
+use asktab_stats::drivers::{Cell, Cube, Gauge, Measure, Moments, Tally, clearest, stratifiers};
 
 use super::bench::{Bench, Stop, during, number, summable};
 use super::periods::Pair;
@@ -15,6 +15,7 @@ use crate::Database;
 const MOST_DRIVERS: usize = 4;
 /// The most combinations of values that one query sums by.
 const MOST_CELLS: u64 = 5_000;
+const MANY_VALUES: u64 = 200;
 /// With no more rows than this, one query takes every dimension.
 const FEW_ROWS: f64 = 20_000.0;
 
@@ -57,7 +58,11 @@ fn packed(varieties: &[u64], most: u64) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for first in 0..varieties.len() {
         if groups.iter().all(|group| !group.contains(&first)) {
-            let mut cells = varieties[first];
+            // A value with few rows has too few for a pair, and each partner multiplies the cells.
+            let (mut cells, most) = (
+                varieties[first],
+                if groups.is_empty() || varieties[first] <= MANY_VALUES { most } else { 0 },
+            );
             let fits = |other: &usize| {
                 let has_room = *other != first && cells.saturating_mul(varieties[*other]) <= most;
                 cells = cells.saturating_mul(if has_room { varieties[*other] } else { 1 });
@@ -90,8 +95,9 @@ impl<D: Database> Bench<'_, D> {
         };
         let measure =
             Measure { is_ratio: subject.bottom.is_some(), has_cost: subject.has_cost, totals };
-        let goods = stratifier(&cubes, Gauge::UnitPrice)
-            .filter(|_| subject.has_units)
+        let goods = stratifiers(&cubes, Gauge::UnitPrice)
+            .into_iter()
+            .next()
             .map(|it| subject.dimensions[it].clone());
         while let Some(driver) = clearest(&cubes, &measure) {
             let named = |key: &(usize, u32)| {
@@ -104,15 +110,18 @@ impl<D: Database> Bench<'_, D> {
             // What is left is searched afresh, since a driver colours every segment that it overlaps.
             for cube in &mut cubes {
                 if !cube.remove(&driver.segment) {
-                    *cube = self
-                        .cube(subject, pair, cube.dimensions.clone(), &found, &mut dictionary)
-                        .await?;
+                    cube.subtract(
+                        &self
+                            .cube(subject, pair, cube.dimensions.clone(), &found, &mut dictionary)
+                            .await?,
+                    );
                 }
             }
         }
         Ok(Search { found, goods })
     }
 
+    /// Of all rows or, where segments are `taken`, of those that only the last of them has.
     async fn cube(
         &self,
         subject: &Subject,
@@ -146,15 +155,19 @@ impl<D: Database> Bench<'_, D> {
             dimensions.iter().map(|it| quote_name(&subject.dimensions[*it]) + ", ").collect();
         let bottom =
             if subject.bottom.is_some() { format!("sum({BOTTOM})") } else { "0".to_owned() };
-        let others: String = taken
-            .iter()
-            .map(|(segment, _)| format!(" AND ({}) IS NOT TRUE", within(segment)))
-            .collect();
+        let is_in = |(at, (segment, _)): (usize, &(Segment, f64))| {
+            format!(
+                " AND ({}){}",
+                within(segment),
+                if at + 1 < taken.len() { " IS NOT TRUE" } else { "" }
+            )
+        };
+        let others: String = taken.iter().enumerate().map(is_in).collect();
         let later = during(pair.period);
         let rows = summable(subject, &pair.either(), &later);
         let sql = format!(
             "SELECT {keys}\"#later\", \"#odd\", count(*), sum({TOP}) AS figure, {bottom} AS per, sum({amount}) AS amount{moments} \
-             FROM (SELECT *, {later} AS \"#later\", date_part('doy', {DATE}) % 2 = 1 AS \"#odd\"{per_row} FROM {rows} WHERE TRUE{others}) \
+             FROM (SELECT *, {later} AS \"#later\", ({DATE} - DATE '0001-01-01') % 2 = 1 AS \"#odd\"{per_row} FROM {rows} WHERE TRUE{others}) \
              GROUP BY {keys}\"#later\", \"#odd\""
         );
         let cell = |row: &Vec<Value>| {

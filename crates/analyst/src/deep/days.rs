@@ -81,6 +81,17 @@ pub(super) struct Series {
     pub largest: Vec<f64>,
 }
 
+impl Series {
+    /// A weekday that never has a row is no day of business, and its zeros would pass for calm.
+    pub fn skip_closed_weekdays(&mut self) {
+        for weekday in 0..7 {
+            if self.rows.iter().skip(weekday).step_by(7).all(|rows| *rows == 0.0) {
+                self.values.iter_mut().skip(weekday).step_by(7).for_each(|value| *value = f64::NAN);
+            }
+        }
+    }
+}
+
 impl<D: Database> Bench<'_, D> {
     pub async fn coverage(&self, subject: &Subject) -> Result<Coverage, Stop> {
         let rows = &subject.rows;

@@ -107,7 +107,8 @@ fn candidates(wanted: &Comparison, data: &Coverage) -> Vec<Pair> {
         all.truncate(if is_named { 2 } else { 1 });
         all.into_iter().filter_map(move |base| like_for_like(base, period, data))
     });
-    let mut pairs: Vec<Pair> = pairs.collect();
+    // A few days that the data happens to have of two periods are no comparison to volunteer.
+    let mut pairs: Vec<Pair> = pairs.filter(|it| is_named || days(it.period) >= 7).collect();
     // With less than two years, a lasting change shows best between the data's two halves.
     let months = data.whole(Grain::Month);
     let has_years = pairs.first().is_some_and(|it| days(it.period) > 92);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, AsArray, Float64Array, Int64Array};
-use datafusion::arrow::compute::cast;
 use datafusion::arrow::compute::kernels::numeric;
+use datafusion::arrow::compute::{binary, cast};
 use datafusion::arrow::datatypes::DataType::{Float64, Int64};
 use datafusion::arrow::datatypes::{DataType, Float64Type, Int64Type};
 use datafusion::arrow::error::ArrowError;
@@ -42,10 +42,12 @@ fn partial<const ARGUMENTS: usize>(name: &'static str, compute: Compute) -> Arc<
 
 /// A NaN would count as a value, sort above every number and spoil any total that it enters.
 fn finite(arguments: &[ArrayRef], function: fn(f64, f64) -> f64) -> Result<ArrayRef> {
-    let column = |index: usize| arguments[index].as_primitive::<Float64Type>().iter();
-    let values = (column(0).zip(column(arguments.len() - 1)))
-        .map(|(first, last)| Some(function(first?, last?)).filter(|value| value.is_finite()));
-    Ok(Arc::new(values.collect::<Float64Array>()))
+    let column = |index: usize| arguments[index].as_primitive::<Float64Type>();
+    let values: Float64Array = binary(column(0), column(arguments.len() - 1), function)?;
+    if values.values().iter().all(|value| value.is_finite()) {
+        return Ok(Arc::new(values));
+    }
+    Ok(Arc::new(values.unary_opt::<_, Float64Type>(|value| value.is_finite().then_some(value))))
 }
 
 fn rounding(name: &'static str, compute: Compute) -> Arc<ScalarUDF> {

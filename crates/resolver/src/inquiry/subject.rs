@@ -9,6 +9,7 @@ use crate::schema::{Field, Figure, Role, Schema, Scope, formula};
 use crate::sql::{Extras, subject_rows};
 use crate::wording::{capitalised, measure_name, quantity_name};
 
+const FEW_VALUES: u64 = 12;
 const MOST_VALUES: u64 = 1_000;
 /// A value needs about this many rows for a change in it to be told from noise.
 const ROWS_FOR_A_VALUE: u64 = 10;
@@ -118,7 +119,7 @@ pub(super) fn of_intent(
 
 /// The columns of categories, those with the fewest values first.
 fn telling_columns<'a>(scope: &Scope<'a>) -> Vec<&'a ColumnRef> {
-    let most = MOST_VALUES.min(scope.table.row_count / ROWS_FOR_A_VALUE);
+    let most = (scope.table.row_count / ROWS_FOR_A_VALUE).clamp(FEW_VALUES, MOST_VALUES);
     let is_key = |field: &Field| {
         scope.schema.catalog.links.iter().any(|link| link.from == field.at || link.to == field.at)
     };

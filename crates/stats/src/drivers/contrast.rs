@@ -19,13 +19,19 @@ pub(super) enum Side {
 pub(super) struct Contrast {
     pub segment: Vec<(usize, u32)>,
     pub tallies: [Tally; 2],
+    pub test: Test,
+}
+
+pub(super) struct Test {
     /// The change in the gauge's mean, or in the logarithm of the number of rows.
     pub own: f64,
     pub others: f64,
-    /// The square of a z-score.
+    /// The sum of squares that it accounts for, which ranks it against other segments.
+    pub explained: f64,
+    /// The variance of a row within this grouping's strata.
+    pub variance: f64,
+    /// The square of its z-score, by its own variance where that is the larger.
     pub score: f64,
-    /// The same by the segment's own variance, where that is the larger.
-    pub wary_score: f64,
 }
 
 /// Differences of means within strata, weighted by their precision.
@@ -58,8 +64,17 @@ impl Shift {
     }
 }
 
-fn sums<K: Ord>(cube: &Cube, side: Side, key: impl Fn(&Cell) -> K) -> BTreeMap<K, [Tally; 2]> {
-    let mut sums = BTreeMap::<K, [Tally; 2]>::new();
+/// By the values of up to two dimensions, and within those of up to two more.
+fn sums(
+    cube: &Cube,
+    side: Side,
+    grouping: &[usize],
+    strata: &[usize],
+) -> BTreeMap<[u32; 4], [Tally; 2]> {
+    let places = [grouping.first(), grouping.get(1), strata.first(), strata.get(1)]
+        .map(|it| cube.place(*it?));
+    let key = |cell: &Cell| places.map(|place| place.map_or(0, |it| cell.keys[it]));
+    let mut sums = BTreeMap::<_, [Tally; 2]>::new();
     for cell in &cube.cells {
         let is_second = if let Side::Period = side { cell.is_later } else { cell.is_odd };
         sums.entry(key(cell)).or_default()[usize::from(is_second)].add(&cell.tally);
@@ -67,40 +82,47 @@ fn sums<K: Ord>(cube: &Cube, side: Side, key: impl Fn(&Cell) -> K) -> BTreeMap<K
     sums
 }
 
-/// The dimension that tells most about a gauge, as the product does about the price. Comparing
-/// within its values takes that much noise out.
-pub fn stratifier(cubes: &[Cube], gauge: Gauge) -> Option<usize> {
-    let left_over = |cube: &Cube, place: Option<usize>| {
+/// Up to two dimensions that tell most about a gauge, as the product does about the price, the more
+/// telling first. Comparing within their values takes that much noise out.
+pub fn stratifiers(cubes: &[Cube], gauge: Gauge) -> Vec<usize> {
+    let left_over = |strata: &[usize]| {
+        let cube = cubes.iter().find(|cube| cube.has_all(strata))?;
         let mut all = Shift::default();
-        for sides in sums(cube, Side::Period, |cell| place.map(|it| cell.keys[it])).values() {
+        for sides in sums(cube, Side::Period, &[], strata).values() {
             all.add(sides.map(|it| it.gauges[gauge as usize]), 1.0);
         }
         // Strata that are seen on one side only are lost to the comparison.
-        all.variance() / all.weight
+        Some(all.variance() / all.weight)
     };
-    let each = cubes.iter().flat_map(|cube| {
-        (0..).zip(&cube.dimensions).map(|(place, it)| (left_over(cube, Some(place)), *it))
-    });
-    let (least, dimension) = each.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs()))?;
-    (least < 0.85 * left_over(cubes.first()?, None)).then_some(dimension)
+    let mut strata = Vec::new();
+    for _ in 0..2 {
+        let each = cubes
+            .iter()
+            .flat_map(|cube| &cube.dimensions)
+            .filter_map(|it| Some((left_over(&[&strata[..], &[*it]].concat())?, *it)));
+        let best = each
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .filter(|(least, _)| Some(*least / 0.85) < left_over(&strata));
+        strata.extend(best.map(|(_, dimension)| dimension));
+    }
+    strata
 }
 
 pub(super) fn contrasts(
     cube: &Cube,
     grouping: &[usize],
-    strata: Option<usize>,
+    strata: &[usize],
     gauge: Option<Gauge>,
     side: Side,
 ) -> Vec<Contrast> {
-    let places = [grouping.first(), grouping.get(1), strata.as_ref()].map(|it| cube.place(*it?));
-    let cells = sums(cube, side, |cell| places.map(|place| place.map_or(0, |it| cell.keys[it])));
+    let cells = sums(cube, side, grouping, strata);
     let mut totals = [Tally::default(); 2];
     cells.values().for_each(|sides| (0..2).for_each(|it| totals[it].add(&sides[it])));
     let growth = if gauge == Some(Gauge::Plain) { general_growth(&totals) } else { 1.0 };
 
     let (mut segments, mut all) =
         (BTreeMap::<[u32; 2], ([Tally; 2], Shift)>::new(), Shift::default());
-    for ([first, second, _], sides) in cells {
+    for ([first, second, ..], sides) in cells {
         let (tallies, shift) = segments.entry([first, second]).or_default();
         (0..2).for_each(|it| tallies[it].add(&sides[it]));
         if let Some(moments) = gauge.map(|gauge| sides.map(|it| it.gauges[gauge as usize])) {
@@ -109,18 +131,11 @@ pub(super) fn contrasts(
         }
     }
     let contrast = |(values, (tallies, shift)): ([u32; 2], ([Tally; 2], Shift))| {
-        let (own, others, score, wary_score) = match gauge {
+        let test = match gauge {
             None => of_counts(tallies.map(|it| it.rows), totals.map(|it| it.rows))?,
             Some(_) => of_means(&shift, &all)?,
         };
-        Some(Contrast {
-            segment: grouping.iter().copied().zip(values).collect(),
-            tallies,
-            own,
-            others,
-            score,
-            wary_score,
-        })
+        Some(Contrast { segment: grouping.iter().copied().zip(values).collect(), tallies, test })
     };
     segments.into_iter().filter_map(contrast).collect()
 }
@@ -134,19 +149,27 @@ fn general_growth(totals: &[Tally; 2]) -> f64 {
     Some(means[1].0 / means[0].0).filter(|growth| is_clear_of_zero && *growth > 0.0).unwrap_or(1.0)
 }
 
-fn of_means(shift: &Shift, all: &Shift) -> Option<(f64, f64, f64, f64)> {
+fn of_means(shift: &Shift, all: &Shift) -> Option<Test> {
     let rest = all.weight - shift.weight;
     if shift.weight.min(rest) < LEAST_WEIGHT || all.freedom < 20.0 {
         return None;
     }
     let (own, others) = (shift.weighted / shift.weight, (all.weighted - shift.weighted) / rest);
-    let score =
-        |variance: f64| (own - others).powi(2) / (variance / shift.weight + all.variance() / rest);
-    Some((own, others, score(all.variance()), score(all.variance().max(shift.variance()))))
+    let score = |own_variance: f64, variance: f64| {
+        (own - others).powi(2) / (own_variance / shift.weight + variance / rest)
+    };
+    let variance = all.variance();
+    Some(Test {
+        own,
+        others,
+        explained: score(1.0, 1.0),
+        variance,
+        score: score(variance.max(shift.variance()), variance),
+    })
 }
 
 /// The likelihood ratio of the two-by-two table, which holds for small counts too.
-fn of_counts(own: [f64; 2], all: [f64; 2]) -> Option<(f64, f64, f64, f64)> {
+fn of_counts(own: [f64; 2], all: [f64; 2]) -> Option<Test> {
     let others = [all[0] - own[0], all[1] - own[1]];
     if others[0].min(others[1]) < 5.0 || own[0] + own[1] < 10.0 {
         return None;
@@ -157,5 +180,5 @@ fn of_counts(own: [f64; 2], all: [f64; 2]) -> Option<(f64, f64, f64, f64)> {
     };
     let score = part(own, 0) + part(own, 1) + part(others, 0) + part(others, 1);
     let growth = |[before, after]: [f64; 2]| ((after + 0.5) / (before + 0.5)).ln();
-    Some((growth(own), growth(others), score, score))
+    Some(Test { own: growth(own), others: growth(others), explained: score, variance: 1.0, score })
 }

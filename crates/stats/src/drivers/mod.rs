@@ -7,9 +7,11 @@
 
 mod contrast;
 
+use std::collections::HashMap;
+
 use distrs::Normal;
 
-pub use self::contrast::stratifier;
+pub use self::contrast::stratifiers;
 use self::contrast::{Contrast, Side, contrasts};
 
 /// The chance of naming any segment where there is only noise.
@@ -96,6 +98,18 @@ impl Moments {
 }
 
 impl Tally {
+    fn negated(&self) -> Self {
+        let gauges =
+            self.gauges.map(|it| Moments { count: -it.count, sum: -it.sum, squares: -it.squares });
+        Self {
+            rows: -self.rows,
+            top: -self.top,
+            bottom: -self.bottom,
+            amount: -self.amount,
+            gauges,
+        }
+    }
+
     fn add(&mut self, other: &Self) {
         self.rows += other.rows;
         self.top += other.top;
@@ -114,6 +128,25 @@ impl Cube {
 
     fn place(&self, dimension: usize) -> Option<usize> {
         self.dimensions.iter().position(|own| *own == dimension)
+    }
+
+    /// Takes out some of its rows, summed by the same dimensions.
+    pub fn subtract(&mut self, part: &Self) {
+        let taken: HashMap<_, _> = part
+            .cells
+            .iter()
+            .map(|it| ((&it.keys[..], it.is_later, it.is_odd), it.tally.negated()))
+            .collect();
+        for cell in &mut self.cells {
+            if let Some(tally) = taken.get(&(&cell.keys[..], cell.is_later, cell.is_odd)).copied() {
+                cell.tally.add(&tally);
+            }
+        }
+        self.cells.retain(|cell| cell.tally.rows > 0.0);
+    }
+
+    fn has_all(&self, dimensions: &[usize]) -> bool {
+        dimensions.iter().all(|it| self.dimensions.contains(it))
     }
 
     /// Takes a segment's rows out, and gives whether it has the dimensions to do so.
@@ -150,12 +183,12 @@ impl Measure {
     }
 
     fn impact(&self, gauge: Option<Gauge>, found: &Contrast) -> f64 {
-        let ([before, after], gap) = (&found.tallies, found.own - found.others);
+        let ([before, after], gap) = (&found.tallies, found.test.own - found.test.others);
         let gained = 1.0 - (-gap).exp();
         let (top, bottom) = match gauge {
             None => {
                 let like = if after.rows >= 0.2 * before.rows { after } else { before };
-                let extra = (after.rows - before.rows * found.others.exp()) / like.rows;
+                let extra = (after.rows - before.rows * found.test.others.exp()) / like.rows;
                 (like.top * extra, like.bottom * extra)
             }
             Some(Gauge::Size) => {
@@ -201,7 +234,7 @@ fn groupings(cubes: &[Cube]) -> Vec<(&Cube, Vec<usize>)> {
 /// How much wider than theory says the scores of `placebos` are. Rows that come in clusters widen
 /// them, and a table with one row for each day and segment narrows them.
 fn dispersion(placebos: &[&Contrast], prior: f64, weight: f64) -> f64 {
-    (placebos.iter().map(|it| it.wary_score).sum::<f64>() + weight * prior)
+    (placebos.iter().map(|it| it.test.score).sum::<f64>() + weight * prior)
         / (placebos.len() as f64 + weight)
 }
 
@@ -209,23 +242,18 @@ pub fn clearest(cubes: &[Cube], measure: &Measure) -> Option<Driver> {
     let (groupings, gauges) = (groupings(cubes), measure.gauges());
     let mut best: Option<(f64, Driver)> = None;
     for &gauge in &gauges {
-        let strata = gauge.and_then(|gauge| stratifier(cubes, gauge));
+        let strata = gauge.map(|gauge| stratifiers(cubes, gauge)).unwrap_or_default();
         let test = |side| -> Vec<Vec<Contrast>> {
             let each = groupings.iter().map(|(first, grouping)| {
-                let has_all = |cube: &&Cube| {
-                    grouping.iter().chain(&strata).all(|it| cube.place(*it).is_some())
-                };
-                contrasts(
-                    cubes.iter().find(has_all).unwrap_or(first),
-                    grouping,
-                    strata,
-                    gauge,
-                    side,
-                )
+                let fullest =
+                    cubes.iter().find(|cube| cube.has_all(grouping) && cube.has_all(&strata));
+                contrasts(fullest.unwrap_or(first), grouping, &strata, gauge, side)
             });
             each.collect()
         };
         let (real, placebos) = (test(Side::Period), test(Side::Half));
+        // One variance for all, or a pair would beat its own dimension by having finer strata.
+        let variance = real.iter().flatten().map(|it| it.test.variance).fold(f64::MAX, f64::min);
         let overall = dispersion(&Vec::from_iter(placebos.iter().flatten()), 1.0, 3.0);
         for (found, placebos) in real.iter().zip(&placebos).filter(|(found, _)| !found.is_empty()) {
             let width = found[0].segment.len();
@@ -236,10 +264,11 @@ pub fn clearest(cubes: &[Cube], measure: &Measure) -> Option<Driver> {
             let trusted = |variance: f64| variance.max((variance / 0.36).min(1.0));
             let noise = trusted(dispersion(&Vec::from_iter(placebos), overall, 12.0).max(overall));
             let penalty = 2.0 * (found.len() as f64).ln() + PAIR_PENALTY * (width - 1) as f64;
-            for contrast in found.iter().filter(|it| it.wary_score / noise > needed) {
+            for contrast in found.iter().filter(|it| it.test.score / noise > needed) {
                 // Of two values each is the other's contrast, and the one that moved is meant.
-                let has_moved = contrast.own.abs() >= contrast.others.abs();
-                let score = contrast.score / trusted(overall) * if has_moved { 1.0 } else { 0.97 }
+                let has_moved = contrast.test.own.abs() >= contrast.test.others.abs();
+                let score = contrast.test.explained / variance / trusted(overall)
+                    * if has_moved { 1.0 } else { 0.97 }
                     - penalty;
                 let impact = measure.impact(gauge, contrast);
                 if measure.matters(impact) && best.as_ref().is_none_or(|(top, _)| score > *top) {

@@ -1,7 +1,7 @@
 //! What deep analysis draws: a waterfall, and a band or marks on a line.
 
 use charming::series::{Bar, Line, Scatter};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::{Panel, Parts, Plot, Trace, printable};
 use crate::column::Column;
@@ -15,24 +15,26 @@ impl Parts<'_> {
             .map(|row| row.and_then(|it| figure.cell(it).as_f64()).unwrap_or(0.0))
             .collect();
         let is_total = |at: usize| at + 1 == changes.len();
-        let trace = |point: &dyn Fn(usize) -> Option<f64>, style| {
+        let trace = |point: &dyn Fn(usize) -> Json, style| {
             let bar = Bar::new().name(printable(&figure.name())).stack("all");
-            Trace { style, ..Trace::of(bar, figure, rows.clone(), |at, _| json!(point(at))) }
+            Trace { style, ..Trace::of(bar, figure, rows.clone(), |at, _| point(at)) }
         };
-        let unseen =
-            json!({"stackStrategy": "all", "silent": true, "itemStyle": {"color": "transparent"}});
-        let mut traces = vec![trace(
-            &|at| Some(if is_total(at) { 0.0 } else { changes[..at].iter().sum() }),
-            unseen,
-        )];
-        let colour_of = |at: usize| if is_total(at) { 2 } else { usize::from(changes[at] < 0.0) };
-        for colour in 0..3 {
-            let style = json!({"stackStrategy": "all", "paletteIndex": colour});
-            traces.push(trace(&|at| (colour_of(at) == colour).then(|| changes[at]), style));
-        }
+        let start =
+            |at: usize| json!(if is_total(at) { 0.0 } else { changes[..at].iter().sum::<f64>() });
+        let colour = |at: usize| if is_total(at) { 2 } else { usize::from(changes[at] < 0.0) };
+        let traces = vec![
+            trace(
+                &start,
+                json!({"stackStrategy": "all", "silent": true, "itemStyle": {"color": "transparent"}}),
+            ),
+            trace(
+                &|at| json!({"value": changes[at], "paletteIndex": colour(at)}),
+                json!({"stackStrategy": "all"}),
+            ),
+        ];
         Plot {
             is_lying: true,
-            height: 48 + 34 * changes.len() as u32,
+            height: 48 + 42 * changes.len() as u32,
             ..self.upright(panel, self.categories(), traces)
         }
     }
