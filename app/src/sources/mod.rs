@@ -117,12 +117,10 @@ impl Sources {
                 let name = self.free_name(&wanted, &[]);
                 if name != wanted {
                     recipes.iter_mut().for_each(|later| later.follow_rename(&wanted, &name));
-                    self.problems.write().push(tf(
-                        "A table named {0} is here already, and pinned answers read that one. The other is now {1}.",
-                        &[&wanted, &name],
-                    ));
-}
-                let loaded = self.engine().load(TableRecipe { name, origin }, &files, on_progress).await;
+                    self.problems.write().push(renaming(&wanted, &name));
+                }
+                let loaded =
+                    self.engine().load(TableRecipe { name, origin }, &files, on_progress).await;
                 self.report(&wanted, loaded);
             }
             Ok(())
@@ -207,4 +205,11 @@ pub fn sample_id(edition: Edition) -> FileId {
         Edition::Russian => "sample-retail-ru",
     };
     id.to_owned().try_into().expect("these ids are plain")
+}
+
+fn renaming(wanted: &str, given: &str) -> String {
+    tf(
+        "A table named {0} is here already, and pinned answers read that one. The other is now {1}.",
+        &[wanted, given],
+    )
 }

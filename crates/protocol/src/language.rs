@@ -22,10 +22,22 @@ impl Language {
 
     /// Its BCP 47 tag.
     pub fn tag(self) -> &'static str {
-        ["en", "ru", "kk", "id", "zh"][self as usize]
+        match self {
+            Self::English => "en",
+            Self::Russian => "ru",
+            Self::Kazakh => "kk",
+            Self::Indonesian => "id",
+            Self::Chinese => "zh",
+        }
     }
 
     pub fn own_name(self) -> &'static str {
-        ["English", "Русский", "Қазақша", "Indonesia", "中文"][self as usize]
+        match self {
+            Self::English => "English",
+            Self::Russian => "Русский",
+            Self::Kazakh => "Қазақша",
+            Self::Indonesian => "Indonesia",
+            Self::Chinese => "中文",
+        }
     }
 }

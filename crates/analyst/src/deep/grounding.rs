@@ -21,6 +21,10 @@ pub(super) fn grounded(
     known: &[&str],
     language: Language,
 ) -> Option<String> {
+    // Two figures run together would be a third.
+    if prose.contains("}{") {
+        return None;
+    }
     let mut pieces = prose.split('{');
     let own = |words: &str| is_free_of_figures(words, fill_in, known).then(|| fill_in(words));
     let mut text = own(pieces.next()?)?;

@@ -1,6 +1,7 @@
 //! Deep analysis. Tools do the reasoning that can be computed, and a model, if there is one, steers.
 
 mod anomalies;
+mod attribution;
 mod bench;
 mod change;
 mod cubes;

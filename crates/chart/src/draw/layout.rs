@@ -68,9 +68,6 @@ pub(super) fn arrange(
             if labels["type"] == "category" {
                 labels["inverse"] = plot.is_lying.into();
                 labels["axisLabel"] = json!({"width": (width / across / 3).min(200)});
-                if kind == ChartKind::Waterfall {
-                    labels["axisLabel"]["overflow"] = "break".into();
-                }
             }
             if shares_scale && figures["type"] == "value" {
                 let from_zero = figures["scale"] != true;

@@ -6,6 +6,8 @@ use serde_json::{Value as Json, json};
 use super::{Panel, Parts, Plot, Trace, printable};
 use crate::column::Column;
 
+const NARROW: u32 = 600;
+
 impl Parts<'_> {
     /// Each bar stands on an unseen one. Gains, losses and the total take the first three colours.
     pub(super) fn waterfall(&self, panel: &Panel) -> Plot {
@@ -32,10 +34,17 @@ impl Parts<'_> {
                 json!({"stackStrategy": "all"}),
             ),
         ];
+        // Cut short, "City = Astana" would lose the part that matters.
+        let fitted = |label: &String| match self.frame.width < NARROW {
+            true => label.replace(", ", ",\n").replace(" = ", " =\n"),
+            false => label.replace(", ", ",\n"),
+        };
+        let labels: Vec<String> = self.along.labels.iter().map(fitted).collect();
+        let lines = labels.iter().map(|it| it.lines().count()).max().unwrap_or(1) as u32;
         Plot {
             is_lying: true,
-            height: 48 + 42 * changes.len() as u32,
-            ..self.upright(panel, self.categories(), traces)
+            height: 48 + (22 + 13 * lines) * changes.len() as u32,
+            ..self.upright(panel, self.categories().data(labels), traces)
         }
     }
 

@@ -244,3 +244,19 @@ fn two_causes_are_found_where_the_dimensions_take_several_queries() {
     let drivers = desk(&csv).ask("why did sales change in 2026", &[]).drivers.unwrap();
     assert_eq!(Vec::from_iter(drivers.iter().map(|it| it.segment[0].1.to_string())), ["C3", "I7"]);
 }
+
+#[test]
+fn a_link_of_version_1_to_an_analysis_still_runs_it() {
+    let fragment = include_str!("../../../../workspace/tests/fixtures/link-v1-analysis.txt");
+    let (link, mut desk) = (Permalink::from_fragment(fragment).unwrap().unwrap(), desk(&shop()));
+    let recipe = Mapping::guess(&link, &desk.files.catalog()).recipe(&link).unwrap();
+    let answer = desk.turn(async |analyst| analyst.repeat(&recipe).await);
+    assert_eq!(rows(&answer)[0], json!(["City = Oral", 84_800, 42_400, -42_400]));
+}
+
+#[test]
+fn a_cue_that_names_a_column_leaves_a_question_plain() {
+    let mut desk = desk(&shop().replace("City", "Driver"));
+    desk.options.depth = Depth::Automatic;
+    assert_eq!(rows(&desk.ask("how many drivers", &[])), json!([[3]]));
+}
