@@ -33,7 +33,9 @@ pub fn least_history(horizon: usize) -> usize {
 
 /// `season` is its length in steps, or 1.
 pub fn forecast(history: &[f64], season: usize, horizon: usize) -> Option<Forecast> {
-    if horizon == 0 || history.len() < least_history(horizon) {
+    // Squares of such sizes would be infinite.
+    let is_ordinary = history.iter().all(|it| it.abs() < 1e100);
+    if horizon == 0 || history.len() < least_history(horizon) || !is_ordinary {
         return None;
     }
     let history = &history[history.len().saturating_sub(MOST_STEPS.max(3 * horizon))..];

@@ -126,6 +126,7 @@ fn eighty_percent_intervals_hold_about_that_share_of_the_future() {
 fn a_forecast_needs_history_and_follows_an_exact_pattern() {
     assert_eq!(forecast(&[5.0; 11], 12, 1), None);
     assert_eq!(forecast(&[5.0; 20], 12, 12), None);
+    assert_eq!(forecast(&[f64::NAN; 20], 12, 1), None);
     let repeating: Vec<f64> = (0..35).map(|at| f64::from(at % 7)).collect();
     let made = forecast(&repeating, 7, 3).unwrap();
     assert!(

@@ -85,7 +85,8 @@ impl<D: Database> Bench<'_, D> {
         let (source, mut all) = self.series(subject, *grain, past, None).await?;
         let mut history = all.remove(0).1;
         // A segment's history starts with its first row. A ratio with no rows stays as it was.
-        let first = history.rows.iter().position(|rows| *rows > 0.0).unwrap_or(past.len());
+        let is_known = |at: &usize| history.rows[*at] > 0.0 && history.values[*at].is_finite();
+        let first = (0..past.len()).find(is_known).unwrap_or(past.len());
         for at in first + 1..past.len() {
             history.values[at] = if history.values[at].is_nan() {
                 history.values[at - 1]
