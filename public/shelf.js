@@ -52,6 +52,8 @@ export async function write(name, content) {
   const own = await (await navigator.storage.getDirectory()).getDirectoryHandle(FOLDER, { create: true });
   const stream = await (await own.getFileHandle(name, { create: true })).createWritable();
   try {
+    // Room is claimed first: Chromium may report a disk that fills in mid-write as an unreadable file.
+    await stream.truncate(content.size);
     await stream.write(content);
   } catch (error) {
     await stream.abort();
