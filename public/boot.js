@@ -2,12 +2,8 @@
 // forbids inline scripts.
 
 import { chartImage, mountChart } from "./chart.js";
+import { fetchModule, getEngine, loadCharts } from "./code.js";
 import * as shelf from "./shelf.js";
-
-/** @param {string} file */
-function assetUrl(file) {
-  return new URL(file, import.meta.url).href;
-}
 
 /**
  * @param {string} type
@@ -19,17 +15,14 @@ async function copy(type, content) {
   await navigator.clipboard.write([new ClipboardItem({ [type]: typed })]).finally(() => typed);
 }
 
-Object.assign(globalThis, { asktab: { assetUrl, chartImage, copy, mountChart, shelf } });
+Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, shelf } });
 
 const notice = document.getElementById("starting");
 try {
-  /** @type {{ default: () => Promise<unknown> }} */
-  const app = await import(assetUrl("asktab-app.js"));
-  await app.default();
+  /** @type {{ default: (source: { module_or_path: Response }) => Promise<unknown> }} */
+  const app = await import(new URL("page/main.js", import.meta.url).href);
+  await app.default({ module_or_path: await fetchModule(new URL("page/main_bg.wasm", import.meta.url)) });
   notice?.remove();
 } catch (error) {
   notice?.replaceChildren(`Asktab could not start (${String(error)}). Reload the page, or try a newer browser.`);
 }
-
-// Where the browser allows no service worker, the page works all the same, but only online.
-navigator.serviceWorker?.register("offline.js").catch(() => {});

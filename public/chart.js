@@ -1,8 +1,10 @@
 // Draws an ECharts option in the page's colours and the reader's locale. Formatters are functions,
 // which an option made as JSON cannot carry.
 
-/** @type {typeof import("echarts")} */
-const echarts = Reflect.get(globalThis, "echarts");
+import { drawnAtNeed } from "./sight.js";
+
+/** It loads after the first screen. @returns {typeof import("echarts")} */
+const echarts = () => Reflect.get(globalThis, "echarts");
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const locale = () => document.documentElement.dataset.locale;
 
@@ -110,10 +112,15 @@ function coloured(json, element) {
  * @returns {() => void} removes the chart
  */
 export function mountChart(element, json, onPoint) {
+  return drawnAtNeed(element, () => draw(element, json, onPoint));
+}
+
+/** @type {typeof mountChart} */
+function draw(element, json, onPoint) {
   const option = coloured(json, element);
   if (!onPoint) for (const series of option.series) series.cursor = "default";
   let width = element.clientWidth;
-  const chart = echarts.init(element, theme(element, width));
+  const chart = echarts().init(element, theme(element, width));
   chart.setOption({ ...option, animation: false });
   // A line is too thin to hit, so a click anywhere near it takes the point that the pointer shows.
   const isLine = option.series[0]?.type === "line";
@@ -127,7 +134,8 @@ export function mountChart(element, json, onPoint) {
     if (!isLine) onPoint?.(seriesIndex, dataIndex);
     else if (dataIndex !== undefined) pointed = [seriesIndex, dataIndex];
   });
-  element.addEventListener("click", () => isLine && pointed && onPoint?.(...pointed));
+  const onClick = () => isLine && pointed && onPoint?.(...pointed);
+  element.addEventListener("click", onClick);
   const recolour = () => {
     chart.setTheme(theme(element, width));
     chart.setOption({ series: coloured(json, element).series });
@@ -142,6 +150,7 @@ export function mountChart(element, json, onPoint) {
   dark.addEventListener("change", recolour);
   return () => {
     sizes.disconnect();
+    element.removeEventListener("click", onClick);
     dark.removeEventListener("change", recolour);
     chart.dispose();
   };
@@ -164,8 +173,8 @@ export async function chartImage(json, width, height, lines, type) {
   const canvas = document.createElement("canvas");
   const look = theme(document.body, width);
   const chart = isPng
-    ? echarts.init(canvas, look, { ...size, devicePixelRatio: 2 })
-    : echarts.init(null, look, { ...size, renderer: "svg", ssr: true });
+    ? echarts().init(canvas, look, { ...size, devicePixelRatio: 2 })
+    : echarts().init(null, look, { ...size, renderer: "svg", ssr: true });
   try {
     chart.setOption({ ...option, title: [...(option.title ?? []), ...under], animation: false });
     if (!isPng) return new Blob([chart.renderToSVGString()], { type });

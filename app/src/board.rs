@@ -8,6 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::card::Card;
 use crate::conversation::with_no_model;
+use crate::later::later;
 use crate::locale::{t, tm};
 use crate::sources::Sources;
 
@@ -55,7 +56,7 @@ impl Board {
                 self.sources.settled().await;
                 self.is_behind.set_value(false);
                 for pin in self.pins.get_untracked() {
-                    self.run_again(&pin).await;
+                    run_again(self.sources, pin).await;
                 }
             }
         });
@@ -71,11 +72,13 @@ impl Board {
             self.running.set(None);
         });
     }
+}
 
-    async fn run_again(self, pin: &Card) {
+later! {
+    async fn run_again(sources: Sources, pin: Card) -> () {
         let Some(old) = pin.answer() else { return };
         let Some(recipe) = old.recipe() else { return };
-        let new = with_no_model(self.sources, async |analyst| analyst.repeat(&recipe).await).await;
+        let new = with_no_model(sources, async |analyst| analyst.repeat(&recipe).await).await;
         let has_run = new.status == Status::Answered;
         pin.problem.set((!has_run).then(|| tm(&new.text)));
         if has_run && findings(&new) != findings(&old) {

@@ -9,9 +9,12 @@ use web_sys::{Blob, HtmlElement, Url};
 
 #[wasm_bindgen(js_namespace = asktab)]
 extern "C" {
-    /// The address of a file of this build.
-    #[wasm_bindgen(js_name = assetUrl)]
-    pub fn asset_url(file: &str) -> String;
+    /// Gives the function that starts a worker. `on_progress` is told the share downloaded.
+    #[wasm_bindgen(catch, js_name = getEngine)]
+    pub async fn get_engine(on_progress: JsValue) -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(catch, js_name = loadCharts)]
+    pub async fn load_charts() -> Result<JsValue, JsValue>;
 
     /// Gives the function that removes the chart.
     #[wasm_bindgen(catch, js_name = mountChart)]

@@ -11,6 +11,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::card::Card;
 use crate::engine::Engine;
+use crate::later::later;
 use crate::locale::{language, t};
 use crate::models::Models;
 use crate::outbound::PageTransport;
@@ -62,7 +63,7 @@ impl Conversation {
         let card = Card { cancel, ..Card::new(title) };
         self.cards.write().push(card.clone());
         spawn_local(async move {
-            let answer = Abortable::new(self.work(&card, task), cancellation).await;
+            let answer = Abortable::new(answer(self, card.clone(), task), cancellation).await;
             let cancelled = || Answer {
                 steps: card.steps.get_untracked(),
                 ..Answer::saying(Status::Declined, t("Cancelled."))
@@ -119,6 +120,12 @@ impl Conversation {
             alone.thinned(answer).await
         };
         with_no_model(self.sources, work).await
+    }
+}
+
+later! {
+    async fn answer(conversation: Conversation, card: Card, task: Task) -> Answer {
+        conversation.work(&card, task).await
     }
 }
 

@@ -11,6 +11,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::conversation::Task;
 use crate::keeper::Keeper;
+use crate::later::later;
 use crate::sources::sample_id;
 use crate::work::Work;
 
@@ -23,22 +24,20 @@ pub struct Inbox {
 impl Inbox {
     pub fn new(work: Work, keeper: Keeper) -> Self {
         let inbox = Self { link: RwSignal::default(), work };
-        let receive = move || {
-            let fragment = window().location().hash().unwrap_or_default();
-            if let Some(link) = Permalink::from_fragment(fragment.trim_start_matches('#')) {
-                inbox.link.set(Some(link.map(Arc::new)));
-                spawn_local(async move {
-                    keeper.opened().await;
-                    inbox.add_sample();
-                    inbox.run_if_it_fits().await;
-                });
-            }
-        };
-        receive();
-        window_event_listener(ev::hashchange, move |_| receive());
-        let on_change = move |_: &(), _: Option<&()>, _| spawn_local(inbox.run_if_it_fits());
-        Effect::watch(move || work.sources.changed.track(), on_change, false);
+        spawn_local(listen(inbox, keeper));
         inbox
+    }
+
+    fn receive(self, keeper: Keeper) {
+        let fragment = window().location().hash().unwrap_or_default();
+        if let Some(link) = Permalink::from_fragment(fragment.trim_start_matches('#')) {
+            self.link.set(Some(link.map(Arc::new)));
+            spawn_local(async move {
+                keeper.opened().await;
+                self.add_sample();
+                self.run_if_it_fits().await;
+            });
+        }
     }
 
     fn waiting(self) -> Option<Arc<Permalink>> {
@@ -86,6 +85,15 @@ impl Inbox {
             .history()
             .and_then(|it| it.replace_state_with_url(&JsValue::NULL, "", Some(&page_address())))
             .ok();
+    }
+}
+
+later! {
+    async fn listen(inbox: Inbox, keeper: Keeper) -> () {
+        inbox.receive(keeper);
+        window_event_listener(ev::hashchange, move |_| inbox.receive(keeper));
+        let on_change = move |_: &(), _: Option<&()>, _| spawn_local(inbox.run_if_it_fits());
+        Effect::watch(move || inbox.work.sources.changed.track(), on_change, false);
     }
 }
 

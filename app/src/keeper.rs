@@ -13,6 +13,7 @@ use web_sys::Blob;
 
 use crate::browser::{describe, error_field, shelf, text_blob, text_of};
 use crate::engine::Files;
+use crate::later::later;
 use crate::locale::{t, tf, tm};
 use crate::work::Work;
 
@@ -101,7 +102,7 @@ impl Keeper {
                 if is_shared {
                     self.remark.set(Some(t("Asktab is open in another tab too. Both save here, and nothing is lost. Reload to see the other tab's changes.").to_owned()));
                 }
-                self.work.adopt(stored.clone(), files).await;
+                adopt(self.work, stored.clone(), files).await;
                 // What could not be opened was not removed by the person, so it stays saved.
                 let own = stored.clone().common(&untrack(|| self.work.snapshot()).workspace);
                 self.last.set_value(Some((own, stored)));
@@ -125,7 +126,7 @@ impl Keeper {
         spawn_local(async move {
             while self.is_behind.get_value() {
                 self.is_behind.set_value(false);
-                if let Err(fault) = self.write().await {
+                if let Err(fault) = write(self).await {
                     return self.fail(fault);
                 }
             }
@@ -209,6 +210,18 @@ impl Keeper {
             Some(&crate::inbox::page_address()),
         )?;
         window().location().reload()
+    }
+}
+
+later! {
+    async fn adopt(work: Work, stored: Workspace, files: Files) -> () {
+        work.adopt(stored, files).await;
+    }
+}
+
+later! {
+    async fn write(keeper: Keeper) -> Result<(), Fault> {
+        keeper.write().await
     }
 }
 

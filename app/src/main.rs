@@ -7,6 +7,7 @@ mod conversation;
 mod engine;
 mod inbox;
 mod keeper;
+mod later;
 mod locale;
 mod models;
 mod outbound;

@@ -18,6 +18,7 @@ use crate::browser::{describe, download, text_blob, text_of};
 use crate::card::Card;
 use crate::conversation::Conversation;
 use crate::engine::Files;
+use crate::later::later;
 use crate::locale::t;
 use crate::models::Models;
 use crate::sources::Sources;
@@ -114,9 +115,7 @@ impl Work {
         self.sources.problems.set(Vec::new());
         for file in (0..files.length()).filter_map(|index| files.get(index)) {
             if file.name().to_lowercase().ends_with(EXTENSION) {
-                spawn_local(
-                    async move { self.sources.report(&file.name(), self.import(&file).await) },
-                );
+                spawn_local(import(self, file));
             } else {
                 self.sources.add_file(file);
             }
@@ -153,5 +152,11 @@ impl Work {
             [start].into_iter().chain(files.into_iter().map(|(_, file)| file)).collect();
         download(&format!("workspace{EXTENSION}"), &Blob::new_with_blob_sequence(&parts)?);
         Ok(())
+    }
+}
+
+later! {
+    async fn import(work: Work, file: File) -> () {
+        work.sources.report(&file.name(), work.import(&file).await);
     }
 }

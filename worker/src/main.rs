@@ -2,12 +2,15 @@
 
 mod file;
 
+use std::cell::RefCell;
 use std::io::BufReader;
+use std::rc::Rc;
 
-use asktab_engine::Engine;
-use asktab_protocol::{Envelope, Request, Response, WorkerEvent};
+use asktab_engine::{Engine, Extras};
+use asktab_protocol::{Envelope, Failure, FailureKind, Request, Response, WorkerEvent};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
+use wasm_split_helpers::{SplitLoaderError, wasm_split};
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::file::BlobReader;
@@ -24,11 +27,35 @@ fn post(event: &WorkerEvent) {
     scope().post_message(&json.into()).expect_throw("text can always be posted");
 }
 
-/// A message is an array: the envelope as JSON and, after it, any files.
-fn answer(engine: &mut Engine, message: &Array) {
+#[wasm_split(extras, fallible)]
+fn extras() -> Result<Extras, SplitLoaderError> {
+    Ok(Extras::linked())
+}
+
+/// A message is an array: the envelope as JSON and, after it, any files. The page sends the next
+/// only after this one's answer.
+async fn receive(engine: Rc<RefCell<Engine>>, message: Array) {
     let json = message.get(0).as_string().unwrap_or_default();
-    let Envelope { id, request } =
-        serde_json::from_str(&json).expect_throw("the page sends envelopes");
+    let envelope: Envelope = serde_json::from_str(&json).expect_throw("the page sends envelopes");
+    let is_columnar =
+        |file: JsValue| asktab_engine::is_columnar(BlobReader::new(file.into(), drop));
+    let needs_extras = match envelope.request {
+        Request::Export { .. } => true,
+        Request::Load { .. } => message.iter().skip(1).any(is_columnar),
+        _ => false,
+    };
+    if needs_extras {
+        let Ok(extras) = extras().await else {
+            let lost = "The code for this format could not be downloaded. Check the connection, and try again.";
+            let outcome = Err(Failure::new(FailureKind::File, lost));
+            return post(&WorkerEvent::Done { id: envelope.id, outcome });
+        };
+        engine.borrow_mut().extras = Some(extras);
+    }
+    answer(&mut engine.borrow_mut(), envelope, &message);
+}
+
+fn answer(engine: &mut Engine, Envelope { id, request }: Envelope, message: &Array) {
     let count = f64::from(message.length() - 1);
     let mut files = message.iter().skip(1).zip(0..).map(|(file, before): (_, u32)| {
         let fraction = move |own: f64| (f64::from(before) + own) / count;
@@ -58,9 +85,9 @@ fn main() {
         let message = panic.payload_as_str().unwrap_or("an internal error").to_owned();
         post(&WorkerEvent::Panicked { message });
     }));
-    let mut engine = Engine::default();
+    let engine = Rc::new(RefCell::new(Engine::without_extras()));
     let on_message = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
-        answer(&mut engine, &event.data().unchecked_into());
+        wasm_bindgen_futures::spawn_local(receive(engine.clone(), event.data().unchecked_into()));
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
     post(&WorkerEvent::Ready);

@@ -1,5 +1,7 @@
 //! Repository chores: `cargo xtask serve`, `test` and `dist`.
 
+mod fuzz;
+mod modules;
 mod server;
 mod site;
 mod tools;
@@ -10,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use asktab_sample::Edition;
 use xshell::{Shell, cmd};
 
-use crate::site::Profile;
+use crate::modules::Profile;
 use crate::tools::Tools;
 
 const USAGE: &str = "\
@@ -18,7 +20,8 @@ cargo xtask serve [--port N]  build the page and serve it on this computer
 cargo xtask test [--ollama]   run the lints and all tests; --ollama adds those against a real Ollama
 cargo xtask build             build the page into target/site
 cargo xtask dist              write the optimised site to dist/
-cargo xtask bench [--json]    time the optimised site beside DuckDB-WASM
+cargo xtask bench [--json]    time the optimised site beside DuckDB-WASM; more words name its parts
+cargo xtask fuzz TARGET SECS  fuzz the guard, link, workspace, resolver or reply
 cargo xtask sample DIR        write the sample data as CSV files";
 
 fn main() -> Result<()> {
@@ -34,7 +37,8 @@ fn main() -> Result<()> {
         ["dist"] => build(Profile::Dist).map(|site| println!("The site is in {}", site.display())),
         ["test"] => test(false),
         ["test", "--ollama"] => test(true),
-        ["bench"] | ["bench", "--json"] => bench(&words[1..]),
+        ["bench", ..] => bench(&words[1..]),
+        ["fuzz", target, seconds] => fuzz::run(&shell()?, target, seconds),
         ["sample", folder] => write_sample(Path::new(folder)),
         _ => bail!("usage:\n{USAGE}"),
     }
@@ -51,7 +55,10 @@ fn shell() -> Result<Shell> {
 
 fn build(profile: Profile) -> Result<PathBuf> {
     let shell = shell()?;
-    Tools::for_building(&shell)?;
+    let tools = Tools::for_building(&shell)?;
+    if profile == Profile::Dist {
+        tools.wasm_opt()?;
+    }
     site::build(&shell, profile)
 }
 
@@ -79,9 +86,7 @@ fn test(with_ollama: bool) -> Result<()> {
 fn bench(flags: &[&str]) -> Result<()> {
     let shell = shell()?;
     shell.set_var("ASKTAB_CHROMIUM", Tools::for_building(&shell)?.chromium()?);
-    site::build(&shell, Profile::Dist)?;
-    // DuckDB-WASM is large, so it is a package apart that only the benchmark installs.
-    cmd!(shell, "npm ci --no-audit --no-fund --ignore-scripts --prefix eval/bench").run()?;
+    build(Profile::Dist)?;
     Ok(cmd!(shell, "node eval/bench/bench.js {flags...}").run()?)
 }
 

@@ -1,44 +1,53 @@
-//! Builds the static site with Trunk.
+//! Builds the static site.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
-use xshell::{Shell, cmd};
+use xshell::Shell;
+
+use crate::modules::{self, Profile};
 
 /// Files that hold no code, and keep their addresses from build to build.
 const FIXED: &[&str] = &["icon.png", "icon.svg", "manifest.json", "model-frame.html"];
 /// The same, but the service worker asks the network for these first.
 const UNCACHED: &[&str] = &["config.json", "index.html", "offline.js"];
 
-#[derive(Clone, Copy)]
-pub enum Profile {
-    Everyday,
-    /// Smaller, and minutes slower to build.
-    Dist,
-}
+const ECHARTS: &[&str] = &["dist/echarts.min.js", "LICENSE", "NOTICE"];
 
 pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
-    let (cargo_profile, folder) = match profile {
-        Profile::Everyday => ("web", "target/site"),
-        Profile::Dist => ("dist", "dist"),
+    let folder = match profile {
+        Profile::Everyday => "target/site",
+        Profile::Dist => "dist",
     };
+    let modules = modules::build(shell, profile)?;
+    shell.remove_path(folder)?;
     let site = shell.create_dir(folder)?;
-    // Trunk reads this as a flag of its own, and takes only `true` or `false`.
-    let _colour = shell.push_env("NO_COLOR", shell.var_os("NO_COLOR").is_some().to_string());
-    cmd!(
-        shell,
-        "trunk build --skip-version-check --locked --cargo-profile {cargo_profile} --dist {site}"
-    )
-    .run()?;
+    for source in [shell.current_dir().join("public"), modules] {
+        for file in files_in(&source, "")? {
+            shell.write_file(site.join(&file), shell.read_binary_file(source.join(&file))?)?;
+        }
+    }
+    let echarts = shell.create_dir(site.join("echarts"))?;
+    for file in ECHARTS {
+        shell.copy_file(format!("node_modules/echarts/{file}"), &echarts)?;
+    }
+    let _in_site = shell.push_dir(&site);
+    let engine_bytes = site.join("engine/main_bg.wasm").metadata()?.len();
+    fill_in(shell, "code.js", "ENGINE_BYTES = 0", &format!("ENGINE_BYTES = {engine_bytes}"))?;
     seal(shell, &site)?;
     Ok(site)
+}
+
+pub fn fill_in(shell: &Shell, file: impl AsRef<Path>, blank: &str, filled: &str) -> Result<()> {
+    let text = shell.read_file(&file)?;
+    ensure!(text.contains(blank), "{} lacks `{blank}`", file.as_ref().display());
+    Ok(shell.write_file(file, text.replace(blank, filled))?)
 }
 
 /// Moves the code into a folder named by its hash, so that no cache or half-finished upload can
 /// give a page files of two builds, and tells the service worker what to keep.
 fn seal(shell: &Shell, site: &Path) -> Result<()> {
-    let _in_site = shell.push_dir(site);
     let mut code = files_in(site, "")?;
     code.retain(|file| !FIXED.contains(&file.as_str()) && !UNCACHED.contains(&file.as_str()));
     let mut hash = Sha256::new();
@@ -53,11 +62,11 @@ fn seal(shell: &Shell, site: &Path) -> Result<()> {
         let moved = format!("{folder}{file}");
         shell.create_dir(Path::new(&moved).parent().context("it is in a folder")?)?;
         std::fs::rename(site.join(file), site.join(&moved))?;
-        page = page
-            .replace(&format!("\"./{file}\""), &format!("\"{file}\""))
-            .replace(&format!("\"{file}\""), &format!("\"{moved}\""));
+        page = page.replace(&format!("\"{file}\""), &format!("\"{moved}\""));
     }
-    shell.remove_path("echarts")?;
+    for emptied in code.iter().filter_map(|file| file.split_once('/')) {
+        shell.remove_path(emptied.0)?;
+    }
     shell.write_file("index.html", page)?;
 
     let files: Vec<String> = code
@@ -65,12 +74,8 @@ fn seal(shell: &Shell, site: &Path) -> Result<()> {
         .map(|file| format!("{folder}{file}"))
         .chain(FIXED.iter().map(|it| (*it).to_owned()))
         .collect();
-    let (worker, blank) = (shell.read_file("offline.js")?, r#"{ folder: "", files: [] }"#);
-    ensure!(worker.contains(blank), "offline.js has no place for the build");
-    Ok(shell.write_file(
-        "offline.js",
-        worker.replace(blank, &format!("{{ folder: {folder:?}, files: {files:?} }}")),
-    )?)
+    let build = format!("{{ folder: {folder:?}, files: {files:?} }}");
+    fill_in(shell, "offline.js", r#"{ folder: "", files: [] }"#, &build)
 }
 
 /// The paths under `folder`, sorted, each after `prefix`.

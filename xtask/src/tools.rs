@@ -10,7 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 use xshell::{Shell, cmd};
 
 const RUST: &str = "1.96.0";
-const TRUNK: &str = "0.21.14";
+const WASM_SPLIT: &str = "0.2.4";
+const BINARYEN: &str = "121";
 const OLLAMA: &str = "0.24.0";
 const TEST_MODEL: &str = "SmolLM2-135M-Instruct";
 const TEST_MODEL_FILES: &[&str] = &[
@@ -23,7 +24,7 @@ const TEST_MODEL_FILES: &[&str] = &[
     "tokenizer_config.json",
     "vocab.json",
 ];
-const WASM: &str = "wasm32-unknown-unknown";
+pub const WASM: &str = "wasm32-unknown-unknown";
 
 pub struct Tools<'a> {
     shell: &'a Shell,
@@ -37,7 +38,7 @@ impl<'a> Tools<'a> {
         let tools = Self { shell, cache: shell.create_dir(cache)? };
         tools.rust()?;
         tools.clang()?;
-        tools.trunk()?;
+        tools.wasm_split()?;
         tools.wasm_bindgen()?;
         tools.node_packages()?;
         tools.target_folder()?;
@@ -101,13 +102,20 @@ impl<'a> Tools<'a> {
         self.system_package("clang", "brew install llvm, and put its bin folder first on PATH")
     }
 
-    fn trunk(&self) -> Result<()> {
-        let prefix = self.prefer(&format!("trunk-{TRUNK}"))?;
-        if !self.version_of("trunk").starts_with("trunk 0.21.")
-            && !self.conda(&prefix, &[format!("trunk={TRUNK}")])?
+    fn wasm_split(&self) -> Result<()> {
+        let prefix = self.prefer(&format!("wasm-split-{WASM_SPLIT}"))?;
+        if !self.find("wasm-split-cli").is_some_and(|found| found.starts_with(&prefix)) {
+            cmd!(self.shell, "cargo install wasm_split_cli_support --version {WASM_SPLIT} --features build-binary --root {prefix}").run()?;
+        }
+        Ok(())
+    }
+
+    pub fn wasm_opt(&self) -> Result<()> {
+        let prefix = self.prefer(&format!("binaryen-{BINARYEN}"))?;
+        if !self.find("wasm-opt").is_some_and(|found| found.starts_with(&prefix))
+            && !self.conda(&prefix, &[format!("binaryen={BINARYEN}")])?
         {
-            cmd!(self.shell, "cargo install trunk --locked --version {TRUNK} --root {prefix}")
-                .run()?;
+            cmd!(self.shell, "npm install --global --prefix {prefix} binaryen@{BINARYEN}").run()?;
         }
         Ok(())
     }

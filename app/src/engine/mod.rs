@@ -15,15 +15,13 @@ use asktab_protocol::{
 };
 use asktab_workspace::{FileId, Origin, TableRecipe};
 use futures::lock::Mutex;
-use js_sys::{Uint8Array, WebAssembly};
 use leptos::prelude::*;
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
-use self::process::{Process, Program};
-use crate::browser::{asset_url, describe};
+use self::process::Process;
+use crate::browser::{describe, get_engine};
 use crate::locale::{t, tf, tm};
-use crate::outbound::site_file;
 
 /// Handles, not bytes.
 pub type Files = HashMap<FileId, Blob>;
@@ -48,7 +46,8 @@ pub struct Engine {
     catalog: RwSignal<Catalog>,
     /// Told why a table could not be made again.
     on_loss: Box<dyn Fn(String)>,
-    program: RefCell<Option<Program>>,
+    /// The share of the engine that has arrived, while it is being downloaded.
+    pub download: RwSignal<Option<f64>>,
     idle: Mutex<Option<Process>>,
     recipes: RefCell<Vec<TableRecipe>>,
     pub files: RefCell<Files>,
@@ -60,8 +59,8 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(catalog: RwSignal<Catalog>, on_loss: impl Fn(String) + 'static) -> Self {
-        let (program, idle, recipes, files, lost, starts) = Default::default();
-        Self { catalog, on_loss: Box::new(on_loss), program, idle, recipes, files, lost, starts }
+        let (download, idle, recipes, files, lost, starts) = Default::default();
+        Self { catalog, on_loss: Box::new(on_loss), download, idle, recipes, files, lost, starts }
     }
 
     /// Has a worker ready ahead of need. A failure is reported by the request that meets it next.
@@ -208,27 +207,11 @@ impl Engine {
     }
 
     async fn start(&self) -> Result<Process, String> {
-        let fetched = async |file: &str| {
-            site_file(&asset_url(file))
-                .await?
-                .ok_or_else(|| t("the site lacks its file").to_owned())
-        };
-        let known = self.program.borrow().clone();
-        let program = match known {
-            Some(program) => program,
-            None => {
-                let glue =
-                    String::from_utf8_lossy(&fetched("asktab-worker.js").await?).into_owned();
-                let bytes = Uint8Array::from(&fetched("asktab-worker_bg.wasm").await?[..]);
-                Program {
-                    glue,
-                    module: JsFuture::from(WebAssembly::compile(&bytes)).await.map_err(describe)?,
-                }
-            }
-        };
-        let process = Process::start(&program).map_err(describe);
-        self.program.replace(Some(program));
-        process
+        let download = self.download;
+        let on_progress = Closure::<dyn Fn(f64)>::new(move |share| download.set(Some(share)));
+        let start_worker = get_engine(on_progress.into_js_value()).await;
+        download.set(None);
+        start_worker.and_then(|start| Process::start(start.unchecked_ref())).map_err(describe)
     }
 }
 

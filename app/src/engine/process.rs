@@ -6,22 +6,14 @@ use std::rc::Rc;
 use asktab_protocol::{Envelope, Failure, FailureKind, Request, Response, WorkerEvent};
 use futures::StreamExt;
 use futures::channel::mpsc;
-use js_sys::Array;
+use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, BlobPropertyBag, ErrorEvent, Event, MessageEvent, Url, Worker};
+use web_sys::{Blob, ErrorEvent, Event, MessageEvent, Worker};
 
 use crate::locale::{t, tf};
 
-/// The engine's code. The page holds it, so that starting again needs no network.
-#[derive(Clone)]
-pub struct Program {
-    pub glue: String,
-    pub module: JsValue,
-}
-
 pub struct Process {
     worker: Worker,
-    script_url: String,
     events: mpsc::UnboundedReceiver<WorkerEvent>,
     sent: u64,
     /// What the last export wrote.
@@ -38,17 +30,8 @@ fn crashed(cause: &str) -> Failure {
 }
 
 impl Process {
-    /// Starts from a blob, since a worker loaded by URL would escape the page's policy. The
-    /// compiled `module` comes by message, so the worker fetches no engine of its own.
-    pub fn start(Program { glue, module }: &Program) -> Result<Self, JsValue> {
-        let script = format!(
-            "{glue}\nonmessage = (event) => wasm_bindgen.initSync({{ module: event.data }});"
-        );
-        let options = BlobPropertyBag::new();
-        options.set_type("text/javascript");
-        let blob = Blob::new_with_str_sequence_and_options(&Array::of1(&script.into()), &options)?;
-        let script_url = Url::create_object_url_with_blob(&blob)?;
-        let worker = Worker::new(&script_url)?;
+    pub fn start(start_worker: &Function) -> Result<Self, JsValue> {
+        let worker: Worker = start_worker.call0(&JsValue::NULL)?.unchecked_into();
         let (sender, events) = mpsc::unbounded();
         let exported = Rc::new(Cell::new(None));
         let received = exported.clone();
@@ -66,8 +49,7 @@ impl Process {
         });
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
         worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
-        worker.post_message(module)?;
-        Ok(Self { worker, script_url, events, sent: 0, exported, _listener: listener })
+        Ok(Self { worker, events, sent: 0, exported, _listener: listener })
     }
 
     /// Whether the worker reported an error while it had nothing to do.
@@ -104,6 +86,5 @@ impl Drop for Process {
         self.worker.set_onmessage(None);
         self.worker.set_onerror(None);
         self.worker.terminate();
-        Url::revoke_object_url(&self.script_url).ok();
     }
 }

@@ -16,6 +16,7 @@ use web_sys::{Blob, File};
 
 use crate::browser::{describe, fresh_id, text_blob, text_of};
 use crate::engine::{Engine, Files};
+use crate::later::later;
 use crate::locale::{t, tf, tm};
 
 const MAX_PROFILE_BYTES: f64 = 1e6;
@@ -76,7 +77,7 @@ impl Sources {
 
     pub fn add_file(self, file: File) {
         if file.name().to_lowercase().ends_with(".toml") {
-            spawn_local(self.read_profile(file));
+            spawn_local(read_profile(self, file));
         } else {
             self.add(file.name(), fresh_id(), file.into());
         }
@@ -181,20 +182,22 @@ impl Sources {
         });
     }
 
-    async fn read_profile(self, file: File) {
-        let text = match file.size() > MAX_PROFILE_BYTES {
-            true => Err(t("A profile may be 1 MB at most.").to_owned()),
-            false => text_of(&file).await.map_err(describe),
-        };
-        let read = text.and_then(|text| Profile::from_toml(&text));
-        self.report(&file.name(), read.map(|profile| self.profile.write().merge(profile)));
-    }
-
     /// Waits for the files that are being read, which a question may be about.
     pub async fn settled(self) {
         while !self.loads.read_untracked().is_empty() {
             gloo_timers::future::TimeoutFuture::new(25).await;
         }
+    }
+}
+
+later! {
+    async fn read_profile(sources: Sources, file: File) -> () {
+        let text = match file.size() > MAX_PROFILE_BYTES {
+            true => Err(t("A profile may be 1 MB at most.").to_owned()),
+            false => text_of(&file).await.map_err(describe),
+        };
+        let read = text.and_then(|text| Profile::from_toml(&text));
+        sources.report(&file.name(), read.map(|profile| sources.profile.write().merge(profile)));
     }
 }
 

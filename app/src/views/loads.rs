@@ -2,13 +2,16 @@
 
 use leptos::prelude::*;
 
+use crate::later::IS_HELD_UP;
 use crate::locale::{t, tf};
 use crate::sources::{Load, Sources};
 
 #[component]
 pub fn Loads() -> impl IntoView {
     let sources = expect_context::<Sources>();
-    let loading = |Load { label, progress, cancel, .. }| {
+    let (download, is_held_up) =
+        (sources.engine().download, RwSignal::from(IS_HELD_UP.with(Clone::clone)));
+    let loading = move |Load { label, progress, cancel, .. }| {
         let progress = RwSignal::from(progress);
         let doing = move || match progress.read().is_some() {
             true => tf("Reading {0}", &[&label]),
@@ -20,7 +23,7 @@ pub fn Loads() -> impl IntoView {
                     <span class="grow clipped">{doing}</span>
                     <button class="quiet" on:click=move |_| cancel.abort()>{t("Cancel")}</button>
                 </div>
-                <progress aria-label=t("Progress") value=move || progress.get()></progress>
+                <progress aria-label=t("Progress") value=move || progress.get().or(download.get())></progress>
             </div>
         }
     };
@@ -39,5 +42,15 @@ pub fn Loads() -> impl IntoView {
             <For each=move || sources.loads.get() key=|load| load.id children=loading />
             {move || sources.problems.get().into_iter().map(problem).collect_view()}
         </div>
+        <Show when=move || is_held_up.get()>
+            <p class="notice warning" role="alert" data-testid="held-up">
+                {t("Part of the page could not be downloaded. Check the connection; Asktab keeps trying.")}
+            </p>
+        </Show>
+        <Show when=move || download.read().is_some() && sources.loads.read().is_empty()>
+            <label class="download row muted" data-testid="engine-download">
+                {t("Downloading the engine")}<progress value=move || download.get()></progress>
+            </label>
+        </Show>
     }
 }

@@ -6,6 +6,7 @@ mod chart;
 mod composer;
 mod controls;
 mod designer;
+mod desk;
 mod dialog;
 mod exports;
 mod inbox;
@@ -33,24 +34,17 @@ use asktab_protocol::Language;
 use leptos::prelude::*;
 use leptos::{ev, html};
 
-use self::board::{BoardView, Tabs};
-use self::card::CardView;
-use self::composer::Composer;
-use self::designer::{Designer, Designing};
-use self::inbox::InboxView;
+use self::designer::Designing;
+use self::desk::{LaterViews, Suggestions};
 use self::keeping::{KeepingBar, WorkspaceMenu};
-use self::ledger::{Approval, Ledger};
-use self::profile::{ProfilePanel, Taught};
-use self::reading::{Inspected, ReadingPanel};
-use self::settings::Settings;
-use self::side::Side;
+use self::ledger::Ledger;
+use self::profile::Taught;
+use self::reading::Inspected;
 use self::welcome::Welcome;
-use crate::conversation::{Conversation, Task};
 use crate::inbox::Inbox;
 use crate::keeper::Keeper;
 use crate::locale::{self, t, tf};
 use crate::models::Models;
-use crate::sources::Sources;
 use crate::work::Work;
 
 /// Opens the browser's file chooser.
@@ -85,6 +79,7 @@ pub fn App() -> impl IntoView {
     provide_context(work.board);
     provide_context(keeper);
     provide_context(Inbox::new(work, keeper));
+    provide_context(LaterViews::awaited());
     provide_context(FilePicker(picker));
     provide_context(SettingsOpen(RwSignal::default()));
     provide_context(Inspected(RwSignal::default()));
@@ -136,73 +131,17 @@ fn Tools() -> impl IntoView {
 
 #[component]
 fn Screen() -> impl IntoView {
-    let (work, inbox, SettingsOpen(settings)) =
-        (expect_context::<Work>(), expect_context::<Inbox>(), expect_context());
-    let (cards, wants_board) = (work.conversation.cards, RwSignal::new(false));
-    let shows_board = Memo::new(move |_| wants_board.get() && !work.board.pins.read().is_empty());
-    Effect::watch(
-        move || (cards.track(), inbox.link.track()),
-        move |_, _, _| wants_board.set(false),
-        false,
-    );
+    let (work, inbox) = (expect_context::<Work>(), expect_context::<Inbox>());
+    let later = expect_context::<RwSignal<Option<LaterViews>>>();
+    let shows_desk = Memo::new(move |_| {
+        later.read().is_some() && (!work.is_empty() || inbox.link.read().is_some())
+    });
     view! {
         <KeepingBar />
-        <Show when=move || !work.is_empty() || inbox.link.read().is_some() fallback=Welcome>
-            <div class="workspace">
-                <Side />
-                <main class="talk">
-                    <h1 class="unseen">"Asktab"</h1>
-                    <Tabs wants_board />
-                    <Show when=move || shows_board.get()><BoardView /></Show>
-                    <div class="cards" hidden=shows_board>
-                        <div aria-live="polite">
-                            <Show when=move || cards.read().is_empty() && inbox.link.read().is_none()><Ideas /></Show>
-                            <For each=move || cards.get() key=|card| card.id.clone() let:card><CardView card /></For>
-                            <InboxView />
-                        </div>
-                    </div>
-                    <Composer />
-                </main>
-            </div>
+        <Show when=move || shows_desk.get() fallback=Welcome>
+            {later.get_untracked().map(|views| untrack(views.desk))}
         </Show>
-        <Settings open=settings />
-        <Approval />
-        <ReadingPanel />
-        <ProfilePanel />
-        <Designer />
-    }
-}
-
-/// Questions that a click asks.
-#[component]
-fn Suggestions(questions: Vec<String>) -> impl IntoView {
-    let conversation = expect_context::<Conversation>();
-    let chip = |question: String| {
-        let label = question.clone();
-        let ask = move |_| conversation.start(question.clone(), Task::Ask);
-        view! { <button class="chip" data-testid="suggestion" on:click=ask>{label}</button> }
-    };
-    view! { <div class="row">{questions.into_iter().map(chip).collect_view()}</div> }
-}
-
-#[component]
-fn Ideas() -> impl IntoView {
-    let sources = expect_context::<Sources>();
-    let suggestions = move || {
-        let catalog = sources.described();
-        let language = match locale::language() {
-            Language::English => asktab_resolver::language_of_headers(&catalog),
-            chosen => chosen,
-        };
-        let questions = asktab_resolver::suggestions(&catalog, language);
-        view! { <Suggestions questions /> }
-    };
-    view! {
-        <section class="ideas">
-            <h2>{t("What would you like to know?")}</h2>
-            <p class="muted">{t("Ask in English, Russian, Kazakh, Indonesian or Chinese, or start with one of these.")}</p>
-            {suggestions}
-        </section>
+        {move || later.get().map(|views| untrack(views.dialogs))}
     }
 }
 

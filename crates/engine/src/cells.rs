@@ -1,9 +1,10 @@
 //! Arrow's values as the protocol's cells.
 
+use asktab_ingest::value_type;
 use asktab_protocol::{ColumnType, Value};
 use chrono::{DateTime, NaiveDate};
 use datafusion::arrow::array::{Array, ArrayRef, AsArray};
-use datafusion::arrow::compute::{CastOptions, cast_with_options};
+use datafusion::arrow::compute::{CastOptions, cast_with_options, take};
 use datafusion::arrow::datatypes::{
     DataType, Date32Type, DurationMicrosecondType, Float64Type, Int64Type, TimeUnit,
     TimestampMicrosecondType,
@@ -14,7 +15,7 @@ pub(crate) const MOMENT: DataType = DataType::Timestamp(TimeUnit::Microsecond, N
 pub(crate) const MICROS_IN_DAY: i64 = 86_400_000_000;
 
 pub(crate) fn column_type(kind: &DataType) -> ColumnType {
-    match kind {
+    match value_type(kind) {
         DataType::Boolean => ColumnType::Boolean,
         DataType::Date32 | DataType::Date64 => ColumnType::Date,
         DataType::Timestamp(..) => ColumnType::Datetime,
@@ -38,6 +39,12 @@ fn number(value: f64) -> Value {
     if value.is_finite() { Value::Float(value) } else { Value::Null }
 }
 
+/// The values of a column that may be held as codes.
+pub(crate) fn decoded(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
+    let coded = array.as_any_dictionary_opt();
+    coded.map_or_else(|| Ok(array.clone()), |coded| take(coded.values(), coded.keys(), None))
+}
+
 pub(crate) fn values(array: &ArrayRef) -> Result<Vec<Value>, ArrowError> {
     fn each<T>(cells: impl IntoIterator<Item = Option<T>>, cell: fn(T) -> Value) -> Vec<Value> {
         cells.into_iter().map(|value| value.map_or(Value::Null, cell)).collect()
@@ -45,6 +52,7 @@ pub(crate) fn values(array: &ArrayRef) -> Result<Vec<Value>, ArrowError> {
     let strict = CastOptions { safe: false, ..CastOptions::default() };
     let cast = |kind: DataType| cast_with_options(array, &kind, &strict);
     Ok(match array.data_type() {
+        DataType::Dictionary(..) => values(&decoded(array)?)?,
         DataType::Null => vec![Value::Null; array.len()],
         DataType::Boolean => each(array.as_boolean(), Value::Bool),
         DataType::Date32 | DataType::Date64 => {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use asktab_ingest::{ColumnReading, ReadTable};
+use asktab_ingest::{ColumnReading, ReadTable, value_type};
 use asktab_protocol::{ColumnOrigin, ColumnType, Reading};
 use datafusion::arrow::array::{ArrayRef, Float64Array, RecordBatch};
 use datafusion::arrow::compute::{CastOptions, cast_with_options};
@@ -18,7 +18,11 @@ pub(crate) fn table(
     units: &[Option<String>],
 ) -> Result<ReadTable, ArrowError> {
     let fields = names.iter().zip(rows.schema.fields());
-    let fields = fields.map(|(name, field)| Field::new(name, stored_type(field.data_type()), true));
+    let has_rows = !rows.batches.is_empty();
+    let kind = |own: &DataType| {
+        if has_rows && is_coded_text(own) { own.clone() } else { stored_type(own) }
+    };
+    let fields = fields.map(|(name, field)| Field::new(name, kind(field.data_type()), true));
     let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
     let batches = rows.batches.iter().map(|batch| {
         let columns = batch.columns().iter().map(stored).collect::<Result<_, _>>()?;
@@ -39,9 +43,13 @@ pub(crate) fn table(
     })
 }
 
+fn is_coded_text(kind: &DataType) -> bool {
+    matches!(kind, DataType::Dictionary(_, values) if **values == DataType::Utf8)
+}
+
 fn stored_type(kind: &DataType) -> DataType {
     match cells::column_type(kind) {
-        ColumnType::Number if kind.is_integer() => DataType::Int64,
+        ColumnType::Number if value_type(kind).is_integer() => DataType::Int64,
         ColumnType::Number => DataType::Float64,
         ColumnType::Text => DataType::Utf8,
         ColumnType::Date => DataType::Date32,
@@ -51,6 +59,10 @@ fn stored_type(kind: &DataType) -> DataType {
 }
 
 fn stored(column: &ArrayRef) -> Result<ArrayRef, ArrowError> {
+    if is_coded_text(column.data_type()) {
+        return Ok(column.clone());
+    }
+    let column = &cells::decoded(column)?;
     // A cast would give a duration in its own unit, where the result showed days.
     if let DataType::Duration(_) = column.data_type() {
         let days: Float64Array = cells::values(column)?.iter().map(|it| it.as_f64()).collect();

@@ -60,9 +60,11 @@ pub(crate) fn explain(error: DataFusionError) -> Failure {
     };
     let text = match message.split_once(OURS) {
         Some((_, ours)) => ours.to_owned(),
-        None if kind == FailureKind::TooLarge => {
-            "The query needs more memory than there is. Filter or group the rows first.".to_owned()
-        }
+        None if kind == FailureKind::TooLarge => format!(
+            "The query needs more than the {} MiB of memory that it may use. Filter or group the \
+             rows first.",
+            crate::size::WORKING_BYTES.div_ceil(1 << 20)
+        ),
         None if let Some(call) = mistyped_call(&message) => {
             format!("{lead}: {call} cannot be computed. Use another column, or a CAST.")
         }

@@ -27,7 +27,7 @@ impl Functions {
             math::degrees(), math::floor(), math::pi(), math::radians(), math::random(),
             math::signum(), math::sin(), math::tan(),
 
-            string::ascii(), string::btrim(), string::chr(), string::concat(), string::concat_ws(),
+            string::ascii(), string::btrim(), string::chr(),
             string::contains(), string::ends_with(), string::levenshtein(), string::lower(),
             string::ltrim(), string::rtrim(), string::split_part(), string::starts_with(),
             string::upper(), unicode::character_length(), unicode::initcap(), unicode::left(),
@@ -35,7 +35,8 @@ impl Functions {
             unicode::translate(), regex::regexp_count(), regex::regexp_like(),
             regex::regexp_replace(),
             mends::text::substr(), mends::text::repeat(), mends::text::replace(),
-            mends::text::lpad(), mends::text::rpad(),
+            mends::text::lpad(), mends::text::rpad(), mends::concat::concat(),
+            mends::concat::concat_ws(),
 
             datetime::current_date(), datetime::date_part(), datetime::make_date(),
             datetime::now(config), datetime::to_char(), datetime::to_date(),

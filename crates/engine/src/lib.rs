@@ -1,6 +1,7 @@
 //! Holds the tables, runs checked queries on them with DataFusion, and keeps the results.
 
 mod cells;
+mod coded;
 mod counts;
 mod derived;
 mod failure;
@@ -20,6 +21,8 @@ use asktab_protocol::{
     Catalog, Failure, FailureKind, FileFormat, Part, Query, Request, Response, ResultSet, Sheet,
 };
 
+pub use asktab_ingest::is_columnar;
+use asktab_ingest::{ColumnarReader, MAX_TABLE_BYTES};
 use asktab_sql::CheckedQuery;
 
 use crate::results::Results;
@@ -29,14 +32,39 @@ use crate::tables::{Batches, Tables};
 /// Planning recurses, so the engine needs a thread with this much stack.
 pub const STACK_BYTES: usize = 256 << 20;
 
-#[derive(Default)]
 pub struct Engine {
     tables: Tables,
     results: Results,
     session: Session,
+    pub extras: Option<Extras>,
+}
+
+/// What reads Parquet and Arrow files, and writes exports. An engine links none of that code by
+/// itself, so the page can download it at need.
+#[derive(Clone, Copy)]
+pub struct Extras {
+    columnar: ColumnarReader,
+    write: fn(FileFormat, Vec<asktab_export::Sheet>) -> Result<Vec<u8>, Failure>,
+}
+
+impl Extras {
+    pub fn linked() -> Self {
+        Self { columnar: ColumnarReader::linked(), write: asktab_export::write }
+    }
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self { extras: Some(Extras::linked()), ..Self::without_extras() }
+    }
 }
 
 impl Engine {
+    pub fn without_extras() -> Self {
+        let (tables, results, session) = Default::default();
+        Self { tables, results, session, extras: None }
+    }
+
     /// Reads one file, with no choices made.
     pub fn load(&mut self, table: &str, file: impl Read + Seek) -> Result<Catalog, Failure> {
         self.load_parts(table, [(Part::default(), file)])
@@ -49,9 +77,14 @@ impl Engine {
         table: &str,
         parts: impl IntoIterator<Item = (Part, F)>,
     ) -> Result<Catalog, Failure> {
-        let mut read = Vec::new();
+        let (mut read, columnar) = (Vec::new(), self.extras.map(|extras| extras.columnar));
+        let mut room = self.room();
         for (Part { label, options }, file) in parts {
-            read.push((label, asktab_ingest::read_table_with(file, &options).map_err(unreadable)?));
+            let part = asktab_ingest::read_table_within(file, &options, room, columnar)
+                .map_err(unreadable)?;
+            room =
+                room.saturating_sub(part.batches.iter().map(size::bytes_of).sum::<usize>() as u64);
+            read.push((label, part));
         }
         let whole = match read.len() {
             1 => read.remove(0).1,
@@ -59,6 +92,11 @@ impl Engine {
         };
         self.tables.insert(table, whole);
         Ok(self.catalog().clone())
+    }
+
+    /// The memory that is left for tables.
+    fn room(&self) -> u64 {
+        MAX_TABLE_BYTES.saturating_sub(self.tables.bytes() as u64)
     }
 
     pub fn catalog(&self) -> &Catalog {
@@ -94,7 +132,13 @@ impl Engine {
             let ResultSet { columns, row_count, .. } = shown;
             sheets.push(asktab_export::Sheet { name, columns, row_count: *row_count, windows });
         }
-        asktab_export::write(format, sheets)
+        let extras = self.extras.ok_or_else(|| {
+            Failure::new(
+                FailureKind::File,
+                "The file could not be written: its writer is not loaded",
+            )
+        })?;
+        (extras.write)(format, sheets)
     }
 
     /// Answers any request but those that take or give a file.
@@ -105,6 +149,9 @@ impl Engine {
             }
             Request::Derive { table, sql, units } => {
                 let (checked, rows) = self.compute(&Query::new(sql))?;
+                if rows.bytes() as u64 > self.room() {
+                    return Err(unreadable(asktab_ingest::ReadError::TableTooLarge));
+                }
                 let made = derived::table(checked.columns(), rows, units);
                 self.tables.insert(table, made.map_err(|error| failure::explain(error.into()))?);
                 Response::Catalog(self.catalog().clone())

@@ -9,6 +9,7 @@ use datafusion::arrow::array::AsArray;
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::common::{HashMap, HashSet};
 
+use crate::cells;
 use crate::tables::Batches;
 
 /// How many of a column's different values are looked up in a key.
@@ -94,6 +95,7 @@ fn hashes(
 ) -> (usize, HashSet<u64>) {
     let (mut rows, mut seen) = (0, HashSet::new());
     for chunk in table.batches.iter().filter_map(|batch| batch.column_by_name(column)) {
+        let Ok(chunk) = cells::decoded(chunk) else { continue };
         let texts = chunk.as_string_opt::<i32>().into_iter().flatten().flatten();
         let numbers = chunk.as_primitive_opt::<Int64Type>().into_iter().flatten().flatten();
         for hash in texts.map(|text| hasher.hash_one(text)).chain(numbers.map(|n| n as u64)) {

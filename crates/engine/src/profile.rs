@@ -6,16 +6,26 @@ use asktab_protocol::{ColumnStats, Distribution, Value};
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, PrimitiveArray};
 use datafusion::arrow::datatypes::{
     ArrowPrimitiveType, DataType, Date32Type, Float64Type, Int64Type, TimestampMicrosecondType,
+    UInt16Type,
 };
 
 use crate::cells;
-use crate::counts::Counts;
+use crate::counts::{Counts, count_figures};
 
 const BINS: usize = 16;
 const TOP_VALUES: usize = 12;
 
-pub(crate) fn count_texts<'a>(chunks: &[&'a ArrayRef]) -> Counts<&'a str> {
-    Counts::of(chunks.iter().map(|chunk| chunk.as_string::<i32>().iter()))
+pub(crate) fn count_texts<'a>(chunks: &[&'a ArrayRef]) -> Counts<'a> {
+    let Some(coded) = chunks.first().and_then(|chunk| chunk.as_any_dictionary_opt()) else {
+        return Counts::of(chunks.iter().map(|chunk| chunk.as_string::<i32>().iter()));
+    };
+    let values = coded.values().as_string::<i32>();
+    let mut rows = vec![0; values.len()];
+    for chunk in chunks {
+        let codes = filled(chunk.as_dictionary::<UInt16Type>().keys());
+        tally(codes.iter().map(|code| usize::from(*code)), &mut rows);
+    }
+    Counts { values: values.iter().flatten().zip(rows).filter(|(_, rows)| *rows > 0).collect() }
 }
 
 pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
@@ -38,7 +48,7 @@ pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
     ColumnStats { blanks: chunks.iter().map(|chunk| chunk.null_count() as u64).sum(), ..stats }
 }
 
-fn categories(counts: &Counts<&str>) -> ColumnStats {
+fn categories(counts: &Counts) -> ColumnStats {
     let mut ranked: Vec<(&str, u64)> = counts.values.iter().map(|(text, n)| (*text, *n)).collect();
     let commonest_first = |a: &(&str, u64), b: &(&str, u64)| b.1.cmp(&a.1).then(a.0.cmp(b.0));
     if ranked.len() > TOP_VALUES {
@@ -58,25 +68,32 @@ fn ordered<T: ArrowPrimitiveType>(
 ) -> ColumnStats {
     let filled: Vec<Cow<[T::Native]>> =
         chunks.iter().map(|it| filled(it.as_primitive::<T>())).collect();
+    let rows = filled.iter().map(|chunk| chunk.len()).sum();
     let stats =
-        Counts::of(filled.iter().map(|it| it.iter().map(|value| Some(identity(*value))))).stats();
+        count_figures(filled.iter().map(|it| it.iter().map(|value| identity(*value))), rows);
     let Some(&first) = filled.iter().find_map(|chunk| chunk.first()) else { return stats };
-    let (mut min, mut max) = (first, first);
-    for chunk in &filled {
-        for &value in chunk.iter() {
-            (min, max) =
-                (if value < min { value } else { min }, if value > max { value } else { max });
-        }
-    }
+    let (min, max) = filled.iter().fold((first, first), |range, chunk| widen(range, chunk));
     let (low, width) = (position(min), position(max) - position(min));
     let scale = if width > 0.0 { BINS as f64 / width } else { 0.0 };
     let mut bins = vec![0; BINS];
     for chunk in &filled {
-        for &value in chunk.iter() {
-            bins[(((position(value) - low) * scale) as usize).min(BINS - 1)] += 1;
-        }
+        tally(chunk.iter().map(|value| ((position(*value) - low) * scale) as usize), &mut bins);
     }
     ColumnStats { min: cell(min), max: cell(max), distribution: Distribution::Bins(bins), ..stats }
+}
+
+// These two are not inlined, for the reason that `counts` gives.
+#[inline(never)]
+fn widen<T: PartialOrd + Copy>(range: (T, T), values: &[T]) -> (T, T) {
+    values.iter().fold(range, |(min, max), &value| {
+        (if value < min { value } else { min }, if value > max { value } else { max })
+    })
+}
+
+/// A place past the end counts as the last.
+#[inline(never)]
+fn tally(places: impl Iterator<Item = usize>, counts: &mut [u64]) {
+    places.for_each(|place| counts[place.min(counts.len() - 1)] += 1);
 }
 
 fn filled<T: ArrowPrimitiveType>(array: &PrimitiveArray<T>) -> Cow<'_, [T::Native]> {

@@ -12,6 +12,7 @@ use datafusion::arrow::datatypes::{DataType, Float64Type};
 use datafusion::arrow::row::{RowConverter, SortField};
 use datafusion::error::Result;
 
+use crate::coded::codes;
 use crate::profile;
 use crate::tables::Batches;
 
@@ -54,11 +55,12 @@ fn figure(number: f64) -> String {
 }
 
 fn repeated_rows(data: &Batches) -> Result<usize> {
-    let fields = data.schema.fields().iter().map(|field| SortField::new(field.data_type().clone()));
+    let Some(first) = data.batches.first() else { return Ok(0) };
+    let fields = first.columns().iter().map(|it| SortField::new(codes(it).data_type().clone()));
     let (converter, hasher) = (RowConverter::new(fields.collect())?, RandomState::new());
     let mut hashes = Vec::new();
     for batch in &data.batches {
-        let rows = converter.convert_columns(batch.columns())?;
+        let rows = converter.convert_columns(&Vec::from_iter(batch.columns().iter().map(codes)))?;
         hashes.extend(rows.iter().map(|row| hasher.hash_one(row)));
     }
     hashes.sort_unstable();

@@ -10,7 +10,8 @@ use asktab_sql::CheckedQuery;
 use datafusion::arrow::datatypes::DataType;
 use datafusion::common::{TableReference, plan_datafusion_err};
 use datafusion::config::ConfigOptions;
-use datafusion::datasource::{MemTable, provider_as_source};
+use datafusion::datasource::empty::EmptyTable;
+use datafusion::datasource::provider_as_source;
 use datafusion::error::Result;
 use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
 use datafusion::execution::memory_pool::GreedyMemoryPool;
@@ -26,6 +27,7 @@ use datafusion::sql::planner::SqlToRel;
 use datafusion::sql::sqlparser::ast::Statement;
 use futures::TryStreamExt;
 
+use crate::coded::CodedPlan;
 use crate::functions::Functions;
 use crate::mends::{conversions, set_aliases_apart};
 use crate::size;
@@ -84,10 +86,13 @@ impl Session {
             |_, _| {},
         )?;
         let plan = self.state.optimize(&conversions::mend_casts(plan)?)?;
-        size::check_joins(&plan, tables)?;
+        size::check_plan(&plan, tables)?;
+        let coded = CodedPlan::new(plan, tables, self.state.execution_props())?;
         self.runtime.block_on(async {
-            let physical = self.state.query_planner().create_physical_plan(&plan, &self.state).await?;
-            let mut rows = Batches { schema: physical.schema(), batches: Vec::new() };
+            let planner = self.state.query_planner();
+            let physical = planner.create_physical_plan(&coded.plan, &self.state).await?;
+            let schema = coded.attached_schema(&physical.schema());
+            let mut rows = Batches { schema, batches: Vec::new() };
             let mut stream = execute_stream(physical, self.state.task_ctx())?;
             let mut bytes = 0;
             let mut allowed = None;
@@ -100,7 +105,7 @@ impl Session {
                         "The result is too large to hold. Check the join, or add a filter or a LIMIT.",
                     ));
                 }
-                rows.batches.push(batch);
+                rows.batches.push(coded.attach(&batch, rows.schema.clone())?);
             }
             Ok(rows)
         })
@@ -127,8 +132,8 @@ impl ContextProvider for Names<'_> {
     fn get_table_source(&self, name: TableReference) -> Result<Arc<dyn TableSource>> {
         let table = self.tables.get(name.table());
         let table = table.ok_or_else(|| plan_datafusion_err!("There is no table {name}."))?;
-        let rows = MemTable::try_new(table.schema.clone(), vec![table.batches.clone()])?;
-        Ok(provider_as_source(Arc::new(rows)))
+        // The rows are put in last, as codes.
+        Ok(provider_as_source(Arc::new(EmptyTable::new(table.value_schema()))))
     }
 
     fn get_expr_planners(&self) -> &[Arc<dyn ExprPlanner>] {

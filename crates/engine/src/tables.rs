@@ -1,17 +1,19 @@
 //! The loaded tables, with what is derived from them: the catalog and the value index.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use asktab_ingest::ReadTable;
+use asktab_ingest::{ReadTable, value_type};
 use asktab_protocol::{Catalog, Column, ColumnRef, Table};
 use asktab_text::ValueIndex;
-use datafusion::arrow::array::{ArrayRef, RecordBatch};
-use datafusion::arrow::datatypes::SchemaRef;
+use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
+use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 
+use crate::coded::coded_dates;
 use crate::links::LinkFinder;
 use crate::{cells, profile};
 
-/// Rows in Arrow's form: a table's, or a result's.
+/// Rows in Arrow's form: a table's, or a result's. A coded column has one dictionary for all batches.
 pub(crate) struct Batches {
     pub schema: SchemaRef,
     pub batches: Vec<RecordBatch>,
@@ -23,7 +25,36 @@ impl Batches {
     }
 
     pub fn bytes(&self) -> usize {
-        self.batches.iter().map(crate::size::bytes_of).sum()
+        let columns = self.batches.first().map_or(&[][..], RecordBatch::columns).iter();
+        let dictionaries = columns.filter_map(|column| column.as_any_dictionary_opt());
+        dictionaries.map(|coded| coded.values().get_array_memory_size()).sum::<usize>()
+            + self.batches.iter().map(crate::size::bytes_of).sum::<usize>()
+    }
+
+    /// The columns with the types of their values, whether or not those are held as codes.
+    pub fn value_schema(&self) -> SchemaRef {
+        let fields = self.schema.fields().iter();
+        let plain =
+            fields.map(|it| Field::new(it.name(), value_type(it.data_type()).clone(), true));
+        Arc::new(Schema::new(plain.collect::<Vec<_>>()))
+    }
+
+    fn with_coded_dates(self) -> Self {
+        let coded: Vec<_> =
+            (0..self.schema.fields().len()).map(|at| coded_dates(&self.column(at))).collect();
+        let fields = self.schema.fields().iter().zip(&coded).map(|(field, chunks)| match chunks {
+            Some(chunks) => Arc::new(Field::new(field.name(), chunks[0].data_type().clone(), true)),
+            None => field.clone(),
+        });
+        let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+        let batches = self.batches.iter().enumerate().map(|(at, batch)| {
+            let columns = batch.columns().iter().zip(&coded);
+            let columns =
+                columns.map(|(own, chunks)| chunks.as_ref().map_or(own, |it| &it[at]).clone());
+            RecordBatch::try_new(schema.clone(), columns.collect())
+                .expect("only types have changed")
+        });
+        Self { batches: batches.collect(), schema }
     }
 
     pub fn column(&self, index: usize) -> Vec<&ArrayRef> {
@@ -79,7 +110,7 @@ impl Tables {
         };
         let place = self.catalog.tables.iter().position(|old| old.name == name);
         self.remove(name);
-        self.data.insert(name.to_owned(), data);
+        self.data.insert(name.to_owned(), data.with_coded_dates());
         for other in &self.catalog.tables {
             self.catalog.links.extend(self.links.between(other, &table, &self.data));
         }
@@ -99,7 +130,7 @@ impl Tables {
         for name in self.unindexed.drain(..) {
             let data = &self.data[&name];
             for (index, field) in data.schema.fields().iter().enumerate() {
-                if field.data_type().is_string() {
+                if value_type(field.data_type()).is_string() {
                     let counts = profile::count_texts(&data.column(index));
                     let mut values: Vec<&str> = counts.values.into_keys().collect();
                     values.sort_unstable();

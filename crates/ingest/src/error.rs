@@ -39,8 +39,8 @@ pub enum ReadError {
     FileTooLarge,
 
     #[error(
-        "The table needs more than the limit of {} GB of memory. \
-         Split the file, or export fewer rows or columns.",
+        "The tables would need more than the limit of {} GB of memory. \
+         Remove other tables, split the file, or export fewer rows or columns.",
         MAX_TABLE_BYTES >> 30
     )]
     TableTooLarge,

@@ -12,22 +12,27 @@ mod error;
 mod formats;
 mod layout;
 mod limits;
+mod metered;
 mod notes;
 mod row;
 mod stack;
 mod table;
 
+use std::cell::Cell;
 use std::io::{Read, Seek};
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, SchemaRef};
 use asktab_protocol::{ReadOptions, Reading, Sheet};
 
 pub use error::ReadError;
+pub use formats::{ColumnarReader, is_columnar};
+pub use limits::{MAX_CODED_BYTES, MAX_CODES, MAX_TABLE_BYTES};
 pub use stack::stack;
 
 /// Columns are nullable `Utf8`, `Int64`, `Float64`, `Boolean`, `Date32` or microsecond timestamps
-/// without a zone. Their names are trimmed, non-empty and unique ignoring case.
+/// without a zone. Text with few values is a `UInt16` dictionary, whose values all batches share.
+/// Names are trimmed, non-empty and unique ignoring case.
 #[derive(Debug, Clone)]
 pub struct ReadTable {
     pub schema: SchemaRef,
@@ -48,19 +53,35 @@ pub struct ColumnReading {
     pub unreadable: u64,
 }
 
+/// The type of a column's values, whether or not they are held as codes.
+pub fn value_type(kind: &DataType) -> &DataType {
+    if let DataType::Dictionary(_, values) = kind { values } else { kind }
+}
+
 /// Reads a file with no choices made: of a workbook, its first sheet.
 pub fn read_table(source: impl Read + Seek) -> Result<ReadTable, ReadError> {
     read_table_with(source, &ReadOptions::default())
 }
 
-/// Text is read a mebibyte at a time, and again from its start if a late row changes how a column
-/// is read.
 pub fn read_table_with(
     source: impl Read + Seek,
     options: &ReadOptions,
 ) -> Result<ReadTable, ReadError> {
-    let rows = formats::open(source, options)?;
-    table::read(&mut corrected::Corrected::new(rows, &options.corrections), options)
+    read_table_within(source, options, MAX_TABLE_BYTES, Some(ColumnarReader::linked()))
+}
+
+/// Reads a table that may take `room` bytes of memory. Text is read a mebibyte at a time, and again
+/// from its start if a late row changes how a column is read.
+pub fn read_table_within(
+    source: impl Read + Seek,
+    options: &ReadOptions,
+    room: u64,
+    columnar: Option<ColumnarReader>,
+) -> Result<ReadTable, ReadError> {
+    let share = Cell::new(0.0);
+    let rows = formats::open(metered::Metered::new(source, &share)?, options, columnar)?;
+    let mut rows = corrected::Corrected::new(rows, &options.corrections);
+    table::read(&mut rows, options, &|stored| limits::outgrows(room, stored, share.get()))
 }
 
 /// The sheets that hold something. A file that is no workbook has none.

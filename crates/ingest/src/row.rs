@@ -59,13 +59,19 @@ impl Row {
         self.numbers.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_span(&mut self, span: Range<usize>) {
         let bytes = &self.text.as_bytes()[span.clone()];
         let is_trimmed = |edge: Option<&u8>| edge.is_none_or(u8::is_ascii_graphic);
         if is_trimmed(bytes.first()) && is_trimmed(bytes.last()) {
-            return self.spans.push(span);
+            self.spans.push(span);
+        } else {
+            self.push_trimmed(span);
         }
+    }
+
+    #[inline(never)]
+    fn push_trimmed(&mut self, span: Range<usize>) {
         let rest = self.text[span.clone()].trim_start_matches(is_padding);
         let start = span.end - rest.len();
         self.spans.push(start..start + rest.trim_end_matches(is_padding).len());
@@ -107,11 +113,6 @@ impl Row {
 
     pub fn bytes(&self) -> usize {
         self.text.len()
-    }
-
-    /// Quicker to tell of a row than of each of its cells.
-    pub fn is_ascii(&self) -> bool {
-        self.text.is_ascii()
     }
 
     /// A cell past the end of the row is empty.

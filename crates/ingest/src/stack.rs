@@ -1,14 +1,15 @@
 //! Several tables with the same columns as one, with a column that says where each row is from.
 
-use std::sync::Arc;
-
-use arrow_array::{ArrayRef, RecordBatch, StringArray};
+use arrow_array::ArrayRef;
+use arrow_array::cast::AsArray;
 use arrow_cast::cast;
-use arrow_schema::{DataType, Field, Schema};
+use arrow_schema::DataType;
 use asktab_protocol::Reading;
 
+use crate::column::Texts;
 use crate::notes::quote;
-use crate::{ColumnReading, ReadError, ReadTable};
+use crate::table::{NamedColumn, batches};
+use crate::{ColumnReading, ReadError, ReadTable, value_type};
 
 /// Columns are matched by name, whatever their order and case. Each part comes with its label.
 pub fn stack(parts: &[(String, ReadTable)]) -> Result<ReadTable, ReadError> {
@@ -37,12 +38,14 @@ pub fn stack(parts: &[(String, ReadTable)]) -> Result<ReadTable, ReadError> {
         );
     }
 
-    let (mut fields, mut columns) = (Vec::new(), Vec::new());
+    let (mut arrays, mut columns) = (Vec::<NamedColumn>::new(), Vec::new());
     for (at, field) in first.schema.fields().iter().enumerate() {
         let (mut kind, mut column) = (None, ColumnReading::default());
         for ((label, table), places) in parts.iter().zip(&places) {
-            let (own, reading) =
-                (table.schema.field(places[at]).data_type(), &table.columns[places[at]]);
+            let (own, reading) = (
+                value_type(table.schema.field(places[at]).data_type()),
+                &table.columns[places[at]],
+            );
             let unlike = |what| {
                 ReadError::Unlike(format!("{} has {what} in {}", quote(field.name()), quote(label)))
             };
@@ -63,37 +66,49 @@ pub fn stack(parts: &[(String, ReadTable)]) -> Result<ReadTable, ReadError> {
                 );
             }
         }
-        fields.push(Field::new(field.name(), kind.unwrap_or(DataType::Utf8), true));
+        let kind = kind.unwrap_or(DataType::Utf8);
+        let chunks = parts.iter().zip(&places).flat_map(|((_, table), places)| {
+            table.batches.iter().map(|batch| batch.column(places[at]))
+        });
+        arrays.push((field.name().clone(), kind.clone(), converted(chunks, &kind, wanted.len())?));
         columns.push(column);
     }
-    let mut free = std::iter::once("File".to_owned()).chain((2..).map(|n| format!("File {n}")));
-    fields.push(Field::new(
-        free.find(|it| !wanted.contains(&it.to_lowercase())).unwrap_or_default(),
-        DataType::Utf8,
-        true,
-    ));
-    columns.push(ColumnReading::default());
-
-    let schema = Arc::new(Schema::new(fields));
-    let (mut batches, mut notes) = (Vec::new(), Vec::new());
-    for ((label, table), places) in parts.iter().zip(&places) {
-        notes.extend(table.notes.iter().map(|note| format!("{label}: {note}")));
+    let mut origins = Texts::new(1);
+    for (label, table) in parts {
         for batch in &table.batches {
-            let origin: ArrayRef = Arc::new(StringArray::from_iter_values(std::iter::repeat_n(
-                label,
-                batch.num_rows(),
-            )));
-            let own = places
-                .iter()
-                .zip(schema.fields())
-                .map(|(at, field)| cast(batch.column(*at), field.data_type()));
-            let arrays: Result<Vec<_>, _> = own.chain([Ok(origin)]).collect();
-            let stacked = arrays.and_then(|arrays| RecordBatch::try_new(schema.clone(), arrays));
-            batches.push(stacked.map_err(|error| ReadError::Unlike(error.to_string()))?);
+            (0..batch.num_rows()).for_each(|_| origins.push(Some(label), false));
+            origins.close_chunk();
         }
     }
+    let mut free = std::iter::once("File".to_owned()).chain((2..).map(|n| format!("File {n}")));
+    let name = free.find(|it| !wanted.contains(&it.to_lowercase())).unwrap_or_default();
+    arrays.push((name, DataType::Utf8, origins.finish()));
+    columns.push(ColumnReading::default());
+
+    let (schema, batches) = batches(&arrays);
+    let notes = parts
+        .iter()
+        .flat_map(|(label, table)| table.notes.iter().map(move |note| format!("{label}: {note}")));
     let reading = Reading { format: "stacked files".to_owned(), ..Reading::default() };
-    Ok(ReadTable { schema, batches, columns, notes, reading })
+    Ok(ReadTable { schema, batches, columns, notes: notes.collect(), reading })
+}
+
+/// Each part has codes of its own for its text, so the whole is coded anew.
+fn converted<'a>(
+    chunks: impl Iterator<Item = &'a ArrayRef>,
+    kind: &DataType,
+    table_width: usize,
+) -> Result<Vec<ArrayRef>, ReadError> {
+    let chunks = chunks.map(|it| cast(it, kind).map_err(|it| ReadError::Unlike(it.to_string())));
+    if *kind != DataType::Utf8 {
+        return chunks.collect();
+    }
+    let mut texts = Texts::new(table_width);
+    for chunk in chunks {
+        chunk?.as_string::<i32>().iter().for_each(|text| texts.push(text, false));
+        texts.close_chunk();
+    }
+    Ok(texts.finish())
 }
 
 fn common_type(a: &DataType, b: &DataType) -> Option<DataType> {

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod call_names;
+pub(crate) mod concat;
 pub(crate) mod conversions;
 mod date_trunc;
 mod kernel;

@@ -20,6 +20,7 @@ use crate::cells::MOMENT;
 pub(crate) struct Operators {
     whole: [(Op, Arc<ScalarUDF>); 4],
     fractional: [(Op, Arc<ScalarUDF>); 2],
+    join_texts: Arc<ScalarUDF>,
 }
 
 impl Operators {
@@ -46,6 +47,7 @@ impl Operators {
                 ),
                 (Op::Modulo, fractional("fmod", |a, _| Ok(numeric::rem(&a[0], &divisor(&a[1])?)?))),
             ],
+            join_texts: super::concat::operator(),
         }
     }
 }
@@ -71,6 +73,9 @@ impl ExprPlanner for Operators {
     ) -> Result<PlannerResult<RawBinaryExpr>> {
         if matches!(raw.op, Op::And | Op::Or) {
             return Ok(PlannerResult::Original(raw));
+        }
+        if raw.op == Op::StringConcat {
+            return Ok(PlannerResult::Planned(self.join_texts.call(vec![raw.left, raw.right])));
         }
         let (Ok(left_type), Ok(right_type)) =
             (raw.left.get_type(schema), raw.right.get_type(schema))
@@ -109,7 +114,6 @@ fn needs(op: &Op, own: &DataType, other: &Expr, other_type: &DataType) -> Option
         Expr::Literal(ScalarValue::IntervalMonthDayNano(Some(span)), _) if span.nanoseconds != 0
     );
     match (own, other_type) {
-        _ if *op == Op::StringConcat => (!own.is_string()).then_some(DataType::Utf8),
         // DataFusion would meet in nanoseconds, which end in the year 2262.
         (DataType::Date32 | DataType::Utf8 | DataType::Timestamp(..), DataType::Timestamp(..))
         | (DataType::Timestamp(..), DataType::Date32 | DataType::Utf8) => {

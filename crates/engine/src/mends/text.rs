@@ -9,10 +9,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::ScalarUDF;
 
 use super::kernel::{Compute, Kernel};
-use crate::size::too_large;
-
-/// For the text made from one batch of rows.
-const MAX_BYTES: u64 = 64 << 20;
+use crate::size::check_text;
 
 fn text_kernel(
     name: &'static str,
@@ -66,10 +63,8 @@ fn bounded<F: FnOnce() -> String>(
 ) -> Result<ArrayRef> {
     let mut column = StringBuilder::new();
     for row in rows {
-        let room = MAX_BYTES.saturating_sub(column.values_slice().len() as u64);
-        if row.as_ref().is_some_and(|(bytes, _)| *bytes > room) {
-            return Err(too_large("The query builds text that is too large to hold."));
-        }
+        let more = row.as_ref().map_or(0, |(bytes, _)| *bytes);
+        check_text(more.saturating_add(column.values_slice().len() as u64))?;
         column.append_option(row.map(|(_, make)| make()));
     }
     Ok(Arc::new(column.finish()))

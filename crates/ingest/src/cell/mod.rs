@@ -138,7 +138,8 @@ fn narrow(character: char) -> char {
 /// Spells alike what looks alike: accents composed, and no-break spaces as plain ones.
 pub fn normalize(text: &str) -> Cow<'_, str> {
     // The first bytes of a no-break space, of the combining accents and of other scripts' marks.
-    if !text.bytes().any(|byte| matches!(byte, 0xC2 | 0xCC | 0xCD | 0xE0..=0xE3)) {
+    if text.is_ascii() || !text.bytes().any(|byte| matches!(byte, 0xC2 | 0xCC | 0xCD | 0xE0..=0xE3))
+    {
         return Cow::Borrowed(text);
     }
     Cow::Owned(text.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect())

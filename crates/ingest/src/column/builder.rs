@@ -1,14 +1,16 @@
 //! Writes cells into Arrow arrays in one chosen format.
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
+use arrow_array::ArrayRef;
 use arrow_array::builder::{
-    ArrayBuilder, BooleanBuilder, Date32Builder, Float64Builder, Int64Builder, PrimitiveBuilder,
-    StringBuilder, TimestampMicrosecondBuilder,
+    BooleanBuilder, Date32Builder, Float64Builder, Int64Builder, TimestampMicrosecondBuilder,
 };
-use arrow_array::{Array, ArrayRef, ArrowPrimitiveType};
+use arrow_schema::{DataType, TimeUnit};
 
+use super::chunks::{Chunks, take_figures};
 use super::format::Format;
+use super::texts::Texts;
 use crate::cell::{Cell, MICROS_PER_DAY, Marker, days_since_epoch, normalize};
 use crate::notes::Examples;
 
@@ -22,6 +24,8 @@ const MAX_LISTED_CHARACTERS: usize = 200;
 pub struct Builder {
     format: Format,
     values: Values,
+    /// Text keeps its own.
+    closed: Chunks,
     /// Cells that did not fit the format.
     pub strays: Examples,
     pub first_strays: Vec<(u64, String)>,
@@ -31,7 +35,7 @@ pub struct Builder {
 }
 
 enum Values {
-    Text(StringBuilder),
+    Text(Box<Texts>),
     Boolean(BooleanBuilder),
     Whole(Int64Builder),
     Float(Float64Builder),
@@ -41,9 +45,9 @@ enum Values {
 
 impl Builder {
     /// Buffers start empty, so that a wide table of few rows stays small.
-    pub fn new(format: Format) -> Self {
+    pub fn new(format: Format, table_width: usize) -> Self {
         let values = match format {
-            Format::Text { .. } => Values::Text(StringBuilder::with_capacity(0, 0)),
+            Format::Text { .. } => Values::Text(Box::new(Texts::new(table_width))),
             Format::Boolean => Values::Boolean(BooleanBuilder::with_capacity(0)),
             Format::Number { whole: true, .. } => Values::Whole(Int64Builder::with_capacity(0)),
             Format::Number { .. } => Values::Float(Float64Builder::with_capacity(0)),
@@ -55,6 +59,7 @@ impl Builder {
         Self {
             format,
             values,
+            closed: Chunks::default(),
             strays: Examples::default(),
             first_strays: Vec::new(),
             markers: Vec::new(),
@@ -62,16 +67,20 @@ impl Builder {
         }
     }
 
+    /// Takes a cell that repeats an earlier word of a text column. Gives whether it did.
     #[inline]
-    pub fn push(&mut self, cell: &Cell, text: &str, line: u64, is_ascii: bool) {
+    pub fn push_repeat(&mut self, text: &str) -> bool {
+        if let Values::Text(texts) = &mut self.values { texts.push_repeat(text) } else { false }
+    }
+
+    #[inline]
+    pub fn push(&mut self, cell: &Cell, text: &str, line: u64) {
         let format = self.format;
         let is_written = match &mut self.values {
             Values::Text(values) => append(as_text(format, cell, text), |text| {
-                if is_ascii {
-                    values.append_option(text)
-                } else {
-                    values.append_option(text.map(normalize))
-                }
+                let text = text.map(normalize);
+                let is_word = cell.is_text() && matches!(text, Some(Cow::Borrowed(_)));
+                values.push(text.as_deref(), is_word);
             }),
             Values::Boolean(values) => append(as_boolean(cell), |it| values.append_option(it)),
             Values::Whole(values) => {
@@ -90,27 +99,36 @@ impl Builder {
         }
     }
 
-    /// The cells pushed since the last call. Room for as many again is left.
-    pub fn take_array(&mut self) -> ArrayRef {
-        fn shrunk(mut array: impl Array + 'static) -> ArrayRef {
-            array.shrink_to_fit();
-            Arc::new(array)
-        }
-        fn figures<T: ArrowPrimitiveType>(values: &mut PrimitiveBuilder<T>) -> ArrayRef {
-            let next = PrimitiveBuilder::with_capacity(values.len());
-            shrunk(std::mem::replace(values, next).finish())
-        }
+    pub fn close_chunk(&mut self) {
         match &mut self.values {
-            Values::Text(values) => {
-                let next =
-                    StringBuilder::with_capacity(values.len(), values.values_slice().len() / 8 * 9);
-                shrunk(std::mem::replace(values, next).finish())
-            }
-            Values::Boolean(values) => shrunk(values.finish()),
-            Values::Whole(values) => figures(values),
-            Values::Float(values) => figures(values),
-            Values::Date(values) => figures(values),
-            Values::Timestamp(values) => figures(values),
+            Values::Text(texts) => texts.close_chunk(),
+            Values::Boolean(values) => self.closed.push(values.finish()),
+            Values::Whole(values) => self.closed.push(take_figures(values)),
+            Values::Float(values) => self.closed.push(take_figures(values)),
+            Values::Date(values) => self.closed.push(take_figures(values)),
+            Values::Timestamp(values) => self.closed.push(take_figures(values)),
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        if let Values::Text(texts) = &self.values { texts.bytes() } else { self.closed.bytes }
+    }
+
+    pub fn kind(&self) -> DataType {
+        match self.values {
+            Values::Text(_) => DataType::Utf8,
+            Values::Boolean(_) => DataType::Boolean,
+            Values::Whole(_) => DataType::Int64,
+            Values::Float(_) => DataType::Float64,
+            Values::Date(_) => DataType::Date32,
+            Values::Timestamp(_) => DataType::Timestamp(TimeUnit::Microsecond, None),
+        }
+    }
+
+    pub fn take_chunks(&mut self) -> Vec<ArrayRef> {
+        match &mut self.values {
+            Values::Text(texts) => std::mem::take(texts).finish(),
+            _ => std::mem::take(&mut self.closed).arrays,
         }
     }
 

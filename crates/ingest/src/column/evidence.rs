@@ -79,6 +79,13 @@ impl Evidence {
         cell
     }
 
+    /// Counts a text that was met before, and so has nothing new to show.
+    #[inline]
+    pub fn observe_repeat(&mut self, text: &str, line: u64) {
+        self.texts.add_cell(line, text);
+        self.filled += 1;
+    }
+
     pub fn values(&self) -> u64 {
         self.numbers.count + self.dates.count + self.booleans
     }
@@ -121,7 +128,12 @@ impl Numbers {
         }
         if let Some(amount) = number.with_point.or(number.with_comma) {
             let (low, high) = self.range.get_or_insert((amount.value, amount.value));
-            (*low, *high) = (low.min(amount.value), high.max(amount.value));
+            // `f64::min` is a call in WASM.
+            if amount.value < *low {
+                *low = amount.value;
+            } else if amount.value > *high {
+                *high = amount.value;
+            }
         }
         if number.is_code {
             self.codes.add_cell(line, text);

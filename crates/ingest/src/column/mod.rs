@@ -5,19 +5,22 @@
 
 mod builder;
 mod chosen;
+mod chunks;
 mod evidence;
 mod format;
 pub mod hint;
+mod texts;
+mod vocabulary;
 
 use std::collections::BTreeMap;
 
-use arrow_array::ArrayRef;
 use asktab_protocol::TypeChoice;
 
 pub use self::builder::Builder;
 pub use self::evidence::Evidence;
 use self::format::Locale;
 pub use self::format::{Choice, Format};
+pub use self::texts::Texts;
 use crate::body::Sums;
 use crate::layout::Layout;
 use crate::limits::MIB;
@@ -31,8 +34,6 @@ pub struct Columns {
     /// It grows past the builders when a row is longer than any before.
     pub evidence: Vec<Evidence>,
     pub builders: Vec<Builder>,
-    /// Each has one array for each builder.
-    pub batches: Vec<Vec<ArrayRef>>,
     rows: u64,
     open_rows: usize,
     open_bytes: usize,
@@ -44,8 +45,7 @@ impl Columns {
     pub fn new(width: usize, formats: &[Format]) -> Self {
         Self {
             evidence: vec![Evidence::default(); width.max(formats.len())],
-            builders: formats.iter().copied().map(Builder::new).collect(),
-            batches: Vec::new(),
+            builders: formats.iter().map(|format| Builder::new(*format, formats.len())).collect(),
             rows: 0,
             open_rows: 0,
             open_bytes: 0,
@@ -57,15 +57,19 @@ impl Columns {
         if row.len() > self.evidence.len() {
             self.evidence.resize_with(row.extent().max(self.evidence.len()), Evidence::default);
         }
-        let is_ascii = row.is_ascii();
-        // One very long row must not slow down every row after it.
-        let width = row.len().max(self.builders.len());
-        for (at, evidence) in self.evidence.iter_mut().enumerate().take(width) {
+        let (built, unbuilt) = self.evidence.split_at_mut(self.builders.len());
+        for (at, (evidence, builder)) in built.iter_mut().zip(&mut self.builders).enumerate() {
             let text = row.cell(at);
-            let cell = evidence.observe(text, row.line, row.is_number(at));
-            if let Some(builder) = self.builders.get_mut(at) {
-                builder.push(&cell, text, row.line, is_ascii);
+            if builder.push_repeat(text) {
+                evidence.observe_repeat(text, row.line);
+            } else {
+                let cell = evidence.observe(text, row.line, row.is_number(at));
+                builder.push(&cell, text, row.line);
             }
+        }
+        // One very long row must not slow down every row after it.
+        for (at, evidence) in (built.len()..row.len()).zip(unbuilt) {
+            evidence.observe(row.cell(at), row.line, row.is_number(at));
         }
         self.rows += 1;
         self.open_rows += 1;
@@ -80,10 +84,8 @@ impl Columns {
 
     pub fn close_batch(&mut self) {
         if self.open_rows > 0 {
-            let arrays: Vec<_> = self.builders.iter_mut().map(Builder::take_array).collect();
-            let bytes = arrays.iter().map(|array| array.get_array_memory_size() as u64);
-            self.stored_bytes += bytes.sum::<u64>();
-            self.batches.push(arrays);
+            self.builders.iter_mut().for_each(Builder::close_chunk);
+            self.stored_bytes = self.builders.iter().map(Builder::bytes).sum();
         }
         (self.open_rows, self.open_bytes) = (0, 0);
     }

@@ -24,15 +24,31 @@ use crate::ReadError;
 use crate::limits::{MAX_FILE_BYTES, MAX_WHOLE_FILE_BYTES, MIB};
 use crate::row::Rows;
 
+/// The reader of Parquet and Arrow files. It is large and seldom used, so it is handed in, and the
+/// page can download it when such a file comes.
+#[derive(Clone, Copy)]
+pub struct ColumnarReader(fn(columnar::Kind, Bytes) -> Result<Box<dyn Rows>, ReadError>);
+
+impl ColumnarReader {
+    pub fn linked() -> Self {
+        Self(|kind, bytes| Ok(Box::new(columnar::Columnar::open(kind, bytes)?)))
+    }
+}
+
+pub fn is_columnar(mut source: impl Read + Seek) -> bool {
+    matches!(container(&mut source), Ok(Some(Container::Columnar(_))))
+}
+
 pub fn open<'a>(
     mut source: impl Read + Seek + 'a,
     options: &ReadOptions,
+    columnar: Option<ColumnarReader>,
 ) -> Result<Box<dyn Rows + 'a>, ReadError> {
     Ok(match container(&mut source)? {
         Some(Container::Gzip) => open_text(gzip::Unpacked::new(source), options)?,
         Some(Container::Workbook) => Box::new(Workbook::open(whole(source)?)?.grid(options)?),
         Some(Container::Columnar(kind)) => {
-            Box::new(columnar::Columnar::open(kind, whole(source)?)?)
+            columnar.ok_or(ReadError::Changed)?.0(kind, whole(source)?)?
         }
         None => open_text(source, options)?,
     })

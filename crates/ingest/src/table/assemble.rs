@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
-use arrow_schema::{Field, Schema};
+use arrow_array::{ArrayRef, RecordBatch};
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use asktab_protocol::{CellText, ColumnOrigin};
 
 use super::{Reading, date_time};
@@ -34,11 +34,11 @@ pub fn table(
     let kept: Vec<_> = headers.iter().map(|&(at, _)| at).zip(names).collect();
     notes.extend(column_notes(&reading, &kept));
 
-    let mut fields = Vec::new();
+    let mut arrays = Vec::new();
     let mut columns = Vec::new();
     for (at, name) in &kept {
         let builder = &mut reading.columns.builders[*at];
-        fields.push(Field::new(name, builder.take_array().data_type().clone(), true));
+        arrays.push((name.clone(), builder.kind(), builder.take_chunks()));
         let in_cells = reading.columns.evidence[*at].numbers.units.first().copied();
         let is_number = matches!(reading.choices[*at].format, Format::Number { .. });
         let unit = in_cells.or_else(|| layout.unit(*at)).filter(|_| is_number);
@@ -51,18 +51,29 @@ pub fn table(
             strays: builder.first_strays.drain(..).map(stray).collect(),
         });
     }
-    let schema = Arc::new(Schema::new(fields));
-    let batches = reading.columns.batches.iter().map(|arrays| {
-        let arrays = kept.iter().map(|&(at, _)| arrays[at].clone()).collect();
-        RecordBatch::try_new(schema.clone(), arrays).expect("each builder has a cell for each row")
-    });
-    let mut table =
-        ReadTable { batches: batches.collect(), schema, columns, notes, reading: found };
+    let (schema, batches) = batches(&arrays);
+    let mut table = ReadTable { batches, schema, columns, notes, reading: found };
     if table.batches.is_empty() {
         table.notes.push("The file has a header and no rows.".into());
     }
     date_time::join(&mut table);
     Ok(table)
+}
+
+/// A name, the type of the values, and an array for each batch.
+pub type NamedColumn = (String, DataType, Vec<ArrayRef>);
+
+pub fn batches(columns: &[NamedColumn]) -> (SchemaRef, Vec<RecordBatch>) {
+    let fields = columns.iter().map(|(name, kind, chunks)| {
+        Field::new(name, chunks.first().map_or(kind, |chunk| chunk.data_type()).clone(), true)
+    });
+    let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+    let batch = |at: usize| {
+        let arrays = columns.iter().map(|(.., chunks)| chunks[at].clone()).collect();
+        RecordBatch::try_new(schema.clone(), arrays).expect("each column has a cell for each row")
+    };
+    let batches = (0..columns.first().map_or(0, |(.., chunks)| chunks.len())).map(batch).collect();
+    (schema, batches)
 }
 
 fn column_notes(reading: &Reading, kept: &[(usize, String)]) -> Vec<String> {

@@ -5,10 +5,11 @@ mod date_time;
 
 use asktab_protocol::{HeaderChoice, ReadOptions};
 
+pub use self::assemble::{NamedColumn, batches};
 use crate::body::{Body, Report};
 use crate::column::{Choice, Columns, Format};
 use crate::layout::{Layout, MAX_TITLE_ROWS};
-use crate::limits::{MAX_TABLE_BYTES, MIB};
+use crate::limits::MIB;
 use crate::row::{Row, Rows};
 use crate::{ReadError, ReadTable};
 
@@ -31,7 +32,12 @@ struct Reading {
     choices: Vec<Choice>,
 }
 
-pub fn read(rows: &mut dyn Rows, options: &ReadOptions) -> Result<ReadTable, ReadError> {
+/// `is_too_large` is asked of the bytes stored so far, after each batch.
+pub fn read(
+    rows: &mut dyn Rows,
+    options: &ReadOptions,
+    is_too_large: &dyn Fn(u64) -> bool,
+) -> Result<ReadTable, ReadError> {
     let sample = take_sample(rows)?;
     let layout = match (rows.names(), options.header) {
         (Some(names), _) => Layout::named(names, &sample),
@@ -60,9 +66,11 @@ pub fn read(rows: &mut dyn Rows, options: &ReadOptions) -> Result<ReadTable, Rea
     let mut row = Row::default();
     for _ in 0..MAX_READINGS {
         let mut body = start_reading(&plan);
+        let mut checked = 0;
         while rows.next_filled_into(&mut row)? {
             body.push(&row);
-            if body.columns().stored_bytes() > MAX_TABLE_BYTES {
+            let stored = body.columns().stored_bytes();
+            if std::mem::replace(&mut checked, stored) != stored && is_too_large(stored) {
                 return Err(ReadError::TableTooLarge);
             }
         }

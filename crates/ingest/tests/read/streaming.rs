@@ -1,8 +1,8 @@
 use arrow_schema::DataType;
-use asktab_ingest::read_table;
+use asktab_ingest::{MAX_CODED_BYTES, MAX_CODES, read_table, read_table_within};
 use encoding_rs::WINDOWS_1251;
 
-use crate::support::{Metered, Table, read};
+use crate::support::{BLANK, Metered, Table, read};
 
 #[test]
 fn late_rows_decide_types() {
@@ -46,4 +46,34 @@ fn a_wide_row_stays_small() {
     let table = read(format!("{}\n{}\n", names.join(","), ["5", "x"].repeat(1_000).join(",")));
     assert_eq!(table.names(), names);
     assert!(table.0.batches[0].get_array_memory_size() < 1 << 20);
+}
+
+#[test]
+fn text_is_the_same_as_codes_and_past_them() {
+    // Texts of every length that differ in one place.
+    let text = |n: usize| format!("w{}{n}{}", "a".repeat(n % 19), "b".repeat(n % 23));
+    for (different, last, is_coded) in [
+        (MAX_CODES - 1, "end".to_owned(), true),
+        (MAX_CODES, "end".to_owned(), false),
+        (900, "x".repeat(MAX_CODED_BYTES + 1), false),
+    ] {
+        let cell = |n: usize| {
+            if n % 1_000 == 999 && n > different { String::new() } else { text(n % different) }
+        };
+        let cells: Vec<String> = (0..70_000).map(cell).chain([last]).collect();
+        let table = read(cells.iter().fold("word,n\n".to_owned(), |file, it| file + it + ",1\n"));
+        assert_eq!(*table.0.schema.field(0).data_type() != DataType::Utf8, is_coded);
+        let shown = cells.iter().map(|cell| if cell.is_empty() { BLANK } else { cell });
+        assert!(table.column(0).iter().eq(shown), "{different}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_fit_is_refused_early() {
+    // Two columns of 8 bytes a row.
+    let (rows, file) = (2_500_000, format!("a,b\n{}", "1,2\n".repeat(2_500_000)));
+    let mut source = Metered::new(file.as_bytes(), usize::MAX);
+    let refusal = read_table_within(&mut source, &Default::default(), 8 * rows, None).unwrap_err();
+    assert!(refusal.to_string().contains("split the file"), "{refusal}");
+    assert!(source.given < file.len() / 4, "{} bytes were read", source.given);
 }

@@ -2,9 +2,11 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Date32Type, Float64Type, Int64Type, TimestampMicrosecondType};
+use arrow_array::types::{
+    Date32Type, Float64Type, Int64Type, TimestampMicrosecondType, UInt16Type,
+};
 use arrow_schema::DataType;
-use asktab_ingest::{ReadTable, read_table, read_table_with};
+use asktab_ingest::{ReadTable, read_table, read_table_with, value_type};
 use asktab_protocol::ReadOptions;
 
 pub const BLANK: &str = "∅";
@@ -39,7 +41,7 @@ impl Table {
     }
 
     pub fn kind(&self, column: usize) -> DataType {
-        self.0.schema.field(column).data_type().clone()
+        value_type(self.0.schema.field(column).data_type()).clone()
     }
 
     pub fn unit(&self, column: usize) -> Option<&str> {
@@ -77,6 +79,10 @@ fn show(array: &dyn Array, row: usize) -> String {
     match array.data_type() {
         _ if array.is_null(row) => BLANK.into(),
         DataType::Utf8 => array.as_string::<i32>().value(row).into(),
+        DataType::Dictionary(..) => {
+            let coded = array.as_dictionary::<UInt16Type>();
+            show(coded.values(), coded.keys().value(row).into())
+        }
         DataType::Boolean => array.as_boolean().value(row).to_string(),
         DataType::Int64 => array.as_primitive::<Int64Type>().value(row).to_string(),
         DataType::Float64 => array.as_primitive::<Float64Type>().value(row).to_string(),

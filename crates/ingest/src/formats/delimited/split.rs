@@ -49,6 +49,9 @@ impl Splitter {
     /// Splits off the first row, or returns `None` if it may go on past `text`, which cannot happen
     /// once the text is `complete`. A row with too many columns is cut just past the limit.
     pub fn split(&mut self, text: &str, complete: bool, line: u64, row: &mut Row) -> Option<Taken> {
+        if let Some(taken) = self.split_plain(text, line, row) {
+            return Some(taken);
+        }
         let bytes = text.as_bytes();
         let mut taken = Taken { bytes: 0, lines: 1, loose_quote: false };
         let mut start = 0;
@@ -96,6 +99,36 @@ impl Splitter {
         Some(taken)
     }
 
+    /// The usual row: a whole line with no quotation mark. Its separators are found eight bytes at a time.
+    #[inline]
+    fn split_plain(&self, text: &str, line: u64, row: &mut Row) -> Option<Taken> {
+        let bytes = text.as_bytes();
+        let end = memchr::memchr3(b'\n', b'\r', b'"', bytes)?;
+        let taken = match bytes[end..] {
+            // Spaces run together, and a line this long may have too many columns.
+            _ if self.separator == b' ' || end > MAX_COLUMNS => return None,
+            [b'\n', ..] => end + 1,
+            [b'\r', b'\n', ..] => end + 2,
+            _ => return None,
+        };
+        let words = bytes.get(..end.next_multiple_of(8))?.as_chunks::<8>().0;
+        row.reset(line, &text[..end]);
+        let mut start = 0;
+        for (at, word) in words.iter().enumerate() {
+            let mut marks = places_of(self.separator, u64::from_le_bytes(*word));
+            while marks != 0 {
+                let mark = 8 * at + marks.trailing_zeros() as usize / 8;
+                if mark >= end {
+                    break;
+                }
+                row.push_span(start..mark);
+                (start, marks) = (mark + 1, marks & (marks - 1));
+            }
+        }
+        row.push_span(start..end);
+        Some(Taken { bytes: taken, lines: 1, loose_quote: false })
+    }
+
     fn is_cell_end(&self, byte: u8) -> bool {
         self.ends_cell[usize::from(byte)]
     }
@@ -141,6 +174,13 @@ impl Splitter {
         }
         if complete { Quoted::Loose } else { Quoted::NeedsMoreText }
     }
+}
+
+/// The top bit of each byte of `word` that is `byte`.
+fn places_of(byte: u8, word: u64) -> u64 {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7F; 8]);
+    let zeroed = word ^ u64::from_le_bytes([byte; 8]);
+    !(((zeroed & LOW_BITS) + LOW_BITS) | zeroed | LOW_BITS)
 }
 
 /// Exports write `="007"` to keep a spreadsheet from dropping the zeros.

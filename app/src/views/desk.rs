@@ -1,0 +1,118 @@
+//! The screen once there is work: tables at the side, the conversation and the board.
+
+use leptos::prelude::*;
+
+use super::SettingsOpen;
+use super::board::{BoardView, Tabs};
+use super::card::CardView;
+use super::composer::Composer;
+use super::designer::Designer;
+use super::inbox::InboxView;
+use super::ledger::Approval;
+use super::profile::ProfilePanel;
+use super::reading::ReadingPanel;
+use super::settings::Settings;
+use super::side::Side;
+use crate::conversation::{Conversation, Task};
+use crate::inbox::Inbox;
+use crate::later::later;
+use crate::locale::{self, t};
+use crate::sources::Sources;
+use crate::work::Work;
+use asktab_protocol::Language;
+
+/// The views that are not in the page's first part.
+#[derive(Clone, Copy)]
+pub struct LaterViews {
+    pub desk: fn() -> AnyView,
+    pub dialogs: fn() -> AnyView,
+}
+
+impl LaterViews {
+    pub fn awaited() -> RwSignal<Option<Self>> {
+        let views = RwSignal::default();
+        wasm_bindgen_futures::spawn_local(async move { views.set(Some(later_views().await)) });
+        views
+    }
+}
+
+later! {
+    async fn later_views() -> LaterViews {
+        LaterViews { desk: || view! { <Desk /> }.into_any(), dialogs: || view! { <Dialogs /> }.into_any() }
+    }
+}
+
+#[component]
+fn Desk() -> impl IntoView {
+    let (work, inbox) = (expect_context::<Work>(), expect_context::<Inbox>());
+    let (cards, wants_board) = (work.conversation.cards, RwSignal::new(false));
+    let shows_board = Memo::new(move |_| wants_board.get() && !work.board.pins.read().is_empty());
+    Effect::watch(
+        move || (cards.track(), inbox.link.track()),
+        move |_, _, _| wants_board.set(false),
+        false,
+    );
+    view! {
+        <div class="workspace">
+            <Side />
+            <main class="talk">
+                <h1 class="unseen">"Asktab"</h1>
+                <Tabs wants_board />
+                <Show when=move || shows_board.get()><BoardView /></Show>
+                <div class="cards" hidden=shows_board>
+                    <div aria-live="polite">
+                        <Show when=move || cards.read().is_empty() && inbox.link.read().is_none()><Ideas /></Show>
+                        <For each=move || cards.get() key=|card| card.id.clone() let:card><CardView card /></For>
+                        <InboxView />
+                    </div>
+                </div>
+                <Composer />
+            </main>
+        </div>
+    }
+}
+
+#[component]
+fn Dialogs() -> impl IntoView {
+    let SettingsOpen(settings) = expect_context();
+    view! {
+        <Settings open=settings />
+        <Approval />
+        <ReadingPanel />
+        <ProfilePanel />
+        <Designer />
+    }
+}
+
+/// Questions that a click asks.
+#[component]
+pub fn Suggestions(questions: Vec<String>) -> impl IntoView {
+    let conversation = expect_context::<Conversation>();
+    let chip = |question: String| {
+        let label = question.clone();
+        let ask = move |_| conversation.start(question.clone(), Task::Ask);
+        view! { <button class="chip" data-testid="suggestion" on:click=ask>{label}</button> }
+    };
+    view! { <div class="row">{questions.into_iter().map(chip).collect_view()}</div> }
+}
+
+#[component]
+fn Ideas() -> impl IntoView {
+    let sources = expect_context::<Sources>();
+    let suggestions = move || {
+        let catalog = sources.described();
+        let language = match locale::language() {
+            Language::English => asktab_resolver::language_of_headers(&catalog),
+            chosen => chosen,
+        };
+        let questions = asktab_resolver::suggestions(&catalog, language);
+        view! { <Suggestions questions /> }
+    };
+    view! {
+        <section class="ideas">
+            <h2>{t("What would you like to know?")}</h2>
+            <p class="muted">{t("Ask in English, Russian, Kazakh, Indonesian or Chinese, or start with one of these.")}</p>
+            {suggestions}
+        </section>
+    }
+}

@@ -1,0 +1,205 @@
+//! Rewrites the expressions of one step of a plan for an input that holds codes.
+
+use std::sync::Arc;
+
+use asktab_ingest::MAX_CODED_BYTES;
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
+use datafusion::arrow::compute::{CastOptions, cast_with_options, concat};
+use datafusion::arrow::datatypes::{DataType, Metadata};
+use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
+use datafusion::common::{Column, DFSchema};
+use datafusion::error::Result;
+use datafusion::logical_expr::execution_props::ExecutionProps;
+use datafusion::logical_expr::physical_planning_context::PhysicalPlanningContext;
+use datafusion::logical_expr::{Expr, ExprSchemable};
+use datafusion::physical_expr::create_physical_expr;
+
+use super::Dictionary;
+use super::lookup::{call, lookup};
+use super::ticks::{by_ticks, tick_of};
+use crate::cells::MOMENT;
+
+/// The columns that a step reads: as they were planned, and with the dictionary of each coded one.
+pub(super) struct Input<'a> {
+    pub schema: &'a DFSchema,
+    pub dictionaries: &'a [Option<Dictionary>],
+    pub properties: &'a ExecutionProps,
+}
+
+/// What an expression gives for each value of one coded column, and last for a blank.
+struct Tabulated {
+    column: Column,
+    results: ArrayRef,
+    is_nullable: bool,
+}
+
+impl Tabulated {
+    fn lookup(self) -> Expr {
+        lookup(Expr::Column(self.column), self.results, self.is_nullable)
+    }
+
+    /// Fractions stay out, since 0 and -0 are one group but two values.
+    fn can_be_coded(&self) -> bool {
+        let kind = self.results.data_type();
+        kind.is_integer() || matches!(kind, DataType::Utf8 | DataType::Date32 | DataType::Boolean)
+    }
+}
+
+impl Input<'_> {
+    fn dictionary(&self, column: &Column) -> Option<&Dictionary> {
+        self.dictionaries[self.schema.maybe_index_of_column(column)?].as_ref()
+    }
+
+    /// An expression with the same values and type as `expr`.
+    pub fn values(&self, expr: Expr) -> Result<Expr> {
+        let replaced = |expr| Ok(Transformed::new(expr, true, TreeNodeRecursion::Jump));
+        let rewritten = expr.transform_down(|part| match &part {
+            Expr::Column(column) => replaced(self.decoded(column.clone())?),
+            // Codes are blank, and equal, just where their values are.
+            Expr::AggregateFunction(count)
+                if count.func.name() == "count"
+                    && matches!(count.params.args[..], [Expr::Column(_)])
+                    && count.params.filter.is_none()
+                    && count.params.order_by.is_empty() =>
+            {
+                replaced(part)
+            }
+            _ if let Some(column) = self.sole_coded_column(&part) => {
+                match self.tabulate(&part, column) {
+                    Some(table) => replaced(table.lookup()),
+                    // It fails for some value, which perhaps no row brings to it.
+                    None => replaced(self.with_columns_decoded(part)?),
+                }
+            }
+            _ if let Some(part) = self.per_tick(&part) => replaced(part),
+            _ => Ok(Transformed::no(part)),
+        });
+        Ok(rewritten?.data)
+    }
+
+    /// Codes with their dictionary where `expr` can be had so, and otherwise its values.
+    pub fn codes(&self, expr: Expr) -> Result<(Expr, Option<Dictionary>)> {
+        let bare = expr.unalias();
+        if let Expr::Column(column) = &bare {
+            let dictionary = self.dictionary(column).cloned();
+            return Ok((bare, dictionary));
+        }
+        let table = match self.tabulated(&bare) {
+            Some(table) if table.can_be_coded() => table,
+            Some(table) => return Ok((table.lookup(), None)),
+            None => return Ok((self.values(bare)?, None)),
+        };
+        let (dictionary, codes) = Dictionary::number(&table.results)?;
+        let strict = CastOptions { safe: false, ..CastOptions::default() };
+        let results = cast_with_options(&codes, &DataType::UInt16, &strict)?;
+        Ok((Tabulated { results, ..table }.lookup(), Some(dictionary)))
+    }
+
+    /// Two keys of a join, as numbers that are equal just where their values are if they can be.
+    pub fn keys(&self, own: Expr, other: &Input, theirs: Expr) -> Result<(Expr, Expr)> {
+        let tables = self.tabulated(&own).zip(other.tabulated(&theirs));
+        let Some((left, right)) = tables.filter(|(left, right)| {
+            left.can_be_coded() && left.results.data_type() == right.results.data_type()
+        }) else {
+            return Ok((self.values(own)?, other.values(theirs)?));
+        };
+        let (_, codes) = Dictionary::number(&concat(&[&left.results, &right.results])?)?;
+        let numbered = |table: Tabulated, start: usize| {
+            let results = Arc::new(codes.slice(start, table.results.len()));
+            Tabulated { results, ..table }.lookup()
+        };
+        let split = left.results.len();
+        Ok((numbered(left, 0), numbered(right, split)))
+    }
+
+    pub fn decoded(&self, column: Column) -> Result<Expr> {
+        let dictionary = self.dictionary(&column);
+        let codes = Expr::Column(column);
+        let Some(dictionary) = dictionary else { return Ok(codes) };
+        let is_nullable = codes.nullable(self.schema)?;
+        Ok(lookup(codes, dictionary.with_blank()?, is_nullable))
+    }
+
+    fn with_columns_decoded(&self, expr: Expr) -> Result<Expr> {
+        let decoded = expr.transform_up(|part| match part {
+            Expr::Column(column) => self.decoded(column).map(Transformed::yes),
+            other => Ok(Transformed::no(other)),
+        });
+        Ok(decoded?.data)
+    }
+
+    /// The coded column whose value alone decides `expr`, if there is one.
+    fn sole_coded_column<'e>(&self, expr: &'e Expr) -> Option<&'e Column> {
+        let mut sole = None;
+        let walk = expr.apply(|part| {
+            let fits = match part {
+                Expr::Column(column) => {
+                    *sole.get_or_insert(column) == column && self.dictionary(column).is_some()
+                }
+                Expr::AggregateFunction(_)
+                | Expr::WindowFunction(_)
+                | Expr::ScalarSubquery(_)
+                | Expr::InSubquery(_)
+                | Expr::Exists(_)
+                | Expr::SetComparison(_)
+                | Expr::OuterReferenceColumn(..) => false,
+                other => !other.is_volatile_node(),
+            };
+            Ok(if fits { TreeNodeRecursion::Continue } else { TreeNodeRecursion::Stop })
+        });
+        sole.filter(|_| matches!(walk, Ok(TreeNodeRecursion::Continue)))
+    }
+
+    fn tabulated(&self, expr: &Expr) -> Option<Tabulated> {
+        self.tabulate(expr, self.sole_coded_column(expr)?)
+    }
+
+    fn tabulate(&self, expr: &Expr, column: &Column) -> Option<Tabulated> {
+        let values = self.dictionary(column)?.with_blank().ok()?;
+        let results = self.function(expr, column).ok()?(values).ok()?;
+        let (_, field) = expr.to_field(self.schema).ok()?;
+        // A long text, copied to every row, would pass the limits that text functions keep.
+        let is_short = results
+            .as_string_opt::<i32>()
+            .is_none_or(|texts| texts.offsets().lengths().all(|length| length <= MAX_CODED_BYTES));
+        (is_short && results.data_type() == field.data_type()).then(|| Tabulated {
+            column: column.clone(),
+            results,
+            is_nullable: field.is_nullable(),
+        })
+    }
+
+    fn per_tick(&self, expr: &Expr) -> Option<Expr> {
+        let (operand @ Expr::Column(column), tick) = tick_of(expr)? else { return None };
+        if operand.get_type(self.schema).ok()? != MOMENT || self.dictionary(column).is_some() {
+            return None;
+        }
+        let ((_, field), compute) =
+            (expr.to_field(self.schema).ok()?, self.function(expr, column).ok()?);
+        let each = move |moments: &ArrayRef| by_ticks(moments, tick, &compute);
+        Some(call(operand.clone(), field.data_type().clone(), field.is_nullable(), each))
+    }
+
+    /// `expr` as a function of the values of `column`, the only one that it reads.
+    fn function(
+        &self,
+        expr: &Expr,
+        column: &Column,
+    ) -> Result<impl Fn(ArrayRef) -> Result<ArrayRef> + use<>> {
+        let (table, field) = self.schema.qualified_field_from_column(column)?;
+        let field = Arc::new(field.as_ref().clone().with_nullable(true));
+        let alone =
+            DFSchema::new_with_metadata(vec![(table.cloned(), field)], Metadata::default())?;
+        let physical = create_physical_expr(
+            expr,
+            &alone,
+            self.properties,
+            &PhysicalPlanningContext::default(),
+        )?;
+        let schema = alone.inner().clone();
+        Ok(move |values: ArrayRef| {
+            let batch = RecordBatch::try_new(schema.clone(), vec![values])?;
+            physical.evaluate(&batch)?.into_array(batch.num_rows())
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Expressions that answer from something worked out beforehand.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, UInt16Array, UInt32Array};
+use datafusion::arrow::compute::take;
+use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
+use datafusion::error::Result;
+use datafusion::logical_expr::{
+    ColumnarValue, Expr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature,
+    Volatility,
+};
+
+/// The entry of `table` at each of `codes`. Its last entry is for a null code.
+pub(super) fn lookup(codes: Expr, table: ArrayRef, is_nullable: bool) -> Expr {
+    let blank = table.len() - 1;
+    // Without the blank's entry there are mostly no nulls to gather.
+    let filled = table.slice(0, blank);
+    call(codes, table.data_type().clone(), is_nullable, move |codes| {
+        let codes: &UInt16Array = codes.as_primitive();
+        Ok(if codes.null_count() == 0 {
+            take(
+                &filled,
+                &codes.unary::<_, datafusion::arrow::datatypes::UInt32Type>(u32::from),
+                None,
+            )?
+        } else {
+            let places = codes.iter().map(|code| code.map_or(blank as u32, u32::from));
+            take(&table, &UInt32Array::from_iter_values(places), None)?
+        })
+    })
+}
+
+pub(super) fn call(
+    argument: Expr,
+    returns: DataType,
+    is_nullable: bool,
+    compute: impl Fn(&ArrayRef) -> Result<ArrayRef> + Send + Sync + 'static,
+) -> Expr {
+    let function = Closure {
+        returns: Arc::new(Field::new(NAME, returns, is_nullable)),
+        signature: Signature::any(1, Volatility::Immutable),
+        compute: Arc::new(compute),
+    };
+    ScalarUDF::new_from_impl(function).call(vec![argument])
+}
+
+const NAME: &str = "lookup";
+
+type Compute = dyn Fn(&ArrayRef) -> Result<ArrayRef> + Send + Sync;
+
+/// Equal only to its own copies, so that the planner never takes one table for another.
+struct Closure {
+    returns: FieldRef,
+    signature: Signature,
+    compute: Arc<Compute>,
+}
+
+impl fmt::Debug for Closure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(NAME)
+    }
+}
+
+impl PartialEq for Closure {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.compute, &other.compute)
+    }
+}
+
+impl Eq for Closure {}
+
+impl Hash for Closure {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.compute).cast::<()>().hash(state);
+    }
+}
+
+impl ScalarUDFImpl for Closure {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    fn return_type(&self, _: &[DataType]) -> Result<DataType> {
+        Ok(self.returns.data_type().clone())
+    }
+
+    fn return_field_from_args(&self, _: ReturnFieldArgs) -> Result<FieldRef> {
+        Ok(self.returns.clone())
+    }
+
+    fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
+        (self.compute)(&call.args[0].to_array(call.number_rows)?).map(ColumnarValue::Array)
+    }
+}

@@ -1,0 +1,67 @@
+//! Times have too many values for a dictionary, but their year or month is the same all day. Such a
+//! part is worked out once for each day or hour that a batch spans.
+
+use std::sync::Arc;
+
+use datafusion::arrow::array::{ArrayRef, AsArray, TimestampMicrosecondArray, UInt32Array};
+use datafusion::arrow::compute::{max, min, take};
+use datafusion::arrow::datatypes::{DataType, TimestampMicrosecondType};
+use datafusion::error::Result;
+use datafusion::logical_expr::{Cast, Expr};
+
+use crate::cells::MICROS_IN_DAY;
+
+const MICROS_IN_HOUR: i64 = MICROS_IN_DAY / 24;
+
+/// The operand of `expr`, and the length of the ticks within which its time makes no difference.
+pub(super) fn tick_of(expr: &Expr) -> Option<(&Expr, i64)> {
+    let call = match expr {
+        Expr::Cast(Cast { expr, field }) if *field.data_type() == DataType::Date32 => {
+            return Some((expr, MICROS_IN_DAY));
+        }
+        Expr::ScalarFunction(call) => call,
+        _ => return None,
+    };
+    match (call.name(), &call.args[..]) {
+        ("date_part" | "date_trunc", [unit, of]) => match unit.as_literal()?.try_as_str()?? {
+            "year" | "quarter" | "month" | "week" | "day" | "dow" | "doy" => {
+                Some((of, MICROS_IN_DAY))
+            }
+            "hour" => Some((of, MICROS_IN_HOUR)),
+            _ => None,
+        },
+        ("to_char", [of, format]) => Some((of, format_tick(format.as_literal()?.try_as_str()??)?)),
+        _ => None,
+    }
+}
+
+fn format_tick(format: &str) -> Option<i64> {
+    format.split('%').skip(1).try_fold(MICROS_IN_DAY, |tick, after| {
+        match after.trim_start_matches(['-', '_', '0']).chars().next()? {
+            letter if "YyCGgqmbBhdeaAuwjUWVFD".contains(letter) => Some(tick),
+            letter if "HIklpP".contains(letter) => Some(MICROS_IN_HOUR),
+            _ => None,
+        }
+    })
+}
+
+pub(super) fn by_ticks(
+    moments: &ArrayRef,
+    tick: i64,
+    compute: impl Fn(ArrayRef) -> Result<ArrayRef>,
+) -> Result<ArrayRef> {
+    let times = moments.as_primitive::<TimestampMicrosecondType>();
+    let span = min(times).zip(max(times)).and_then(|(first, last)| {
+        let start = first.checked_sub(first.rem_euclid(tick))?;
+        Some((start, last.checked_sub(start)? / tick + 1, last))
+    });
+    let Some((start, count, last)) = span.filter(|(_, count, _)| *count <= times.len() as i64 / 2)
+    else {
+        return compute(moments.clone());
+    };
+    let starts = TimestampMicrosecondArray::from_iter_values((0..count).map(|n| start + n * tick));
+    // A blank's slot holds any number.
+    let places: UInt32Array = times.unary(|time| ((time.clamp(start, last) - start) / tick) as u32);
+    // Each of these functions gives a blank for a blank, as `take` does.
+    Ok(take(&compute(Arc::new(starts))?, &places, None)?)
+}

@@ -1,0 +1,87 @@
+// Downloads the site's own code, and starts the engine's worker from it.
+
+/** The engine's size once unpacked, which no header of a compressed reply tells. Filled in by `cargo xtask`. */
+const ENGINE_BYTES = 0;
+
+/** @param {string} file */
+const own = (file) => new URL(file, import.meta.url);
+
+/** @param {string | URL} url */
+async function download(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} came with status ${response.status}`);
+  return response;
+}
+
+/**
+ * A module, with the type that compiling it as it arrives demands, and that some hosts do not send.
+ * @param {string | URL} url
+ */
+export async function fetchModule(url) {
+  const [response, type] = [await download(url), "application/wasm"];
+  // A browser keeps the compiled code only of the response that it fetched itself.
+  return response.headers.get("content-type") === type ? response : new Response(response.body, { headers: { "content-type": type } });
+}
+
+/** @returns {Promise<unknown>} */
+export function loadCharts() {
+  return new Promise((loaded, failed) => {
+    const script = Object.assign(document.createElement("script"), { src: own("echarts/echarts.min.js"), onload: loaded });
+    script.onerror = () => failed(script.remove());
+    document.head.append(script);
+  });
+}
+
+/**
+ * Runs in the worker, as text. The worker fetches nothing: its modules come from the page.
+ * @param {{ initSync: (source: { module: WebAssembly.Module }) => void }} engine
+ */
+function inWorker(engine) {
+  const fetchModule = () =>
+    new Promise((resolve) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }) => resolve(new Response(data, { headers: { "content-type": "application/wasm" } }));
+      postMessage(port2, [port2]);
+    });
+  Object.assign(globalThis, { asktab: { fetchModule } });
+  onmessage = (event) => engine.initSync({ module: event.data });
+}
+
+/** @type {{ script: string, module: WebAssembly.Module } | undefined} Kept, so that starting again needs no network. */
+let program;
+/** @type {Blob | undefined} */
+let extras;
+
+/** @param {(share: number) => void} onProgress */
+async function downloadEngine(onProgress) {
+  const [glue, response] = await Promise.all([download(own("engine/main.js")), fetchModule(own("engine/main_bg.wasm"))]);
+  let arrived = 0;
+  const meter = new WritableStream({ write: (/** @type {Uint8Array} */ bytes) => onProgress((arrived += bytes.length) / ENGINE_BYTES) });
+  const [, module] = await Promise.all([response.clone().body?.pipeTo(meter), WebAssembly.compileStreaming(response)]);
+  // The offline copy waits until now, or it would download the engine a second time beside this.
+  // Where the browser allows no service worker, the page works all the same, but only online.
+  navigator.serviceWorker?.register("offline.js").catch(() => {});
+  const source = new Blob([await glue.text(), `\n(${inWorker})(engine);`], { type: "text/javascript" });
+  return { script: URL.createObjectURL(source), module };
+}
+
+/** @param {MessageEvent} event */
+async function lendExtras(event) {
+  if (!(event.data instanceof MessagePort)) return;
+  event.stopImmediatePropagation();
+  // With no bytes the worker's loading fails, and it says so.
+  extras ??= await download(own("engine/split_extras.wasm")).then((response) => response.blob()).catch(() => undefined);
+  event.data.postMessage(extras);
+}
+
+/** @param {(share: number) => void} onProgress told of the first download */
+export async function getEngine(onProgress) {
+  const { script, module } = (program ??= await downloadEngine(onProgress));
+  // From a blob, since a worker loaded by URL would escape the page's policy.
+  return function startWorker() {
+    const worker = new Worker(script);
+    worker.addEventListener("message", lendExtras);
+    worker.postMessage(module);
+    return worker;
+  };
+}

@@ -1,0 +1,88 @@
+//! Builds the page and the engine as WebAssembly, each in a first part and one that loads later.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::site::fill_in;
+use crate::tools::WASM;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Profile {
+    Everyday,
+    /// Smaller, and minutes slower to build.
+    Dist,
+}
+
+struct Module {
+    package: &'static str,
+    folder: &'static str,
+    /// The name given to `wasm_split`.
+    later_part: &'static str,
+    /// How esbuild writes its script.
+    script: &'static [&'static str],
+}
+
+const MODULES: [Module; 2] = [
+    Module { package: "asktab-app", folder: "page", later_part: "rest", script: &["--format=esm"] },
+    Module {
+        package: "asktab-worker",
+        folder: "engine",
+        later_part: "extras",
+        // It runs from a blob, which no address can be relative to.
+        script: &[
+            "--format=iife",
+            "--global-name=engine",
+            r#"--define:import.meta.url="file:///""#,
+        ],
+    },
+];
+
+/// Gives a folder that holds one for each module.
+pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
+    let name = match profile {
+        Profile::Everyday => "web",
+        Profile::Dist => "dist",
+    };
+    let built = Path::new(&shell.var("CARGO_TARGET_DIR")?).join(WASM).join(name);
+    for module in &MODULES {
+        // One at a time, so that the page's features of shared crates do not rebuild DataFusion.
+        let package = module.package;
+        cmd!(shell, "cargo build --locked --profile {name} --target {WASM} -p {package}").run()?;
+        finish(shell, module, &built, profile)?;
+    }
+    Ok(built.join("modules"))
+}
+
+fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Result<()> {
+    let linked = built.join(format!("{}.wasm", module.package));
+    let out = built.join("modules").join(module.folder);
+    let (script, later) = (out.join("main.js"), format!("split_{}.wasm", module.later_part));
+    let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    // The script is written last.
+    if changed(&script) > changed(&linked).max(changed(&std::env::current_exe()?)) {
+        return Ok(());
+    }
+    shell.remove_path(&out)?;
+    let (out, scratch) = (shell.create_dir(out)?, shell.create_temp_dir()?);
+    let scratch = scratch.path();
+    cmd!(shell, "wasm-split-cli {linked} {scratch}").run()?;
+    let keep =
+        "--target web --no-typescript --no-demangle --keep-lld-exports --remove-name-section"
+            .split(' ');
+    cmd!(shell, "wasm-bindgen {keep...} --out-dir {scratch} {scratch}/main.wasm").run()?;
+    for file in ["main_bg.wasm", &later] {
+        let (from, to) = (scratch.join(file), out.join(file));
+        match profile {
+            Profile::Everyday => shell.copy_file(from, to)?,
+            Profile::Dist => cmd!(shell, "wasm-opt -Os --strip-debug {from} -o {to}").run()?,
+        }
+    }
+    let loader = scratch.join("__wasm_split.js");
+    fill_in(shell, loader, "= fetch(", "= asktab.fetchModule(")?;
+    let bundle = "node_modules/esbuild-wasm/bin/esbuild --bundle --minify --log-level=warning";
+    let (bundle, form) = (bundle.split(' '), module.script);
+    let bundled = cmd!(shell, "node {bundle...} {form...} {scratch}/main.js").read()?;
+    Ok(shell.write_file(script, bundled)?)
+}
