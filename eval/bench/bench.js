@@ -1,125 +1,103 @@
-// Times the built site beside DuckDB-WASM, in one Chromium, on one file: `cargo xtask bench`.
+// Measures the built site, beside DuckDB-WASM where it has a like: `cargo xtask bench [--json] [PART...]`.
 
-import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { mkdirSync, rmSync, statSync } from "node:fs";
+import { parseArgs } from "node:util";
 
-import { launch } from "../browser/support/chromium.js";
-import { serveSite } from "../browser/support/servers.js";
-import { QUERIES, ROWS, writeSales } from "./data.js";
-import { asktab, duckdb, duckdbFiles } from "./engines.js";
+import { timeAnswers } from "./answers.js";
+import { READINGS_QUERIES, SALES_QUERIES, writeReadings, writeSales, writeWide } from "./data.js";
+import { measureDownloads } from "./downloads.js";
+import { asktab } from "./engines.js";
+import { geometricMean, load, race } from "./race.js";
 import { timeResolver } from "./resolver.js";
+import { soak } from "./soak.js";
+import { browser, freshPage, median, rounded } from "./stage.js";
 import { timeWhy } from "./why.js";
 
-const FILE = "target/sales.csv";
-const [LOADS, RUNS] = [5, 7];
+const FILES = "target/bench";
+const [SALES, READINGS, WIDE] = ["sales", "readings", "wide"].map((name) => `${FILES}/${name}.csv`);
 
-/** @param {number[]} values */
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-/** Loads the file in a fresh page. Gives the time, and the longest stall of the page meanwhile.
- * @param {import("playwright-core").Page} page */
-async function load(page) {
-  const timing = page.evaluate(async () => {
-    /** @type {File | undefined} */
-    const file = await new Promise((resolve) => {
-      const take = () => resolve(document.querySelector("input")?.files?.[0]);
-      addEventListener("change", take, { capture: true });
-    });
-    const start = performance.now();
-    let [last, stall] = [start, 0];
-    const tick = () => ([stall, last] = [Math.max(stall, performance.now() - last), performance.now()]);
-    const ticking = setInterval(tick, 5);
-    await Reflect.get(globalThis, "loaded")(file);
-    clearInterval(ticking);
-    return { ms: performance.now() - start, stall };
-  });
-  await page.locator("input[type=file]").setInputFiles(FILE);
-  return timing;
+/** @param {number} rows @param {number} rounds */
+function raceSales(rows, rounds) {
+  writeSales(SALES, rows);
+  return race(SALES, rows, SALES_QUERIES, rounds);
 }
 
-/** @param {import("playwright-core").Page} page @param {string} sql */
-function run(page, sql) {
-  return page.evaluate(async (sql) => {
-    const start = performance.now();
-    /** @type {(string | number)[][]} */
-    const rows = await Reflect.get(globalThis, "query")(sql);
-    return { ms: performance.now() - start, rows };
-  }, sql);
+/** @template T @param {(page: import("playwright-core").Page) => Promise<T>} measure */
+async function alone(measure) {
+  const page = await freshPage(asktab);
+  return measure(page).finally(() => page.context().close());
 }
 
-/** @param {(string | number)[][]} ours @param {(string | number)[][]} theirs @param {string} name */
-function assertSame(ours, theirs, name) {
-  assert.equal(ours.length, theirs.length, name);
-  const wanted = theirs.flat();
-  ours.flat().forEach((cell, index) => {
-    const close = typeof cell === "number" && Math.abs(cell - Number(wanted[index])) <= 1e-9 * Math.abs(cell);
-    assert.ok(close || cell === wanted[index], `${name}: ${cell} is not ${wanted[index]}`);
-  });
+/** @param {number} width */
+async function loadWide(width) {
+  writeWide(WIDE, 5_000, width);
+  const loads = [];
+  while (loads.length < 3) loads.push(await alone((page) => load(page, WIDE)));
+  const [load_ms, peak] = [loads.map(({ ms }) => ms), loads.map(({ peak }) => peak)].map(median);
+  return { file_mb: rounded(statSync(WIDE).size / 1e6), load_ms: rounded(load_ms), peak_mb: rounded(peak / 1e6) };
 }
 
-writeSales(FILE);
-/** @type {(() => unknown)[]} */
-const cleanups = [];
-const browser = await launch();
-try {
-  const folder = process.env.ASKTAB_SITE ?? "dist";
-  const site = await serveSite({ after: (cleanup) => cleanups.push(cleanup) }, await duckdbFiles(), folder);
-  const sides = [asktab, duckdb].map((engine) => ({ engine, loads: [], stalls: [] }));
-  /** @type {import("playwright-core").Page[]} */
-  const pages = [];
-  for (let round = 0; round < LOADS; round++) {
-    for (const [index, { engine, loads, stalls }] of sides.entries()) {
-      await pages[index]?.context().close();
-      pages[index] = await (await browser.newContext({ serviceWorkers: "block" })).newPage();
-      await engine.start(pages[index], site);
-      const { ms, stall } = await load(pages[index]);
-      assert.deepEqual((await run(pages[index], "SELECT count(*) FROM sales")).rows, [[ROWS]]);
-      loads.push(ms);
-      stalls.push(stall);
-    }
-  }
-  /** @param {number[]} times */
-  const compared = ([ours, theirs]) => ({ asktab_ms: +ours.toFixed(1), duckdb_ms: +theirs.toFixed(1), ratio: +(ours / theirs).toFixed(2) });
-  const loading = compared(sides.map(({ loads }) => median(loads)));
-  /** @type {Record<string, typeof loading>} */
-  const queries = {};
-  for (const [name, sql] of Object.entries(QUERIES)) {
-    /** @type {number[][]} */
-    const times = [[], []];
-    for (let round = 0; round < RUNS; round++) {
-      const [ours, theirs] = [await run(pages[0], sql), await run(pages[1], sql)];
-      assertSame(ours.rows, theirs.rows, name);
-      [ours, theirs].forEach(({ ms }, index) => times[index].push(ms));
-    }
-    queries[name] = compared(times.map(median));
-  }
-  await Promise.all(pages.map((page) => page.context().close()));
-  const asked = await (await browser.newContext({ serviceWorkers: "block" })).newPage();
-  await asktab.start(asked, site);
-  const resolving = await timeResolver(asked, RUNS);
-  await asked.context().close();
-  writeSales(FILE, 0.1);
-  const puzzled = await (await browser.newContext({ serviceWorkers: "block" })).newPage();
-  await asktab.start(puzzled, site);
-  const why = await timeWhy(puzzled, FILE, LOADS);
-  const ratios = Object.values(queries).map(({ ratio }) => ratio);
-  const summary = {
-    browser: browser.version(),
-    file_mb: Math.round(statSync(FILE).size / 1e6),
-    load_ratio: loading.ratio,
-    longest_stall_ms: Math.round(Math.max(...sides[0].stalls)),
-    query_ratio: +(ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length)).toFixed(2),
-    worst_query_ratio: Math.max(...ratios),
-    resolve_ms: median(resolving),
+/** Each gives fields of the report. */
+const PARTS = {
+  downloads: async () => ({ downloads: await measureDownloads() }),
+  small: async () => ({ small: await raceSales(100_000, 5) }),
+  async million() {
+    const million = await raceSales(1_000_000, 5);
+    return { ...million, load_ratio: million.load.ratio };
+  },
+  large: async () => ({ large: await raceSales(10_000_000, 1) }),
+  async readings() {
+    writeReadings(READINGS, 2_000_000);
+    return { readings: await race(READINGS, 2_000_000, READINGS_QUERIES, 3) };
+  },
+  wide: async () => ({ wide: { "200 columns": await loadWide(200), "2000 columns": await loadWide(2_000) } }),
+  async answers() {
+    writeSales(SALES, 1_000_000);
+    return { enter_to_chart: await timeAnswers(SALES) };
+  },
+  async resolver() {
     // The first question also indexes the table's values.
-    first_resolve_ms: resolving[0],
-    worst_resolve_ms: Math.max(...resolving.slice(1)),
-    why_ms: median(why),
-    worst_why_ms: Math.max(...why),
-  };
-  console.table({ load: loading, ...queries });
-  console.log(process.argv.includes("--json") ? JSON.stringify({ ...summary, load: loading, queries }) : summary);
+    const [first, ...rest] = await alone((page) => timeResolver(page, 7));
+    return { resolve_ms: median([first, ...rest]), first_resolve_ms: first, worst_resolve_ms: Math.max(...rest) };
+  },
+  async why() {
+    writeSales(SALES, 1_000_000, 0.1);
+    const times = await alone((page) => timeWhy(page, SALES, 5));
+    return { why_ms: median(times), worst_why_ms: Math.max(...times) };
+  },
+  async soak() {
+    writeSales(SALES, 100_000);
+    return { soak: await soak(SALES) };
+  },
+};
+
+/** @typedef {Awaited<ReturnType<typeof race>>} Race */
+/** By how much Asktab's times grow from one size to the next. @param {Race} from @param {Race} to */
+function growth(from, to) {
+  const queries = Object.keys(to.queries).map((name) => to.queries[name].asktab_ms / from.queries[name].asktab_ms);
+  const load = to.load.asktab_ms / from.load.asktab_ms;
+  return { load: rounded(load, 1), queries: rounded(geometricMean(queries), 1), worst_query: rounded(Math.max(...queries), 1) };
+}
+
+/** @type {Record<string, any>} */
+const report = { browser: browser.version() };
+try {
+  const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
+  const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
+  if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${Object.keys(PARTS).join(", ")}.`);
+  mkdirSync(FILES, { recursive: true });
+  for (const [name, measure] of Object.entries(PARTS)) {
+    if (positionals.length && !positionals.includes(name)) continue;
+    const figures = await measure();
+    console.dir(figures, { depth: null, breakLength: 140 });
+    Object.assign(report, figures);
+  }
+  if (report.small && report.load && report.large) {
+    report.ten_times_the_rows = { to_a_million: growth(report.small, report), to_ten_million: growth(report, report.large) };
+    console.table(report.ten_times_the_rows);
+  }
+  if (values.json) console.log(JSON.stringify(report));
 } finally {
   await browser.close();
-  cleanups.forEach((cleanup) => cleanup());
+  rmSync(FILES, { recursive: true, force: true });
 }

@@ -1,37 +1,64 @@
-// The benchmark's file and queries.
+// The benchmark's files and queries.
 
 import { closeSync, openSync, writeSync } from "node:fs";
 
-export const ROWS = 1_000_000;
+import { Random } from "../differential/random.js";
 
-/** Sales lines from a seeded generator: about 100 bytes a row, in 11 columns.
- * @param {string} path
- * @param {number} squeeze what is added to the cost's share of Cosmetics in 2025 */
-export function writeSales(path, squeeze = 0) {
-  let state = 2026;
-  /** @param {number} count */
-  const pick = (count) => (state = (state * 48_271) % 2_147_483_647) % count;
-  const cities = ["Almaty", "Astana", "Karaganda", "Shymkent", "Aktobe", "Pavlodar"];
-  const categories = ["Clothing", "Cosmetics", "Electronics", "Groceries", "Homeware"];
+const LINES_IN_WRITE = 1_000;
+
+/** @param {string} path @param {string} header @param {number} rows @param {(at: number) => unknown[]} row */
+function write(path, header, rows, row) {
   const file = openSync(path, "w");
-  writeSync(file, "day,receipt,city,store,category,product,payment,quantity,price,revenue,cost\n");
-  for (let start = 0; start < ROWS; start += 10_000) {
-    const lines = Array.from({ length: 10_000 }, (_, offset) => {
-      const day = new Date(Date.UTC(2023, 0, 1 + pick(1_096))).toISOString().slice(0, 10);
-      const [store, product, quantity, cents] = [pick(48), pick(900), 1 + pick(9), 10_000 + pick(5_000_000)];
-      const names = [cities[store % 6], `Store no ${store}`, categories[product % 5], `Product no ${product}`];
-      const costShare = 0.7 + (day >= "2025" && names[2] === "Cosmetics" ? squeeze : 0);
-      const money = [cents, cents * quantity, Math.round(cents * quantity * costShare)].map((it) => (it / 100).toFixed(2));
-      const receipt = `R-${1_000_000 + Math.floor((start + offset) / 3)}`;
-      return `${[day, receipt, ...names, ["Cash", "Card", "Transfer"][pick(3)], quantity, ...money].join(",")}\n`;
-    });
-    writeSync(file, lines.join(""));
+  writeSync(file, `${header}\n`);
+  for (let start = 0; start < rows; start += LINES_IN_WRITE) {
+    writeSync(file, Array.from({ length: Math.min(LINES_IN_WRITE, rows - start) }, (_, offset) => `${row(start + offset)}\n`).join(""));
   }
   closeSync(file);
 }
 
+/** Sales lines: about 100 bytes a row, in 11 columns.
+ * @param {string} path
+ * @param {number} rows
+ * @param {number} squeeze what is added to the cost's share of Cosmetics in 2025 */
+export function writeSales(path, rows, squeeze = 0) {
+  const random = new Random("sales");
+  const cities = ["Almaty", "Astana", "Karaganda", "Shymkent", "Aktobe", "Pavlodar"];
+  const categories = ["Clothing", "Cosmetics", "Electronics", "Groceries", "Homeware"];
+  const days = Array.from({ length: 1_096 }, (_, at) => new Date(Date.UTC(2023, 0, 1 + at)).toISOString().slice(0, 10));
+  write(path, "day,receipt,city,store,category,product,payment,quantity,price,revenue,cost", rows, (at) => {
+    const [day, store, product] = [random.pick(days), random.below(48), random.below(900)];
+    const [quantity, cents] = [1 + random.below(9), 10_000 + random.below(5_000_000)];
+    const names = [cities[store % 6], `Store no ${store}`, categories[product % 5], `Product no ${product}`];
+    const costShare = 0.7 + (day >= "2025" && names[2] === "Cosmetics" ? squeeze : 0);
+    const money = [cents, cents * quantity, Math.round(cents * quantity * costShare)].map((it) => (it / 100).toFixed(2));
+    return [day, `R-${1_000_000 + Math.floor(at / 3)}`, ...names, random.pick(["Cash", "Card", "Transfer"]), quantity, ...money];
+  });
+}
+
+/** A household's meter, minute by minute, with one reading in a hundred missing.
+ * @param {string} path @param {number} rows */
+export function writeReadings(path, rows) {
+  const random = new Random("readings");
+  write(path, "moment,power,reactive,voltage,current,kitchen,laundry,heating", rows, (at) => {
+    const moment = new Date(Date.UTC(2021, 0, 1, 0, at)).toISOString().slice(0, 19).replace("T", " ");
+    if (!random.below(100)) return [moment, ...Array(7).fill("")];
+    const [power, voltage] = [(0.1 + random.below(9_000) / 1_000).toFixed(3), (225 + random.below(2_500) / 100).toFixed(2)];
+    const current = ((1_000 * Number(power)) / Number(voltage)).toFixed(1);
+    return [moment, power, (random.below(900) / 1_000).toFixed(3), voltage, current, random.below(40), random.below(40), random.below(20)];
+  });
+}
+
+/** Whole numbers, fractions, words and dates in turn.
+ * @param {string} path @param {number} rows @param {number} width */
+export function writeWide(path, rows, width) {
+  const random = new Random("wide");
+  const cells = [() => random.below(1_000), () => (random.below(100_000) / 100).toFixed(2), () => `kind ${random.below(20)}`, () => `2025-0${1 + random.below(9)}-15`];
+  const places = [...Array(width).keys()];
+  write(path, places.map((at) => `column_${at}`).join(), rows, () => places.map((at) => cells[at % 4]()));
+}
+
 /** Both engines run the same text, and each query has one right order. */
-export const QUERIES = {
+export const SALES_QUERIES = {
   total: "SELECT sum(revenue) FROM sales",
   "filtered count": "SELECT count(*) FROM sales WHERE city = 'Astana' AND quantity > 4",
   "date range": "SELECT sum(revenue) FROM sales WHERE day >= DATE '2025-03-01' AND day < DATE '2025-04-01'",
@@ -49,4 +76,16 @@ export const QUERIES = {
   "above average": "SELECT count(*) FROM sales WHERE price > (SELECT avg(price) FROM sales)",
   join: `SELECT s.city, count(*) FROM sales s JOIN (SELECT product, avg(price) AS usual FROM sales GROUP BY 1) p
          ON s.product = p.product WHERE s.price > p.usual GROUP BY 1 ORDER BY 1`,
+};
+
+export const READINGS_QUERIES = {
+  range: "SELECT avg(power), min(voltage), max(voltage) FROM readings",
+  "by hour": "SELECT hour(moment), avg(power) FROM readings GROUP BY 1 ORDER BY 1",
+  "by month": "SELECT strftime(moment, '%Y-%m'), sum(power) / 60 FROM readings GROUP BY 1 ORDER BY 1",
+  "peak days": `SELECT strftime(day, '%Y-%m-%d'), total FROM (SELECT date_trunc('day', moment) AS day, sum(power) AS total FROM readings GROUP BY 1)
+                ORDER BY total DESC LIMIT 5`,
+  "one week": "SELECT sum(kitchen + laundry + heating) FROM readings WHERE moment >= TIMESTAMP '2022-03-07 00:00:00' AND moment < TIMESTAMP '2022-03-14 00:00:00'",
+  correlation: "SELECT corr(power, current) FROM readings",
+  missing: "SELECT year(moment), count(*) - count(power) FROM readings GROUP BY 1 ORDER BY 1",
+  peaks: "SELECT power, voltage FROM readings ORDER BY power DESC, voltage LIMIT 10",
 };

@@ -5,11 +5,13 @@ import { fileURLToPath } from "node:url";
 
 import { build } from "esbuild-wasm";
 
+import { openTapped } from "../browser/support/worker.js";
+
 /**
  * @typedef {import("playwright-core").Page} Page
  * @typedef {object} Contender
  * @property {(page: Page, site: string) => Promise<void>} start leaves `input` ready for a file, and
- *   `loaded` and `query` on the page's `globalThis`
+ *   `readyAt`, `loaded` and `query` on the page's `globalThis`
  */
 
 const here = fileURLToPath(new URL(".", import.meta.url));
@@ -27,13 +29,14 @@ export async function duckdbFiles() {
       const cell = (value) => (typeof value === "string" ? value : Number(value));
       return table.toArray().map((row) => row.toArray().map(cell));
     };
+    globalThis.readyAt = performance.now();
     globalThis.loaded = async (file) => {
-      await database.registerFileHandle("sales.csv", file, duckdb.DuckDBDataProtocol.BROWSER_FILEREADER, true);
-      await connection.query("CREATE TABLE sales AS FROM read_csv('sales.csv')");
+      await database.registerFileHandle("file.csv", file, duckdb.DuckDBDataProtocol.BROWSER_FILEREADER, true);
+      await connection.query("CREATE TABLE " + file.name.replace(".csv", "") + " AS FROM read_csv('file.csv')");
     };`;
   const bundle = await build({ stdin: { contents, resolveDir: here }, bundle: true, format: "esm", write: false });
   /** @param {string} name */
-  const own = (name) => readFile(`${here}node_modules/@duckdb/duckdb-wasm/dist/${name}`);
+  const own = (name) => readFile(`node_modules/@duckdb/duckdb-wasm/dist/${name}`);
   return {
     "duckdb.html": '<!doctype html><input type="file"><script type="module" src="duckdb.js"></script>',
     "duckdb.js": bundle.outputFiles[0].text,
@@ -54,33 +57,20 @@ export const duckdb = {
  * @type {Contender} */
 export const asktab = {
   async start(page, site) {
-    await page.addInitScript(() => {
-      globalThis.Worker = class extends Worker {
-        /** @param {string} url */
-        constructor(url) {
-          super(url);
-          /** @returns {Promise<any>} */
-          const next = () =>
-            new Promise((resolve) => this.addEventListener("message", ({ data }) => resolve(JSON.parse(data)), { once: true }));
-          /** @param {object} request */
-          const send = async (request) => {
-            this.postMessage([JSON.stringify({ id: 0, request })]);
-            const { outcome } = (await next()).Done;
-            if (outcome.Err) throw new Error(outcome.Err.message);
-            return outcome.Ok;
-          };
-          /** @param {string} sql */
-          const query = async (sql) => (await send({ Run: { sql, parameters: [] } })).Result.head;
-          const loaded = () =>
-            new Promise((resolve) => {
-              const look = () => document.querySelector("[data-testid=table], [data-testid=problem]") && resolve(null);
-              new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
-            });
-          next().then(() => Object.assign(globalThis, { send, query, loaded }));
-        }
+    await openTapped(page, site);
+    await page.evaluate(() => {
+      /** @param {string} sql */
+      const query = async (sql) => {
+        const { Ok, Err } = await Reflect.get(globalThis, "send")({ Run: { sql, parameters: [] } });
+        if (Err) throw new Error(Err.message);
+        return Ok.Result.head;
       };
+      const loaded = () =>
+        new Promise((resolve) => {
+          const look = () => document.querySelector("[data-testid=table], [data-testid=problem]") && resolve(null);
+          new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+        });
+      Object.assign(globalThis, { query, loaded });
     });
-    await page.goto(site);
-    while (!(await page.evaluate(() => "loaded" in globalThis))) await page.waitForTimeout(100);
   },
 };
