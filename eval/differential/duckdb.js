@@ -21,6 +21,8 @@ export async function startDuckdb() {
   database.open({ query: { castDecimalToDouble: true } });
   const connection = database.connect();
   connection.query("SET autoinstall_known_extensions = false; SET autoload_known_extensions = false");
+  // In this version, each takes `date_trunc` of a blank for a date.
+  connection.query("SET disabled_optimizers = 'statistics_propagation,expression_rewriter'");
   return {
     /** @param {string} name @param {string} csv */
     load(name, csv) {

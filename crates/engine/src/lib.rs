@@ -132,12 +132,7 @@ impl Engine {
             let ResultSet { columns, row_count, .. } = shown;
             sheets.push(asktab_export::Sheet { name, columns, row_count: *row_count, windows });
         }
-        let extras = self.extras.ok_or_else(|| {
-            Failure::new(
-                FailureKind::File,
-                "The file could not be written: its writer is not loaded",
-            )
-        })?;
+        let extras = self.extras.ok_or_else(|| unreadable(asktab_ingest::ReadError::NoCode))?;
         (extras.write)(format, sheets)
     }
 

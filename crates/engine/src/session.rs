@@ -29,7 +29,7 @@ use futures::TryStreamExt;
 
 use crate::coded::CodedPlan;
 use crate::functions::Functions;
-use crate::mends::{conversions, set_aliases_apart};
+use crate::mends::{conversions, mend_sort_keys, numbered_key, set_aliases_apart, set_keys_apart};
 use crate::size;
 use crate::tables::{Batches, Tables};
 
@@ -48,6 +48,8 @@ impl Default for Session {
             .with_information_schema(false);
         let options = config.options_mut();
         options.execution.enable_recursive_ctes = false;
+        // Its two kinds of plan can differ on whether a `CASE` may be blank, which changes no row.
+        options.execution.skip_physical_aggregate_schema_check = true;
         options.sql_parser.enable_ident_normalization = false;
         options.sql_parser.map_string_types_to_utf8view = false;
         options.sql_parser.default_null_ordering = "nulls_last".to_owned();
@@ -76,6 +78,7 @@ impl Default for Session {
 impl Session {
     pub fn run(&mut self, query: &CheckedQuery, tables: &Tables) -> Result<Batches> {
         let mut tree = query.tree().clone();
+        set_keys_apart(&mut tree);
         set_aliases_apart(&mut tree);
         let plan = self.plan(Statement::Query(Box::new(tree)), tables)?;
         self.state.mark_start_execution();
@@ -85,7 +88,7 @@ impl Session {
             self.state.config_options(),
             |_, _| {},
         )?;
-        let plan = self.state.optimize(&conversions::mend_casts(plan)?)?;
+        let plan = self.state.optimize(&mend_sort_keys(conversions::mend_casts(plan)?)?)?;
         size::check_plan(&plan, tables)?;
         let coded = CodedPlan::new(plan, tables, self.state.execution_props())?;
         self.runtime.block_on(async {
@@ -141,7 +144,8 @@ impl ContextProvider for Names<'_> {
     }
 
     fn get_function_meta(&self, name: &str) -> Option<Arc<ScalarUDF>> {
-        self.session.functions.scalars.iter().find(|function| function.name() == name).cloned()
+        let listed = self.session.functions.scalars.iter().find(|function| function.name() == name);
+        listed.cloned().or_else(|| Some(numbered_key()).filter(|function| function.name() == name))
     }
 
     fn get_aggregate_meta(&self, name: &str) -> Option<Arc<AggregateUDF>> {

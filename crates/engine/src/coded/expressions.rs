@@ -7,7 +7,7 @@ use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::compute::{CastOptions, cast_with_options, concat};
 use datafusion::arrow::datatypes::{DataType, Metadata};
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
-use datafusion::common::{Column, DFSchema};
+use datafusion::common::{Column, DFSchema, HashMap};
 use datafusion::error::Result;
 use datafusion::logical_expr::execution_props::ExecutionProps;
 use datafusion::logical_expr::physical_planning_context::PhysicalPlanningContext;
@@ -52,9 +52,24 @@ impl Input<'_> {
 
     /// An expression with the same values and type as `expr`.
     pub fn values(&self, expr: Expr) -> Result<Expr> {
-        let replaced = |expr| Ok(Transformed::new(expr, true, TreeNodeRecursion::Jump));
-        let rewritten = expr.transform_down(|part| match &part {
-            Expr::Column(column) => replaced(self.decoded(column.clone())?),
+        // Equal parts must stay equal, as in `string_agg(DISTINCT x ORDER BY x)`.
+        let mut made: HashMap<Expr, Expr> = HashMap::new();
+        let rewritten = expr.transform_down(|part| {
+            let new = match made.get(&part) {
+                Some(new) => new.clone(),
+                None if let Some(new) = self.replacement(&part)? => new,
+                None => return Ok(Transformed::no(part)),
+            };
+            made.insert(part, new.clone());
+            Ok(Transformed::new(new, true, TreeNodeRecursion::Jump))
+        });
+        Ok(rewritten?.data)
+    }
+
+    /// What takes the place of the whole of `part`, if anything does.
+    fn replacement(&self, part: &Expr) -> Result<Option<Expr>> {
+        Ok(match part {
+            Expr::Column(column) => Some(self.decoded(column.clone())?),
             // Codes are blank, and equal, just where their values are.
             Expr::AggregateFunction(count)
                 if count.func.name() == "count"
@@ -62,19 +77,17 @@ impl Input<'_> {
                     && count.params.filter.is_none()
                     && count.params.order_by.is_empty() =>
             {
-                replaced(part)
+                Some(part.clone())
             }
-            _ if let Some(column) = self.sole_coded_column(&part) => {
-                match self.tabulate(&part, column) {
-                    Some(table) => replaced(table.lookup()),
+            _ if let Some(column) = self.sole_coded_column(part) => {
+                match self.tabulate(part, column) {
+                    Some(table) => Some(table.lookup()),
                     // It fails for some value, which perhaps no row brings to it.
-                    None => replaced(self.with_columns_decoded(part)?),
+                    None => Some(self.with_columns_decoded(part.clone())?),
                 }
             }
-            _ if let Some(part) = self.per_tick(&part) => replaced(part),
-            _ => Ok(Transformed::no(part)),
-        });
-        Ok(rewritten?.data)
+            _ => self.per_tick(part),
+        })
     }
 
     /// Codes with their dictionary where `expr` can be had so, and otherwise its values.

@@ -4,9 +4,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use datafusion::arrow::array::{Array, ArrayRef, AsArray, UInt16Array, UInt32Array};
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, BooleanArray, UInt16Array, UInt32Array};
+use datafusion::arrow::buffer::Buffer;
 use datafusion::arrow::compute::take;
-use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
+use datafusion::arrow::datatypes::{DataType, Field, FieldRef, UInt32Type};
 use datafusion::error::Result;
 use datafusion::logical_expr::{
     ColumnarValue, Expr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature,
@@ -18,19 +19,28 @@ pub(super) fn lookup(codes: Expr, table: ArrayRef, is_nullable: bool) -> Expr {
     let blank = table.len() - 1;
     // Without the blank's entry there are mostly no nulls to gather.
     let filled = table.slice(0, blank);
+    let flags = filled.as_boolean_opt().filter(|flags| flags.null_count() == 0);
+    let flags: Option<Vec<bool>> = flags.map(|flags| flags.values().iter().collect());
     call(codes, table.data_type().clone(), is_nullable, move |codes| {
         let codes: &UInt16Array = codes.as_primitive();
-        Ok(if codes.null_count() == 0 {
-            take(
-                &filled,
-                &codes.unary::<_, datafusion::arrow::datatypes::UInt32Type>(u32::from),
-                None,
-            )?
-        } else {
+        Ok(if codes.null_count() > 0 {
             let places = codes.iter().map(|code| code.map_or(blank as u32, u32::from));
             take(&table, &UInt32Array::from_iter_values(places), None)?
+        } else if let Some(flags) = &flags {
+            Arc::new(take_flags(flags, codes.values()))
+        } else {
+            take(&filled, &codes.unary::<_, UInt32Type>(u32::from), None)?
         })
     })
+}
+
+/// Most filters end here, and Arrow's `take` moves bits one at a time.
+fn take_flags(flags: &[bool], codes: &[u16]) -> BooleanArray {
+    let bit = |code: u16| u8::from(flags[usize::from(code)]);
+    let byte = |codes: &[u16]| codes.iter().rfold(0, |bits, code| bits << 1 | bit(*code));
+    let (eights, rest) = codes.as_chunks::<8>();
+    let bytes: Vec<u8> = eights.iter().map(|eight| byte(eight)).chain([byte(rest)]).collect();
+    BooleanArray::new_from_packed(Buffer::from_vec(bytes), 0, codes.len())
 }
 
 pub(super) fn call(
@@ -39,8 +49,10 @@ pub(super) fn call(
     is_nullable: bool,
     compute: impl Fn(&ArrayRef) -> Result<ArrayRef> + Send + Sync + 'static,
 ) -> Expr {
+    // Messages name a value by its field.
+    let name = argument.try_as_col().map_or(NAME, |column| &column.name);
     let function = Closure {
-        returns: Arc::new(Field::new(NAME, returns, is_nullable)),
+        returns: Arc::new(Field::new(name, returns, is_nullable)),
         signature: Signature::any(1, Volatility::Immutable),
         compute: Arc::new(compute),
     };
@@ -81,6 +93,11 @@ impl Hash for Closure {
 impl ScalarUDFImpl for Closure {
     fn name(&self) -> &str {
         NAME
+    }
+
+    // A join's keys become columns, whose names must differ.
+    fn schema_name(&self, _: &[Expr]) -> Result<String> {
+        Ok(format!("{NAME} {:p}", Arc::as_ptr(&self.compute).cast::<()>()))
     }
 
     fn signature(&self) -> &Signature {

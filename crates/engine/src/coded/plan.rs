@@ -252,6 +252,9 @@ impl Rewriter<'_> {
             null_equality,
             null_aware,
         )?;
-        Ok((LogicalPlan::Join(join), dictionaries))
+        Ok((
+            LogicalPlan::Join(join.with_null_aware_value_keys(step.null_aware_value_keys)),
+            dictionaries,
+        ))
     }
 }

@@ -138,7 +138,7 @@ pub(crate) fn mend_casts(plan: LogicalPlan) -> Result<LogicalPlan> {
 }
 
 /// Applies `mend` to every expression, innermost first, and keeps the names of all columns.
-fn rewrite(
+pub(super) fn rewrite(
     plan: LogicalPlan,
     mend: fn(&mut Expr, &DFSchema) -> Result<bool>,
 ) -> Result<LogicalPlan> {

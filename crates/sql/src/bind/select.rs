@@ -203,11 +203,17 @@ impl Binder<'_> {
         if let Expr::Identifier(written) = key
             && let Some(output) = find(outputs, &written.value, |output| &output.field.name)
         {
-            *key = if output.aliased { bare(&output.field.name) } else { output.expr.clone() };
+            *key = match outputs.iter().position(|other| other.expr == output.expr) {
+                _ if output.aliased => bare(&output.field.name),
+                Some(index) if as_position(&output.expr).is_some() => position(index),
+                _ => output.expr.clone(),
+            };
             return Ok(());
         }
         self.expr(key, Clause::Groups)?;
-        if let Some(output) = outputs.iter().find(|output| output.aliased && output.expr == *key) {
+        if as_position(key).is_none()
+            && let Some(output) = outputs.iter().find(|it| it.aliased && it.expr == *key)
+        {
             *key = bare(&output.field.name);
         }
         Ok(())
