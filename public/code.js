@@ -54,6 +54,7 @@ let extras;
 
 /** @param {(share: number) => void} onProgress */
 async function downloadEngine(onProgress) {
+  onProgress(0);
   const [glue, response] = await Promise.all([download(own("engine/main.js")), fetchModule(own("engine/main_bg.wasm"))]);
   let arrived = 0;
   const meter = new WritableStream({ write: (/** @type {Uint8Array} */ bytes) => onProgress((arrived += bytes.length) / ENGINE_BYTES) });

@@ -2,8 +2,9 @@
 
 use std::io::{Error, ErrorKind, Read, Result, Seek, SeekFrom};
 
-use js_sys::Uint8Array;
-use web_sys::{Blob, FileReaderSync};
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::JsValue;
+use web_sys::{Blob, FileReaderSync, MessageChannel};
 
 /// The first read only tells the format, and is then thrown away.
 const FIRST_READ_BYTES: usize = 1 << 16;
@@ -32,10 +33,21 @@ impl<P: Fn(f64)> Read for BlobReader<P> {
             .map_err(|_| Error::other("it is a folder, or it changed since it was chosen"))?;
         let length = bytes.length() as usize;
         bytes.copy_to(&mut buffer[..length]);
+        discard(&bytes).ok();
         self.position += length as u64;
         (self.on_progress)(self.position as f64 / self.blob.size().max(1.0));
         Ok(length)
     }
+}
+
+/// Frees a slice now, by sending it to nobody. Left to the collector, all of a file's slices would
+/// stay until its reading ends; `ArrayBuffer.transfer` does not help in Chromium.
+fn discard(bytes: &Uint8Array) -> std::result::Result<(), JsValue> {
+    let channel = MessageChannel::new()?;
+    channel.port1().post_message_with_transferable(&JsValue::NULL, &Array::of1(&bytes.buffer()))?;
+    channel.port2().close();
+    channel.port1().close();
+    Ok(())
 }
 
 impl<P> Seek for BlobReader<P> {

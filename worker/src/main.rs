@@ -7,7 +7,7 @@ use std::io::BufReader;
 use std::rc::Rc;
 
 use asktab_engine::{Engine, Extras};
-use asktab_protocol::{Envelope, Failure, FailureKind, Request, Response, WorkerEvent};
+use asktab_protocol::{Envelope, Request, Response, WorkerEvent};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
@@ -45,12 +45,9 @@ async fn receive(engine: Rc<RefCell<Engine>>, message: Array) {
         _ => false,
     };
     if needs_extras {
-        let Ok(extras) = extras().await else {
-            let lost = "The code for this format could not be downloaded. Check the connection, and try again.";
-            let outcome = Err(Failure::new(FailureKind::File, lost));
-            return post(&WorkerEvent::Done { id: envelope.id, outcome });
-        };
-        engine.borrow_mut().extras = Some(extras);
+        // Where the download fails, the engine says so.
+        let extras = extras().await.ok();
+        engine.borrow_mut().extras = extras;
     }
     answer(&mut engine.borrow_mut(), envelope, &message);
 }

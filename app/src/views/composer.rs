@@ -99,11 +99,13 @@ pub fn Composer() -> impl IntoView {
     input.on_load(|input| drop(input.focus()));
 
     let edit = move |new: String| {
+        // The first hint also has the values indexed, which should be over before Enter.
+        let pause = if text.read_untracked().is_empty() { 0 } else { PAUSE_MS };
         text.set(new.clone());
         chosen.set(None);
         is_listing.set(true);
         spawn_local(async move {
-            gloo_timers::future::TimeoutFuture::new(PAUSE_MS).await;
+            gloo_timers::future::TimeoutFuture::new(pause).await;
             let is_current = |new: &String| text.try_get_untracked().as_ref() == Some(new);
             if is_current(&new) && (1..=MAX_QUESTION_CHARS).contains(&new.chars().count()) {
                 let fresh = hints(sources, conversation, new).await;

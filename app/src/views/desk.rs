@@ -38,6 +38,7 @@ impl LaterViews {
 
 later! {
     async fn later_views() -> LaterViews {
+        asktab_resolver::prepare();
         LaterViews { desk: || view! { <Desk /> }.into_any(), dialogs: || view! { <Dialogs /> }.into_any() }
     }
 }

@@ -47,6 +47,10 @@ pub enum ReadError {
 
     #[error("The file changed while it was being read. Open it again.")]
     Changed,
+    #[error(
+        "The code for this format could not be downloaded. Check the connection, and try again."
+    )]
+    NoCode,
 
     #[error("The file could not be read ({0}). Check that it is still there, and open it again.")]
     Io(std::io::Error),

@@ -13,19 +13,27 @@ pub struct Examples {
 }
 
 impl Examples {
+    #[inline]
     pub fn add(&mut self, describe: impl FnOnce() -> String) {
         self.count += 1;
         if self.first.len() < MAX_EXAMPLES {
-            self.first.push(describe());
+            self.remember(describe);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn remember(&mut self, describe: impl FnOnce() -> String) {
+        self.first.push(describe());
     }
 
     pub fn add_line(&mut self, line: u64) {
         self.add(|| format!("line {line}"));
     }
 
+    #[inline]
     pub fn add_cell(&mut self, line: u64, cell: &str) {
-        self.add(|| format!("{} (line {line})", quote(cell)));
+        self.add(move || format!("{} (line {line})", quote(cell)));
     }
 
     pub fn add_row(&mut self, row: &Row) {

@@ -130,6 +130,11 @@ impl Row {
         self.cells().enumerate().filter(|(_, cell)| !cell.is_empty())
     }
 
+    #[inline]
+    pub fn has_more_filled_than(&self, count: usize) -> bool {
+        self.spans.iter().filter(|span| !span.is_empty()).nth(count).is_some()
+    }
+
     /// The number of cells up to the last filled one.
     pub fn extent(&self) -> usize {
         self.spans.iter().rposition(|span| !span.is_empty()).map_or(0, |last| last + 1)

@@ -34,6 +34,13 @@ pub use resolve::{
 };
 pub use wording::{describe_result, name_period, say};
 
+/// Reads the word lists, which the first table or question would otherwise wait for.
+pub fn prepare() {
+    lexicon::Pack::all();
+    std::sync::LazyLock::force(&lexicon::CONCEPTS);
+    asktab_text::senses(&[]);
+}
+
 /// Why a profile's measure cannot be worked out on this table, if it cannot.
 pub fn measure_fault(measure: &NamedMeasure, table: &Table) -> Option<String> {
     schema::formula::read(measure, table).err()

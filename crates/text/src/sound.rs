@@ -26,6 +26,10 @@ pub fn transliterates(typed: &Word, name: &Word) -> bool {
 
 /// A key that is equal for any two words that [`transliterates`] accepts, and for some others.
 pub(crate) fn sound_key(folded: &str) -> String {
+    // Codes and serial numbers fill the largest indexes.
+    if folded.bytes().all(|byte| byte.is_ascii_digit()) {
+        return folded.to_owned();
+    }
     let mut key = sound(folded);
     while let Some(root) = strip_any(&key, &VOWELS, 3)
         .or_else(|| strip_any(&key, &["om", "em", "ov", "ev", "am", "ah"], 3))

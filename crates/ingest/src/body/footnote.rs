@@ -8,7 +8,7 @@ use crate::row::Row;
 #[inline]
 pub fn is_possible(row: &Row, layout: &Layout) -> bool {
     let most_cells = if layout.width > 3 { 2 } else { 1 };
-    (layout.width > 1 && row.filled().nth(most_cells).is_none()) || is_summary(row.cell(0))
+    (layout.width > 1 && !row.has_more_filled_than(most_cells)) || is_summary(row.cell(0))
 }
 
 /// Judges a possible footnote that has no ordinary row below it. It is `set_off` if an empty row,

@@ -123,7 +123,7 @@ impl<'a> Body<'a> {
                 .layout
                 .header_rows
                 .iter()
-                .any(|header| header.cell(0) == row.cell(0) && header.filled().eq(row.filled()))
+                .any(|header| opens_alike(header, row) && header.filled().eq(row.filled()))
     }
 
     fn starts_second_table(&self, row: &Row) -> bool {
@@ -214,6 +214,11 @@ impl<'a> Body<'a> {
         }
         self.columns.push(row);
     }
+}
+
+/// Compares in place, which spares every row a call.
+fn opens_alike(header: &Row, row: &Row) -> bool {
+    header.cell(0).bytes().eq(row.cell(0).bytes())
 }
 
 fn text_cells(row: &Row) -> usize {

@@ -77,10 +77,19 @@ pub fn label(row: &Row) -> Option<Label> {
         .max()
 }
 
+#[inline]
 pub fn label_of(cell: &str) -> Option<Label> {
-    if cell.len() < 3 || cell.as_bytes()[0].is_ascii_digit() && !cell.contains(' ') {
-        return None;
+    // A label starts or ends with a total's word, and most cells' outer bytes rule that out.
+    match cell.as_bytes() {
+        [b't' | b'T' | b's' | b'S' | b'j' | b'J' | 0x80.., _, _, ..]
+        | [_, _, .., b'l' | b'L' | b's' | b'S' | b'h' | b'H' | b':' | b' ' | 0x80..] => {
+            worded(cell)
+        }
+        _ => None,
     }
+}
+
+fn worded(cell: &str) -> Option<Label> {
     let cell = cell.trim_end_matches([':', '：', ' ']);
     let Some(first_space) = cell.bytes().position(|byte| byte == b' ') else {
         return (is_total_word(cell) || matches!(cell, "Sum" | "SUM")).then_some(Label::Exact);
@@ -99,10 +108,12 @@ pub fn label_of(cell: &str) -> Option<Label> {
 /// Whether the rows from here on are parts of a row above.
 pub fn starts_breakdown(cell: &str) -> bool {
     let starts = ["Of which", "of which", "В том числе", "в том числе", "Из них", "из них", "其中"];
-    starts.iter().any(|start| cell.starts_with(start))
+    let is_start =
+        |start: &&str| cell.bytes().next() == start.bytes().next() && cell.starts_with(start);
+    starts.iter().any(is_start)
 }
 
-/// The cases are spelled out because this runs on every row.
+/// The cases are spelled out because this runs on many rows. `label_of` knows their outer letters.
 #[rustfmt::skip]
 fn is_total_word(word: &str) -> bool {
     matches!(

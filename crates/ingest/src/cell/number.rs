@@ -33,8 +33,8 @@ impl Number {
     }
 
     /// The fast path: digits with at most a minus and a point.
-    #[inline]
-    pub(super) fn plain(text: &str) -> Option<Self> {
+    #[inline(always)]
+    pub fn plain(text: &str) -> Option<Self> {
         let unsigned = text.strip_prefix('-').unwrap_or(text).as_bytes();
         let sign = if unsigned.len() < text.len() { -1.0 } else { 1.0 };
         let mut digits = 0u64;

@@ -11,7 +11,7 @@ use arrow_schema::{DataType, TimeUnit};
 use super::chunks::{Chunks, take_figures};
 use super::format::Format;
 use super::texts::Texts;
-use crate::cell::{Cell, MICROS_PER_DAY, Marker, days_since_epoch, normalize};
+use crate::cell::{Cell, MICROS_PER_DAY, Marker, Number, days_since_epoch, normalize};
 use crate::notes::Examples;
 
 /// The spreadsheet serial number of 1 January 1970.
@@ -74,6 +74,20 @@ impl Builder {
     }
 
     #[inline]
+    pub fn takes_numbers(&self) -> bool {
+        matches!(self.format, Format::Number { .. })
+    }
+
+    /// Does as `push`, with the number kept in registers.
+    #[inline(always)]
+    pub fn push_number(&mut self, number: &Number, text: &str, line: u64) {
+        match (amount(self.format, number), &mut self.values) {
+            (Some(value), Values::Whole(values)) => values.append_value(value as i64),
+            (Some(value), Values::Float(values)) => values.append_value(value),
+            _ => self.push(&Cell::Number(*number), text, line),
+        }
+    }
+
     pub fn push(&mut self, cell: &Cell, text: &str, line: u64) {
         let format = self.format;
         let is_written = match &mut self.values {
@@ -175,9 +189,12 @@ fn as_boolean(cell: &Cell) -> Option<bool> {
 }
 
 fn as_number(format: Format, cell: &Cell) -> Option<f64> {
-    let (Format::Number { decimal_comma, .. }, Cell::Number(number)) = (format, cell) else {
-        return None;
-    };
+    if let Cell::Number(number) = cell { amount(format, number) } else { None }
+}
+
+#[inline]
+fn amount(format: Format, number: &Number) -> Option<f64> {
+    let Format::Number { decimal_comma, .. } = format else { return None };
     // Adding zero turns -0 into 0, which would otherwise be a group of its own.
     Some(number.reading(decimal_comma)?.value + 0.0)
 }

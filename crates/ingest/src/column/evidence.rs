@@ -61,7 +61,7 @@ impl Evidence {
     /// Classifies a cell and counts it.
     #[inline]
     pub fn observe(&mut self, text: &str, line: u64, is_number: bool) -> Cell {
-        let is_settled = self.texts.count >= SETTLING_TEXTS.max(self.values());
+        let is_settled = self.is_settled();
         let mut cell = if is_settled { Cell::of_text(text) } else { Cell::of(text) };
         if is_number && let Cell::Number(number) = &mut cell {
             number.with_comma = number.with_point;
@@ -79,6 +79,18 @@ impl Evidence {
         cell
     }
 
+    /// Does as `observe` for a plain number, which is most cells, and nothing for any other.
+    #[inline(always)]
+    pub fn observe_plain(&mut self, text: &str, line: u64, is_number: bool) -> Option<Number> {
+        let mut number = Number::plain(text).filter(|_| !self.is_settled())?;
+        if is_number {
+            number.with_comma = number.with_point;
+        }
+        self.numbers.add(&number, text, line);
+        self.filled += 1;
+        Some(number)
+    }
+
     /// Counts a text that was met before, and so has nothing new to show.
     #[inline]
     pub fn observe_repeat(&mut self, text: &str, line: u64) {
@@ -88,6 +100,11 @@ impl Evidence {
 
     pub fn values(&self) -> u64 {
         self.numbers.count + self.dates.count + self.booleans
+    }
+
+    #[inline]
+    fn is_settled(&self) -> bool {
+        self.texts.count >= SETTLING_TEXTS && self.texts.count >= self.values()
     }
 
     fn add_text(&mut self, text: &str, line: u64, is_settled: bool) {
@@ -107,7 +124,7 @@ impl Evidence {
 }
 
 impl Numbers {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, number: &Number, text: &str, line: u64) {
         self.count += 1;
         match (number.with_point, number.with_comma) {

@@ -62,6 +62,10 @@ impl Columns {
             let text = row.cell(at);
             if builder.push_repeat(text) {
                 evidence.observe_repeat(text, row.line);
+            } else if builder.takes_numbers()
+                && let Some(number) = evidence.observe_plain(text, row.line, row.is_number(at))
+            {
+                builder.push_number(&number, text, row.line);
             } else {
                 let cell = evidence.observe(text, row.line, row.is_number(at));
                 builder.push(&cell, text, row.line);

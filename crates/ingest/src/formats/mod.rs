@@ -48,7 +48,7 @@ pub fn open<'a>(
         Some(Container::Gzip) => open_text(gzip::Unpacked::new(source), options)?,
         Some(Container::Workbook) => Box::new(Workbook::open(whole(source)?)?.grid(options)?),
         Some(Container::Columnar(kind)) => {
-            columnar.ok_or(ReadError::Changed)?.0(kind, whole(source)?)?
+            columnar.ok_or(ReadError::NoCode)?.0(kind, whole(source)?)?
         }
         None => open_text(source, options)?,
     })
