@@ -39,5 +39,5 @@ test("a long conversation keeps few charts drawn, and draws one again when it is
   await answers[0].locator("canvas").waitFor({ state: "detached" });
   assert.equal(await page.locator(".canvas:has(canvas)").count(), 12);
   await answers[0].scrollIntoViewIfNeeded();
-  assert.deepEqual((await chartOption(answers[0])).labels, ["Taraz", "Oral"]);
+  assert.deepEqual((await chartOption(answers[0])).labels, ["Oral", "Taraz"]);
 });
