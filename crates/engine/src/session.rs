@@ -29,7 +29,10 @@ use futures::TryStreamExt;
 
 use crate::coded::CodedPlan;
 use crate::functions::Functions;
-use crate::mends::{conversions, mend_sort_keys, numbered_key, set_aliases_apart, set_keys_apart};
+use crate::mends::{
+    conversions, hide_equalities, mend_sort_keys, numbered_key, set_aliases_apart, set_keys_apart,
+    step_rules,
+};
 use crate::size;
 use crate::tables::{Batches, Tables};
 
@@ -50,6 +53,8 @@ impl Default for Session {
         options.execution.enable_recursive_ctes = false;
         // Its two kinds of plan can differ on whether a `CASE` may be blank, which changes no row.
         options.execution.skip_physical_aggregate_schema_check = true;
+        // A union forgets which columns are equal, so its halves' sorts may not match their merge.
+        options.optimizer.repartition_sorts = false;
         options.sql_parser.enable_ident_normalization = false;
         options.sql_parser.map_string_types_to_utf8view = false;
         options.sql_parser.default_null_ordering = "nulls_last".to_owned();
@@ -66,6 +71,7 @@ impl Default for Session {
             .with_config(config)
             // The optimiser looks some up by name, as for `DISTINCT ON`.
             .with_aggregate_functions(functions.aggregates.clone())
+            .with_physical_optimizer_rules(step_rules())
             .with_runtime_env(environment)
             .build();
         let runtime = tokio::runtime::Builder::new_current_thread()
@@ -90,7 +96,7 @@ impl Session {
         )?;
         let plan = self.state.optimize(&mend_sort_keys(conversions::mend_casts(plan)?)?)?;
         size::check_plan(&plan, tables)?;
-        let coded = CodedPlan::new(plan, tables, self.state.execution_props())?;
+        let coded = CodedPlan::new(hide_equalities(plan)?, tables, self.state.execution_props())?;
         self.runtime.block_on(async {
             let planner = self.state.query_planner();
             let physical = planner.create_physical_plan(&coded.plan, &self.state).await?;
