@@ -4,6 +4,7 @@
 mod bind;
 mod dialect;
 mod drill;
+mod edit;
 mod editing;
 mod functions;
 mod layout;
@@ -21,6 +22,7 @@ use asktab_protocol::{Catalog, Need, Value};
 use sqlparser::ast::Query;
 
 pub use drill::FigureSource;
+pub use edit::{edit, edit_expressions};
 pub use editing::{Colour, colours, completions};
 pub use functions::{AGGREGATES, SCALARS, WINDOWS};
 pub use refusal::Refusal;

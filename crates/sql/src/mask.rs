@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 
 use asktab_protocol::{Catalog, Value as Cell};
 use sqlparser::ast::{
-    Expr, GroupByExpr, Ident, LimitClause, OrderByKind, Query, Value, VisitMut, VisitorMut,
+    Expr, GroupByExpr, Ident, LimitClause, OrderByKind, Query, Value, VisitorMut,
 };
 
-use crate::CheckedQuery;
 use crate::syntax::{arguments, as_text, fill, function_name, print};
+use crate::{CheckedQuery, edit};
 
 impl CheckedQuery {
     /// Replaces each value with the placeholder that `bind` gives for it, and each alias with a
@@ -25,7 +25,7 @@ impl CheckedQuery {
         let names = catalog.tables.iter().map(|table| &*table.name).chain(columns).collect();
         let mut query = self.tree().clone();
         let mut mask = Mask { names, typed, bind, aliases: Vec::new(), syntax: HashSet::new() };
-        let ControlFlow::Continue(()) = query.visit(&mut mask);
+        edit(&mut query, &mut mask);
         print(&query, false)
     }
 }

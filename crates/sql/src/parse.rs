@@ -1,9 +1,7 @@
 //! Text to a tree, and values into it.
 
-use std::ops::ControlFlow;
-
 use asktab_protocol::Value as Cell;
-use sqlparser::ast::{Expr, Query, Statement, Value, visit_expressions_mut};
+use sqlparser::ast::{Expr, Query, Statement, Value};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
@@ -100,12 +98,13 @@ fn is_statement(word: &str) -> bool {
 }
 
 pub(crate) fn fill_parameters(query: &mut Query, parameters: &[Cell]) -> Result<(), Refusal> {
-    let outcome = visit_expressions_mut(query, |expr| {
-        let Expr::Value(literal) = expr else { return ControlFlow::Continue(()) };
+    let mut missing = None;
+    crate::edit_expressions(query, |expr| {
+        let Expr::Value(literal) = expr else { return };
         match &mut literal.value {
             Value::Placeholder(name) => match parameter(name, parameters) {
                 Some(cell) => *expr = literal_of(cell),
-                None => return ControlFlow::Break(Refusal::MissingParameter(shorten(name))),
+                None => missing = missing.take().or_else(|| Some(shorten(name))),
             },
             // Models often quote a placeholder, as in '$1' or '%$1%'.
             Value::SingleQuotedString(text) => {
@@ -116,9 +115,8 @@ pub(crate) fn fill_parameters(query: &mut Query, parameters: &[Cell]) -> Result<
             }
             _ => {}
         }
-        ControlFlow::Continue(())
     });
-    outcome.break_value().map_or(Ok(()), Err)
+    missing.map_or(Ok(()), |name| Err(Refusal::MissingParameter(name)))
 }
 
 fn parameter<'a>(name: &str, parameters: &'a [Cell]) -> Option<&'a Cell> {

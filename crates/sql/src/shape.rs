@@ -6,13 +6,13 @@ use std::ops::ControlFlow;
 use asktab_protocol::{Catalog, ColumnRef};
 use sqlparser::ast::{
     BinaryOperator as Op, Expr, GroupByExpr, Query, Select, SelectItem, SetExpr, TableFactor,
-    Value, Visit, VisitMut, Visitor, visit_expressions, visit_expressions_mut,
+    Value, Visit, VisitMut, Visitor, visit_expressions,
 };
 
-use crate::CheckedQuery;
 use crate::functions::is_aggregate;
 use crate::syntax::{arguments, as_text, function_name, print, unbracketed};
 use crate::walk::contains;
+use crate::{CheckedQuery, edit_expressions};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Shape {
@@ -63,11 +63,10 @@ impl CheckedQuery {
     /// The query's text, with the text value `new` wherever it had `old`.
     pub fn with_value(&self, old: &str, new: &str) -> String {
         let mut query: Query = self.tree().clone();
-        let ControlFlow::<Infallible>::Continue(()) = visit_expressions_mut(&mut query, |expr| {
+        edit_expressions(&mut query, |expr| {
             if as_text(expr) == Some(old) {
                 *expr = Expr::value(Value::SingleQuotedString(new.to_owned()));
             }
-            ControlFlow::Continue(())
         });
         print(&query, true)
     }

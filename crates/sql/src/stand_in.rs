@@ -3,10 +3,10 @@
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Query, TableAlias, TableFactor, VisitMut, VisitorMut};
+use sqlparser::ast::{Query, TableAlias, TableFactor, VisitorMut};
 
 use crate::syntax::{name, print};
-use crate::{Refusal, limits, parse};
+use crate::{Refusal, edit, limits, parse};
 
 /// Puts each query of `stand_ins` wherever `sql`, as the guard wrote it, reads the table named with it.
 pub fn with_stand_ins(sql: &str, stand_ins: &[(&str, String)]) -> Result<String, Refusal> {
@@ -14,7 +14,7 @@ pub fn with_stand_ins(sql: &str, stand_ins: &[(&str, String)]) -> Result<String,
     let mut replacer = Replacer { stand_ins: parsed.collect::<Result<_, _>>()?, named: Vec::new() };
     let mut query = parse::single_query(sql)?;
     limits::check_tree(&query)?;
-    let ControlFlow::Continue(()) = query.visit(&mut replacer);
+    edit(&mut query, &mut replacer);
     Ok(print(&query, true))
 }
 

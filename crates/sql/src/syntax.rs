@@ -5,10 +5,12 @@ use std::ops::ControlFlow;
 
 use sqlparser::ast::{
     Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, Query, Value,
-    ValueWithSpan, VisitMut, VisitorMut, visit_expressions_mut,
+    ValueWithSpan, VisitMut, VisitorMut,
 };
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::Parser;
+
+use crate::{edit, edit_expressions};
 
 pub fn quote_name(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
@@ -44,7 +46,7 @@ pub(crate) fn print_part(mut tree: impl VisitMut + std::fmt::Display) -> String 
             ControlFlow::Continue(())
         }
     }
-    let ControlFlow::Continue(()) = tree.visit(&mut Escape);
+    edit(&mut tree, &mut Escape);
     tree.to_string()
 }
 
@@ -143,12 +145,11 @@ pub(crate) fn fill(pattern: &str, parts: &[&Expr]) -> Expr {
         .try_with_sql(pattern)
         .and_then(|mut parser| parser.parse_expr())
         .expect("the guard's patterns are valid SQL");
-    let ControlFlow::<Infallible>::Continue(()) = visit_expressions_mut(&mut built, |expr| {
+    edit_expressions(&mut built, |expr| {
         if let Expr::Value(ValueWithSpan { value: Value::Placeholder(slot), .. }) = expr {
             let index: usize = slot[1..].parse().expect("a pattern's slots are numbered");
             *expr = operand(parts[index - 1].clone());
         }
-        ControlFlow::Continue(())
     });
     operand(built)
 }

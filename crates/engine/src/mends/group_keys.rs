@@ -6,9 +6,10 @@ use std::convert::Infallible;
 use std::ops::ControlFlow::{self, Continue};
 use std::sync::Arc;
 
+use asktab_sql::{edit, edit_expressions};
 use datafusion::logical_expr::ScalarUDF;
 use datafusion::sql::sqlparser::ast::{
-    Expr, GroupByExpr, Query, Select, SelectItem, VisitMut, VisitorMut, visit_expressions_mut,
+    Expr, GroupByExpr, Query, Select, SelectItem, VisitMut, VisitorMut,
 };
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::parser::Parser;
@@ -27,7 +28,7 @@ pub(crate) fn numbered_key() -> Arc<ScalarUDF> {
 }
 
 pub(crate) fn set_keys_apart(query: &mut Query) {
-    let Continue(()) = query.visit(&mut Selects);
+    edit(query, &mut Selects);
 }
 
 struct Selects;
@@ -81,10 +82,9 @@ fn abridged(key: &Expr) -> String {
 }
 
 fn change(tree: &mut impl VisitMut, replacement: impl Fn(&Expr) -> Option<Expr>) {
-    let Continue(()) = visit_expressions_mut::<_, Infallible, _>(tree, |part| {
+    edit_expressions(tree, |part| {
         if let Some(new) = replacement(part) {
             *part = new;
         }
-        Continue(())
     });
 }
