@@ -17,6 +17,8 @@ use crate::file::BlobReader;
 
 /// Each slice of a file is a round trip to the browser's process, so they are large.
 const SLICE_BYTES: usize = 8 << 20;
+/// Work that was waiting for the engine arrives within this time, and then nothing is rehearsed.
+const IDLE_MS: i32 = 100;
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -83,7 +85,12 @@ fn main() {
         post(&WorkerEvent::Panicked { message });
     }));
     let engine = Rc::new(RefCell::new(Engine::without_extras()));
+    let rehearse = Closure::once_into_js(|| drop(asktab_engine::rehearse()));
+    let rehearsal = scope()
+        .set_timeout_with_callback_and_timeout_and_arguments_0(rehearse.unchecked_ref(), IDLE_MS)
+        .expect_throw("a worker has timers");
     let on_message = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
+        scope().clear_timeout_with_handle(rehearsal);
         wasm_bindgen_futures::spawn_local(receive(engine.clone(), event.data().unchecked_into()));
     });
     scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));

@@ -10,6 +10,7 @@ mod links;
 mod mends;
 mod profile;
 mod quality;
+mod rehearsal;
 mod results;
 mod session;
 mod size;
@@ -25,6 +26,7 @@ pub use asktab_ingest::is_columnar;
 use asktab_ingest::{ColumnarReader, MAX_TABLE_BYTES};
 use asktab_sql::CheckedQuery;
 
+pub use crate::rehearsal::rehearse;
 use crate::results::Results;
 use crate::session::Session;
 use crate::tables::{Batches, Tables};

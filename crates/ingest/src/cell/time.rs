@@ -15,6 +15,21 @@ pub struct Time {
 impl Time {
     /// Reads `9:05`, `09:05:30.25`, `9:05 PM` or `09:05:30+05:00`.
     pub fn parse(text: &str) -> Option<Self> {
+        Self::plain(text).or_else(|| Self::in_any_form(text))
+    }
+
+    /// The fast path: `09:05:30`.
+    fn plain(text: &str) -> Option<Self> {
+        let [h, hh, b':', m, mm, b':', s, ss] = *text.as_bytes() else { return None };
+        let below = |limit: i64, digits: [u8; 2]| {
+            let [tens, ones] = digits.map(|digit| i64::from(digit.wrapping_sub(b'0')));
+            Some(10 * tens + ones).filter(|number| ones < 10 && *number < limit)
+        };
+        let seconds = (below(24, [h, hh])? * 60 + below(60, [m, mm])?) * 60 + below(60, [s, ss])?;
+        Some(Self { micros: seconds * MICROS_PER_SECOND, offset_minutes: None, twelve_hour: false })
+    }
+
+    fn in_any_form(text: &str) -> Option<Self> {
         let mut rest = text;
         let mut hour = take_number(&mut rest)?;
         rest = rest.strip_prefix(':').filter(|minutes| count_digits(minutes) == 2)?;
@@ -79,4 +94,13 @@ fn take_number(rest: &mut &str) -> Option<i64> {
 
 fn count_digits(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+#[test]
+fn a_time_of_eight_letters_is_read_as_a_clock_shows_it() {
+    let seconds = |text| Time::parse(text).map(|time| time.micros / MICROS_PER_SECOND);
+    assert_eq!(["00:00:00", "09:05:30", "23:59:59"].map(seconds), [0, 32_730, 86_399].map(Some));
+    for text in ["24:00:00", "12:60:00", "12:00:60", "0::00:00", "/1:00:00", "12:00:0x"] {
+        assert_eq!(seconds(text), None, "{text}");
+    }
 }
