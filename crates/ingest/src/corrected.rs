@@ -23,8 +23,8 @@ impl<'a> Corrected<'a> {
 impl Rows for Corrected<'_> {
     fn next_into(&mut self, row: &mut Row) -> Result<bool, ReadError> {
         let is_there = self.rows.next_into(row)?;
-        for cell in self.by_line.get(&row.line).into_iter().flatten().filter(|_| is_there) {
-            row.replace(cell.place, &cell.text);
+        if is_there && let Some(cells) = self.by_line.get(&row.line) {
+            cells.iter().for_each(|cell| row.replace(cell.place, &cell.text));
         }
         Ok(is_there)
     }

@@ -1,5 +1,6 @@
 //! `sum` that never wraps around and leaves no floating-point dust on money.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, BooleanArray, ListArray, PrimitiveArray};
@@ -72,6 +73,13 @@ impl AggregateUDFImpl for Sum {
     }
 }
 
+/// The stretches of rows that hold no blank.
+fn filled_runs(values: &dyn Array) -> impl Iterator<Item = Range<usize>> {
+    let whole = values.nulls().is_none().then_some(0..values.len());
+    let runs = values.nulls().into_iter().flat_map(|nulls| nulls.valid_slices());
+    whole.into_iter().chain(runs.map(|(start, end)| start..end))
+}
+
 #[derive(Debug)]
 struct One<T> {
     total: T,
@@ -81,11 +89,19 @@ struct One<T> {
 
 impl<T: Total> One<T> {
     fn apply(&mut self, values: &ArrayRef, sign: i64) {
-        let values = values.as_primitive::<T::Arrow>().iter().flatten();
+        let values = values.as_primitive::<T::Arrow>();
         let Some(repeats) = &mut self.repeats else {
-            return values.for_each(|value| self.total.add(value, sign));
+            // A local total stays in registers.
+            let mut total = std::mem::take(&mut self.total);
+            for run in filled_runs(values) {
+                for value in &values.values()[run] {
+                    total.add(*value, sign);
+                }
+            }
+            self.total = total;
+            return;
         };
-        for value in values {
+        for value in values.iter().flatten() {
             let count = repeats.entry(T::identity(value)).or_default();
             if *count == 0 || *count + sign == 0 {
                 self.total.add(value, sign);
@@ -147,10 +163,10 @@ impl<T: Total> GroupsAccumulator for Groups<T> {
         self.0.resize_with(group_count, T::default);
         let counted = self.convert_to_state(arguments, filter)?.remove(0);
         let values = counted.as_primitive::<T::Arrow>();
-        let mut add = |row: usize| self.0[groups[row]].add(values.value(row), 1);
-        match values.nulls() {
-            Some(nulls) => nulls.valid_indices().for_each(&mut add),
-            None => (0..values.len()).for_each(&mut add),
+        for run in filled_runs(values) {
+            for (group, value) in groups[run.clone()].iter().zip(&values.values()[run]) {
+                self.0[*group].add(*value, 1);
+            }
         }
         Ok(())
     }

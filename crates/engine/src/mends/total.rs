@@ -30,6 +30,7 @@ pub(super) struct Whole {
 impl Total for Whole {
     type Arrow = Int64Type;
 
+    #[inline(always)]
     fn add(&mut self, value: i64, sign: i64) {
         self.sum += if sign < 0 { -i128::from(value) } else { i128::from(value) };
         self.count += sign;
@@ -61,6 +62,7 @@ pub(super) struct Fractional {
 impl Total for Fractional {
     type Arrow = Float64Type;
 
+    #[inline(always)]
     fn add(&mut self, value: f64, sign: i64) {
         let value = value * sign as f64;
         let sum = self.sum + value;
