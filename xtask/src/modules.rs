@@ -15,6 +15,10 @@ pub enum Profile {
     Dist,
 }
 
+/// With no limit, wasm-opt inlines whatever has one caller, into functions so large that a browser
+/// is slow to optimise them.
+const SHRINK: [&str; 3] = ["-Os", "--strip-debug", "--one-caller-inline-max-function-size=20"];
+
 struct Module {
     package: &'static str,
     folder: &'static str,
@@ -76,7 +80,7 @@ fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Res
         let (from, to) = (scratch.join(file), out.join(file));
         match profile {
             Profile::Everyday => shell.copy_file(from, to)?,
-            Profile::Dist => cmd!(shell, "wasm-opt -Os --strip-debug {from} -o {to}").run()?,
+            Profile::Dist => cmd!(shell, "wasm-opt {SHRINK...} {from} -o {to}").run()?,
         }
     }
     let loader = scratch.join("__wasm_split.js");
