@@ -2,7 +2,7 @@
 // forbids inline scripts.
 
 import { chartImage, mountChart } from "./chart.js";
-import { fetchModule, getEngine, loadCharts } from "./code.js";
+import { fetchModule, getEngine, loadCharts, startReader } from "./code.js";
 import * as shelf from "./shelf.js";
 
 /**
@@ -15,7 +15,7 @@ async function copy(type, content) {
   await navigator.clipboard.write([new ClipboardItem({ [type]: typed })]).finally(() => typed);
 }
 
-Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, shelf } });
+Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, shelf, startReader } });
 
 const notice = document.getElementById("starting");
 try {

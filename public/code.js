@@ -1,4 +1,4 @@
-// Downloads the site's own code, and starts the engine's worker from it.
+// Downloads the site's own code, and starts the workers from it.
 
 /** The engine's size once unpacked, which no header of a compressed reply tells. Filled in by `cargo xtask`. */
 const ENGINE_BYTES = 0;
@@ -34,9 +34,9 @@ export function loadCharts() {
 
 /**
  * Runs in the worker, as text. The worker fetches nothing: its modules come from the page.
- * @param {{ initSync: (source: { module: WebAssembly.Module }) => void }} engine
+ * @param {{ initSync: (source: { module: WebAssembly.Module }) => void }} program
  */
-function inWorker(engine) {
+function inWorker(program) {
   const fetchModule = () =>
     new Promise((resolve) => {
       const { port1, port2 } = new MessageChannel();
@@ -44,11 +44,14 @@ function inWorker(engine) {
       postMessage(port2, [port2]);
     });
   Object.assign(globalThis, { asktab: { fetchModule } });
-  onmessage = (event) => engine.initSync({ module: event.data });
+  onmessage = (event) => program.initSync({ module: event.data });
 }
 
+/** A worker starts from a blob, since one loaded by URL would escape the page's policy. @param {Response} glue */
+const workerScript = async (glue) => URL.createObjectURL(new Blob([await glue.text(), `\n(${inWorker})(program);`], { type: "text/javascript" }));
+
 /** @type {{ script: string, module: WebAssembly.Module } | undefined} Kept, so that starting again needs no network. */
-let program;
+let engine;
 /** @type {Blob | undefined} */
 let extras;
 
@@ -62,8 +65,7 @@ async function downloadEngine(onProgress) {
   // The offline copy waits until now, or it would download the engine a second time beside this.
   // Where the browser allows no service worker, the page works all the same, but only online.
   navigator.serviceWorker?.register("offline.js").catch(() => {});
-  const source = new Blob([await glue.text(), `\n(${inWorker})(engine);`], { type: "text/javascript" });
-  return { script: URL.createObjectURL(source), module };
+  return { script: await workerScript(glue), module };
 }
 
 /** @param {MessageEvent} event */
@@ -77,12 +79,25 @@ async function lendExtras(event) {
 
 /** @param {(share: number) => void} onProgress told of the first download */
 export async function getEngine(onProgress) {
-  const { script, module } = (program ??= await downloadEngine(onProgress));
-  // From a blob, since a worker loaded by URL would escape the page's policy.
+  const { script, module } = (engine ??= await downloadEngine(onProgress));
   return function startWorker() {
     const worker = new Worker(script);
     worker.addEventListener("message", lendExtras);
     worker.postMessage(module);
     return worker;
   };
+}
+
+/** @type {[string, WebAssembly.Module] | undefined} */
+let reader;
+
+/** Starts a worker that reads one document. Its code comes with the first. */
+export async function startReader() {
+  const [script, module] = (reader ??= await Promise.all([
+    download(own("reader/main.js")).then(workerScript),
+    WebAssembly.compileStreaming(fetchModule(own("reader/main_bg.wasm"))),
+  ]));
+  const worker = new Worker(script);
+  worker.postMessage(module);
+  return worker;
 }

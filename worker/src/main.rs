@@ -42,7 +42,8 @@ async fn receive(engine: Rc<RefCell<Engine>>, message: Array) {
     let is_columnar =
         |file: JsValue| asktab_engine::is_columnar(BlobReader::new(file.into(), drop));
     let needs_extras = match envelope.request {
-        Request::Export { .. } => true,
+        Request::Export { .. } | Request::Search(_) => true,
+        Request::Load { ref parts, .. } if parts.iter().any(|it| it.options.is_document) => true,
         Request::Load { .. } => message.iter().skip(1).any(is_columnar),
         _ => false,
     };

@@ -22,7 +22,7 @@ cargo xtask build             build the page into target/site
 cargo xtask dist              write the optimised site to dist/
 cargo xtask bench [--json]    time the optimised site beside DuckDB-WASM; more words name its parts
 cargo xtask fuzz TARGET SECS  fuzz the guard, link, workspace, resolver or reply
-cargo xtask sample DIR        write the sample data as CSV files";
+cargo xtask sample DIR        write the sample data as files";
 
 fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
@@ -70,7 +70,7 @@ fn test(with_ollama: bool) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "npm run lint").run()?;
     cmd!(shell, "cargo clippy --locked --all-targets -- -D warnings").run()?;
-    let for_browser = "--target wasm32-unknown-unknown -p asktab-app -p asktab-worker".split(' ');
+    let for_browser = "--target wasm32-unknown-unknown -p asktab-app -p asktab-reader -p asktab-worker".split(' ');
     cmd!(shell, "cargo clippy --locked {for_browser...} -- -D warnings").run()?;
     cmd!(shell, "cargo test --locked").run()?;
     site::build(&shell, Profile::Everyday)?;
@@ -94,6 +94,9 @@ fn write_sample(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
     for edition in [Edition::English, Edition::Russian] {
         std::fs::write(folder.join(edition.file_name()), asktab_sample::retail_csv(edition))?;
+    }
+    for (name, text) in asktab_sample::energy_files().into_iter().chain(asktab_sample::market_files()) {
+        std::fs::write(folder.join(name), text)?;
     }
     Ok(())
 }

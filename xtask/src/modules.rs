@@ -1,4 +1,5 @@
-//! Builds the page and the engine as WebAssembly, each in a first part and one that loads later.
+//! Builds the page, the engine and the reader of documents as WebAssembly. The first two have a
+//! part that loads later.
 
 use std::path::{Path, PathBuf};
 
@@ -23,24 +24,19 @@ struct Module {
     package: &'static str,
     folder: &'static str,
     /// The name given to `wasm_split`.
-    later_part: &'static str,
+    later_part: Option<&'static str>,
     /// How esbuild writes its script.
     script: &'static [&'static str],
 }
 
-const MODULES: [Module; 2] = [
-    Module { package: "asktab-app", folder: "page", later_part: "rest", script: &["--format=esm"] },
-    Module {
-        package: "asktab-worker",
-        folder: "engine",
-        later_part: "extras",
-        // It runs from a blob, which no address can be relative to.
-        script: &[
-            "--format=iife",
-            "--global-name=engine",
-            r#"--define:import.meta.url="file:///""#,
-        ],
-    },
+/// A worker runs from a blob, which no address can be relative to.
+const FOR_WORKER: &[&str] =
+    &["--format=iife", "--global-name=program", r#"--define:import.meta.url="file:///""#];
+
+const MODULES: [Module; 3] = [
+    Module { package: "asktab-app", folder: "page", later_part: Some("rest"), script: &["--format=esm"] },
+    Module { package: "asktab-worker", folder: "engine", later_part: Some("extras"), script: FOR_WORKER },
+    Module { package: "asktab-reader", folder: "reader", later_part: None, script: FOR_WORKER },
 ];
 
 /// Gives a folder that holds one for each module.
@@ -62,7 +58,7 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
 fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Result<()> {
     let linked = built.join(format!("{}.wasm", module.package));
     let out = built.join("modules").join(module.folder);
-    let (script, later) = (out.join("main.js"), format!("split_{}.wasm", module.later_part));
+    let (script, later) = (out.join("main.js"), module.later_part.map(|it| format!("split_{it}.wasm")));
     let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
     // The script is written last.
     if changed(&script) > changed(&linked).max(changed(&std::env::current_exe()?)) {
@@ -71,20 +67,24 @@ fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Res
     shell.remove_path(&out)?;
     let (out, scratch) = (shell.create_dir(out)?, shell.create_temp_dir()?);
     let scratch = scratch.path();
-    cmd!(shell, "wasm-split-cli {linked} {scratch}").run()?;
+    match later {
+        Some(_) => {
+            cmd!(shell, "wasm-split-cli {linked} {scratch}").run()?;
+            fill_in(shell, scratch.join("__wasm_split.js"), "= fetch(", "= asktab.fetchModule(")?;
+        }
+        None => shell.copy_file(linked, scratch.join("main.wasm"))?,
+    }
     let keep =
         "--target web --no-typescript --no-demangle --keep-lld-exports --remove-name-section"
             .split(' ');
     cmd!(shell, "wasm-bindgen {keep...} --out-dir {scratch} {scratch}/main.wasm").run()?;
-    for file in ["main_bg.wasm", &later] {
+    for file in later.as_deref().into_iter().chain(["main_bg.wasm"]) {
         let (from, to) = (scratch.join(file), out.join(file));
         match profile {
             Profile::Everyday => shell.copy_file(from, to)?,
             Profile::Dist => cmd!(shell, "wasm-opt {SHRINK...} {from} -o {to}").run()?,
         }
     }
-    let loader = scratch.join("__wasm_split.js");
-    fill_in(shell, loader, "= fetch(", "= asktab.fetchModule(")?;
     let bundle = "node_modules/esbuild-wasm/bin/esbuild --bundle --minify --log-level=warning";
     let (bundle, form) = (bundle.split(' '), module.script);
     let bundled = cmd!(shell, "node {bundle...} {form...} {scratch}/main.js").read()?;

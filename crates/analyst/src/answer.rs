@@ -1,12 +1,13 @@
 //! What comes back for a question.
 
 use asktab_llm::Exchange;
-use asktab_protocol::{ChartKind, ChartSpec, Language, ResultSet};
+use asktab_protocol::{ChartKind, ChartSpec, Citation, Language, ResultSet};
+use asktab_report::Report;
 use asktab_resolver::inquiry::Analysis;
 use asktab_resolver::{Intent, Plan};
 use serde::{Deserialize, Serialize};
 
-use crate::{DeepStep, Driver, Step};
+use crate::{DeepStep, Driver, Route, Step};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -87,6 +88,10 @@ pub struct Answer {
     /// For a "why": the segments that stand out, strongest first.
     pub drivers: Option<Vec<Driver>>,
     pub steps: Vec<DeepStep>,
+    /// Only where there are texts beside the tables.
+    pub route: Option<Route>,
+    pub citations: Vec<Citation>,
+    pub report: Option<Report>,
     /// Whether a deep analysis would suit the question better.
     pub offers_deep: bool,
     pub choices: Vec<Choice>,
@@ -125,7 +130,7 @@ impl Answer {
     pub fn chart_as(&self, kind: ChartKind) -> Option<ChartSpec> {
         match &self.chart {
             Some(own) if own.kind == kind => Some(own.clone()),
-            Some(own) if own.sampled_from.is_some() || self.analysis.is_some() => None,
+            Some(own) if own.sampled_from.is_some() || own.marks.is_some() || self.analysis.is_some() => None,
             Some(own)
                 if matches!(own.kind, ChartKind::Waterfall | ChartKind::Pivot | ChartKind::Box) =>
             {
@@ -145,9 +150,10 @@ impl Answer {
         answer
     }
 
-    /// A stranger's words in a link never reach a model, and an analysis is more than its query.
+    /// A stranger's words in a link never reach a model, and an analysis or an answer with passages
+    /// is more than its query.
     pub fn exchange(&self) -> Option<Exchange> {
-        if self.source == Some(Source::Link) || self.analysis.is_some() {
+        if self.source == Some(Source::Link) || self.analysis.is_some() || !self.citations.is_empty() {
             return None;
         }
         Some(Exchange { question: self.question.clone(), sql: self.result.as_ref()?.sql.clone() })

@@ -1,5 +1,5 @@
 use asktab_protocol::{
-    Catalog, ColumnRef, Failure, FailureKind, Query, Request, Response, ResultId, ResultSet, Row,
+    Catalog, Citation, Search, ColumnRef, Failure, FailureKind, Query, Request, Response, ResultId, ResultSet, Row,
     ValueMatch,
 };
 
@@ -34,6 +34,13 @@ pub trait Database {
     async fn problems(&self, table: &str) -> Result<Vec<String>, Failure> {
         match self.request(Request::Problems { table: table.to_owned() }).await? {
             Response::Problems(problems) => Ok(problems),
+            _ => Err(out_of_turn()),
+        }
+    }
+
+    async fn search(&self, search: Search) -> Result<Vec<Citation>, Failure> {
+        match self.request(Request::Search(search)).await? {
+            Response::Citations(citations) => Ok(citations),
             _ => Err(out_of_turn()),
         }
     }

@@ -8,16 +8,21 @@ mod doubts;
 mod follow_up;
 mod left_out;
 mod model;
+mod prices;
 mod profile;
 mod proposals;
 mod quick;
 mod repeat;
+mod report;
+mod texts;
 mod trace;
+mod voice;
 mod vote;
 
 use asktab_llm::{Client, Transport};
 use asktab_protocol::{Catalog, Failure, Language, Query};
 pub use asktab_resolver::inquiry::Analysis;
+pub use asktab_resolver::language_of_headers;
 use asktab_resolver::inquiry::{Inquiry, inquire};
 use asktab_resolver::{Context, Resolution, resolve};
 use chrono::NaiveDate;
@@ -28,6 +33,8 @@ pub use crate::database::Database;
 pub use crate::deep::{DeepStep, Driver, point_analysis};
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
 pub use crate::repeat::Recipe;
+pub use crate::report::board_report;
+pub use crate::texts::{Descriptions, Route, Way, cited_place, descriptions};
 use crate::trace::Trace;
 pub use crate::trace::{Stage, Step};
 
@@ -155,6 +162,21 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let matches = trace.time(Stage::Match, self.database.matches(question)).await?;
         let previous = last.and_then(|answer| answer.intent.as_ref());
         let context = Context { catalog: &catalog, matches: &matches, today: self.today, previous };
+        match asktab_resolver::texts::has_texts(&catalog) {
+            true => self.with_texts(question, verdict, history, &context, trace).await,
+            false => self.with_sql(question, verdict, history, &context, trace).await,
+        }
+    }
+
+    async fn with_sql(
+        &self,
+        question: &str,
+        verdict: Option<Result<(), asktab_sql::Refusal>>,
+        history: &[&Answer],
+        context: &Context<'_>,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let context = *context;
         let inquiry = self.options.resolver.then(|| inquire(question, &context)).flatten();
         let fits_deep = inquiry.as_ref().is_some_and(|it| it.understood.is_ok());
         match self.options.depth {
@@ -210,6 +232,6 @@ fn unfit(question: &str, catalog: &Catalog) -> Option<String> {
     } else if question.chars().count() > MAX_QUESTION_CHARS {
         Some(format!("The question is longer than {MAX_QUESTION_CHARS} characters."))
     } else {
-        catalog.tables.is_empty().then(|| "There is no table yet. Add a file first.".to_owned())
+        catalog.names().next().is_none().then(|| "There is no table yet. Add a file first.".to_owned())
     }
 }

@@ -54,7 +54,8 @@ impl Answer {
                 .map(|rows| rows.sql.clone())
                 .filter(|own| *own != sql),
             sql,
-            chart: self.chart.clone().map(|chart| ChartSpec { sampled_from: None, ..chart }),
+            // Headlines on a chart come from a search, and no query gives them.
+            chart: self.chart.clone().map(|chart| ChartSpec { sampled_from: None, marks: None, mark_labels: None, ..chart }),
             reading: self.reading.clone(),
             units: self.units.clone(),
             stands_alone: self.stands_alone,

@@ -22,6 +22,9 @@ pub enum Stage {
     Vote,
     Analyse,
     Steer,
+    Route,
+    Search,
+    Word,
 }
 
 impl Stage {
@@ -42,6 +45,9 @@ impl Stage {
             Self::Check => "Checking the query",
             Self::Vote => "Comparing results",
             Self::Analyse => "Analysing",
+            Self::Route => "Asking the model where to look",
+            Self::Search => "Searching the texts",
+            Self::Word => "Asking the model for the words",
             Self::Steer => "Asking the model for the next step",
         }
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use asktab_analyst::{Depth, MAX_CANDIDATES, MAX_STEPS, Options, Profile};
 use asktab_llm::{Endpoint, Level, ModelSettings, Provider};
+use asktab_protocol::Language;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::inputs::Inputs;
@@ -48,10 +49,42 @@ pub enum Command {
         #[command(flatten)]
         files: Inputs,
     },
+    /// Write a report on a table, as HTML and LaTeX, and as PDF where a LaTeX compiler is installed
+    Report(Reporting),
     /// Score a set of questions
     Eval(Evaluation),
     /// List a provider's models or, with --model, test the connection to one
     Models(ModelChoice),
+}
+
+#[derive(Args)]
+pub struct Reporting {
+    /// The folder for report.html, report.tex and report.pdf
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// The table to report on [default: the largest that holds figures]
+    #[arg(long, value_name = "NAME")]
+    pub table: Option<String>,
+    /// en, ru, kk, id or zh [default: that of the headers]
+    #[arg(long, value_name = "TAG", value_parser = language)]
+    pub language: Option<Language>,
+    /// Score the report against the sections and figures in this JSON file
+    #[arg(long, value_name = "FILE")]
+    pub truth: Option<PathBuf>,
+    /// Run no LaTeX compiler
+    #[arg(long)]
+    pub no_pdf: bool,
+    #[command(flatten)]
+    pub profile: ProfileChoice,
+    #[command(flatten)]
+    pub files: Inputs,
+    #[command(flatten)]
+    pub model: ModelChoice,
+}
+
+fn language(tag: &str) -> Result<Language> {
+    let known = Language::ALL.into_iter().find(|it| it.tag() == tag);
+    known.with_context(|| format!("the languages are {}", Language::ALL.map(Language::tag).join(", ")))
 }
 
 #[derive(Args)]
@@ -79,9 +112,8 @@ pub struct Evaluation {
 
 #[derive(Args)]
 pub struct Answering {
-    /// A TOML file of synonyms, units, measures and rules; or one of retail, energy and stock
-    #[arg(long, value_name = "FILE")]
-    profile: Option<PathBuf>,
+    #[command(flatten)]
+    pub profile: ProfileChoice,
     #[command(flatten)]
     pub model: ModelChoice,
     /// Analyse in steps: why a figure changed, what is unusual in it, or its forecast
@@ -121,8 +153,17 @@ impl Answering {
             steps: self.steps,
         }
     }
+}
 
-    pub fn profile(&self) -> Result<Profile> {
+#[derive(Args)]
+pub struct ProfileChoice {
+    /// A TOML file of synonyms, units, measures and rules; or one of retail, energy and stock
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+}
+
+impl ProfileChoice {
+    pub fn read(&self) -> Result<Profile> {
         let Some(path) = &self.profile else { return Ok(Profile::default()) };
         if let Some(shipped) = path.to_str().and_then(Profile::shipped).filter(|_| !path.is_file())
         {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use asktab_analyst::{Analyst, Answer, Database, Depth, Options, Profile, Status};
+use asktab_analyst::{Analyst, Answer, Database, Depth, Options, Profile, Status, descriptions};
 use asktab_llm::{Client, HostPolicy, Transport};
 use asktab_protocol::Language;
 use serde_json::json;
@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::arguments::{Command, ModelChoice};
 use crate::files::Files;
 use crate::http::Http;
-use crate::report::Report;
+use crate::printout::Printout;
 
 pub fn analyst<'a, T: Transport>(
     database: &'a Files,
@@ -37,10 +37,10 @@ pub fn client<T: Transport>(choice: &ModelChoice, transport: T) -> Result<Option
     Ok(choice.settings()?.map(|settings| Client::new(settings, HostPolicy::default(), transport)))
 }
 
-pub async fn run(command: Command) -> Result<Report> {
+pub async fn run(command: Command) -> Result<Printout> {
     match command {
         Command::Ask { files, question, trace, answering } => {
-            let (profile, model) = (answering.profile()?, client(&answering.model, Http)?);
+            let (profile, model) = (answering.profile.read()?, client(&answering.model, Http)?);
             let files = Files::load(&files)?;
             let analyst = analyst(&files, model.as_ref(), &profile, answering.options());
             let mut answers: Vec<Answer> = Vec::new();
@@ -69,30 +69,31 @@ pub async fn run(command: Command) -> Result<Report> {
         }
         Command::Inspect { files } => {
             let files = Files::load(&files)?;
-            let mut problems = Vec::new();
+            let mut found = Vec::new();
             for table in files.catalog().tables {
-                problems.push(files.problems(&table.name).await?);
+                found.push((files.problems(&table.name).await?, descriptions(&files, &table).await?));
             }
-            Ok(Report::tables(&files.catalog(), problems))
+            Ok(Printout::tables(&files.catalog(), found))
         }
+        Command::Report(reporting) => crate::reporting::run(&reporting).await,
         Command::Eval(evaluation) => crate::eval::run(&evaluation).await,
         Command::Models(choice) => models(&choice).await,
     }
 }
 
-async fn answered(files: &Files, answer: Answer, is_deep: bool) -> Result<Report> {
+async fn answered(files: &Files, answer: Answer, is_deep: bool) -> Result<Printout> {
     let rows = files.rows(&answer).await?;
-    Ok(Report::answer(answer, rows, is_deep).with_reading_notes(&files.catalog()))
+    Ok(Printout::answer(answer, rows, is_deep).with_reading_notes(&files.catalog()))
 }
 
-async fn models(choice: &ModelChoice) -> Result<Report> {
+async fn models(choice: &ModelChoice) -> Result<Printout> {
     let client = client(choice, Http)?.context("Choose a provider with --provider")?;
     let name = &client.settings().model;
     if name.is_empty() {
         let models = client.models().await?;
-        return Ok(Report::plain(models.join("\n"), json!({"models": models})));
+        return Ok(Printout::plain(models.join("\n"), json!({"models": models})));
     }
     let level = client.test().await?.level;
     let text = format!("{name} answers. It will be shown: {}.", level.id());
-    Ok(Report::plain(text, json!({"disclose": level})))
+    Ok(Printout::plain(text, json!({"disclose": level})))
 }

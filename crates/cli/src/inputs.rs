@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 use std::fs::File;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use asktab_engine::Engine;
-use asktab_protocol::{HeaderChoice, Part, Sheet, TypeChoice, parts_of, table_name};
+use asktab_protocol::{Extract, HeaderChoice, Part, Sheet, TypeChoice, parts_of, table_name};
+use asktab_text::{DOCUMENT_HEAD_BYTES, is_document};
 use clap::Args;
 
 #[derive(Args, Default)]
@@ -53,14 +55,16 @@ impl Inputs {
         let (mut seen, mut typed, mut stacked) = (HashSet::new(), HashSet::new(), Vec::new());
         for path in self.paths.iter().filter(|path| seen.insert(*path)) {
             let mut read = || -> Result<()> {
+                if self.is_document(path)? {
+                    return load_document(&mut engine, path);
+                }
                 for (wanted, mut part) in self.parts(path)? {
                     typed.extend(self.choose_types(&mut part, path)?);
                     if self.stack.is_some() {
                         stacked.push((part, File::open(path)?));
                         continue;
                     }
-                    let name =
-                        table_name(&wanted, engine.catalog().tables.iter().map(|it| &*it.name));
+                    let name = table_name(&wanted, engine.catalog().names());
                     engine.load_parts(&name, [(part, File::open(path)?)])?;
                 }
                 Ok(())
@@ -79,12 +83,19 @@ impl Inputs {
         Ok(engine)
     }
 
+    /// A choice of how to read a table says that a text file is one.
+    fn is_document(&self, path: &Path) -> Result<bool> {
+        let mut head = Vec::new();
+        File::open(path)?.take(DOCUMENT_HEAD_BYTES as u64).read_to_end(&mut head)?;
+        Ok(self.separator.is_none() && self.header.is_none() && is_document(&file_name(path), &head))
+    }
+
     fn parts(&self, path: &Path) -> Result<Vec<(String, Part)>> {
         let mut sheets = asktab_engine::sheets(File::open(path)?)?;
         if let Some(name) = self.sheet.clone().filter(|_| !sheets.is_empty()) {
             sheets = vec![Sheet { name, is_hidden: false }];
         }
-        let mut parts = parts_of(&path.file_name().unwrap_or_default().to_string_lossy(), &sheets);
+        let mut parts = parts_of(&file_name(path), &sheets);
         for (_, Part { options, .. }) in &mut parts {
             options.encoding.clone_from(&self.encoding);
             options.separator = self.separator;
@@ -107,4 +118,17 @@ impl Inputs {
         });
         Ok(found.collect())
     }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn load_document(engine: &mut Engine, path: &Path) -> Result<()> {
+    ensure!(path.metadata()?.len() <= asktab_documents::MAX_FILE_BYTES, asktab_documents::Unreadable::TooLarge);
+    for Extract { name, part, content } in asktab_documents::read(&file_name(path), &std::fs::read(path)?)? {
+        let name = table_name(&name, engine.catalog().names());
+        engine.load_parts(&name, [(part, Cursor::new(content))]).with_context(|| name)?;
+    }
+    Ok(())
 }

@@ -6,7 +6,8 @@ mod eval;
 mod files;
 mod http;
 mod inputs;
-mod report;
+mod printout;
+mod reporting;
 
 use std::process::ExitCode;
 
@@ -14,7 +15,7 @@ use asktab_analyst::{Answer, Status};
 use clap::Parser;
 
 use crate::arguments::Arguments;
-use crate::report::Report;
+use crate::printout::Printout;
 
 fn main() -> ExitCode {
     let parsed = Arguments::try_parse();
@@ -29,7 +30,7 @@ fn main() -> ExitCode {
     if report.is_error() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
-fn run(arguments: Arguments) -> Report {
+fn run(arguments: Arguments) -> Printout {
     let work = move || futures::executor::block_on(commands::run(arguments.command));
     let thread = std::thread::Builder::new().stack_size(asktab_engine::STACK_BYTES).spawn(work);
     match thread.map(std::thread::JoinHandle::join) {
@@ -40,6 +41,6 @@ fn run(arguments: Arguments) -> Report {
     }
 }
 
-fn failed(text: impl Into<String>) -> Report {
-    Report::answer(Answer::saying(Status::Error, text), Vec::new(), false)
+fn failed(text: impl Into<String>) -> Printout {
+    Printout::answer(Answer::saying(Status::Error, text), Vec::new(), false)
 }

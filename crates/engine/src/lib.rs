@@ -15,11 +15,12 @@ mod results;
 mod session;
 mod size;
 mod tables;
+mod texts;
 
 use std::io::{Read, Seek};
 
 use asktab_protocol::{
-    Catalog, Failure, FailureKind, FileFormat, Part, Query, Request, Response, ResultSet, Sheet,
+    Catalog, Citation, Failure, FailureKind, FileFormat, Part, Query, Request, Response, ResultSet, Search, Sheet,
 };
 
 pub use asktab_ingest::is_columnar;
@@ -30,6 +31,7 @@ pub use crate::rehearsal::rehearse;
 use crate::results::Results;
 use crate::session::Session;
 use crate::tables::{Batches, Tables};
+use crate::texts::Texts;
 
 /// Planning recurses, so the engine needs a thread with this much stack.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -38,20 +40,23 @@ pub struct Engine {
     tables: Tables,
     results: Results,
     session: Session,
+    texts: Texts,
     pub extras: Option<Extras>,
 }
 
-/// What reads Parquet and Arrow files, and writes exports. An engine links none of that code by
-/// itself, so the page can download it at need.
+/// What reads Parquet and Arrow files, writes exports and searches text. An engine links none of
+/// that code by itself, so the page can download it at need.
 #[derive(Clone, Copy)]
 pub struct Extras {
     columnar: ColumnarReader,
     write: fn(FileFormat, Vec<asktab_export::Sheet>) -> Result<Vec<u8>, Failure>,
+    load_document: fn(&mut Engine, &str, &mut dyn Read) -> Result<(), Failure>,
+    search: fn(&mut Engine, &Search) -> Result<Vec<Citation>, Failure>,
 }
 
 impl Extras {
     pub fn linked() -> Self {
-        Self { columnar: ColumnarReader::linked(), write: asktab_export::write }
+        Self { columnar: ColumnarReader::linked(), write: asktab_export::write, load_document: Engine::load_document, search: Engine::search }
     }
 }
 
@@ -63,8 +68,17 @@ impl Default for Engine {
 
 impl Engine {
     pub fn without_extras() -> Self {
-        let (tables, results, session) = Default::default();
-        Self { tables, results, session, extras: None }
+        let (tables, results, session, texts) = Default::default();
+        Self { tables, results, session, texts, extras: None }
+    }
+
+    fn extras(&self) -> Result<Extras, Failure> {
+        self.extras.ok_or_else(|| unreadable(asktab_ingest::ReadError::NoCode))
+    }
+
+    fn insert(&mut self, name: &str, table: asktab_ingest::ReadTable) {
+        self.texts.forget(name);
+        self.tables.insert(name, table);
     }
 
     /// Reads one file, with no choices made.
@@ -81,7 +95,11 @@ impl Engine {
     ) -> Result<Catalog, Failure> {
         let (mut read, columnar) = (Vec::new(), self.extras.map(|extras| extras.columnar));
         let mut room = self.room();
-        for (Part { label, options }, file) in parts {
+        for (Part { label, options }, mut file) in parts {
+            if options.is_document {
+                (self.extras()?.load_document)(self, table, &mut file)?;
+                return Ok(self.catalog().clone());
+            }
             let part = asktab_ingest::read_table_within(file, &options, room, columnar)
                 .map_err(unreadable)?;
             room =
@@ -92,7 +110,7 @@ impl Engine {
             1 => read.remove(0).1,
             _ => asktab_ingest::stack(&read).map_err(unreadable)?,
         };
-        self.tables.insert(table, whole);
+        self.insert(table, whole);
         Ok(self.catalog().clone())
     }
 
@@ -134,8 +152,7 @@ impl Engine {
             let ResultSet { columns, row_count, .. } = shown;
             sheets.push(asktab_export::Sheet { name, columns, row_count: *row_count, windows });
         }
-        let extras = self.extras.ok_or_else(|| unreadable(asktab_ingest::ReadError::NoCode))?;
-        (extras.write)(format, sheets)
+        (self.extras()?.write)(format, sheets)
     }
 
     /// Answers any request but those that take or give a file.
@@ -150,11 +167,12 @@ impl Engine {
                     return Err(unreadable(asktab_ingest::ReadError::TableTooLarge));
                 }
                 let made = derived::table(checked.columns(), rows, units);
-                self.tables.insert(table, made.map_err(|error| failure::explain(error.into()))?);
+                self.insert(table, made.map_err(|error| failure::explain(error.into()))?);
                 Response::Catalog(self.catalog().clone())
             }
             Request::Remove { table } => {
                 self.tables.remove(table);
+                self.texts.forget(table);
                 Response::Catalog(self.catalog().clone())
             }
             Request::Problems { table } => {
@@ -166,6 +184,7 @@ impl Engine {
             Request::Window { result, offset, count } => {
                 Response::Rows(self.results.window(*result, *offset, *count)?)
             }
+            Request::Search(search) => Response::Citations((self.extras()?.search)(self, search)?),
             Request::MatchValues { text } => Response::Matches(self.tables.values().find(text)),
             Request::CompleteValue { prefix } => {
                 Response::Values(self.tables.values().complete(prefix))

@@ -14,6 +14,9 @@ use crate::counts::{Counts, count_figures};
 
 const BINS: usize = 16;
 const TOP_VALUES: usize = 12;
+const PROSE_SAMPLE: usize = 500;
+/// The least for a cell, on average.
+const PROSE_WORDS: usize = 5;
 
 pub(crate) fn count_texts<'a>(chunks: &[&'a ArrayRef]) -> Counts<'a> {
     let Some(coded) = chunks.first().and_then(|chunk| chunk.as_any_dictionary_opt()) else {
@@ -43,9 +46,28 @@ pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
             let word = |flag: Option<bool>| Some(if flag? { "true" } else { "false" });
             categories(&Counts::of(chunks.iter().map(|chunk| chunk.as_boolean().iter().map(word))))
         }
-        _ => categories(&count_texts(chunks)),
+        _ => {
+            let counts = count_texts(chunks);
+            ColumnStats { is_prose: is_prose(&counts, chunks), ..categories(&counts) }
+        }
     };
     ColumnStats { blanks: chunks.iter().map(|chunk| chunk.null_count() as u64).sum(), ..stats }
+}
+
+/// A few long names that fill a table are categories, and not prose.
+fn is_prose(counts: &Counts, chunks: &[&ArrayRef]) -> bool {
+    let firsts = chunks.iter().map(|it| it.slice(0, it.len().min(PROSE_SAMPLE)));
+    let (mut cells, mut words) = (0, 0);
+    for chunk in firsts.filter_map(|it| cells::decoded(&it).ok()) {
+        for cell in chunk.as_string::<i32>().iter().flatten() {
+            (cells, words) = (cells + 1, words + asktab_text::word_count(cell));
+        }
+        if cells >= PROSE_SAMPLE {
+            break;
+        }
+    }
+    let is_varied = counts.values.len() > TOP_VALUES || 2 * counts.values.len() > cells;
+    is_varied && words >= PROSE_WORDS * cells
 }
 
 fn categories(counts: &Counts) -> ColumnStats {

@@ -69,7 +69,7 @@ pub(crate) fn windows_of(
     Ok((0..rows.row_count()).step_by(step).map(move |offset| slice(&rows, offset, step as u64)))
 }
 
-fn slice(rows: &Batches, mut offset: u64, count: u64) -> Result<Vec<Row>, Failure> {
+pub(crate) fn slice(rows: &Batches, mut offset: u64, count: u64) -> Result<Vec<Row>, Failure> {
     let mut window: Vec<Row> = Vec::new();
     for batch in &rows.batches {
         let skipped = offset.min(batch.num_rows() as u64);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use asktab_ingest::{ReadTable, value_type};
-use asktab_protocol::{Catalog, Column, ColumnRef, Table};
+use asktab_protocol::{Catalog, Column, ColumnRef, Document, Table};
 use asktab_text::ValueIndex;
 use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
@@ -116,6 +116,11 @@ impl Tables {
         }
         self.catalog.tables.insert(place.unwrap_or(self.catalog.tables.len()), table);
         self.unindexed.push(name.to_owned());
+    }
+
+    pub fn list_document(&mut self, document: Document) {
+        self.remove(&document.name);
+        self.catalog.documents.push(document);
     }
 
     pub fn remove(&mut self, name: &str) {

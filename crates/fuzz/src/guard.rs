@@ -24,7 +24,7 @@ pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
         table("sales", include_str!("../../engine/tests/engine/tables/sales.csv")),
         table("stores", include_str!("../../engine/tests/engine/tables/stores.csv")),
     ];
-    Catalog { tables, links: Vec::new() }
+    Catalog { documents: Vec::new(), tables, links: Vec::new() }
 });
 
 pub fn check(sql: &str) -> bool {

@@ -11,10 +11,10 @@ mod wire;
 
 pub use client::{Client, Completion, Reach};
 pub use disclosure::{
-    AskedBack, Briefing, Call, Exchange, Feedback, Material, Observation, Prompt, Seen, ToolCard,
+    AskedBack, Briefing, Call, Exchange, Feedback, Material, Observation, Prompt, Seen, Told, ToolCard,
     disclose,
 };
 pub use error::ModelError;
-pub use reply::{Proposal, read_reply};
+pub use reply::{Proposal, read_field, read_reply};
 pub use settings::{ApiKey, Endpoint, HostPolicy, Level, ModelSettings, Provider};
 pub use transport::{Incoming, LedgerEntry, Outbound, Transport};

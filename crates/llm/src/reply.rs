@@ -48,6 +48,12 @@ pub(crate) fn after_thinking(reply: &str) -> &str {
     reply.rsplit("</think>").next().unwrap_or(reply).trim()
 }
 
+/// The text under `name` in a reply's JSON object, unless it is empty.
+pub fn read_field(reply: &str, name: &str) -> Option<String> {
+    let text = objects_in(after_thinking(reply)).find_map(|it| Some(it[name].as_str()?.trim().to_owned()));
+    text.filter(|it| !it.is_empty())
+}
+
 pub(crate) fn objects_in(reply: &str) -> impl Iterator<Item = Value> {
     reply.match_indices('{').take(20).filter_map(|(start, _)| {
         serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Value>().next()?.ok()

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::{ApiKey, Endpoint, Level, Provider};
 
-/// A request. Only this crate can make one, and a body that may leave the computer comes only
-/// from a [`crate::Prompt`].
+/// A request. Only this crate can make one, and its body comes only from a [`crate::Prompt`] or
+/// from texts to embed.
 #[derive(Debug, Clone)]
 pub struct Outbound {
     pub(crate) provider: Provider,

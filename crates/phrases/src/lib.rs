@@ -16,6 +16,8 @@ fn read(text: &str) -> Phrases {
 
 static INTERFACE: LazyLock<Phrases> = LazyLock::new(|| read(include_str!("../interface.toml")));
 
+static PROSE: LazyLock<Phrases> = LazyLock::new(|| read(include_str!("../prose.toml")));
+
 /// The wordiest first, since it is the most particular.
 static MESSAGES: LazyLock<Vec<(String, HashMap<Language, String>)>> = LazyLock::new(|| {
     let mut all = Vec::from_iter(read(include_str!("../messages.toml")));
@@ -27,7 +29,16 @@ static MESSAGES: LazyLock<Vec<(String, HashMap<Language, String>)>> = LazyLock::
 
 /// One of the page's own phrases.
 pub fn phrase(language: Language, english: &'static str) -> &'static str {
-    let found = (language != Language::English).then(|| INTERFACE.get(english)?.get(&language));
+    look_up(&INTERFACE, language, english)
+}
+
+/// A phrase of a report, or of an answer from texts.
+pub fn prose(language: Language, english: &'static str) -> &'static str {
+    look_up(&PROSE, language, english)
+}
+
+fn look_up(phrases: &'static LazyLock<Phrases>, language: Language, english: &'static str) -> &'static str {
+    let found = (language != Language::English).then(|| phrases.get(english)?.get(&language));
     found.flatten().map_or(english, String::as_str)
 }
 

@@ -15,6 +15,10 @@ fn messages() -> Phrases {
     toml::from_str(include_str!("../messages.toml")).unwrap()
 }
 
+fn prose() -> Phrases {
+    toml::from_str(include_str!("../prose.toml")).unwrap()
+}
+
 /// All of the Rust under a folder, tests aside.
 fn source(path: &Path) -> String {
     match path.read_dir() {
@@ -40,9 +44,17 @@ fn the_page_and_the_file_have_the_same_phrases() {
 }
 
 #[test]
+fn reports_and_their_file_have_the_same_phrases() {
+    let (code, file) = (source(Path::new("..")), prose());
+    let used = found(&Regex::new(r#"(?:\.tell\(|\.tells\(|\bprose\([a-z_.]+,)\s*"([^"]*)""#).unwrap(), &code);
+    let known = file.keys().map(String::as_str).collect();
+    assert_eq!(Vec::from_iter(used.symmetric_difference(&known)), Vec::<&&str>::new());
+}
+
+#[test]
 fn every_phrase_has_every_language_and_the_same_slots() {
     let slot = Regex::new(r"(\{\d!?\})").unwrap();
-    for (english, translations) in interface().iter().chain(&messages()) {
+    for (english, translations) in interface().iter().chain(&messages()).chain(&prose()) {
         for language in &Language::ALL[1..] {
             let translation =
                 translations.get(language.tag()).unwrap_or_else(|| panic!("{english}"));

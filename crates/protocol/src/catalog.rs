@@ -3,12 +3,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Field, Reading, Value};
+use crate::{Document, Field, Reading, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
     pub tables: Vec<Table>,
     pub links: Vec<Link>,
+    pub documents: Vec<Document>,
 }
 
 impl Catalog {
@@ -20,8 +21,15 @@ impl Catalog {
         self.table(&at.table)?.column(&at.column)
     }
 
-    /// Forgets a table and the links to and from it.
+    /// Tables and documents share one set of names.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let documents = self.documents.iter().map(|document| document.name.as_str());
+        self.tables.iter().map(|table| table.name.as_str()).chain(documents)
+    }
+
+    /// Forgets a document, or a table and the links to and from it.
     pub fn remove(&mut self, name: &str) {
+        self.documents.retain(|document| document.name != name);
         self.tables.retain(|table| table.name != name);
         self.links.retain(|link| link.from.table != name && link.to.table != name);
     }
@@ -65,6 +73,10 @@ pub enum Rollup {
 impl Table {
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.name == name)
+    }
+
+    pub fn has_prose(&self) -> bool {
+        self.columns.iter().any(|column| column.stats.is_prose)
     }
 }
 
@@ -120,6 +132,8 @@ pub struct ColumnStats {
     pub unique: bool,
     /// Whether this is a column of whole numbers.
     pub whole: bool,
+    /// Whether its cells are sentences, such as headlines or reviews.
+    pub is_prose: bool,
     pub min: Value,
     pub max: Value,
     pub distribution: Distribution,

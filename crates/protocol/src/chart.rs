@@ -49,6 +49,9 @@ pub struct ChartSpec {
     /// A column whose figures are marked on a line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub marks: Option<String>,
+    /// A column of text that is written at each mark.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mark_labels: Option<String>,
     /// How many rows the drawn ones were picked from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sampled_from: Option<u64>,

@@ -7,6 +7,7 @@ mod language;
 mod message;
 mod reading;
 mod rows;
+mod text;
 
 pub use catalog::{
     Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, NamedMeasure, Need,
@@ -19,6 +20,7 @@ pub use message::{
     Envelope, FileFormat, Likeness, Query, Request, Response, ValueMatch, WorkerEvent,
 };
 pub use reading::{
-    CellText, ColumnOrigin, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice, parts_of,
+    CellText, ColumnOrigin, Extract, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice, parts_of,
 };
 pub use rows::{Field, ResultId, ResultSet, Row, Value};
+pub use text::{Citation, Document, DocumentText, Passage, Search, SearchScope, SearchTerm};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalog, ColumnRef, Failure, Part, ResultId, ResultSet, Row, Sheet, Value};
+use crate::{Catalog, Citation, ColumnRef, Failure, Part, ResultId, ResultSet, Row, Search, Sheet, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Query {
@@ -43,7 +43,7 @@ pub enum Request {
     Problems {
         table: String,
     },
-    /// Forgets a table. Gives the catalog.
+    /// Forgets a table or a document. Gives the catalog.
     Remove {
         table: String,
     },
@@ -66,6 +66,7 @@ pub enum Request {
         column: ColumnRef,
         text: String,
     },
+    Search(Search),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -77,6 +78,7 @@ pub enum Response {
     Problems(Vec<String>),
     Matches(Vec<ValueMatch>),
     Values(Vec<(ColumnRef, String)>),
+    Citations(Vec<Citation>),
     Exported,
 }
 

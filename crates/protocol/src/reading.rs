@@ -24,6 +24,18 @@ pub struct ReadOptions {
     pub types: BTreeMap<usize, TypeChoice>,
     /// Cells to read in place of the file's.
     pub corrections: Vec<CellText>,
+    /// Whether the file is a [`crate::DocumentText`], and so no table.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_document: bool,
+}
+
+/// A document's text or one of its tables, as a file that the engine loads.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Extract {
+    /// The name that it wants.
+    pub name: String,
+    pub part: Part,
+    pub content: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

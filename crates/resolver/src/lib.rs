@@ -12,6 +12,7 @@ mod grammar;
 pub mod inquiry;
 pub mod intent;
 mod lexicon;
+pub mod outline;
 mod period;
 mod plan;
 mod readings;
@@ -19,6 +20,7 @@ mod resolve;
 mod scan;
 mod schema;
 mod sql;
+pub mod texts;
 mod wording;
 
 use asktab_protocol::{NamedMeasure, Table};
@@ -32,7 +34,7 @@ pub use plan::Plan;
 pub use resolve::{
     Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, resolve,
 };
-pub use wording::{describe_result, name_period, say};
+pub use wording::{describe_result, name_nth, name_period, say};
 
 /// Reads the word lists, which the first table or question would otherwise wait for.
 pub fn prepare() {

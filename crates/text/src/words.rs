@@ -42,6 +42,11 @@ impl Word {
 /// without spaces is matched the way phrases are.
 pub fn words(text: &str) -> Vec<Word> {
     let mut found = Vec::new();
+    each_span(text, &mut |span| found.push(Word::new(span.clone(), folded_word(&text[span]))));
+    found
+}
+
+pub(crate) fn each_span(text: &str, visit: &mut dyn FnMut(Range<usize>)) {
     let mut letters = text.char_indices().peekable();
     while let Some((start, first)) = letters.next() {
         if !first.is_alphanumeric() {
@@ -53,15 +58,17 @@ pub fn words(text: &str) -> Vec<Word> {
                 end = at + letter.len_utf8();
             }
         }
-        let mut folded = fold(&text[start..end]);
-        if let Some(owner) = folded.strip_suffix('s').and_then(|it| it.strip_suffix(is_apostrophe))
-        {
-            folded.truncate(owner.len());
-        }
-        folded.retain(|letter| !is_apostrophe(letter));
-        found.push(Word::new(start..end, folded));
+        visit(start..end);
     }
-    found
+}
+
+pub(crate) fn folded_word(word: &str) -> String {
+    let mut folded = fold(word);
+    if let Some(owner) = folded.strip_suffix('s').and_then(|it| it.strip_suffix(is_apostrophe)) {
+        folded.truncate(owner.len());
+    }
+    folded.retain(|letter| !is_apostrophe(letter));
+    folded
 }
 
 fn continues_word(rest: &str) -> bool {
@@ -77,7 +84,7 @@ fn is_apostrophe(letter: char) -> bool {
     matches!(letter, '\'' | '’')
 }
 
-fn is_ideograph(letter: char) -> bool {
+pub fn is_ideograph(letter: char) -> bool {
     ('\u{3400}'..='\u{9fff}').contains(&letter)
 }
 

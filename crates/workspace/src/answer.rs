@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use asktab_analyst::{Analysis, Answer, DeepStep, Source, Status};
-use asktab_protocol::{ChartSpec, Field, Language, ResultId, ResultSet, Row};
+use asktab_analyst::{Analysis, Answer, DeepStep, Route, Source, Status};
+use asktab_protocol::{ChartSpec, Citation, Field, Language, ResultId, ResultSet, Row};
+use asktab_report::Report;
 use serde::{Deserialize, Serialize};
 
 use crate::Unreadable;
@@ -30,6 +31,12 @@ struct SavedAnswer {
     analysis: Option<Analysis>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     steps: Vec<SavedStep>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    route: Option<Route>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    citations: Vec<Citation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    report: Option<Report>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -123,6 +130,9 @@ fn saved(answer: &Answer) -> SavedAnswer {
         millis: answer.millis,
         analysis: answer.analysis.clone(),
         steps: answer.steps.iter().map(step).collect(),
+        route: answer.route.clone(),
+        citations: answer.citations.clone(),
+        report: answer.report.clone(),
     }
 }
 
@@ -154,6 +164,9 @@ fn restored(saved: SavedAnswer) -> Answer {
         millis: saved.millis,
         analysis: saved.analysis,
         steps: saved.steps.into_iter().map(step).collect(),
+        route: saved.route,
+        citations: saved.citations,
+        report: saved.report,
         ..Answer::default()
     }
 }

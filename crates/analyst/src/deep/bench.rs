@@ -11,16 +11,17 @@ use asktab_resolver::inquiry::{Aim, Analysis, Part, Subject};
 use asktab_resolver::intent::Period;
 use asktab_text::format_number;
 
+use crate::voice::Voice;
 use crate::{Answer, Database, Status};
 
-pub(super) struct Bench<'a, D> {
+pub(crate) struct Bench<'a, D> {
     pub database: &'a D,
     pub catalog: Catalog,
     pub language: Language,
     queries: RefCell<Vec<String>>,
 }
 
-pub(super) struct Finding {
+pub(crate) struct Finding {
     pub answer: Answer,
     /// What its columns are, for a model.
     pub legend: &'static str,
@@ -28,7 +29,7 @@ pub(super) struct Finding {
 }
 
 /// Why a tool gave nothing.
-pub(super) enum Stop {
+pub(crate) enum Stop {
     /// The data cannot answer it. The text is for the person, and may hold figures.
     Lacks(String),
     Failed(Failure),
@@ -42,7 +43,7 @@ impl From<Failure> for Stop {
     }
 }
 
-pub(super) type Outcome = Result<Vec<Finding>, Stop>;
+pub(crate) type Outcome = Result<Vec<Finding>, Stop>;
 
 impl<'a, D: Database> Bench<'a, D> {
     pub fn new(database: &'a D, catalog: Catalog, language: Language) -> Self {
@@ -77,6 +78,10 @@ impl<'a, D: Database> Bench<'a, D> {
                 .extend(self.database.window(result.id, held, result.row_count - held).await?);
         }
         Ok(result)
+    }
+
+    pub fn take_queries(&self) -> Vec<String> {
+        self.queries.take()
     }
 
     /// Takes the queries since the last finding.
@@ -119,8 +124,7 @@ impl<'a, D: Database> Bench<'a, D> {
     }
 
     pub fn number(&self, value: f64) -> String {
-        // Cents on a large sum would only hide its size.
-        format_number(if value.abs() >= 1e4 { value.round() } else { value }, self.language)
+        Voice(self.language).number(value)
     }
 
     pub fn percent(&self, share: f64) -> String {
@@ -128,11 +132,7 @@ impl<'a, D: Database> Bench<'a, D> {
     }
 
     pub fn figure(&self, subject: &Subject, value: f64) -> String {
-        match subject.unit.as_deref() {
-            None => self.number(value),
-            Some("%") => self.number(value) + "%",
-            Some(unit) => format!("{} {unit}", self.number(value)),
-        }
+        Voice(self.language).figure(value, subject.unit.as_deref())
     }
 
     pub fn size_of_change(&self, subject: &Subject, change: f64) -> String {
@@ -162,13 +162,17 @@ impl<'a, D: Database> Bench<'a, D> {
 
     /// The parts of a sentence, as the language sets them in a row.
     pub fn sentences(&self, parts: impl IntoIterator<Item = String>) -> String {
-        Vec::from_iter(parts).join(if self.language == Language::Chinese { "" } else { " " })
+        Voice(self.language).joined(parts)
     }
 }
 
-pub(super) fn during(period: Period) -> String {
+pub(crate) fn during(period: Period) -> String {
+    during_on(DATE, period)
+}
+
+pub(crate) fn during_on(column: &str, period: Period) -> String {
     let ends = [(">=", period.start), ("<", period.end)].into_iter();
-    let tests = ends.filter_map(|(sign, day)| Some(format!("{DATE} {sign} DATE '{}'", day?)));
+    let tests = ends.filter_map(|(sign, day)| Some(format!("{column} {sign} DATE '{}'", day?)));
     tests.collect::<Vec<_>>().join(" AND ")
 }
 
@@ -200,7 +204,7 @@ pub(super) fn scale(subject: &Subject) -> f64 {
     if subject.percent { 100.0 } else { 1.0 }
 }
 
-pub(super) fn number(cell: &Value) -> f64 {
+pub(crate) fn number(cell: &Value) -> f64 {
     cell.as_f64().unwrap_or(0.0)
 }
 

@@ -75,7 +75,7 @@ fn packed(varieties: &[u64], most: u64) -> Vec<Vec<usize>> {
 }
 
 impl<D: Database> Bench<'_, D> {
-    pub async fn search(
+    pub(super) async fn search(
         &self,
         subject: &Subject,
         pair: Pair,

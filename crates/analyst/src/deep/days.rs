@@ -15,7 +15,7 @@ use crate::Database;
 /// Dates such as 1900-01-01 and 9999-12-31 stand for "none", and lie this far from any real one.
 const LONGEST_GAP_DAYS: i64 = 3_700;
 
-pub(super) struct Coverage {
+pub(crate) struct Coverage {
     pub first: NaiveDate,
     /// The day after the last.
     pub end: NaiveDate,
@@ -27,7 +27,7 @@ pub(super) struct Coverage {
     counted: BTreeMap<NaiveDate, f64>,
 }
 
-pub(super) fn day(cell: &Value) -> Option<NaiveDate> {
+pub(crate) fn day(cell: &Value) -> Option<NaiveDate> {
     cell.as_str()?.get(..10)?.parse().ok()
 }
 
@@ -74,7 +74,7 @@ impl Coverage {
 
 /// One value for each bucket, a NaN where a ratio has no rows.
 #[derive(Clone)]
-pub(super) struct Series {
+pub(crate) struct Series {
     pub values: Vec<f64>,
     pub rows: Vec<f64>,
     /// The largest size of one row's figure.

@@ -21,7 +21,10 @@ use asktab_protocol::{Failure, Language, Value};
 use asktab_resolver::Context;
 use asktab_resolver::inquiry::{Analysis, Inquiry, inquire};
 
-use self::bench::{Bench, Finding};
+use self::bench::Finding;
+pub(crate) use self::bench::{Bench, Stop, during, during_on, number};
+pub(crate) use self::days::{Coverage, day};
+pub(crate) use self::grounding::is_free_of_figures;
 pub use self::point::point_analysis;
 use crate::trace::Trace;
 use crate::{Analyst, Answer, Database, Source, Stage, Status, follow_up, model};

@@ -123,7 +123,7 @@ fn candidates(wanted: &Comparison, data: &Coverage) -> Vec<Pair> {
 impl<D: Database> Bench<'_, D> {
     /// Gives the pair, and what the person should know of it. Where several could be meant, it is
     /// the first in which the question's premise holds.
-    pub async fn pair(
+    pub(super) async fn pair(
         &self,
         subject: &Subject,
         wanted: &Comparison,
@@ -165,7 +165,7 @@ impl<D: Database> Bench<'_, D> {
         Ok((pair, notes))
     }
 
-    pub async fn growth(&self, subject: &Subject, pair: Pair) -> Result<f64, Stop> {
+    pub(super) async fn growth(&self, subject: &Subject, pair: Pair) -> Result<f64, Stop> {
         let total = |period: Period| {
             let sum = |column: &str| format!("sum({column}) FILTER (WHERE {})", during(period));
             if subject.bottom.is_some() {

@@ -15,7 +15,7 @@ use crate::{Answer, Database};
 
 impl<D: Database> Bench<'_, D> {
     /// `None` where the table has neither units nor costs. `goods` is the dimension that prices go by.
-    pub async fn split(
+    pub(super) async fn split(
         &self,
         subject: &Subject,
         pair: Pair,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use asktab_analyst::Way;
 use asktab_protocol::Row;
 use serde::{Deserialize, Deserializer};
 
@@ -20,6 +21,9 @@ pub struct Case {
     #[serde(default, deserialize_with = "present")]
     rows: Option<Option<Vec<Row>>>,
     chart: Option<Chart>,
+    pub route: Option<Way>,
+    /// Words of the passage that must be among the first five cited.
+    pub passage: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -34,6 +38,8 @@ pub enum Expected<'a> {
     Chart(&'a Chart),
     /// Whatever this query gives on the files as they are now.
     Query(&'a str),
+    /// Only the route and the passage.
+    Route,
 }
 
 fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Option<Vec<Row>>>, D::Error> {
@@ -47,7 +53,8 @@ impl Case {
             (_, Some(chart), _) => Expected::Chart(chart),
             (Some(None), ..) => Expected::Decline,
             (None, None, Some(sql)) => Expected::Query(sql),
-            (None, None, None) => bail!("it needs rows, sql or chart"),
+            (None, None, None) if self.route.is_some() || self.passage.is_some() => Expected::Route,
+            (None, None, None) => bail!("it needs rows, sql or chart, or else route or passage"),
         })
     }
 }

@@ -8,7 +8,7 @@ mod tape;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use asktab_analyst::{Analyst, Answer, Database, Source, Status};
+use asktab_analyst::{Analyst, Answer, Database, Source, Status, Way};
 use asktab_llm::Transport;
 use asktab_protocol::{Language, Query};
 use indicatif::ProgressBar;
@@ -21,9 +21,9 @@ use self::tape::Tape;
 use crate::arguments::Evaluation;
 use crate::commands::{analyst, client};
 use crate::files::Files;
-use crate::report::Report;
+use crate::printout::Printout;
 
-pub async fn run(evaluation: &Evaluation) -> Result<Report> {
+pub async fn run(evaluation: &Evaluation) -> Result<Printout> {
     let Evaluation { set, answering, .. } = evaluation;
     let text = std::fs::read_to_string(set).with_context(|| set.display().to_string())?;
     let cases = case::read(&text).with_context(|| set.display().to_string())?;
@@ -35,7 +35,7 @@ pub async fn run(evaluation: &Evaluation) -> Result<Report> {
         }
     }
     let tape = Tape::new(evaluation.record.as_deref(), evaluation.replay.as_deref())?;
-    let (profile, model) = (answering.profile()?, client(&answering.model, &tape)?);
+    let (profile, model) = (answering.profile.read()?, client(&answering.model, &tape)?);
     let level = match &model {
         Some(model) => Some(model.reach().await?.level),
         None => None,
@@ -103,7 +103,12 @@ async fn score<T: Transport>(
         (_, false) => analyst.ask(&case.question, &[]).await,
     };
     let rows = files.rows(&answer).await?;
+    let is_routed = case.route.map(|way| answer.route.as_ref().map_or(Way::Sql, |it| it.way) == way);
+    let cited = || answer.citations.iter().take(5).flat_map(|it| it.passage.heading.iter().chain([&it.passage.text]));
+    let is_cited = case.passage.as_ref().map(|words| cited().any(|it| it.contains(words)));
     let is_right = match case.expected()? {
+        _ if is_routed == Some(false) || is_cited == Some(false) => false,
+        Expected::Route => true,
         Expected::Decline => matches!(answer.status, Status::Declined | Status::Clarify),
         _ if answer.status != Status::Answered => false,
         Expected::Rows(expected) => matching::holds(&rows, expected),
@@ -129,6 +134,8 @@ async fn score<T: Transport>(
             (false, Status::Answered) => Verdict::Wrong,
             (false, _) => Verdict::Unanswered,
         },
+        is_routed,
+        is_cited,
         status: answer.status,
         by_model: matches!(answer.source, Some(Source::Model(_))),
         attempts: answer.attempts(),

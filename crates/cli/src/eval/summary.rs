@@ -6,7 +6,7 @@ use asktab_analyst::Status;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::report::{Report, table};
+use crate::printout::{Printout, table};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,6 +23,10 @@ pub struct Outcome {
     pub category: String,
     pub run: u32,
     pub verdict: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub is_routed: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub is_cited: Option<bool>,
     pub status: Status,
     pub by_model: bool,
     pub attempts: usize,
@@ -80,7 +84,7 @@ impl Score {
     }
 }
 
-pub fn report(outcomes: &[Outcome], manifest: Value, warning: Option<String>) -> Report {
+pub fn report(outcomes: &[Outcome], manifest: Value, warning: Option<String>) -> Printout {
     let all = Score::of(&outcomes.iter().collect::<Vec<_>>());
     let languages = Score::by(outcomes, |it| it.lang.clone());
     let categories = Score::by(outcomes, |it| it.category.clone());
@@ -92,6 +96,14 @@ pub fn report(outcomes: &[Outcome], manifest: Value, warning: Option<String>) ->
     let right = || runs.iter().map(|run| run.right);
     if let (2.., Some(least), Some(most)) = (runs.len(), right().min(), right().max()) {
         text += &format!(" A run had from {least} to {most} right, of {}.", runs[0].total);
+    }
+    let tally = |check: fn(&Outcome) -> Option<bool>| {
+        let checks = || outcomes.iter().filter_map(check);
+        (checks().filter(|it| *it).count(), checks().count())
+    };
+    let (routed, cited) = (tally(|it| it.is_routed), tally(|it| it.is_cited));
+    if routed.1 + cited.1 > 0 {
+        text += &format!(" Routed right: {} of {}. Passage in the top five: {} of {}.", routed.0, routed.1, cited.0, cited.1);
     }
     // A spent quota or a bad key must not pass for a weak model.
     let errors: Vec<&Outcome> = outcomes.iter().filter(|it| it.status == Status::Error).collect();
@@ -110,5 +122,5 @@ pub fn report(outcomes: &[Outcome], manifest: Value, warning: Option<String>) ->
     fields["runs"] = json!(runs);
     fields["manifest"] = manifest.clone();
     fields["cases"] = json!(outcomes);
-    Report::plain(text, fields).with_detail(listing).with_detail(format!("Manifest: {manifest}"))
+    Printout::plain(text, fields).with_detail(listing).with_detail(format!("Manifest: {manifest}"))
 }

@@ -50,7 +50,7 @@ pub struct Client<T> {
     transport: T,
     reach: Cell<Option<Reach>>,
     form: Cell<Form>,
-    /// An embedding model that the same Ollama runs on this computer.
+    /// An embedding model of the same provider. Where the chosen model is local, so is this.
     embedder: OnceCell<String>,
     /// Held while the person is asked, so that candidates do not all ask at once.
     asking: Mutex<()>,
@@ -115,7 +115,7 @@ impl<T: Transport> Client<T> {
     }
 
     pub async fn models(&self) -> Result<Vec<String>, ModelError> {
-        Ok(self.listed().await?.into_iter().map(|model| model.name).collect())
+        Ok(self.listed().await?.into_iter().filter(|model| !model.is_mute).map(|model| model.name).collect())
     }
 
     /// Checks the endpoint, the key, the model and the quota with one tiny request.

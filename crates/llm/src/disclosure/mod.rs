@@ -7,6 +7,7 @@ mod figures;
 mod prompt;
 mod relevance;
 mod schema;
+mod texts;
 mod tools;
 
 use std::collections::HashMap;
@@ -19,6 +20,7 @@ pub use self::feedback::Feedback;
 pub use self::prompt::Prompt;
 pub(crate) use self::prompt::REPLY_TOKENS;
 use self::prompt::{INSTRUCTIONS, tokens};
+pub use self::texts::Told;
 pub use self::tools::{Call, Observation, Seen, ToolCard};
 use crate::{Level, ModelError};
 

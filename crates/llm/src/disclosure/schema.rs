@@ -19,6 +19,7 @@ const MAX_CELL_CHARS: usize = 60;
 fn categories<'a>(table: &Table, column: &'a Column) -> Option<impl Iterator<Item = &'a str>> {
     let Distribution::Top(top) = &column.stats.distribution else { return None };
     let is_category = column.kind == ColumnType::Text
+        && !column.stats.is_prose
         && column.stats.distinct == Some(top.len() as u64)
         && table.row_count.saturating_sub(column.stats.blanks) >= 2 * top.len() as u64
         && top.iter().all(|(value, _)| value.chars().count() <= MAX_CELL_CHARS);

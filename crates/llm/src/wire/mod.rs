@@ -51,6 +51,8 @@ pub(crate) struct Listed {
     /// Whether Ollama passes this model's prompts on to another computer.
     pub is_relayed: bool,
     pub embeds: bool,
+    /// Whether the list says that it cannot chat.
+    pub is_mute: bool,
 }
 
 /// An error reply, or an error within a stream (whose status is then 200).
@@ -73,6 +75,11 @@ pub(crate) trait Wire {
 
     /// Gives the models and the token of the next page.
     fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)>;
+
+    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> (Url, Value);
+
+    /// A vector for each text, in their order.
+    fn vectors<'a>(&self, reply: &'a Value) -> Vec<&'a Value>;
 
     /// The meaning of an error that is this provider's own.
     fn own_error(&self, complaint: &Complaint) -> Option<ModelError>;

@@ -55,9 +55,18 @@ impl Wire for Ollama {
                 embeds: name.contains("embed") || family.contains("bert"),
                 name,
                 is_relayed,
+                is_mute: false,
             })
         });
         Some((listed.collect(), None))
+    }
+
+    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> (Url, Value) {
+        (settings.endpoint.join(&["api", "embed"]), json!({"model": model, "input": texts}))
+    }
+
+    fn vectors<'a>(&self, reply: &'a Value) -> Vec<&'a Value> {
+        items(&reply["embeddings"]).collect()
     }
 
     fn own_error(&self, complaint: &Complaint) -> Option<ModelError> {

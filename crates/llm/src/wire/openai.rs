@@ -57,9 +57,19 @@ impl Wire for OpenAi {
     fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)> {
         let names = items(listing.get("data")?).filter_map(|model| model["id"].as_str());
         Some((
-            names.map(|name| Listed { name: name.to_owned(), ..Listed::default() }).collect(),
+            names.map(|name| Listed { name: name.to_owned(), embeds: name.contains("embed"), ..Listed::default() }).collect(),
             None,
         ))
+    }
+
+    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> (Url, Value) {
+        (settings.endpoint.join(&["embeddings"]), json!({"model": model, "input": texts}))
+    }
+
+    fn vectors<'a>(&self, reply: &'a Value) -> Vec<&'a Value> {
+        let mut all = Vec::from_iter(items(&reply["data"]));
+        all.sort_by_key(|it| it["index"].as_u64());
+        all.into_iter().map(|it| &it["embedding"]).collect()
     }
 
     fn own_error(&self, complaint: &Complaint) -> Option<ModelError> {

@@ -5,7 +5,7 @@
 
 mod aim;
 mod cues;
-mod subject;
+pub(crate) mod subject;
 
 use asktab_protocol::Language;
 use chrono::NaiveDate;

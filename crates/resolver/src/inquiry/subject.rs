@@ -33,7 +33,7 @@ pub(super) fn usual_measure<'a>(schema: &'a Schema) -> Option<&'a str> {
     figures.min_by_key(rank).map(|field| field.at.column.as_str())
 }
 
-fn usual_clock<'a>(scope: &Scope<'a>) -> Option<&'a ColumnRef> {
+pub(crate) fn usual_clock<'a>(scope: &Scope<'a>) -> Option<&'a ColumnRef> {
     scope.clocks().into_iter().min_by_key(|it| !it.name.is("date")).map(|it| &it.at)
 }
 
@@ -118,7 +118,7 @@ pub(super) fn of_intent(
 }
 
 /// The columns of categories, those with the fewest values first.
-fn telling_columns<'a>(scope: &Scope<'a>) -> Vec<&'a ColumnRef> {
+pub(crate) fn telling_columns<'a>(scope: &Scope<'a>) -> Vec<&'a ColumnRef> {
     let most = (scope.table.row_count / ROWS_FOR_A_VALUE).clamp(FEW_VALUES, MOST_VALUES);
     let is_key = |field: &Field| {
         scope.schema.catalog.links.iter().any(|link| link.from == field.at || link.to == field.at)

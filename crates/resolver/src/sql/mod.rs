@@ -23,6 +23,17 @@ pub fn write(intent: &Intent, schema: &Schema, pack: &Pack) -> String {
     lines.join("\n")
 }
 
+/// The intent's filters as one condition.
+pub fn condition(intent: &Intent, catalog: &Catalog, pack: &Pack) -> Option<String> {
+    let writer = Writer::new(intent, catalog, pack);
+    let tests: Vec<String> = intent.filters.iter().map(|it| writer.condition(it)).collect();
+    (!tests.is_empty()).then(|| tests.join(" AND "))
+}
+
+pub fn aggregate(measure: &Measure, intent: &Intent, catalog: &Catalog, pack: &Pack) -> String {
+    Writer::new(intent, catalog, pack).measure(measure)
+}
+
 fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }

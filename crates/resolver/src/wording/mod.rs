@@ -5,7 +5,7 @@ mod names;
 mod sentence;
 
 pub use assumptions::{assumptions, coverage};
-pub use names::{dimension_name, measure_name, quantity_name, reading};
+pub use names::{conditions, dimension_name, measure_name, quantity_name, reading};
 pub use sentence::{describe_result, sentence};
 
 use asktab_protocol::Language;
@@ -17,6 +17,11 @@ use crate::period::{Grain, Period};
 /// A template of the language's pack, filled in.
 pub fn say(language: Language, template: &str, parts: &[&str]) -> String {
     Pack::of(language).say(template, parts)
+}
+
+/// An item of the pack's `months` or `weekdays`, counted from 1.
+pub fn name_nth(language: Language, list: &str, number: u32) -> &'static str {
+    Pack::of(language).nth(list, number)
 }
 
 /// Whole months of one year are named as months.

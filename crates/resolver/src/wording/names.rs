@@ -30,7 +30,7 @@ pub fn reading(intent: &Intent, names_table: bool, pack: &Pack) -> String {
     parts.join(", ")
 }
 
-pub(super) fn conditions(intent: &Intent, pack: &Pack) -> Vec<String> {
+pub fn conditions(intent: &Intent, pack: &Pack) -> Vec<String> {
     let thresholds =
         intent.thresholds.iter().map(|(it, bound)| bounded(&measure_name(it, pack), bound, pack));
     intent.filters.iter().map(|it| condition_name(it, pack)).chain(thresholds).collect()

@@ -42,7 +42,7 @@ impl Fixture {
                 }
             }
         }
-        Self { catalog: Catalog { tables, links: Vec::new() }, index }
+        Self { catalog: Catalog { documents: Vec::new(), tables, links: Vec::new() }, index }
     }
 
     pub fn with<T>(

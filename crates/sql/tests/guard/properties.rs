@@ -103,7 +103,7 @@ proptest! {
     #[test]
     fn any_name_stays_one_name(name in AWKWARD_TEXT) {
         let tables = vec![table(&name, &[(&name, ColumnType::Number)])];
-        let catalog = Catalog { tables, links: Vec::new() };
+        let catalog = Catalog { documents: Vec::new(), tables, links: Vec::new() };
         let quoted = quote_name(&name);
         let sql = format!("SELECT {quoted}.{quoted}, abs({quoted}) FROM {quoted}");
         let first = check(&sql, &[], &catalog).unwrap();

@@ -98,7 +98,7 @@ fn prompt(level: Level) -> Prompt {
     let tables = vec![Table { name: "sales".into(), columns, ..Table::default() }];
     let material = Material {
         question: "total revenue",
-        catalog: &Catalog { tables, links: Vec::new() },
+        catalog: &Catalog { documents: Vec::new(), tables, links: Vec::new() },
         asked_back: &[],
         history: &[],
         examples: &[],

@@ -2,7 +2,7 @@
 
 use std::io::{BufWriter, Write};
 
-use asktab_analyst::{Answer, DeepStep, Driver, Source, Status};
+use asktab_analyst::{Answer, DeepStep, Descriptions, Driver, Source, Status, cited_place};
 use asktab_protocol::{Catalog, Row};
 use comfy_table::{Table, presets};
 use serde::Serialize;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 const SHOWN_ROWS: usize = 50;
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct Printout {
     status: Status,
     text: String,
     #[serde(flatten)]
@@ -46,13 +46,18 @@ fn step(step: &DeepStep) -> Value {
     })
 }
 
-impl Report {
+impl Printout {
     pub fn plain(text: String, fields: Value) -> Self {
         Self { status: Status::Answered, text, fields, rows: None, details: Vec::new() }
     }
 
     pub fn with_detail(mut self, detail: String) -> Self {
         self.details.push(detail);
+        self
+    }
+
+    pub fn with_fields(mut self, fields: Value) -> Self {
+        fields.as_object().into_iter().flatten().for_each(|(name, value)| self.fields[name] = value.clone());
         self
     }
 
@@ -77,6 +82,16 @@ impl Report {
             "columns": result.map_or(&[][..], |result| &result.columns),
             "chart": answer.chart,
         });
+        if let Some(route) = &answer.route {
+            fields["route"] = json!(route.way);
+            fields["route_reason"] = json!(route.reason);
+            fields["citations"] = json!(answer.citations);
+        }
+        let cited = answer.citations.iter().zip(1..).map(|(it, nth)| {
+            let heading = it.passage.heading.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
+            format!("\n[{nth}] {heading}{} ({})", it.passage.text, cited_place(it, answer.language))
+        });
+        let cited: String = cited.collect();
         if is_deep {
             fields["steps"] = answer.steps.iter().map(step).collect();
         }
@@ -92,6 +107,7 @@ impl Report {
                 .collect();
         }
         let mut details: Vec<String> = answer.reading.into_iter().chain(answer.notes).collect();
+        details.extend(answer.route.map(|it| format!("Route: {} ({}).", json!(it.way).as_str().unwrap_or_default(), it.reason)));
         details.extend(answer.choices.iter().map(|choice| format!("- {}", choice.label())));
         details.extend(answer.near_questions.iter().map(|question| format!("- {question}")));
         details.extend(answer.offers_deep.then(|| "Add --deep to have it analysed.".to_owned()));
@@ -110,7 +126,7 @@ impl Report {
             details.extend([listing, result.sql.clone()]);
         }
         // A script may read only the text, and must not miss a reason for doubt.
-        let text = [answer.text].into_iter().chain(answer.warnings).collect::<Vec<_>>().join(" ");
+        let text = [answer.text].into_iter().chain(answer.warnings).collect::<Vec<_>>().join(" ") + &cited;
         Self { status: answer.status, text, fields, rows: Some(rows), details }
     }
 
@@ -120,22 +136,25 @@ impl Report {
             .tables
             .iter()
             .flat_map(|table| table.notes.iter().map(|note| format!("{}: {note}", table.name)));
-        let notes: Vec<String> = notes.collect();
+        let of_documents = catalog.documents.iter().flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.name)));
+        let notes: Vec<String> = notes.chain(of_documents).collect();
         self.details.extend((!notes.is_empty()).then(|| notes.join("\n")));
         self.fields["file_notes"] = notes.into();
         self
     }
 
-    /// `problems` has a list for each table.
-    pub fn tables(catalog: &Catalog, problems: Vec<Vec<String>>) -> Self {
+    /// `found` has each table's problems, and what another file says of its columns.
+    pub fn tables(catalog: &Catalog, found: Vec<(Vec<String>, Option<Descriptions>)>) -> Self {
         let sizes = catalog
             .tables
             .iter()
             .map(|it| format!("{}: {} rows, {} columns.", it.name, it.row_count, it.columns.len()));
+        let documents = catalog.documents.iter().map(|it| format!("{}: {} passages.", it.name, it.passage_count));
         let mut report =
-            Self::plain(sizes.collect::<Vec<_>>().join(" "), json!({"links": catalog.links}));
+            Self::plain(sizes.chain(documents).collect::<Vec<_>>().join(" "), json!({"links": catalog.links, "documents": catalog.documents}));
+        report.details.extend(catalog.documents.iter().flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.name))));
         let mut tables = Vec::new();
-        for (it, problems) in catalog.tables.iter().zip(problems) {
+        for (it, (problems, described)) in catalog.tables.iter().zip(found) {
             let columns = it.columns.iter().map(|column| {
                 let stats = &column.stats;
                 json!({
@@ -155,12 +174,13 @@ impl Report {
                 table(&header, columns.iter().map(|c| header.map(|key| cell(&c[key])).into()));
             let lines = [it.name.clone(), listing]
                 .into_iter()
-                .chain(it.notes.iter().chain(&problems).cloned());
+                .chain(it.notes.iter().chain(&problems).cloned())
+                .chain(described.iter().flat_map(|it| it.columns.iter().map(|(name, text)| format!("{} says of {name}: {text}", it.source))));
             report.details.push(lines.collect::<Vec<_>>().join("\n"));
             tables.push(json!({
                 "name": it.name, "row_count": it.row_count, "columns": columns, "notes": it.notes,
                 "problems": problems, "format": it.reading.format, "encoding": it.reading.encoding,
-                "separator": it.reading.separator,
+                "separator": it.reading.separator, "descriptions": described,
             }));
         }
         report.fields["tables"] = tables.into();

@@ -1,0 +1,122 @@
+//! Questions where there are texts beside the tables: which way each goes, and what the texts give.
+
+mod dictionary;
+mod moves;
+mod route;
+mod search;
+mod summary;
+
+use asktab_llm::Transport;
+use asktab_protocol::{Citation, Failure, Language, Value, ValueMatch};
+use asktab_resolver::Context;
+use asktab_resolver::texts::Request;
+use serde::{Deserialize, Serialize};
+
+pub use self::dictionary::{Descriptions, descriptions};
+use self::route::Plan;
+use crate::trace::Trace;
+use crate::voice::Voice;
+use crate::{Analyst, Answer, Database, Source, Stage, Status};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Way {
+    Sql,
+    Text,
+    Both,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Route {
+    pub way: Way,
+    /// For the person.
+    pub reason: String,
+}
+
+/// "handbook, page 3".
+pub fn cited_place(citation: &Citation, language: Language) -> String {
+    let voice = Voice(language);
+    let page = citation.passage.page.map(|it| voice.tell("page {0}", &[&it.to_string()]));
+    let row = citation.row.map(|it| voice.tell("row {0}", &[&it.to_string()]));
+    let date = citation.date.as_deref().map(|it| voice.date(&Value::from(it)));
+    Vec::from_iter([citation.source.clone()].into_iter().chain(page).chain(row).chain(date)).join(", ")
+}
+
+impl<D: Database, T: Transport> Analyst<'_, D, T> {
+    pub(crate) async fn with_texts(
+        &self,
+        question: &str,
+        verdict: Option<Result<(), asktab_sql::Refusal>>,
+        history: &[&Answer],
+        context: &Context<'_>,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let whole = Request::new(question, context);
+        let (plan, reason) = match verdict.is_some() && question.starts_with("SELECT ") {
+            true => return self.with_sql(question, verdict, history, context, trace).await,
+            false => self.route(&whole, context, trace).await,
+        };
+        let (way, answer) = match plan {
+            Plan::Sql => (Way::Sql, self.with_sql(question, verdict, history, context, trace).await?),
+            Plan::Text => {
+                let found = trace.time(Stage::Search, self.search(&whole, None, context)).await?;
+                (Way::Text, self.summarised(question, found.into_answer(Answer::default()), trace).await)
+            }
+            Plan::Both(halves) => (Way::Both, self.both(&whole, &halves, context, trace).await?),
+        };
+        Ok(Answer { route: Some(Route { way, reason }), ..answer })
+    }
+
+    async fn both(&self, whole: &Request, [figure, text]: &[Request; 2], context: &Context<'_>, trace: &Trace<'_>) -> Result<Answer, Failure> {
+        let answer = match self.price_move(whole, figure, text, context, trace).await? {
+            Some(answer) => answer,
+            None => {
+                let matches = within(figure, context);
+                let computed = self.with_sql(&figure.text, None, &[], &Context { matches: &matches, previous: None, ..*context }, trace).await?;
+                let found = trace.time(Stage::Search, self.search(text, Some(whole), context)).await?;
+                found.into_answer(computed)
+            }
+        };
+        Ok(self.summarised(&whole.text, Answer { intent: None, ..answer }, trace).await)
+    }
+}
+
+/// The values that one half of a question names.
+fn within(request: &Request, context: &Context) -> Vec<ValueMatch> {
+    let start = request.text.len() - request.text.trim_start().len();
+    context.matches.iter().filter(|it| start <= it.span.start && it.span.end <= request.text.len()).cloned().collect()
+}
+
+/// What a search gave.
+struct Found {
+    language: Language,
+    citations: Vec<Citation>,
+    /// What was looked for, and among which rows.
+    reading: String,
+}
+
+impl Found {
+    /// Adds the passages to what was computed, if anything was.
+    fn into_answer(self, mut answer: Answer) -> Answer {
+        let (voice, is_computed) = (Voice(self.language), answer.status == Status::Answered);
+        let own = match self.citations.is_empty() {
+            true => voice.tell("No passage matches.", &[]),
+            false if is_computed => voice.tell("The closest passages are below. They do not show a cause.", &[]),
+            false => voice.tell("These passages match best.", &[]),
+        };
+        if !is_computed && !answer.text.is_empty() {
+            let cause = asktab_phrases::message(self.language, &std::mem::take(&mut answer.text));
+            answer.warnings.push(voice.tell("The figure was not computed. {0}", &[&cause]));
+        }
+        Answer {
+            status: if is_computed || !self.citations.is_empty() { Status::Answered } else { Status::Declined },
+            source: answer.source.clone().or(Some(Source::Resolver)),
+            text: voice.joined([answer.text.clone(), own]).trim().to_owned(),
+            reading: Some(Vec::from_iter(answer.reading.iter().chain([&self.reading]).map(String::as_str)).join("; ")),
+            language: self.language,
+            citations: self.citations,
+            stands_alone: true,
+            ..answer
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Looks for a request's words in each document, and in the rows of each table that its filters keep.
+
+use asktab_llm::Transport;
+use asktab_protocol::{Citation, Failure, Language, Search, SearchScope, SearchTerm};
+use asktab_resolver::Context;
+use asktab_resolver::texts::{Cue, Request, row_filter};
+
+use super::Found;
+use crate::voice::Voice;
+use crate::{Analyst, Database};
+
+const CITED: usize = 5;
+/// A passage that holds less of the words than this, or than this share of the best, only shares a word.
+const LEAST_COVERAGE: f32 = 0.2;
+const LEAST_OF_BEST: f32 = 0.35;
+/// For the words of a question's other half, which "it" or "them" may stand for.
+const OTHER_HALF: f32 = 0.25;
+/// For a source of another kind than the question names.
+const OTHER_KIND: f32 = 0.6;
+/// The usual constant of reciprocal rank fusion.
+const FUSION: f64 = 60.0;
+
+/// A scope, with its filter in words.
+pub(super) type Scoped = (SearchScope, Vec<String>);
+
+/// A half of a question takes the filters of the `whole`: "revenue in March, and the reviews".
+fn scopes(request: &Request, whole: Option<&Request>, context: &Context) -> Vec<Scoped> {
+    let catalog = context.catalog;
+    let wants_entries = request.has(Cue::Entries) && !request.has(Cue::Document);
+    let wants_document = request.has(Cue::Document) || (request.has(Cue::Procedure) && !wants_entries);
+    let is_any_named = catalog.documents.iter().any(|it| request.names(&it.name));
+    let terms = |source: &str, taken: &[_]| {
+        let mut own = request.terms(taken);
+        if request.names(source) {
+            let name = asktab_text::words(source);
+            own.retain(|term| !asktab_text::words(&term.token).iter().all(|it| name.iter().any(|part| part.agrees(it))));
+        }
+        let others = whole.into_iter().flat_map(|it| it.terms(taken)).filter(|other| own.iter().all(|it| it.token != other.token));
+        let others: Vec<SearchTerm> = others.map(|it| SearchTerm { weight: OTHER_HALF * it.weight, ..it }).collect();
+        if !own.is_empty() {
+            own.extend(others);
+        }
+        own
+    };
+    let mut scopes = Vec::new();
+    for name in catalog.documents.iter().map(|it| &it.name) {
+        let boost = if request.names(name) || !(wants_entries || is_any_named) { 1.0 } else { OTHER_KIND };
+        let scope = SearchScope { source: name.clone(), terms: terms(name, &[]), filter: None, boost, keeps_all: false };
+        scopes.extend((!scope.terms.is_empty() || wants_document || request.names(name)).then_some((scope, Vec::new())));
+    }
+    for table in catalog.tables.iter().filter(|it| it.has_prose()) {
+        let filter = row_filter(whole.unwrap_or(request), table, context);
+        let boost = if (wants_document || is_any_named) && !catalog.documents.is_empty() { OTHER_KIND } else { 1.0 };
+        let scope = SearchScope { source: table.name.clone(), terms: terms(&table.name, &filter.spans), filter: filter.sql, boost, keeps_all: false };
+        scopes.extend((!scope.terms.is_empty() || boost == 1.0).then_some((scope, filter.readings)));
+    }
+    scopes
+}
+
+impl<D: Database, T: Transport> Analyst<'_, D, T> {
+    /// How much of the request's words the best passage holds.
+    pub(super) async fn best_coverage(&self, request: &Request, context: &Context<'_>) -> Result<f32, Failure> {
+        let scopes = scopes(request, None, context).into_iter().map(|it| it.0).filter(|it| !it.terms.is_empty());
+        let found = self.database.search(Search { language: request.language, scopes: scopes.collect(), limit: CITED }).await?;
+        Ok(found.iter().map(|it| it.coverage).fold(0.0, f32::max))
+    }
+
+    pub(super) async fn search(&self, request: &Request, whole: Option<&Request>, context: &Context<'_>) -> Result<Found, Failure> {
+        let scoped = scopes(request, whole, context);
+        let mut found = self.find(&scoped, request.language, CITED).await?;
+        if scoped.iter().any(|it| !it.0.terms.is_empty()) {
+            found.citations = self.fused(request, &scoped, &found.citations).await.unwrap_or(found.citations);
+        }
+        Ok(found)
+    }
+
+    pub(super) async fn find(&self, scoped: &[Scoped], language: Language, limit: usize) -> Result<Found, Failure> {
+        let scopes = scoped.iter().map(|it| it.0.clone()).collect();
+        let mut citations = self.database.search(Search { language, scopes, limit }).await?;
+        let best = citations.iter().map(|it| it.coverage).fold(0.0, f32::max);
+        let keeps_all = scoped.iter().all(|it| it.0.keeps_all);
+        citations.retain(|it| keeps_all || (best >= LEAST_COVERAGE && it.coverage >= LEAST_OF_BEST * best));
+        let voice = Voice(language);
+        let place = |(scope, filters): &Scoped| match &filters[..] {
+            [] => scope.source.clone(),
+            _ => format!("{} ({})", scope.source, filters.join(", ")),
+        };
+        let mut reading = voice.tell("a search of {0}", &[&Vec::from_iter(scoped.iter().map(place)).join(", ")]);
+        if citations.len() == limit && scoped.iter().all(|it| it.0.terms.is_empty()) {
+            reading = voice.tell("{0}, picked evenly, since no word was given to look for", &[&reading]);
+        }
+        Ok(Found { language, citations, reading })
+    }
+
+    /// The ranking by words fused with one by meaning, where the model's provider may be shown the
+    /// passages and has embeddings. On this computer, passages that share no word are weighed too.
+    async fn fused(&self, request: &Request, scoped: &[Scoped], plain: &[Citation]) -> Option<Vec<Citation>> {
+        let client = self.model.filter(|_| !plain.is_empty())?;
+        let limit = client.embeddable().await?;
+        let search = |scopes| self.database.search(Search { language: request.language, scopes, limit });
+        let mut all = search(scoped.iter().map(|it| it.0.clone()).collect()).await.ok()?;
+        let by_words = all.len();
+        if client.reach().await.ok()?.is_local {
+            let any = search(scoped.iter().map(|it| SearchScope { terms: Vec::new(), ..it.0.clone() }).collect()).await.ok()?;
+            let others: Vec<Citation> = any.into_iter().filter(|new| all.iter().all(|it| it.passage != new.passage)).collect();
+            all.extend(others.into_iter().take(limit - by_words).map(|it| Citation { coverage: 0.0, ..it }));
+        }
+        let passages = Vec::from_iter(all.iter().map(|it| &it.passage));
+        let mut scores = vec![0.0; all.len()];
+        for (rank, at) in client.closest(request.text.trim(), &passages).await.ok()?.into_iter().enumerate() {
+            scores[at] = 1.0 / (FUSION + rank as f64) + 1.0 / (FUSION + at.min(by_words) as f64);
+        }
+        let mut ranked: Vec<_> = scores.into_iter().zip(all).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Some(ranked.into_iter().take(CITED).map(|it| it.1).collect())
+    }
+}

@@ -1,0 +1,8 @@
+//! Ranks passages by BM25. It holds their words and places, and never their text.
+
+mod index;
+mod rank;
+mod stem;
+
+pub use index::Index;
+pub use rank::{Hit, Shelf, rank};
