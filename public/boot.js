@@ -3,6 +3,7 @@
 
 import { chartImage, mountChart } from "./chart.js";
 import { fetchModule, getEngine, loadCharts, startReader } from "./code.js";
+import { print } from "./print.js";
 import * as shelf from "./shelf.js";
 
 /**
@@ -15,7 +16,7 @@ async function copy(type, content) {
   await navigator.clipboard.write([new ClipboardItem({ [type]: typed })]).finally(() => typed);
 }
 
-Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, shelf, startReader } });
+Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, print, shelf, startReader } });
 
 const notice = document.getElementById("starting");
 try {

@@ -57,7 +57,7 @@ function theme(element, width) {
     },
     bar: { barMaxWidth: 36, itemStyle: { borderRadius: 3 } },
     line: { symbol: "circle", symbolSize: 6, lineStyle: { width: 2.25 } },
-    scatter: { symbolSize: 7, itemStyle: { opacity: 0.7 } },
+    scatter: { symbolSize: 7, itemStyle: { opacity: 0.7 }, label: { color: colour("text"), textBorderColor: colour("surface"), textBorderWidth: 3 } },
     boxplot: { itemStyle: { color: colour("sunken"), borderWidth: 1.5 } },
     heatmap: { itemStyle: { borderColor: colour("surface"), borderWidth: 1 } },
     visualMap: { color: [colour("accent"), colour("accent-wash")], textStyle: text, itemWidth: 10, calculable: true, formatter: axisNumber },

@@ -5,6 +5,8 @@
 
 /** Filled in by `cargo xtask`. @type {{ folder: string, files: string[] }} */
 const BUILD = { folder: "", files: [] };
+/** Most people open no document, so its reader is fetched, and kept, with the first. */
+const AT_NEED = "/reader/";
 /** How long a slow network may keep a person from the copy. */
 const PATIENCE_MS = 3000;
 
@@ -17,7 +19,7 @@ async function install() {
   const page = await fetch(scope, { cache: "no-cache" });
   if (!page.ok || !(await page.clone().text()).includes(BUILD.folder)) throw new Error("The site is being updated.");
   const cache = await caches.open(cacheName);
-  await cache.addAll(BUILD.files);
+  await cache.addAll(BUILD.files.filter((file) => !file.includes(AT_NEED)));
   // The host may have removed this file, and its absence is an answer too.
   await cache.put("config.json", await fetch("config.json", { cache: "no-cache" }));
   // A browser refuses a page that came by a redirect, so only its content is kept.
@@ -45,6 +47,17 @@ async function fresh(request, key) {
   return response;
 }
 
+/**
+ * @param {Request} request
+ * @param {string} file
+ */
+async function kept(request, file) {
+  const copy = await caches.match(file, { cacheName, ignoreVary: true });
+  const response = copy ?? (await fetch(request));
+  if (!copy && response.ok) await (await caches.open(cacheName)).put(file, response.clone());
+  return response;
+}
+
 worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(activate()));
 // No policy binds a service worker, so it touches only the site's own files.
@@ -53,7 +66,5 @@ worker.addEventListener("fetch", (event) => {
   const file = request.method === "GET" && request.url.startsWith(scope) && request.url.slice(scope.length).split(/[?#]/)[0];
   if (file === "" || file === "index.html") event.respondWith(fresh(request, scope));
   else if (file === "config.json") event.respondWith(fresh(request, file));
-  else if (file && BUILD.files.includes(file)) {
-    event.respondWith(caches.match(file, { cacheName, ignoreVary: true }).then((copy) => copy ?? fetch(request)));
-  }
+  else if (file && BUILD.files.includes(file)) event.respondWith(kept(request, file));
 });

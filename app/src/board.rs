@@ -1,7 +1,7 @@
 //! Pinned answers, which run again whenever the tables change.
 
 use asktab_analyst::{Answer, Status};
-use asktab_protocol::ResultSet;
+use asktab_protocol::{ResultSet, Row};
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
@@ -81,10 +81,16 @@ later! {
         let new = with_no_model(sources, async |analyst| analyst.repeat(&recipe).await).await;
         let has_run = new.status == Status::Answered;
         pin.problem.set((!has_run).then(|| tm(&new.text)));
-        if has_run && findings(&new) != findings(&old) {
+        // No query gives passages again, so they stay for as long as the figures do.
+        let keeps_passages = !old.citations.is_empty() && rows(&new) == rows(&old);
+        if has_run && !keeps_passages && findings(&new) != findings(&old) {
             pin.finish(new);
         }
     }
+}
+
+fn rows(answer: &Answer) -> Option<&[Row]> {
+    answer.result.as_ref().map(|it| &it.head[..])
 }
 
 fn findings(answer: &Answer) -> impl PartialEq {

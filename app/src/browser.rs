@@ -13,6 +13,12 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = getEngine)]
     pub async fn get_engine(on_progress: JsValue) -> Result<JsValue, JsValue>;
 
+    /// Gives a worker that reads one document.
+    #[wasm_bindgen(catch, js_name = startReader)]
+    pub async fn start_reader() -> Result<JsValue, JsValue>;
+
+    pub fn print(title: &str, markup: &str);
+
     #[wasm_bindgen(catch, js_name = loadCharts)]
     pub async fn load_charts() -> Result<JsValue, JsValue>;
 

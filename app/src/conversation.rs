@@ -12,7 +12,7 @@ use wasm_bindgen_futures::spawn_local;
 use crate::card::Card;
 use crate::engine::Engine;
 use crate::later::later;
-use crate::locale::{language, t};
+use crate::locale::{language, language_for, t, tf};
 use crate::models::Models;
 use crate::outbound::PageTransport;
 use crate::sources::Sources;
@@ -32,6 +32,8 @@ pub enum Task {
         choice: Choice,
     },
     Repeat(Box<Recipe>),
+    /// On the table of this name.
+    Report(String),
 }
 
 #[derive(Clone, Copy)]
@@ -72,6 +74,10 @@ impl Conversation {
             card.steps.set(Vec::new());
             self.sources.wake();
         });
+    }
+
+    pub fn report_on(self, table: String) {
+        self.start(tf("Report on {0}", &[&table]), Task::Report(table));
     }
 
     async fn work(self, card: &Card, task: Task) -> Answer {
@@ -116,6 +122,11 @@ impl Conversation {
                 }
                 Task::Choose { asked, choice } => analyst.choose(&asked, &choice).await,
                 Task::Repeat(recipe) => alone.repeat(&recipe).await,
+                Task::Report(table) => {
+                    let mut catalog = self.sources.catalog.get_untracked();
+                    catalog.tables.retain(|it| it.name == table);
+                    analyst.report(&table, language_for(&catalog)).await
+                }
             };
             alone.thinned(answer).await
         };

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use asktab_protocol::{ColumnType, Language, Value};
+use asktab_protocol::{Catalog, ColumnType, Language, Value};
 use js_sys::{Array, Date, Function, Intl, JSON, Object};
 use leptos::prelude::{document, window};
 use wasm_bindgen::{JsCast, JsValue};
@@ -26,6 +26,14 @@ thread_local! {
 
 pub fn language_of(tag: &str) -> Option<Language> {
     Language::ALL.into_iter().find(|language| tag.split('-').next() == Some(language.tag()))
+}
+
+/// The interface's language. English is also what shows when none was chosen, so there the headers decide.
+pub fn language_for(catalog: &Catalog) -> Language {
+    match language() {
+        Language::English => asktab_resolver::language_of_headers(catalog),
+        chosen => chosen,
+    }
 }
 
 impl Locale {

@@ -55,7 +55,7 @@ impl Work {
     }
 
     pub fn is_empty(self) -> bool {
-        self.sources.catalog.read().tables.is_empty()
+        self.sources.catalog.read().names().next().is_none()
             && self.conversation.cards.read().is_empty()
             && self.board.pins.read().is_empty()
     }

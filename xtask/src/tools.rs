@@ -166,7 +166,7 @@ impl<'a> Tools<'a> {
         let (checkout, stamp) = (self.shell.current_dir(), target.join("last-checkout"));
         let own = OsString::from(&checkout).into_encoded_bytes();
         if self.shell.read_binary_file(&stamp).ok().as_ref() != Some(&own) {
-            ["app", "worker", "xtask", "crates"]
+            ["app", "reader", "worker", "xtask", "crates"]
                 .iter()
                 .try_for_each(|it| touch(&checkout.join(it)))?;
             self.shell.write_file(stamp, own)?;

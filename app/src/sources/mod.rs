@@ -1,11 +1,12 @@
 //! The files that the person has added, and those still being read.
 
 mod changes;
+mod documents;
 
 use std::rc::Rc;
 
 use asktab_analyst::Profile;
-use asktab_protocol::{Catalog, Failure, parts_of, table_name};
+use asktab_protocol::{Catalog, Extract, Failure, parts_of, table_name};
 use asktab_sample::Edition;
 use asktab_workspace::{FileId, Origin, TableRecipe};
 use futures::future::{AbortHandle, abortable};
@@ -137,19 +138,26 @@ impl Sources {
     /// `wanted`, or that with a number. The names in `freed` count as free.
     fn free_name(self, wanted: &str, freed: &[String]) -> String {
         let catalog = self.catalog.read_untracked();
-        let taken = catalog.tables.iter().map(|table| &table.name).filter(|it| !freed.contains(it));
-        table_name(wanted, taken.map(String::as_str))
+        table_name(wanted, catalog.names().filter(|name| freed.iter().all(|it| it != name)))
     }
 
-    /// One sheet that cannot be read does not stop the others.
+    /// One sheet, or one table of a document, that cannot be read does not stop the others.
     fn add(self, file_name: String, id: FileId, file: Blob) {
         self.start(file_name.clone(), async move |on_progress| {
-            let sheets = self.engine().sheets(file.clone()).await?;
-            let files = Files::from([(id.clone(), file)]);
-            for (wanted, part) in parts_of(&file_name, &sheets) {
+            let (mut sheets, mut found) = (Vec::new(), Vec::new());
+            if documents::is_document(&file_name, &file).await {
+                for Extract { name, part, content } in documents::extracts(&file_name, &file).await? {
+                    found.push((name, part, fresh_id(), text_blob(&content)));
+                }
+            } else {
+                sheets = self.engine().sheets(file.clone()).await?;
+                let parts = parts_of(&file_name, &sheets).into_iter();
+                found.extend(parts.map(|(name, part)| (name, part, id.clone(), file.clone())));
+            }
+            for (wanted, part, id, file) in found {
                 let (name, label) = (self.free_name(&wanted, &[]), part.label.clone());
-                let origin =
-                    Origin::Files { parts: vec![(part, id.clone())], sheets: sheets.clone() };
+                let files = Files::from([(id.clone(), file)]);
+                let origin = Origin::Files { parts: vec![(part, id)], sheets: sheets.clone() };
                 self.report(
                     &label,
                     self.engine().load(TableRecipe { name, origin }, &files, on_progress).await,

@@ -1,5 +1,6 @@
 //! The pinned answers side by side.
 
+use asktab_analyst::{Answer, Status, board_report};
 use asktab_protocol::{ColumnType, Field, FileFormat, ResultId, ResultSet, Value};
 use leptos::prelude::*;
 
@@ -8,7 +9,8 @@ use super::controls::Outcome;
 use super::exports::Exporter;
 use crate::board::Board;
 use crate::card::Card;
-use crate::locale::{t, tf, tm};
+use crate::conversation::Conversation;
+use crate::locale::{language, t, tf, tm};
 
 #[component]
 pub fn Tabs(wants_board: RwSignal<bool>) -> impl IntoView {
@@ -29,6 +31,8 @@ pub fn BoardView() -> impl IntoView {
     let export = move |_| {
         exporter.save(t("Board"), FileFormat::Xlsx, workbook(&board.pins.read_untracked()))
     };
+    let cards = expect_context::<Conversation>().cards;
+    let make_report = move |_| cards.write().push(untrack(|| report(&board.pins.read())));
     let running = |cancel: futures::future::AbortHandle| {
         view! { <span class="spinner"></span><button class="quiet" on:click=move |_| cancel.abort()>{t("Cancel")}</button> }
     };
@@ -37,6 +41,7 @@ pub fn BoardView() -> impl IntoView {
             <div class="row">
                 <span class="muted grow">{t("These run again, with no model, whenever a table is replaced.")}</span>
                 {move || board.running.get().map(running)}
+                <button data-testid="report-board" disabled=move || board.running.read().is_some() on:click=make_report>{t("Make a report")}</button>
                 <button data-testid="export-board" disabled=move || board.running.read().is_some() on:click=export>{t("Export as a workbook")}</button>
             </div>
             <Outcome of=exporter.outcome />
@@ -72,6 +77,17 @@ fn Pinned(pin: Card) -> impl IntoView {
             </footer>
         </article>
     }
+}
+
+fn report(pins: &[Card]) -> Card {
+    let section = |pin: &Card| {
+        let mut answer = pin.shown()?;
+        answer.warnings.extend(staleness(pin));
+        Some((pin.title.clone(), answer))
+    };
+    let report = board_report(&Vec::from_iter(pins.iter().filter_map(section)), language());
+    let answer = Answer::saying(Status::Answered, &report.title);
+    Card::finished(report.title.clone(), Answer { report: Some(report), ..answer })
 }
 
 /// A sheet for each pin, after one that says what each is and how it was computed.

@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use asktab_analyst::{Answer, Choice, Source, Status};
+use asktab_analyst::{Answer, Choice, Source, Status, Way};
 use asktab_chart::Design;
 use asktab_protocol::ChartKind;
 use leptos::html;
 use leptos::prelude::*;
 
+use super::citations::{citations, route_line};
 use super::controls::Toggle;
 use super::designer::Designing;
 use super::dialog::Dialog;
 use super::exports::Exports;
 use super::point::ClickablePicture;
 use super::query::QueryView;
+use super::report::ReportCard;
 use super::rows::Rows;
 use super::share::Share;
 use super::steps::Steps;
@@ -31,9 +33,15 @@ const COLUMNS_BESIDE_SQL: usize = 3;
 
 #[component]
 pub fn CardView(card: Card) -> impl IntoView {
-    move || match card.outcome.get() {
-        None => view! { <Working card=card.clone() /> }.into_any(),
-        Some((_, answer)) => view! { <Finished card=card.clone() answer /> }.into_any(),
+    // A report changes as it is edited, and its view stays.
+    let outcome = card.outcome.clone();
+    let is_report = Memo::new(move |_| outcome.read().as_ref().is_some_and(|it| it.1.report.is_some()));
+    move || match is_report.get() {
+        true => view! { <ReportCard card=card.clone() /> }.into_any(),
+        false => match card.outcome.get() {
+            None => view! { <Working card=card.clone() /> }.into_any(),
+            Some((_, answer)) => view! { <Finished card=card.clone() answer /> }.into_any(),
+        },
     }
 }
 
@@ -84,7 +92,7 @@ pub fn Findings(
         Status::Error => {
             view! { <p class="notice error" role="alert">{tm(&answer.text)}</p> }.into_any()
         }
-        Status::Answered => view! { <p class="sentence" class:long=!answer.steps.is_empty()>{answer.text.clone()}</p> }.into_any(),
+        Status::Answered => view! { <p class="sentence" class:long=!answer.steps.is_empty() || !answer.citations.is_empty()>{answer.text.clone()}</p> }.into_any(),
         _ => view! { <p class="sentence">{tm(&answer.text)}</p> }.into_any(),
     };
     let remarks = |class: &'static str, texts: &[String]| {
@@ -109,12 +117,14 @@ pub fn Findings(
             <h2>{title.clone()}</h2>
             {said}
             {answer.reading.clone().map(|text| view! { <p class="muted reading">{text}</p> })}
+            {answer.route.as_ref().map(route_line)}
             {remarks("muted", &answer.notes)}
         </header>
         {remarks("notice warning", &answer.warnings)}
         {answer.offers_deep.then(|| view! { <DeepOffer title=title.clone() /> })}
         <Ways title answer=answer.clone() />
         <ClickablePicture answer=answer.clone() kind />
+        {citations(&answer)}
         {evidence}
     }
 }
@@ -135,6 +145,7 @@ fn Ways(title: String, answer: Arc<Answer>) -> impl IntoView {
         && answer.source == Some(Source::Resolver)
         && !answer.offers_deep
         && answer.steps.is_empty()
+        && answer.route.as_ref().is_none_or(|it| it.way != Way::Text)
     {
         let has_model = move || models.preferences.read().provider.is_some();
         let go_on = move |_| match untrack(has_model) {
@@ -175,7 +186,7 @@ pub fn credit(answer: &Answer) -> &str {
 }
 
 #[component]
-fn Footer(card: Card, answer: Arc<Answer>) -> impl IntoView {
+pub fn Footer(card: Card, answer: Arc<Answer>) -> impl IntoView {
     let (profile, cards) =
         (expect_context::<Sources>().profile, expect_context::<Conversation>().cards);
     let confirm = answer.exchange().filter(|it| !it.question.is_empty()).map(|exchange| {

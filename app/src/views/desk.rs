@@ -19,7 +19,6 @@ use crate::later::later;
 use crate::locale::{self, t};
 use crate::sources::Sources;
 use crate::work::Work;
-use asktab_protocol::Language;
 
 /// The views that are not in the page's first part.
 #[derive(Clone, Copy)]
@@ -102,11 +101,7 @@ fn Ideas() -> impl IntoView {
     let sources = expect_context::<Sources>();
     let suggestions = move || {
         let catalog = sources.described();
-        let language = match locale::language() {
-            Language::English => asktab_resolver::language_of_headers(&catalog),
-            chosen => chosen,
-        };
-        let questions = asktab_resolver::suggestions(&catalog, language);
+        let questions = asktab_resolver::suggestions(&catalog, locale::language_for(&catalog));
         view! { <Suggestions questions /> }
     };
     view! {

@@ -27,7 +27,7 @@ pub struct Exporter {
 }
 
 /// A title's letters and digits, which any file system takes.
-fn plain_name(title: &str) -> String {
+pub fn plain_name(title: &str) -> String {
     let words: Vec<&str> =
         title.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
     let name: String = words.join(" ").chars().take(MAX_NAME_CHARS).collect();

@@ -1,13 +1,16 @@
-//! The screen. Text from a person, a file or a model is only ever set as text.
+//! The screen. Text from a person, a file or a model is only ever set as text, or comes
+//! escaped from the report's writer.
 
 mod board;
 mod card;
 mod chart;
+mod citations;
 mod composer;
 mod controls;
 mod designer;
 mod desk;
 mod dialog;
+mod dictionary;
 mod exports;
 mod inbox;
 mod intake;
@@ -20,7 +23,9 @@ mod profile;
 mod quality;
 mod query;
 mod reading;
+mod report;
 mod rows;
+mod samples;
 mod settings;
 mod share;
 mod side;
@@ -36,6 +41,7 @@ use leptos::{ev, html};
 
 use self::designer::Designing;
 use self::desk::{LaterViews, Suggestions};
+use self::dictionary::Proposed;
 use self::keeping::{KeepingBar, WorkspaceMenu};
 use self::ledger::Ledger;
 use self::profile::Taught;
@@ -84,6 +90,7 @@ pub fn App() -> impl IntoView {
     provide_context(SettingsOpen(RwSignal::default()));
     provide_context(Inspected(RwSignal::default()));
     provide_context(Taught(RwSignal::default()));
+    provide_context(Proposed(StoredValue::default()));
     provide_context(Designing(RwSignal::default()));
 
     // The work lives above the views, so a new language only has them made again.
@@ -156,13 +163,13 @@ fn Privacy() -> impl IntoView {
                 return t("Nothing leaves this tab: no upload, no account, no tracking.").into();
             }
             (Some(Provider::Ollama), None) => {
-                t("the column names and, if it runs on this computer, a few rows")
+                t("the column names and, if it runs on this computer, a few rows and passages")
             }
             (_, None | Some(Level::Schema)) => {
                 t("the column names. Values in it become placeholders; other words go as typed")
             }
             (_, Some(Level::Summaries)) => t("the column names, ranges and small categories"),
-            (_, Some(Level::Samples)) => t("the column names, summaries and a few rows"),
+            (_, Some(Level::Samples)) => t("the column names, summaries, a few rows and the passages that it finds"),
         };
         tf(
             "A question that the resolver cannot answer goes to {0}, with {1}.",

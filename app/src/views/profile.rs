@@ -1,10 +1,11 @@
 //! Where a person teaches a table its words, units and measures.
 
-use asktab_analyst::{ColumnWords, MeasureWords, TableWords};
+use asktab_analyst::{ColumnWords, Descriptions, MeasureWords, TableWords};
 use asktab_protocol::{Column, ColumnType, Rollup, Table};
 use leptos::prelude::*;
 
 use super::dialog::TableDialog;
+use super::dictionary::Proposed;
 use crate::browser::{download, text_blob};
 use crate::locale::{t, tf, tm};
 use crate::sources::Sources;
@@ -49,7 +50,15 @@ pub fn ProfileOffer(table: String) -> impl IntoView {
 #[component]
 fn Form(table: Table) -> impl IntoView {
     let (sources, Taught(taught)) = (expect_context::<Sources>(), expect_context());
-    let before = sources.profile.read_untracked().words_for(&table).unwrap_or_default();
+    let mut before = sources.profile.read_untracked().words_for(&table).unwrap_or_default();
+    let proposed = expect_context::<Proposed>().0.write_value().take();
+    let proposal = proposed.map(|Descriptions { source, columns }| {
+        for (column, text) in columns {
+            before.columns.entry(column).or_default().description.get_or_insert(text);
+        }
+        let told = tf("Descriptions are filled in from {0}. Check them, then apply. A model, if you choose one, is shown them.", &[&source]);
+        view! { <p class="notice">{told}</p> }
+    });
     let measures = RwSignal::new(Vec::<MeasureDraft>::from_iter(
         before.measures.clone().into_iter().map(RwSignal::new),
     ));
@@ -69,6 +78,7 @@ fn Form(table: Table) -> impl IntoView {
     let set_rules = move |event| words.write().rules = items(&event_target_value(&event), &['\n']);
     view! {
         <p class="muted">{tf("Your own words for {0}. Export keeps them in a file; drop that on the page to use them again.", &[&name])}</p>
+        {proposal}
         <div class="field">
             <span>{t("Description")}</span>
             {text_box(t("Description"), t("What one row is"), before.description.unwrap_or_default(), move |text| words.write().description = filled(text))}

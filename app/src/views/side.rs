@@ -1,13 +1,14 @@
-//! The loaded tables and their columns.
+//! The loaded tables with their columns, and the documents.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use asktab_chart::{Design, Rows};
-use asktab_protocol::{Column, ColumnOrigin, Distribution, Table, TypeChoice, Value};
+use asktab_protocol::{Column, ColumnOrigin, Distribution, Document, Table, TypeChoice, Value};
 use leptos::prelude::*;
 
 use super::FilePicker;
 use super::designer::Designing;
+use super::dictionary::DescriptionsOffer;
 use super::loads::Loads;
 use super::profile::{ProfileOffer, Taught};
 use super::reading::Inspected;
@@ -45,7 +46,20 @@ pub fn Side() -> impl IntoView {
             <Loads />
             {move || stackable(sources).into_iter().map(offer).collect_view()}
             <For each=move || sources.described().tables key=key let:table><Source table /></For>
+            {move || sources.catalog.get().documents.into_iter().map(|it| document(it, sources)).collect_view()}
         </aside>
+    }
+}
+
+fn document(Document { name, passage_count, notes }: Document, sources: Sources) -> impl IntoView {
+    view! {
+        <div class="source" data-testid="document">
+            <div class="row">
+                <span class="grow"><strong>{name.clone()}</strong>" "<span class="muted">{tf("passages: {0}", &[&locale::count(passage_count)])}</span></span>
+                <button class="quiet" data-testid="remove-document" on:click=move |_| sources.remove(name.clone())>{t("Remove")}</button>
+            </div>
+            {notes.into_iter().map(|note| view! { <p class="notice warning">{tm(note)}</p> }).collect_view()}
+        </div>
     }
 }
 
@@ -125,6 +139,7 @@ fn Source(table: Table) -> impl IntoView {
                 {notes.into_iter().map(|note| view! { <li class="notice warning">{tm(note)}</li> }).collect_view()}
                 {other_readings}
                 <ProfileOffer table=name.get_value() />
+                <DescriptionsOffer table=name.get_value() />
             </ul>
             <ul class="columns">
                 {move || columns.iter().take(shown.get()).map(|it| column(it, row_count)).collect_view()}
@@ -133,6 +148,7 @@ fn Source(table: Table) -> impl IntoView {
                 <button class="quiet" hidden={move || shown.get() >= total} on:click=move |_| shown.set(total)>
                     {tf("All {0} columns", &[&total.to_string()])}
                 </button>
+                <button class="quiet" data-testid="report" on:click=move |_| conversation.report_on(name.get_value())>{t("Report")}</button>
                 <button class="quiet" on:click=show_rows>{t("Show rows")}</button>
                 <button class="quiet" data-testid="chart-table" on:click=chart>{t("Chart")}</button>
                 <button class="quiet" data-testid="reading" on:click=move |_| inspected.set(Some(name.get_value()))>
@@ -158,7 +174,7 @@ fn column(column: &Column, row_count: u64) -> impl IntoView + use<> {
         share => Some(tf("{0}% blank", &[&share.floor().to_string()])),
     };
     let facts: Vec<String> =
-        [Some(tm(kind.name())), unit.clone(), blank].into_iter().flatten().collect();
+        [Some(tm(kind.name())), unit.clone(), stats.is_prose.then(|| t("searchable").to_owned()), blank].into_iter().flatten().collect();
     let kind = locale::written_as(*kind, [&stats.min, &stats.max].into_iter());
     let (counts, summary): (Vec<u64>, String) = match &stats.distribution {
         Distribution::Bins(_) if stats.min == Value::Null => (Vec::new(), String::new()),

@@ -1,18 +1,16 @@
 //! The page before any file.
 
-use asktab_sample::Edition;
 use leptos::prelude::*;
 
 use super::loads::Loads;
+use super::samples::Samples;
 use super::{FilePicker, Privacy};
 use crate::keeper::{Keeper, Keeping};
 use crate::locale::t;
-use crate::sources::Sources;
 
 #[component]
 pub fn Welcome() -> impl IntoView {
-    let (sources, picker) = (expect_context::<Sources>(), expect_context::<FilePicker>());
-    let keeper = expect_context::<Keeper>();
+    let (keeper, picker) = (expect_context::<Keeper>(), expect_context::<FilePicker>());
     view! {
         <main class="welcome">
             <div>
@@ -20,16 +18,10 @@ pub fn Welcome() -> impl IntoView {
                 <p class="lead">{t("Get the answer, a chart and the SQL behind it, with no upload.")}</p>
                 <button class="drop" on:click=move |_| picker.open()>
                     <strong>{t("Drop your files here")}</strong>
-                    <span class="muted">{t("Excel, CSV, JSON or Parquet. Or click to choose, or paste cells.")}</span>
+                    <span class="muted">{t("Excel, CSV, JSON or Parquet, with any PDF, Word or text beside them. Or click to choose, or paste cells.")}</span>
                 </button>
                 <Loads />
-                <div class="row">
-                    <span class="muted">{t("Or try a fictional retail chain:")}</span>
-                    <button class="chip" data-testid="sample-en" lang="en"
-                        on:click=move |_| sources.add_sample(Edition::English)>"Sample sales"</button>
-                    <button class="chip" data-testid="sample-ru" lang="ru"
-                        on:click=move |_| sources.add_sample(Edition::Russian)>"Пример продаж"</button>
-                </div>
+                <Samples />
                 <div>
                     <Privacy />
                     <Show when=move || keeper.state.get() == Keeping::Off>

@@ -48,7 +48,7 @@ pub enum ReadError {
     #[error("The file changed while it was being read. Open it again.")]
     Changed,
     #[error(
-        "The code for this format could not be downloaded. Check the connection, and try again."
+        "Part of the engine could not be downloaded. Check the connection, and try again."
     )]
     NoCode,
 

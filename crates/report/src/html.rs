@@ -20,22 +20,27 @@ pub fn html(report: &Report) -> String {
                 title { (report.title) }
                 style { (PreEscaped(STYLES)) }
             }
-            body {
-                main.report {
-                    header { h1 { (report.title) } p { (report.subtitle) } }
-                    @for section in &report.sections {
-                        section {
-                            h2 { (section.title) }
-                            @for paragraph in section.paragraphs() { p { (paragraph) } }
-                            (PreEscaped(exhibits_html(section, report.language)))
-                        }
-                    }
-                    (PreEscaped(appendix_html(report)))
-                }
-            }
+            body { (PreEscaped(body_html(report))) }
         }
     };
     page.into_string()
+}
+
+pub fn body_html(report: &Report) -> String {
+    let markup = html! {
+        main.report lang=(report.language.tag()) {
+            header { h1 { (report.title) } p { (report.subtitle) } }
+            @for section in &report.sections {
+                section {
+                    h2 { (section.title) }
+                    @for paragraph in section.paragraphs() { p { (paragraph) } }
+                    (PreEscaped(exhibits_html(section, report.language)))
+                }
+            }
+            (PreEscaped(appendix_html(report)))
+        }
+    };
+    markup.into_string()
 }
 
 /// What stands under a section's words.

@@ -11,7 +11,7 @@ use asktab_protocol::Language;
 use serde::{Deserialize, Serialize};
 
 pub use evaluate::{Score, Truth, evaluate};
-pub use html::{appendix_html, exhibits_html, html};
+pub use html::{appendix_html, body_html, exhibits_html, html};
 pub use latex::latex;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

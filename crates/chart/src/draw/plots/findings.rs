@@ -1,4 +1,4 @@
-//! What deep analysis draws: a waterfall, and a band or marks on a line.
+//! What an analysis draws: a waterfall, and a band, marks or headlines on a line.
 
 use charming::series::{Bar, Line, Scatter};
 use serde_json::{Value as Json, json};
@@ -7,6 +7,8 @@ use super::{Panel, Parts, Plot, Trace, printable};
 use crate::column::Column;
 
 const NARROW: u32 = 600;
+const LABEL_WIDTH: u32 = 150;
+const LABELLED_HEIGHT: u32 = 400;
 
 impl Parts<'_> {
     /// Each bar stands on an unseen one. Gains, losses and the total take the first three colours.
@@ -87,6 +89,32 @@ impl Parts<'_> {
                 )
             });
         }
-        Some(plot)
+        match &self.spec.mark_labels {
+            Some(labels) => Some(self.labelled(plot, Column::named(self.result, labels)?)),
+            None => Some(plot),
+        }
+    }
+
+    /// Writes at each mark of the last series. On a phone there is room for a label's first word.
+    fn labelled(&self, mut plot: Plot, labels: Column) -> Plot {
+        let Some((marks, lines)) = plot.traces.split_last_mut() else { return plot };
+        // A mark may stand on a day that has no figure, which is no gap in the line.
+        lines.iter_mut().for_each(|it| it.style = json!({"connectNulls": true, "showSymbol": false}));
+        let (count, is_narrow) = (marks.data.len(), self.frame.width < NARROW);
+        for (at, (point, row)) in marks.data.iter_mut().zip(&marks.rows).enumerate() {
+            let Some(text) = row.and_then(|it| labels.cell(it).as_str()) else { continue };
+            let shown = |line: &str| printable(if is_narrow { line.split(' ').next().unwrap_or(line) } else { line });
+            let side = if 2 * at < count { "left" } else { "right" };
+            *point = json!({
+                "value": [point[0], point[1], printable(text)],
+                "name": Vec::from_iter(text.lines().map(shown)).join("\n"),
+                "label": {"show": true, "align": side},
+            });
+        }
+        marks.style["label"] = json!({"formatter": "{b}", "position": "top", "distance": 16, "fontSize": 11, "width": LABEL_WIDTH, "overflow": "truncate"});
+        marks.style["labelLine"] = json!({"show": true});
+        marks.style["labelLayout"] = json!({"moveOverlap": "shiftY"});
+        marks.style["encode"] = json!({"x": 0, "y": 1, "tooltip": [2]});
+        Plot { axes: plot.axes.map(|(along, up)| (along, up.scale(true))), height: LABELLED_HEIGHT, ..plot }
     }
 }
