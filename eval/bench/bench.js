@@ -4,17 +4,19 @@ import { mkdirSync, rmSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
 
 import { timeAnswers } from "./answers.js";
-import { READINGS_QUERIES, SALES_QUERIES, writeReadings, writeSales, writeWide } from "./data.js";
+import { READINGS_QUERIES, SALES_QUERIES, writeHeadlines, writeReadings, writeSales, writeWide } from "./data.js";
 import { measureDownloads } from "./downloads.js";
 import { asktab } from "./engines.js";
 import { geometricMean, load, race } from "./race.js";
+import { timeReports } from "./reports.js";
 import { timeResolver } from "./resolver.js";
+import { timeSearches } from "./search.js";
 import { soak } from "./soak.js";
 import { browser, freshPage, median, rounded } from "./stage.js";
 import { timeWhy } from "./why.js";
 
 const FILES = "target/bench";
-const [SALES, READINGS, WIDE] = ["sales", "readings", "wide"].map((name) => `${FILES}/${name}.csv`);
+const [SALES, READINGS, WIDE, HEADLINES] = ["sales", "readings", "wide", "headlines"].map((name) => `${FILES}/${name}.csv`);
 
 /** @param {number} rows @param {number} rounds */
 function raceSales(rows, rounds) {
@@ -64,6 +66,16 @@ const PARTS = {
     writeSales(SALES, 1_000_000, 0.1);
     const times = await alone((page) => timeWhy(page, SALES, 5));
     return { why_ms: median(times), worst_why_ms: Math.max(...times) };
+  },
+  async report() {
+    writeSales(SALES, 1_000_000);
+    writeReadings(READINGS, 1_000_000);
+    const [sales, readings] = [await alone((page) => timeReports(page, SALES, 3)), await alone((page) => timeReports(page, READINGS, 3))];
+    return { report_ms: { sales, readings }, worst_report_ms: Math.max(...sales, ...readings) };
+  },
+  async search() {
+    writeHeadlines(HEADLINES, 100_000);
+    return alone((page) => timeSearches(page, HEADLINES));
   },
   async soak() {
     writeSales(SALES, 100_000);

@@ -48,6 +48,21 @@ export function writeReadings(path, rows) {
   });
 }
 
+const SYLLABLES = [..."bdfgklmnprstvz"].flatMap((first) => [..."aeiou"].map((second) => first + second));
+/** Made-up words, the commonest first. */
+export const HEADLINE_WORDS = Array.from({ length: 30_000 }, (_, at) => [1, 70, 4_900].map((step) => SYLLABLES[Math.floor(at / step) % 70]).join(""));
+
+/** Headlines of 8 to 15 words, which are about as uneven in frequency as a language's.
+ * @param {string} path @param {number} rows */
+export function writeHeadlines(path, rows) {
+  const random = new Random("headlines");
+  const word = () => HEADLINE_WORDS[Math.floor(HEADLINE_WORDS.length ** (random.below(1e6) / 1e6)) - 1];
+  write(path, "day,source,headline", rows, () => {
+    const day = new Date(Date.UTC(2023, 0, 1 + random.below(1_096))).toISOString().slice(0, 10);
+    return [day, `Wire ${random.below(6)}`, Array.from({ length: 8 + random.below(8) }, word).join(" ")];
+  });
+}
+
 /** Whole numbers, fractions, words and dates in turn.
  * @param {string} path @param {number} rows @param {number} width */
 export function writeWide(path, rows, width) {

@@ -99,6 +99,15 @@ for (const colorScheme of ["light", "dark"]) {
     await check("deep analysis");
     await id("show-board").click();
     await check("board");
+    await id("report").click();
+    await id("section-edit").first().click();
+    await check("report");
+    await id("files").setInputFiles("crates/documents/tests/fixtures/travel.md");
+    await id("table").nth(1).waitFor();
+    await (await ask("when must I hand in my receipts?")).getByTestId("citation").first().waitFor();
+    await check("passages");
+    await id("remove-table").last().click();
+    await id("table").nth(1).waitFor({ state: "detached" });
     await id("remove-table").click();
     await id("table").waitFor({ state: "detached" });
     await add(csv("other.csv", "a,b\nx,1\ny,2\n"));

@@ -17,7 +17,9 @@ use crate::tools::Tools;
 
 const USAGE: &str = "\
 cargo xtask serve [--port N]  build the page and serve it on this computer
-cargo xtask test [--ollama]   run the lints and all tests; --ollama adds those against a real Ollama
+cargo xtask test              run the lints and all tests
+cargo xtask test --ollama     the same, and those against a real Ollama
+cargo xtask test --latex      the same, and those that compile reports with LaTeX
 cargo xtask build             build the page into target/site
 cargo xtask dist              write the optimised site to dist/
 cargo xtask bench [--json]    time the optimised site beside DuckDB-WASM; more words name its parts
@@ -35,8 +37,8 @@ fn main() -> Result<()> {
         }
         ["build"] => build(Profile::Everyday).map(drop),
         ["dist"] => build(Profile::Dist).map(|site| println!("The site is in {}", site.display())),
-        ["test"] => test(false),
-        ["test", "--ollama"] => test(true),
+        ["test"] => test(None),
+        ["test", flag @ ("--ollama" | "--latex")] => test(Some(flag)),
         ["bench", ..] => bench(&words[1..]),
         ["fuzz", target, seconds] => fuzz::run(&shell()?, target, seconds),
         ["sample", folder] => write_sample(Path::new(folder)),
@@ -62,7 +64,7 @@ fn build(profile: Profile) -> Result<PathBuf> {
     site::build(&shell, profile)
 }
 
-fn test(with_ollama: bool) -> Result<()> {
+fn test(flag: Option<&str>) -> Result<()> {
     let shell = shell()?;
     let tools = Tools::for_building(&shell)?;
     shell.set_var("ASKTAB_CHROMIUM", tools.chromium()?);
@@ -76,7 +78,11 @@ fn test(with_ollama: bool) -> Result<()> {
     site::build(&shell, Profile::Everyday)?;
     write_sample(&shell.current_dir().join("target/sample"))?;
     cmd!(shell, "npm test").run()?;
-    if with_ollama {
+    if flag == Some("--latex") {
+        tools.latex()?;
+        cmd!(shell, "cargo test --locked -- --ignored latex").run()?;
+    }
+    if flag == Some("--ollama") {
         shell.set_var("ASKTAB_TEST_MODEL", tools.ollama()?);
         cmd!(shell, "npm run test:ollama").run()?;
     }

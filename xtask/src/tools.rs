@@ -192,6 +192,13 @@ impl<'a> Tools<'a> {
         installed().with_context(|| format!("{} is still not on PATH", names[0]))
     }
 
+    pub fn latex(&self) -> Result<()> {
+        if self.find("xelatex").is_some() {
+            return Ok(());
+        }
+        self.system_package("texlive-xetex texlive-lang-cyrillic texlive-lang-chinese cm-super-minimal fonts-dejavu-core", "brew install --cask mactex")
+    }
+
     /// Puts Ollama on `PATH`, and gives the folder of a model that is small enough for any machine.
     pub fn ollama(&self) -> Result<PathBuf> {
         let prefix = self.prefer(&format!("ollama-{OLLAMA}"))?;
@@ -220,7 +227,8 @@ impl<'a> Tools<'a> {
         ensure!(is_root, "{package} is needed. Run: sudo apt-get install {package}");
         let _quiet = self.shell.push_env("DEBIAN_FRONTEND", "noninteractive");
         cmd!(self.shell, "apt-get update -qq").run()?;
-        Ok(cmd!(self.shell, "apt-get install -y -qq {package}").run()?)
+        let names = package.split(' ');
+        Ok(cmd!(self.shell, "apt-get install -y -qq {names...}").run()?)
     }
 }
 

@@ -16,7 +16,9 @@ mod questions;
 mod reading;
 mod recovery;
 mod repeats;
+mod reports;
 mod support;
+mod texts;
 
 // The binary's own ways to files and to servers, for tests that run in this process.
 #[path = "../../src/files.rs"]
