@@ -12,7 +12,7 @@ fn read(message: &Array) -> String {
     let bytes = match file.size() as u64 > MAX_FILE_BYTES {
         true => Err(Unreadable::TooLarge),
         false => (FileReaderSync::new().and_then(|it| it.read_as_array_buffer(&file)))
-            .map_err(|_| Unreadable::Damaged("it is a folder, or it changed since it was chosen".to_owned())),
+            .map_err(|_| Unreadable::Gone),
     };
     let extracts = bytes.and_then(|it| asktab_documents::read(&name, &Uint8Array::new(&it).to_vec()));
     serde_json::json!(extracts.map_err(|it| it.to_string())).to_string()

@@ -25,6 +25,8 @@ pub enum Unreadable {
     TooLarge,
     #[error("A PDF may have {} pages at most. Split it, and open the parts.", pdf::MAX_PAGES)]
     TooManyPages,
+    #[error("It is a folder, or it changed since it was chosen.")]
+    Gone,
     #[error("It is damaged: {0}")]
     Damaged(String),
 }

@@ -48,7 +48,7 @@ impl<D: Database> Study<'_, D> {
             if let Some(column) = figure.column.as_deref().filter(|_| per_kilo(figure, ENERGY).is_some()).map(quote_name)
                 && self.counts_up(&clock, &column).await?
             {
-                let name = self.voice.tell("Advance of {0}", &[&figure.name]);
+                let name = self.voice.tell("Increase in {0}", &[&figure.name]);
                 self.outline.figures[at] = Measured { name, sql: format!("max({column}) - min({column})"), kind: MeasureKind::Ratio, ..figure.clone() };
             }
         }
@@ -159,7 +159,7 @@ impl<D: Database> Study<'_, D> {
         let mut sentences = vec![self.leading(voice.tells("Energy went from {0} ({1}) to {2} ({3}), a change of {4}.", &[&energy(was), &names[0], &energy(is), &names[1], &signed(is - was)]))];
         sentences.extend(extremes(&changes).map(|[high, low]| {
             let (hours, change) = if is >= was { high } else { low };
-            voice.tell("The hours {0} moved furthest that way: {1}.", &[hours, &signed(change)])
+            voice.tell("The largest part of it came in the hours {0}: {1}.", &[hours, &signed(change)])
         }));
         let line = |row: &Row| vec![hours(row), energy(number(&row[1])), energy(number(&row[2])), signed(number(&row[2]) - number(&row[1]))];
         let header = [String::new()].into_iter().chain(names).chain([voice.tell("Change", &[])]);

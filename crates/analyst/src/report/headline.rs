@@ -18,7 +18,7 @@ impl<D: Database> Study<'_, D> {
         let tiles = wanted.into_iter().zip(&row).filter_map(|((name, _, unit), cell)| self.tile(name, cell, unit.as_deref()));
         let figures: Vec<_> = tiles.collect();
         for figure in figures.iter().take(2) {
-            self.leading(self.voice.tells("{0} is {1}.", &[&figure.label, &figure.shown]));
+            self.leading(self.voice.tells("{0}: {1}.", &[&figure.label, &figure.shown]));
         }
         let method = self.meter.as_ref().map(|it| self.energy_method(it));
         let section = self.section(SectionKind::Headline, self.voice.tell("Headline figures", &[]), method, [])?;

@@ -77,16 +77,16 @@ impl<D: Database> Study<'_, D> {
             (Cycle::Week, _) => (
                 SectionKind::WeeklyPattern,
                 voice.tell("Through the week", &[]),
-                if is_total { voice.tell("{0} on an average day of the week", &[&lead.name]) } else { voice.tell("{0} by day of the week", &[&name]) },
+                if is_total { voice.tell("Average {0} for each day of the week", &[&lead.name]) } else { voice.tell("{0} by day of the week", &[&name]) },
             ),
             (Cycle::Year, _) => (
                 SectionKind::SeasonalPattern,
                 voice.tell("Through the year", &[]),
-                if is_total { voice.tell("{0} in an average month of the year", &[&lead.name]) } else { voice.tell("{0} by month of the year", &[&name]) },
+                if is_total { voice.tell("Average {0} for each month of the year", &[&lead.name]) } else { voice.tell("{0} by month of the year", &[&name]) },
             ),
         };
         let sentence = extremes(&points).map(|[high, low]| {
-            voice.tell("{0} is highest at {1} ({2}) and lowest at {3} ({4}).", &[&caption, &voice.figure(high.1, unit), high.0, &voice.figure(low.1, unit), low.0])
+            voice.tell("{0} ranges from {3} ({4}) to {1} ({2}).", &[&caption, &voice.figure(high.1, unit), high.0, &voice.figure(low.1, unit), low.0])
         });
         let shape = if cycle == Cycle::Year { Shape::Bars } else { Shape::Columns };
         self.section(kind, title, sentence, [chart(shape, caption, unit, &points)])

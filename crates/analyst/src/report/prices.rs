@@ -111,7 +111,7 @@ impl<D: Database> Study<'_, D> {
         self.leading(voice.tells("{0} went from {1} to {2}, a return of {3}.", &[&prices.name, &first, &last, &self.percent(&row[2])]));
         self.leading(voice.tells("Its annualised volatility is {0}, and its largest drawdown {1}.", &[&self.shown(&row[3], PERCENT), &self.percent(&row[4])]));
         let method = voice.tell(
-            "A return is the change of {0} from one close to the next. Volatility is their standard deviation, times the root of {1} closes a year. A drawdown is the fall from the highest close before it.",
+            "A return is the change of {0} from one close to the next. Volatility is the standard deviation of the returns, times the square root of the closes in a year ({1}). A drawdown is the fall from the highest close before it.",
             &[&prices.name, &prices.year.to_string()],
         );
         let figures = wanted.into_iter().zip(&row).filter_map(|((name, _, unit), cell)| self.tile(name, cell, unit)).collect();
@@ -141,7 +141,7 @@ impl<D: Database> Study<'_, D> {
         let caption = self.by_grain(&voice.tell("Return", &[]), grain);
         let sentences = [
             voice.tell("{0} peaked at {1} ({2}), and was lowest at {3} ({4}).", &[&caption, &voice.signed(high.1, PERCENT), high.0, &voice.signed(low.1, PERCENT), low.0]),
-            voice.tell("Each is counted from the close before the period. The first and last count only the days that the data has.", &[]),
+            voice.tell("Each return is counted from the close before the period. The first and last count only the days that the data has.", &[]),
         ];
         let line = |row: &Row| vec![name(row), self.shown(&row[1], prices.unit), self.percent(&row[2]), self.shown(&row[3], PERCENT)];
         let header = [String::new(), voice.tell("Last close", &[]), voice.tell("Return", &[]), voice.tell("Volatility, annualised", &[])];
@@ -179,7 +179,7 @@ impl<D: Database> Study<'_, D> {
         let (voice, [before, after]) = (self.voice, [1, 2].map(|at| self.shown(&whole[at], prices.unit)));
         let sentences = [
             self.leading(voice.tells("In the last month ({0}) it went from {1} to {2}, a return of {3}.", &[&self.period_name(Grain::Month, last), &before, &after, &self.percent(&whole[3])])),
-            voice.tell("These closes moved it most.", &[]),
+            voice.tell("The table lists its largest moves.", &[]),
         ];
         self.section(SectionKind::Change, voice.tell("The latest change", &[]), sentences, [self.moves(prices, &rows)])
     }

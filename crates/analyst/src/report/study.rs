@@ -118,13 +118,15 @@ impl<'a, D: Database> Study<'a, D> {
         Ok(Some(Section { kind, title, text: self.voice.joined(sentences), exhibits, ..Section::default() }))
     }
 
-    /// "Revenue, total".
+    /// "Total Revenue", and never "Total Total".
     pub fn name(&self, measured: &Measured) -> String {
-        match measured.kind {
-            MeasureKind::Total if measured.sql != "count(*)" => self.voice.tell("Total {0}", &[&measured.name]),
-            MeasureKind::Average => self.voice.tell("Average {0}", &[&measured.name]),
-            _ => measured.name.clone(),
-        }
+        let worded = |name: &str| match measured.kind {
+            MeasureKind::Total if measured.sql != "count(*)" => self.voice.tell("Total {0}", &[name]),
+            MeasureKind::Average => self.voice.tell("Average {0}", &[name]),
+            _ => name.to_owned(),
+        };
+        let says_so = measured.name.to_lowercase().contains(worded("").to_lowercase().trim());
+        if says_so { measured.name.clone() } else { worded(&measured.name) }
     }
 
     /// A dash for a blank.

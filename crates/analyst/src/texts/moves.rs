@@ -90,7 +90,7 @@ fn sentence(name: &str, row: &[Value], unit: Option<&str>, voice: Voice) -> Stri
         true => voice.tell("{0} closed at {1} on {2}.", &[name, &first, &start]),
         false => voice.tell("{0} closed at {1} on {2} and at {3} on {4}, a change of {5}. Its closes ranged from {6} to {7}.", &[name, &first, &start, &last, &end, &change, &low, &high]),
     };
-    voice.joined([span].into_iter().chain(row[8].as_f64().map(|_| voice.tell("The largest move in a day was {0}, on {1}.", &[&largest, &largest_on]))))
+    voice.joined([span].into_iter().chain(row[8].as_f64().map(|_| voice.tell("The largest move between two closes was {0}, on {1}.", &[&largest, &largest_on]))))
 }
 
 /// The rows of the period that are about the security: by a column that names it, or by their words.
