@@ -37,7 +37,7 @@ test("a price's move is drawn with its headlines on their dates", async (t) => {
   await id("sample-market").click();
   const [prices, news] = ["Zorvex prices", "news"].map((name) => readSample(`target/sample/${name}.csv`).filter((row) => row.Date.startsWith("2026-03")));
   const change = Math.abs(100 * (prices.at(-1).Close / prices[0].Close - 1));
-  const said = (await id("answer").innerText()).match(/a change of [+−]([\d.]+)%/)[1];
+  const said = (await id("answer").innerText()).match(/a change of [+-]([\d.]+)%/)[1];
   assert.ok(Math.abs(said - change) < 0.006, said);
   const dates = news.filter((row) => row.Headline.includes("Zorvex")).map((row) => row.Date);
   const marks = (await chartOption(id("answer"))).series.at(-1).data.filter((it) => it.name);

@@ -42,7 +42,7 @@ impl Voice {
     }
 
     pub fn signed(self, change: f64, unit: Option<&str>) -> String {
-        format!("{}{}", if change < 0.0 { "−" } else { "+" }, self.figure(change.abs(), unit))
+        format!("{}{}", if change < 0.0 { "-" } else { "+" }, self.figure(change.abs(), unit))
     }
 
     /// An ISO date or time, without seconds that are zero.

@@ -65,6 +65,9 @@ impl Outline {
             _ => None,
         });
         let clock = usual_clock(&scope).and_then(|at| catalog.column(at)).filter(|it| it.kind.is_temporal());
+        // A date and a time of day that came apart are also one column, named after both.
+        let joined = |date| table.columns.iter().find(|it| it.kind == ColumnType::Datetime && it.name.starts_with(&format!("{date} ")));
+        let clock = clock.map(|it| joined(&it.name).unwrap_or(it));
         Self {
             clock: clock.map(|it| it.name.clone()),
             categories: telling_columns(&scope).into_iter().map(|it| it.column.clone()).filter(|it| !is_prose(it)).collect(),

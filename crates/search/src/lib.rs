@@ -3,6 +3,7 @@
 mod index;
 mod rank;
 mod stem;
+mod thesaurus;
 
 pub use index::Index;
 pub use rank::{Hit, Shelf, rank};

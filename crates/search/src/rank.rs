@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use asktab_protocol::{Language, SearchScope, SearchTerm};
 
 use crate::Index;
+use crate::thesaurus::related;
 
 const SATURATION: f32 = 1.2;
 const LENGTH_EFFECT: f32 = 0.6;
 const SYNONYM_WEIGHT: f32 = 0.6;
+const RELATED_WEIGHT: f32 = 0.5;
 
 pub struct Shelf<'a> {
     pub index: &'a Index,
@@ -40,6 +42,10 @@ impl Occurrences {
                 true => forms.extend(index.exactly(token).map(|it| (it, 1.0))),
                 false => forms.extend(index.forms(token, language).into_iter().map(|(it, weight)| (it, weight * own))),
             }
+        }
+        for word in related(&term.token, language).filter(|_| !term.is_required) {
+            let same_stem = index.forms(&word, language).into_iter().filter(|it| it.1 == 1.0);
+            forms.extend(same_stem.map(|(it, _)| (it, RELATED_WEIGHT)));
         }
         // A synonym may be a form of the word itself, and must not count twice.
         forms.sort_by(|a, b| a.0.as_ptr().cmp(&b.0.as_ptr()).then(b.1.total_cmp(&a.1)));

@@ -28,6 +28,12 @@ fn a_word_is_found_in_its_other_forms() {
     }
 }
 
+#[test]
+fn a_word_of_like_meaning_is_found_after_the_word_itself() {
+    let passages = ["The room had a stink", "The room had a view", "The room had a smell"];
+    assert_eq!(places(&hits(&passages, "smells", Language::English, None)), [2, 0]);
+}
+
 /// By the formula, with k1 = 1.2 and b = 0.6: the passages are 2, 4 and 3 words long.
 #[test]
 fn scores_are_those_of_bm25() {

@@ -30,8 +30,10 @@ impl<D: Database> Study<'_, D> {
 
     fn of_analysis(&self, kind: SectionKind, title: String, answer: Answer) -> Written {
         let lead = self.leading(asktab_llm::Told { template: "{0}", values: vec![answer.text.clone()] });
-        let remarks = answer.warnings.iter().chain(&answer.notes).cloned();
-        let section = self.section(kind, title, [lead].into_iter().chain(remarks), exhibits(&answer, &self.name(self.lead()), self.voice))?;
+        let has_rows = answer.result.as_ref().is_some_and(|it| it.row_count > 0);
+        let remarks = answer.warnings.iter().chain(answer.notes.iter().filter(|_| has_rows)).cloned();
+        let caption = if kind == SectionKind::Change { self.voice.tell("Change", &[]) } else { self.name(self.lead()) };
+        let section = self.section(kind, title, [lead].into_iter().chain(remarks), exhibits(&answer, &caption, self.voice))?;
         Ok(section.map(|it| Section { queries: Vec::from_iter(answer.result.map(|it| it.sql)), ..it }))
     }
 

@@ -18,6 +18,8 @@ use crate::trace::Trace;
 use crate::voice::Voice;
 use crate::{Analyst, Answer, Database, Source, Stage, Status};
 
+const CLOSE_COVERAGE: f32 = 0.4;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Way {
@@ -102,6 +104,9 @@ impl Found {
         let own = match self.citations.is_empty() {
             true => voice.tell("No passage matches.", &[]),
             false if is_computed => voice.tell("The closest passages are below. They do not show a cause.", &[]),
+            false if self.citations.iter().all(|it| it.coverage < CLOSE_COVERAGE) => {
+                voice.tell("No passage holds most of these words. These come closest, and may be beside the point.", &[])
+            }
             false => voice.tell("These passages match best.", &[]),
         };
         if !is_computed && !answer.text.is_empty() {

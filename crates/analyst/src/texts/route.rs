@@ -6,15 +6,17 @@ use asktab_resolver::inquiry::inquire;
 use asktab_resolver::texts::{Cue, Request, named_security};
 use asktab_resolver::{Context, Resolution, resolve};
 
+use super::search::LEAST_COVERAGE;
 use super::within;
 use crate::model::Asked;
 use crate::trace::Trace;
 use crate::voice::Voice;
 use crate::{Analyst, Database, Stage};
 
-/// How much of a question a passage must hold to draw it from SQL, and where it names a figure too.
-const EVIDENCE: f32 = 0.3;
-const STRONG_EVIDENCE: f32 = 0.45;
+/// A passage draws a question from SQL by holding this much of the share that fits the tables.
+const EVIDENCE: f32 = 0.75;
+/// What is added to that where the question computes.
+const DOUBT: f32 = 0.2;
 const MOST_CUTS: usize = 4;
 
 pub(super) enum Plan {
@@ -59,7 +61,8 @@ fn rule(request: &Request, context: &Context) -> Option<Rule> {
     } else if has_any(request, &[Cue::Saying, Cue::Entries]) {
         Some(Rule::AsksWords)
     } else {
-        (request.has(Cue::Computing) && request.names_figure() && catalog.documents.is_empty()).then_some(Rule::Computes)
+        let computes = request.has(Cue::Computing) && request.names_figure() && catalog.documents.is_empty();
+        (computes || (request.compares_figure() && request.fit() >= 0.5)).then_some(Rule::Computes)
     }
 }
 
@@ -104,10 +107,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     }
 
     async fn is_in_texts(&self, request: &Request, context: &Context<'_>) -> bool {
-        let least = match request.has(Cue::Computing) || (request.has(Cue::Amount) && request.names_figure()) {
-            true => STRONG_EVIDENCE,
-            false => EVIDENCE,
-        };
+        let computes = request.has(Cue::Computing) && request.fit() > 0.0;
+        let least = (EVIDENCE * request.fit()).max(LEAST_COVERAGE) + if computes { DOUBT } else { 0.0 };
         self.best_coverage(request, context).await.is_ok_and(|it| it >= least)
     }
 
@@ -130,7 +131,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         match rule(request, context) {
             Some(Rule::Resolved | Rule::Computes) => counts || (is_first && request.names_figure()),
             Some(_) => false,
-            None => ((counts || is_first) && asks_price(request, context)) || (counts && !self.is_in_texts(request, context).await),
+            None => ((counts || is_first) && asks_price(request, context)) || ((counts || (is_first && request.names_figure())) && !self.is_in_texts(request, context).await),
         }
     }
 
@@ -138,7 +139,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         match rule(request, context) {
             Some(Rule::AsksWords) => true,
             Some(_) => request.has(Cue::Entries) && !has_any(request, &[Cue::Amount, Cue::Computing]),
-            None => request.terms(&[]).len() > 1 && self.is_in_texts(request, context).await,
+            None => (request.terms(&[]).len() > 1 || request.fit() == 0.0) && self.is_in_texts(request, context).await,
         }
     }
 }

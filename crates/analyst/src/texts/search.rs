@@ -11,8 +11,8 @@ use crate::{Analyst, Database};
 
 const CITED: usize = 5;
 /// A passage that holds less of the words than this, or than this share of the best, only shares a word.
-const LEAST_COVERAGE: f32 = 0.2;
-const LEAST_OF_BEST: f32 = 0.35;
+pub(super) const LEAST_COVERAGE: f32 = 0.12;
+const LEAST_OF_BEST: f32 = 0.25;
 /// For the words of a question's other half, which "it" or "them" may stand for.
 const OTHER_HALF: f32 = 0.25;
 /// For a source of another kind than the question names.

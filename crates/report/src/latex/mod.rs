@@ -11,6 +11,8 @@ use crate::draw::{Anchor, Colour, Mark, Point, WIDTH, draw};
 use crate::{Chart, Exhibit, Figure, Grid, Report};
 
 const FIGURES_IN_A_ROW: usize = 3;
+/// A table this short stays on one page.
+const UNBROKEN_ROWS: usize = 12;
 /// A column of longer cells gets no more room, and wraps.
 const WIDEST_COLUMN_CHARS: usize = 40;
 
@@ -31,7 +33,8 @@ pub fn latex(report: &Report) -> String {
         }
         body += &format!("\n\\subsubsection*{{{}}}\n", escaped(&section.title));
         for query in &section.queries {
-            let lines = query.lines().filter(|it| !it.trim().is_empty()).map(escaped);
+            let indented = |line: &str| format!("\\mbox{{}}{}{}", "~".repeat(line.len() - line.trim_start().len()), escaped(line.trim_start()));
+            let lines = query.lines().filter(|it| !it.trim().is_empty()).map(indented);
             body += &format!("\\query{{{}}}\n", Vec::from_iter(lines).join("\\newline\n"));
         }
     }
@@ -51,7 +54,8 @@ fn table(grid: &Grid) -> String {
     };
     let whole: f64 = (0..grid.columns.len()).map(width).sum();
     let columns = grid.columns.iter().enumerate().map(|(at, (_, is_figure))| format!("{}{{{:.3}}}", if *is_figure { 'R' } else { 'L' }, width(at) / whole - 0.0005));
-    let line = |cells: Vec<String>| cells.join(" & ") + " \\tabularnewline\n";
+    let end = if grid.rows.len() <= UNBROKEN_ROWS { " \\tabularnewline*\n" } else { " \\tabularnewline\n" };
+    let line = |cells: Vec<String>| cells.join(" & ") + end;
     let header = line(grid.columns.iter().map(|(name, _)| format!("\\textbf{{{}}}", escaped(name))).collect());
     let rows = grid.rows.iter().map(|row| line(grid.cells(row).map(|(cell, _)| escaped(cell)).collect()));
     format!(

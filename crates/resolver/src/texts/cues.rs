@@ -18,6 +18,7 @@ pub enum Cue {
     Procedure,
     Amount,
     Computing,
+    Comparing,
     Moving,
     Joining,
     Relating,

@@ -29,21 +29,26 @@ pub struct Request {
     cues: Vec<(Cue, Range<usize>)>,
     /// Where it names a column of numbers, or a figure that is made of them.
     figures: Vec<Range<usize>>,
+    /// Where it names a table, a column or a value, or holds a number or a date.
+    fitting: Vec<Range<usize>>,
 }
 
 impl Request {
     pub fn new(text: &str, context: &Context) -> Self {
         let (text, schema) = (opening(text), Schema::new(context.catalog));
         let (typed, question) = (words(text), Question::new(text, context.matches, context.catalog));
-        let mut figures = Vec::new();
+        let (mut figures, mut fitting) = (Vec::new(), Vec::new());
         for scope in &scopes(&schema) {
             let lattice = Lattice::new(&question, scope, context.matches);
             let is_figure = |node: &Node| matches!(node, Node::Figure(_)) || matches!(node, Node::Column(it) if it.role.is_measure());
-            let named = (0..question.atoms.len()).filter(|at| lattice.meanings_at(*at).any(|it| it.nodes.iter().any(is_figure)));
-            figures.extend(named.map(|at| question.atoms[at].span.clone()));
+            let fits = |node: &Node| !matches!(node, Node::Key(_) | Node::Behind(_) | Node::Quoted(_));
+            for (spans, test) in [(&mut figures, is_figure as fn(&Node) -> bool), (&mut fitting, fits)] {
+                let named = (0..question.atoms.len()).filter(|at| lattice.meanings_at(*at).any(|it| it.nodes.iter().any(test)));
+                spans.extend(named.map(|at| question.atoms[at].span.clone()));
+            }
         }
         let language = language(text, &typed, context);
-        Self { text: text.to_owned(), language, cues: cues::cues_in(&typed, language), words: typed, figures }
+        Self { text: text.to_owned(), language, cues: cues::cues_in(&typed, language), words: typed, figures, fitting }
     }
 
     pub fn has(&self, cue: Cue) -> bool {
@@ -52,6 +57,17 @@ impl Request {
 
     pub fn names_figure(&self) -> bool {
         !self.figures.is_empty()
+    }
+
+    /// The share of its own words, those that are no cue, that mean something in the tables.
+    pub fn fit(&self) -> f32 {
+        let own = Vec::from_iter(self.words.iter().map(|it| it.span.start).filter(|at| self.cues.iter().all(|it| !it.1.contains(at))));
+        own.iter().filter(|at| self.fitting.iter().any(|it| it.contains(at))).count() as f32 / own.len().max(1) as f32
+    }
+
+    /// "Days when over 900 were sold".
+    pub fn compares_figure(&self) -> bool {
+        self.has(Cue::Comparing) && self.names_figure() && self.text.contains(|it: char| it.is_ascii_digit())
     }
 
     /// Whether it holds the whole name of a document or table.
@@ -85,6 +101,7 @@ impl Request {
             words: self.words.iter().filter(|it| is_inside(&it.span)).cloned().collect(),
             cues: self.cues.iter().filter(|it| is_inside(&it.1)).cloned().collect(),
             figures: self.figures.iter().filter(|it| is_inside(it)).cloned().collect(),
+            fitting: self.fitting.clone(),
         }
     }
 }
