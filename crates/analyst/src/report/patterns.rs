@@ -10,6 +10,9 @@ use super::study::{Point, Study, Written, chart, extremes};
 use crate::Database;
 use crate::deep::number;
 
+/// In standard deviations.
+const FREAK: f64 = 3.5;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cycle {
     Day,
@@ -48,8 +51,11 @@ impl<D: Database> Study<'_, D> {
         let span = if cycle == Cycle::Day || !is_total { Some(time.data.period()) } else { time.span(step) };
         let Some(rows) = span.map(|it| self.rows(Some(&time.during(it)))) else { return Ok(None) };
         let steps = format!("(SELECT {} AS period, {} AS figure FROM {rows} GROUP BY 1)", time.bucket(step), lead.sql);
-        let by_phase = |figures: &str| format!("SELECT {} AS phase, {figures} FROM {steps} GROUP BY 1 ORDER BY 1", cycle.phase("period"));
-        let sums = self.query(by_phase("count(figure) AS periods, sum(figure) AS total, sum(1.0 * figure * figure) AS squares")).await?;
+        let by_phase = |figures: &str, of: &str| format!("SELECT {} AS phase, {figures} FROM {of} GROUP BY 1 ORDER BY 1", cycle.phase("period"));
+        // One freak day would hide a week's rhythm. A day's own peaks are as far out, and stay.
+        let usual = format!("(SELECT * FROM {steps} QUALIFY abs(figure - avg(figure) OVER ()) <= {FREAK} * stddev(figure) OVER ())");
+        let tested = if cycle == Cycle::Week { &usual } else { &steps };
+        let sums = self.query(by_phase("count(figure) AS periods, sum(figure) AS total, sum(1.0 * figure * figure) AS squares", tested)).await?;
         // An hour with no sale is a zero, and most of such a pattern.
         let is_hourly_total = is_total && cycle == Cycle::Day;
         let phases = sums.iter().map(|row| Phase {
@@ -62,7 +68,7 @@ impl<D: Database> Study<'_, D> {
         }
         self.bench.take_queries();
         let found = match is_total && !is_hourly_total {
-            true => self.query(by_phase("avg(figure) AS average")).await?,
+            true => self.query(by_phase("avg(figure) AS average", &steps)).await?,
             false => self.query(format!("SELECT {} AS phase, {} AS figure FROM {rows} GROUP BY 1 ORDER BY 1", cycle.phase(&time.clock), lead.sql)).await?,
         };
         let label = |phase: u32| match cycle {

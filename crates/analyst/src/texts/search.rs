@@ -5,7 +5,7 @@ use asktab_protocol::{Citation, Failure, Language, Search, SearchScope, SearchTe
 use asktab_resolver::Context;
 use asktab_resolver::texts::{Cue, Request, row_filter};
 
-use super::Found;
+use super::{CLOSE_COVERAGE, Found};
 use crate::voice::Voice;
 use crate::{Analyst, Database};
 
@@ -42,18 +42,23 @@ fn scopes(request: &Request, whole: Option<&Request>, context: &Context) -> Vec<
         }
         own
     };
-    let mut scopes = Vec::new();
-    for name in catalog.documents.iter().map(|it| &it.name) {
-        let boost = if request.names(name) || !(wants_entries || is_any_named) { 1.0 } else { OTHER_KIND };
-        let scope = SearchScope { source: name.clone(), terms: terms(name, &[]), filter: None, boost, keeps_all: false };
-        scopes.extend((!scope.terms.is_empty() || wants_document || request.names(name)).then_some((scope, Vec::new())));
-    }
+    let mut of_tables = Vec::new();
     for table in catalog.tables.iter().filter(|it| it.has_prose()) {
         let filter = row_filter(whole.unwrap_or(request), table, context);
         let boost = if (wants_document || is_any_named) && !catalog.documents.is_empty() { OTHER_KIND } else { 1.0 };
-        let scope = SearchScope { source: table.name.clone(), terms: terms(&table.name, &filter.spans), filter: filter.sql, boost, keeps_all: false };
-        scopes.extend((!scope.terms.is_empty() || boost == 1.0).then_some((scope, filter.readings)));
+        // Beside a figure, rows of its period are of use even where they share no word.
+        let keeps_all = whole.is_some() && filter.period.is_some() && boost == 1.0;
+        let scope = SearchScope { source: table.name.clone(), terms: terms(&table.name, &filter.spans), filter: filter.sql, boost, keeps_all };
+        of_tables.extend((!scope.terms.is_empty() || boost == 1.0).then_some((scope, filter.readings)));
     }
+    let wants_rows = wants_entries || (!wants_document && of_tables.iter().any(|it| it.0.filter.is_some()));
+    let mut scopes = Vec::new();
+    for name in catalog.documents.iter().map(|it| &it.name) {
+        let boost = if request.names(name) || !(wants_rows || is_any_named) { 1.0 } else { OTHER_KIND };
+        let scope = SearchScope { source: name.clone(), terms: terms(name, &[]), filter: None, boost, keeps_all: false };
+        scopes.extend((!scope.terms.is_empty() || wants_document || request.names(name)).then_some((scope, Vec::new())));
+    }
+    scopes.extend(of_tables);
     scopes
 }
 
@@ -76,10 +81,18 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 
     pub(super) async fn find(&self, scoped: &[Scoped], language: Language, limit: usize) -> Result<Found, Failure> {
         let scopes = scoped.iter().map(|it| it.0.clone()).collect();
-        let mut citations = self.database.search(Search { language, scopes, limit }).await?;
+        // Passages of the other kind may be dropped, and others then take their places.
+        let spare = if scoped.iter().any(|it| it.0.boost < 1.0) && scoped.iter().all(|it| !it.0.terms.is_empty()) { 3 } else { 1 };
+        let mut citations = self.database.search(Search { language, scopes, limit: spare * limit }).await?;
         let best = citations.iter().map(|it| it.coverage).fold(0.0, f32::max);
-        let keeps_all = scoped.iter().all(|it| it.0.keeps_all);
-        citations.retain(|it| keeps_all || (best >= LEAST_COVERAGE && it.coverage >= LEAST_OF_BEST * best));
+        let scope_of = |it: &Citation| scoped.iter().map(|own| &own.0).find(|scope| scope.source == it.source);
+        let has_wanted_kind = citations.iter().filter_map(scope_of).any(|it| it.boost == 1.0);
+        citations.retain(|it| match scope_of(it) {
+            Some(scope) if scope.keeps_all => true,
+            Some(scope) if scope.boost < 1.0 && has_wanted_kind => it.coverage >= CLOSE_COVERAGE.max(best),
+            _ => best >= LEAST_COVERAGE && it.coverage >= LEAST_OF_BEST * best,
+        });
+        citations.truncate(limit);
         let voice = Voice(language);
         let place = |(scope, filters): &Scoped| match &filters[..] {
             [] => scope.source.clone(),

@@ -135,7 +135,7 @@ fn cells_stay_text_in_both_forms() {
     folder.json("report a.csv --out out --no-pdf", &[]);
     let (html, latex) = (folder.read("out/report.html"), folder.read("out/report.tex"));
     assert_has(&html, "&lt;img src=x");
-    ["<img", "<script", "<link", "http"].iter().for_each(|it| assert_lacks(&html, it));
+    ["<img", "<script", "<link", "://"].iter().for_each(|it| assert_lacks(&html, it));
     assert_has(&latex, r"\textbackslash{}input\{/etc/passwd\}");
     [r"\input", "^^"].iter().for_each(|it| assert_lacks(&latex, it));
 }

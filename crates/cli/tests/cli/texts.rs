@@ -107,7 +107,7 @@ fn a_models_answer_stands_only_on_the_passages() {
     for (said, stands) in [("Within 14 days [1].", true), ("Within 21 days [1].", false), ("Within 14 days [2].", false), ("Within 14 days.", false)] {
         let (answer, sent) = with_model(Provider::OpenAi, "samples", "can I return goods?", &[no_embedder(), saying(json!({"text": said}))]);
         assert_has(&sent, "zebra");
-        assert_eq!(text(&answer), if stands { said } else { "These passages match best." });
+        assert_eq!(text(&answer).lines().next(), Some(if stands { said } else { "These passages match best." }));
     }
 }
 

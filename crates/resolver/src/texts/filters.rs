@@ -54,10 +54,13 @@ pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFil
             continue;
         }
         tries += 1;
-        let text = format!("{}{} {MADE_UP_FIGURE}", " ".repeat(span.start), &request.text[span.clone()]);
+        // The words keep their places. After "under 2", the figure would be read as its unit.
+        let (stretch, width) = (&request.text[span.clone()], span.start);
+        let ahead = (width > MADE_UP_FIGURE.len()).then(|| format!("{MADE_UP_FIGURE:width$}{stretch}"));
+        let mut texts = [format!("{:width$}{stretch} {MADE_UP_FIGURE}", "")].into_iter().chain(ahead);
         let inside: Vec<ValueMatch> = matches.iter().filter(|it| span.start <= it.span.start && it.span.end <= span.end).cloned().collect();
         let alone = Context { catalog: &catalog, matches: &inside, today: context.today, previous: None };
-        if let Some(found) = conditions(settle(&text, Question::in_pack(&text, pack), &alone)) {
+        if let Some(found) = texts.find_map(|it| conditions(settle(&it, Question::in_pack(&it, pack), &alone))) {
             filters.extend(found);
             spans.push(span);
         }
