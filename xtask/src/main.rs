@@ -72,7 +72,9 @@ fn test(flag: Option<&str>) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "npm run lint").run()?;
     cmd!(shell, "cargo clippy --locked --all-targets -- -D warnings").run()?;
-    let for_browser = "--target wasm32-unknown-unknown -p asktab-app -p asktab-reader -p asktab-worker".split(' ');
+    let for_browser =
+        "--target wasm32-unknown-unknown -p asktab-app -p asktab-reader -p asktab-worker"
+            .split(' ');
     cmd!(shell, "cargo clippy --locked {for_browser...} -- -D warnings").run()?;
     cmd!(shell, "cargo test --locked").run()?;
     site::build(&shell, Profile::Everyday)?;
@@ -101,7 +103,9 @@ fn write_sample(folder: &Path) -> Result<()> {
     for edition in [Edition::English, Edition::Russian] {
         std::fs::write(folder.join(edition.file_name()), asktab_sample::retail_csv(edition))?;
     }
-    for (name, text) in asktab_sample::energy_files().into_iter().chain(asktab_sample::market_files()) {
+    for (name, text) in
+        asktab_sample::energy_files().into_iter().chain(asktab_sample::market_files())
+    {
         std::fs::write(folder.join(name), text)?;
     }
     Ok(())

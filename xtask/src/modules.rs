@@ -34,8 +34,18 @@ const FOR_WORKER: &[&str] =
     &["--format=iife", "--global-name=program", r#"--define:import.meta.url="file:///""#];
 
 const MODULES: [Module; 3] = [
-    Module { package: "asktab-app", folder: "page", later_part: Some("rest"), script: &["--format=esm"] },
-    Module { package: "asktab-worker", folder: "engine", later_part: Some("extras"), script: FOR_WORKER },
+    Module {
+        package: "asktab-app",
+        folder: "page",
+        later_part: Some("rest"),
+        script: &["--format=esm"],
+    },
+    Module {
+        package: "asktab-worker",
+        folder: "engine",
+        later_part: Some("extras"),
+        script: FOR_WORKER,
+    },
     Module { package: "asktab-reader", folder: "reader", later_part: None, script: FOR_WORKER },
 ];
 
@@ -58,7 +68,8 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
 fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Result<()> {
     let linked = built.join(format!("{}.wasm", module.package));
     let out = built.join("modules").join(module.folder);
-    let (script, later) = (out.join("main.js"), module.later_part.map(|it| format!("split_{it}.wasm")));
+    let (script, later) =
+        (out.join("main.js"), module.later_part.map(|it| format!("split_{it}.wasm")));
     let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
     // The script is written last.
     if changed(&script) > changed(&linked).max(changed(&std::env::current_exe()?)) {

@@ -30,7 +30,8 @@ impl Drop for Reader {
 
 pub async fn extracts(file_name: &str, file: &Blob) -> Result<Vec<Extract>, Failure> {
     let failed = |message: &str| Failure::new(FailureKind::File, message);
-    let no_code = t("The code for documents could not be downloaded. Check the connection, and try again.");
+    let no_code =
+        t("The code for documents could not be downloaded. Check the connection, and try again.");
     let reader = Reader(start_reader().await.map_err(|_| failed(no_code))?.unchecked_into());
     let reply = Promise::new(&mut |replied, crashed| {
         reader.0.set_onmessage(Some(&replied));

@@ -146,7 +146,9 @@ impl Sources {
         self.start(file_name.clone(), async move |on_progress| {
             let (mut sheets, mut found) = (Vec::new(), Vec::new());
             if documents::is_document(&file_name, &file).await {
-                for Extract { name, part, content } in documents::extracts(&file_name, &file).await? {
+                for Extract { name, part, content } in
+                    documents::extracts(&file_name, &file).await?
+                {
                     found.push((name, part, fresh_id(), text_blob(&content)));
                 }
             } else {

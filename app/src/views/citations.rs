@@ -27,5 +27,6 @@ pub fn citations(answer: &Answer) -> impl IntoView + use<> {
         }
     };
     let listed = answer.citations.iter().map(cited).collect_view();
-    (!answer.citations.is_empty()).then(|| view! { <ol class="citations" aria-label=t("Passages")>{listed}</ol> })
+    (!answer.citations.is_empty())
+        .then(|| view! { <ol class="citations" aria-label=t("Passages")>{listed}</ol> })
 }

@@ -14,11 +14,14 @@ pub struct Proposed(pub StoredValue<Option<Descriptions>>);
 
 #[component]
 pub fn DescriptionsOffer(table: String) -> impl IntoView {
-    let (sources, Taught(taught), Proposed(proposed)) = (expect_context::<Sources>(), expect_context(), expect_context());
+    let (sources, Taught(taught), Proposed(proposed)) =
+        (expect_context::<Sources>(), expect_context(), expect_context());
     let (table, found) = (StoredValue::new(table), RwSignal::<Option<Descriptions>>::new(None));
     Effect::new(move || {
         sources.changed.track();
-        let Some(own) = untrack(|| sources.described()).table(&table.read_value()).cloned() else { return };
+        let Some(own) = untrack(|| sources.described()).table(&table.read_value()).cloned() else {
+            return;
+        };
         spawn_local(async move {
             let read = descriptions(&*sources.engine(), &own).await.ok().flatten();
             let lacks = |name: &String| own.column(name).is_some_and(|it| it.description.is_none());
@@ -31,6 +34,8 @@ pub fn DescriptionsOffer(table: String) -> impl IntoView {
     };
     move || {
         let label = tf("Review the descriptions in {0}", &[&found.read().as_ref()?.source]);
-        Some(view! { <li><button class="chip" data-testid="descriptions-offer" on:click=review>{label}</button></li> })
+        Some(
+            view! { <li><button class="chip" data-testid="descriptions-offer" on:click=review>{label}</button></li> },
+        )
     }
 }

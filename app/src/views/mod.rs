@@ -169,7 +169,9 @@ fn Privacy() -> impl IntoView {
                 t("the column names. Values in it become placeholders; other words go as typed")
             }
             (_, Some(Level::Summaries)) => t("the column names, ranges and small categories"),
-            (_, Some(Level::Samples)) => t("the column names, summaries, a few rows and the passages that a search finds"),
+            (_, Some(Level::Samples)) => {
+                t("the column names, summaries, a few rows and the passages that a search finds")
+            }
         };
         tf(
             "A question that the resolver cannot answer goes to {0}, with {1}.",

@@ -28,7 +28,9 @@ pub fn what_is_sent(level: Level) -> &'static str {
         Level::Summaries => t(
             "The model also sees ranges, the values of small categories, and small aggregated results.",
         ),
-        Level::Samples => t("The model also sees a few rows of each table and of results, and the passages that a search finds."),
+        Level::Samples => t(
+            "The model also sees a few rows of each table and of results, and the passages that a search finds.",
+        ),
     }
 }
 

@@ -173,8 +173,15 @@ fn column(column: &Column, row_count: u64) -> impl IntoView + use<> {
         ..1.0 => Some(tf("{0}% blank", &["<1"])),
         share => Some(tf("{0}% blank", &[&share.floor().to_string()])),
     };
-    let facts: Vec<String> =
-        [Some(tm(kind.name())), unit.clone(), stats.is_prose.then(|| t("searchable").to_owned()), blank].into_iter().flatten().collect();
+    let facts: Vec<String> = [
+        Some(tm(kind.name())),
+        unit.clone(),
+        stats.is_prose.then(|| t("searchable").to_owned()),
+        blank,
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     let kind = locale::written_as(*kind, [&stats.min, &stats.max].into_iter());
     let (counts, summary): (Vec<u64>, String) = match &stats.distribution {
         Distribution::Bins(_) if stats.min == Value::Null => (Vec::new(), String::new()),

@@ -130,7 +130,11 @@ impl Answer {
     pub fn chart_as(&self, kind: ChartKind) -> Option<ChartSpec> {
         match &self.chart {
             Some(own) if own.kind == kind => Some(own.clone()),
-            Some(own) if own.sampled_from.is_some() || own.marks.is_some() || self.analysis.is_some() => None,
+            Some(own)
+                if own.sampled_from.is_some() || own.marks.is_some() || self.analysis.is_some() =>
+            {
+                None
+            }
             Some(own)
                 if matches!(own.kind, ChartKind::Waterfall | ChartKind::Pivot | ChartKind::Box) =>
             {
@@ -153,7 +157,10 @@ impl Answer {
     /// A stranger's words in a link never reach a model, and an analysis or an answer with passages
     /// is more than its query.
     pub fn exchange(&self) -> Option<Exchange> {
-        if self.source == Some(Source::Link) || self.analysis.is_some() || !self.citations.is_empty() {
+        if self.source == Some(Source::Link)
+            || self.analysis.is_some()
+            || !self.citations.is_empty()
+        {
             return None;
         }
         Some(Exchange { question: self.question.clone(), sql: self.result.as_ref()?.sql.clone() })

@@ -1,6 +1,6 @@
 use asktab_protocol::{
-    Catalog, Citation, Search, ColumnRef, Failure, FailureKind, Query, Request, Response, ResultId, ResultSet, Row,
-    ValueMatch,
+    Catalog, Citation, ColumnRef, Failure, FailureKind, Query, Request, Response, ResultId,
+    ResultSet, Row, Search, ValueMatch,
 };
 
 /// Where the tables are: a web worker for the page, this process for the terminal.

@@ -22,8 +22,8 @@ mod vote;
 use asktab_llm::{Client, Transport};
 use asktab_protocol::{Catalog, Failure, Language, Query};
 pub use asktab_resolver::inquiry::Analysis;
-pub use asktab_resolver::language_of_headers;
 use asktab_resolver::inquiry::{Inquiry, inquire};
+pub use asktab_resolver::language_of_headers;
 use asktab_resolver::{Context, Resolution, resolve};
 use chrono::NaiveDate;
 
@@ -232,6 +232,10 @@ fn unfit(question: &str, catalog: &Catalog) -> Option<String> {
     } else if question.chars().count() > MAX_QUESTION_CHARS {
         Some(format!("The question is longer than {MAX_QUESTION_CHARS} characters."))
     } else {
-        catalog.names().next().is_none().then(|| "There is no table yet. Add a file first.".to_owned())
+        catalog
+            .names()
+            .next()
+            .is_none()
+            .then(|| "There is no table yet. Add a file first.".to_owned())
     }
 }

@@ -82,9 +82,19 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     }
 
     /// One field of one reply. Any failure gives `None`, and is noted in the trace.
-    pub(crate) async fn ask_for(&self, client: &Client<T>, prompt: &Prompt, field: &str, stage: Stage, trace: &Trace<'_>) -> Option<String> {
+    pub(crate) async fn ask_for(
+        &self,
+        client: &Client<T>,
+        prompt: &Prompt,
+        field: &str,
+        stage: Stage,
+        trace: &Trace<'_>,
+    ) -> Option<String> {
         let reply = trace.time(stage, client.complete(prompt, 0, &|_| {})).await;
-        asktab_llm::read_field(&reply.inspect_err(|error| trace.note(error.to_string())).ok()?.text, field)
+        asktab_llm::read_field(
+            &reply.inspect_err(|error| trace.note(error.to_string())).ok()?.text,
+            field,
+        )
     }
 
     pub(crate) async fn consult(

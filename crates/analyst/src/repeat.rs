@@ -55,7 +55,12 @@ impl Answer {
                 .filter(|own| *own != sql),
             sql,
             // Headlines on a chart come from a search, and no query gives them.
-            chart: self.chart.clone().map(|chart| ChartSpec { sampled_from: None, marks: None, mark_labels: None, ..chart }),
+            chart: self.chart.clone().map(|chart| ChartSpec {
+                sampled_from: None,
+                marks: None,
+                mark_labels: None,
+                ..chart
+            }),
             reading: self.reading.clone(),
             units: self.units.clone(),
             stands_alone: self.stands_alone,

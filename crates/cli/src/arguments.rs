@@ -84,7 +84,9 @@ pub struct Reporting {
 
 fn language(tag: &str) -> Result<Language> {
     let known = Language::ALL.into_iter().find(|it| it.tag() == tag);
-    known.with_context(|| format!("the languages are {}", Language::ALL.map(Language::tag).join(", ")))
+    known.with_context(|| {
+        format!("the languages are {}", Language::ALL.map(Language::tag).join(", "))
+    })
 }
 
 #[derive(Args)]

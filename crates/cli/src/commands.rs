@@ -71,7 +71,10 @@ pub async fn run(command: Command) -> Result<Printout> {
             let files = Files::load(&files)?;
             let mut found = Vec::new();
             for table in files.catalog().tables {
-                found.push((files.problems(&table.name).await?, descriptions(&files, &table).await?));
+                found.push((
+                    files.problems(&table.name).await?,
+                    descriptions(&files, &table).await?,
+                ));
             }
             Ok(Printout::tables(&files.catalog(), found))
         }

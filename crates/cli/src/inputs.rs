@@ -87,7 +87,9 @@ impl Inputs {
     fn is_document(&self, path: &Path) -> Result<bool> {
         let mut head = Vec::new();
         File::open(path)?.take(DOCUMENT_HEAD_BYTES as u64).read_to_end(&mut head)?;
-        Ok(self.separator.is_none() && self.header.is_none() && is_document(&file_name(path), &head))
+        Ok(self.separator.is_none()
+            && self.header.is_none()
+            && is_document(&file_name(path), &head))
     }
 
     fn parts(&self, path: &Path) -> Result<Vec<(String, Part)>> {
@@ -125,8 +127,13 @@ fn file_name(path: &Path) -> String {
 }
 
 fn load_document(engine: &mut Engine, path: &Path) -> Result<()> {
-    ensure!(path.metadata()?.len() <= asktab_documents::MAX_FILE_BYTES, asktab_documents::Unreadable::TooLarge);
-    for Extract { name, part, content } in asktab_documents::read(&file_name(path), &std::fs::read(path)?)? {
+    ensure!(
+        path.metadata()?.len() <= asktab_documents::MAX_FILE_BYTES,
+        asktab_documents::Unreadable::TooLarge
+    );
+    for Extract { name, part, content } in
+        asktab_documents::read(&file_name(path), &std::fs::read(path)?)?
+    {
         let name = table_name(&name, engine.catalog().names());
         engine.load_parts(&name, [(part, Cursor::new(content))]).with_context(|| name)?;
     }

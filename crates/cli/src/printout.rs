@@ -57,7 +57,11 @@ impl Printout {
     }
 
     pub fn with_fields(mut self, fields: Value) -> Self {
-        fields.as_object().into_iter().flatten().for_each(|(name, value)| self.fields[name] = value.clone());
+        fields
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(name, value)| self.fields[name] = value.clone());
         self
     }
 
@@ -88,7 +92,8 @@ impl Printout {
             fields["citations"] = json!(answer.citations);
         }
         let cited = answer.citations.iter().zip(1..).map(|(it, nth)| {
-            let heading = it.passage.heading.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
+            let heading =
+                it.passage.heading.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
             format!("\n[{nth}] {heading}{} ({})", it.passage.text, cited_place(it, answer.language))
         });
         let cited: String = cited.collect();
@@ -107,7 +112,9 @@ impl Printout {
                 .collect();
         }
         let mut details: Vec<String> = answer.reading.into_iter().chain(answer.notes).collect();
-        details.extend(answer.route.map(|it| format!("Route: {} ({}).", json!(it.way).as_str().unwrap_or_default(), it.reason)));
+        details.extend(answer.route.map(|it| {
+            format!("Route: {} ({}).", json!(it.way).as_str().unwrap_or_default(), it.reason)
+        }));
         details.extend(answer.choices.iter().map(|choice| format!("- {}", choice.label())));
         details.extend(answer.near_questions.iter().map(|question| format!("- {question}")));
         details.extend(answer.offers_deep.then(|| "Add --deep to have it analysed.".to_owned()));
@@ -126,7 +133,8 @@ impl Printout {
             details.extend([listing, result.sql.clone()]);
         }
         // A script may read only the text, and must not miss a reason for doubt.
-        let text = [answer.text].into_iter().chain(answer.warnings).collect::<Vec<_>>().join(" ") + &cited;
+        let text =
+            [answer.text].into_iter().chain(answer.warnings).collect::<Vec<_>>().join(" ") + &cited;
         Self { status: answer.status, text, fields, rows: Some(rows), details }
     }
 
@@ -136,7 +144,10 @@ impl Printout {
             .tables
             .iter()
             .flat_map(|table| table.notes.iter().map(|note| format!("{}: {note}", table.name)));
-        let of_documents = catalog.documents.iter().flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.name)));
+        let of_documents = catalog
+            .documents
+            .iter()
+            .flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.name)));
         let notes: Vec<String> = notes.chain(of_documents).collect();
         self.details.extend((!notes.is_empty()).then(|| notes.join("\n")));
         self.fields["file_notes"] = notes.into();
@@ -149,10 +160,20 @@ impl Printout {
             .tables
             .iter()
             .map(|it| format!("{}: {} rows, {} columns.", it.name, it.row_count, it.columns.len()));
-        let documents = catalog.documents.iter().map(|it| format!("{}: {} passages.", it.name, it.passage_count));
-        let mut report =
-            Self::plain(sizes.chain(documents).collect::<Vec<_>>().join(" "), json!({"links": catalog.links, "documents": catalog.documents}));
-        report.details.extend(catalog.documents.iter().flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.name))));
+        let documents = catalog
+            .documents
+            .iter()
+            .map(|it| format!("{}: {} passages.", it.name, it.passage_count));
+        let mut report = Self::plain(
+            sizes.chain(documents).collect::<Vec<_>>().join(" "),
+            json!({"links": catalog.links, "documents": catalog.documents}),
+        );
+        report.details.extend(
+            catalog
+                .documents
+                .iter()
+                .flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.name))),
+        );
         let mut tables = Vec::new();
         for (it, (problems, described)) in catalog.tables.iter().zip(found) {
             let columns = it.columns.iter().map(|column| {
@@ -175,7 +196,11 @@ impl Printout {
             let lines = [it.name.clone(), listing]
                 .into_iter()
                 .chain(it.notes.iter().chain(&problems).cloned())
-                .chain(described.iter().flat_map(|it| it.columns.iter().map(|(name, text)| format!("{} says of {name}: {text}", it.source))));
+                .chain(described.iter().flat_map(|it| {
+                    it.columns
+                        .iter()
+                        .map(|(name, text)| format!("{} says of {name}: {text}", it.source))
+                }));
             report.details.push(lines.collect::<Vec<_>>().join("\n"));
             tables.push(json!({
                 "name": it.name, "row_count": it.row_count, "columns": columns, "notes": it.notes,

@@ -15,7 +15,9 @@ const MAX_TABLES: usize = 20;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
-    #[error("It is a scan: its pages are pictures, with no text. Run text recognition (OCR) on it, and open the result.")]
+    #[error(
+        "It is a scan: its pages are pictures, with no text. Run text recognition (OCR) on it, and open the result."
+    )]
     Scanned,
     #[error("It is encrypted. Open it with its password, save a copy without one, and open that.")]
     Encrypted,
@@ -51,7 +53,9 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Vec<Extract>, Unreadable> {
     let mut notes = Vec::new();
     let blocks = match extension.to_lowercase().as_str() {
         _ if bytes.is_empty() => Vec::new(),
-        extension if extension == "pdf" || bytes.starts_with(b"%PDF-") => pdf::blocks(bytes, &mut notes)?,
+        extension if extension == "pdf" || bytes.starts_with(b"%PDF-") => {
+            pdf::blocks(bytes, &mut notes)?
+        }
         "docx" => word::blocks(bytes)?,
         "md" | "markdown" => markdown::blocks(&decoded(bytes)),
         _ => plain::blocks(&decoded(bytes)),
@@ -62,13 +66,28 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Vec<Extract>, Unreadable> {
     }
     let grids: Vec<&Grid> = blocks.iter().filter_map(Block::as_table).collect();
     if grids.len() > MAX_TABLES {
-        notes.push(format!("Only the first {MAX_TABLES} of its {} tables were loaded. The rest can be searched.", grids.len()));
+        notes.push(format!(
+            "Only the first {MAX_TABLES} of its {} tables were loaded. The rest can be searched.",
+            grids.len()
+        ));
     }
-    let extract = |name, content, options| Extract { name, content, part: Part { label: file_name.to_owned(), options } };
+    let extract = |name, content, options| Extract {
+        name,
+        content,
+        part: Part { label: file_name.to_owned(), options },
+    };
     let text = serde_json::json!(DocumentText { version: DocumentText::VERSION, passages, notes });
-    let own = extract(stem.to_owned(), text.to_string(), ReadOptions { is_document: true, ..ReadOptions::default() });
+    let own = extract(
+        stem.to_owned(),
+        text.to_string(),
+        ReadOptions { is_document: true, ..ReadOptions::default() },
+    );
     let tables = grids.into_iter().zip(1..=MAX_TABLES).map(|(grid, number)| {
-        extract(format!("{stem} table {number}"), csv(grid), ReadOptions { separator: Some(','), ..ReadOptions::default() })
+        extract(
+            format!("{stem} table {number}"),
+            csv(grid),
+            ReadOptions { separator: Some(','), ..ReadOptions::default() },
+        )
     });
     Ok([own].into_iter().chain(tables).collect())
 }
@@ -77,7 +96,9 @@ impl Block {
     /// A single row or column is a frame around text.
     fn as_table(&self) -> Option<&Grid> {
         match self {
-            Self::Table(grid) if grid.len() > 1 && grid.iter().any(|row| row.len() > 1) => Some(grid),
+            Self::Table(grid) if grid.len() > 1 && grid.iter().any(|row| row.len() > 1) => {
+                Some(grid)
+            }
             _ => None,
         }
     }

@@ -7,7 +7,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use crate::Block;
 
 pub fn blocks(source: &str) -> Vec<Block> {
-    let (mut blocks, mut text, mut row, mut grid) = (Vec::new(), String::new(), Vec::new(), Vec::new());
+    let (mut blocks, mut text, mut row, mut grid) =
+        (Vec::new(), String::new(), Vec::new(), Vec::new());
     for event in Parser::new_ext(source, Options::ENABLE_TABLES) {
         match event {
             Event::Text(piece) | Event::Code(piece) => text += &piece,

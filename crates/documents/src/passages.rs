@@ -17,7 +17,11 @@ pub fn of(blocks: &[Block]) -> Vec<Passage> {
                 continue;
             }
             Block::Heading(text) => {
-                passages.extend(bare_heading.replace(Passage { heading: None, text: text.clone(), ..place.clone() }));
+                passages.extend(bare_heading.replace(Passage {
+                    heading: None,
+                    text: text.clone(),
+                    ..place.clone()
+                }));
                 place.heading = Some(text[..text.floor_char_boundary(MOST_BYTES / 4)].to_owned());
                 continue;
             }
@@ -39,8 +43,12 @@ pub fn of(blocks: &[Block]) -> Vec<Passage> {
 fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let window = &rest[..rest.floor_char_boundary(MOST_BYTES)];
-        let after = |mark: &&str| Some(window.rfind(mark).filter(|at| *at > MOST_BYTES / 3)? + mark.len());
-        let cut = [".\n", "\n", ". ", "。", " "].iter().find_map(after).filter(|_| window.len() < rest.len());
+        let after =
+            |mark: &&str| Some(window.rfind(mark).filter(|at| *at > MOST_BYTES / 3)? + mark.len());
+        let cut = [".\n", "\n", ". ", "。", " "]
+            .iter()
+            .find_map(after)
+            .filter(|_| window.len() < rest.len());
         let piece;
         (piece, rest) = rest.split_at(cut.unwrap_or(window.len()));
         (!piece.is_empty()).then(|| piece.trim())

@@ -3,8 +3,9 @@
 use std::io::Cursor;
 
 use docx_rs::{
-    DocumentChild, InsertChild, MoveToChild, Paragraph, ParagraphChild, Run, RunChild, StructuredDataTag,
-    StructuredDataTagChild, Style, Table, TableCell, TableCellContent, TableChild, TableRowChild,
+    DocumentChild, InsertChild, MoveToChild, Paragraph, ParagraphChild, Run, RunChild,
+    StructuredDataTag, StructuredDataTagChild, Style, Table, TableCell, TableCellContent,
+    TableChild, TableRowChild,
 };
 
 use crate::{Block, Grid, MAX_FILE_BYTES, Unreadable, one_line};
@@ -45,10 +46,19 @@ impl Reader<'_> {
     /// A style's id is in the language of the author's Word, and its name is always English.
     fn paragraph(&mut self, paragraph: &Paragraph) {
         let (text, look) = (text(&paragraph.children).trim().to_owned(), &paragraph.property);
-        let style = look.style.as_ref().and_then(|own| self.styles.iter().find(|it| it.style_id == own.val));
-        let is_heading = style.is_some_and(|it| ["heading", "Heading", "Title"].iter().any(|name| it.name.starts_with(name)));
+        let style = look
+            .style
+            .as_ref()
+            .and_then(|own| self.styles.iter().find(|it| it.style_id == own.val));
+        let is_heading = style.is_some_and(|it| {
+            ["heading", "Heading", "Title"].iter().any(|name| it.name.starts_with(name))
+        });
         if !text.is_empty() {
-            self.blocks.push(if is_heading { Block::Heading(text) } else { Block::Paragraph(text) });
+            self.blocks.push(if is_heading {
+                Block::Heading(text)
+            } else {
+                Block::Paragraph(text)
+            });
         }
     }
 
@@ -79,8 +89,12 @@ fn text(children: &[ParagraphChild]) -> String {
     let pieces = children.iter().map(|child| match child {
         ParagraphChild::Run(own) => run(own),
         ParagraphChild::Hyperlink(link) => text(&link.children),
-        ParagraphChild::Insert(new) => (new.children.iter()).filter_map(|it| if let InsertChild::Run(own) = it { Some(run(own)) } else { None }).collect(),
-        ParagraphChild::MoveTo(new) => (new.children.iter()).filter_map(|it| if let MoveToChild::Run(own) = it { Some(run(own)) } else { None }).collect(),
+        ParagraphChild::Insert(new) => (new.children.iter())
+            .filter_map(|it| if let InsertChild::Run(own) = it { Some(run(own)) } else { None })
+            .collect(),
+        ParagraphChild::MoveTo(new) => (new.children.iter())
+            .filter_map(|it| if let MoveToChild::Run(own) = it { Some(run(own)) } else { None })
+            .collect(),
         ParagraphChild::StructuredDataTag(control) => control_text(control),
         _ => String::new(),
     });

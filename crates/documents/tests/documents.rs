@@ -1,7 +1,8 @@
 use asktab_documents::{Unreadable, read};
 use asktab_protocol::{DocumentText, Passage};
 
-const RATES: &str = "City,Nightly limit,Meals\nAlmaty,42000,9000\nAstana,39000,8500\nShymkent,27000,7000\n";
+const RATES: &str =
+    "City,Nightly limit,Meals\nAlmaty,42000,9000\nAstana,39000,8500\nShymkent,27000,7000\n";
 
 fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("tests/fixtures/{name}")).unwrap()
@@ -22,7 +23,10 @@ fn holding<'a>(passages: &'a [Passage], words: &str) -> &'a Passage {
 fn each_format_gives_the_same_passages_and_table() {
     for name in ["travel.md", "travel.docx", "travel-ruled.pdf", "travel-aligned.pdf"] {
         let (passages, tables) = parts(name, &fixture(name));
-        let receipts = holding(&passages, "within ten working days of the return, or the advance is taken from the next salary");
+        let receipts = holding(
+            &passages,
+            "within ten working days of the return, or the advance is taken from the next salary",
+        );
         assert_eq!(receipts.heading.as_deref(), Some("Receipts"), "{name}");
         assert_eq!(receipts.page, name.ends_with(".pdf").then_some(2), "{name}");
         holding(&passages, "Такси оплачивается только ночью");
@@ -38,9 +42,15 @@ fn a_table_that_runs_over_pages_is_one() {
 
 #[test]
 fn text_is_read_as_people_save_it() {
-    let text = "Возврат\r\n\r\nТовар можно вернуть в течение четырнадцати дней, если сохранился чек.\r\n";
-    let utf16: Vec<u8> = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    let expected = Passage { page: None, heading: Some("Возврат".into()), text: text.lines().last().unwrap().into() };
+    let text =
+        "Возврат\r\n\r\nТовар можно вернуть в течение четырнадцати дней, если сохранился чек.\r\n";
+    let utf16: Vec<u8> =
+        [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let expected = Passage {
+        page: None,
+        heading: Some("Возврат".into()),
+        text: text.lines().last().unwrap().into(),
+    };
     for bytes in [text.as_bytes(), &encoding_rs::WINDOWS_1251.encode(text).0, &utf16] {
         assert_eq!(parts("a.txt", bytes).0, std::slice::from_ref(&expected));
     }

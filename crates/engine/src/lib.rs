@@ -20,7 +20,8 @@ mod texts;
 use std::io::{Read, Seek};
 
 use asktab_protocol::{
-    Catalog, Citation, Failure, FailureKind, FileFormat, Part, Query, Request, Response, ResultSet, Search, Sheet,
+    Catalog, Citation, Failure, FailureKind, FileFormat, Part, Query, Request, Response, ResultSet,
+    Search, Sheet,
 };
 
 pub use asktab_ingest::is_columnar;
@@ -56,7 +57,12 @@ pub struct Extras {
 
 impl Extras {
     pub fn linked() -> Self {
-        Self { columnar: ColumnarReader::linked(), write: asktab_export::write, load_document: Engine::load_document, search: Engine::search }
+        Self {
+            columnar: ColumnarReader::linked(),
+            write: asktab_export::write,
+            load_document: Engine::load_document,
+            search: Engine::search,
+        }
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Read;
 
 use asktab_protocol::{
-    Citation, Column, ColumnType, Document, DocumentText, Failure, FailureKind, Passage, Query, Search, Table,
+    Citation, Column, ColumnType, Document, DocumentText, Failure, FailureKind, Passage, Query,
+    Search, Table,
 };
 use asktab_search::{Index, Shelf, rank};
 use asktab_sql::quote_name;
@@ -32,9 +33,12 @@ impl Texts {
 
 impl Engine {
     pub(crate) fn load_document(&mut self, name: &str, file: &mut dyn Read) -> Result<(), Failure> {
-        let damaged = |cause: &dyn std::fmt::Display| Failure::new(FailureKind::File, format!("It is damaged: {cause}"));
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Failure::new(FailureKind::File, format!("It is damaged: {cause}"))
+        };
         let json = std::io::read_to_string(file).map_err(|it| damaged(&it))?;
-        let DocumentText { passages, notes, .. } = serde_json::from_str(&json).map_err(|it| damaged(&it))?;
+        let DocumentText { passages, notes, .. } =
+            serde_json::from_str(&json).map_err(|it| damaged(&it))?;
         let passage_count = passages.len() as u64;
         self.tables.list_document(Document { name: name.to_owned(), passage_count, notes });
         self.texts.forget(name);
@@ -48,14 +52,21 @@ impl Engine {
             if !self.texts.indexes.contains_key(&scope.source) {
                 self.texts.indexes.insert(scope.source.clone(), self.index(&scope.source)?);
             }
-            masks.push(scope.filter.as_ref().map(|it| self.passing(&scope.source, it)).transpose()?);
+            masks
+                .push(scope.filter.as_ref().map(|it| self.passing(&scope.source, it)).transpose()?);
         }
-        let shelves = search.scopes.iter().zip(masks).map(|(scope, allowed)| Shelf { index: &self.texts.indexes[&scope.source], scope, allowed });
+        let shelves = search.scopes.iter().zip(masks).map(|(scope, allowed)| Shelf {
+            index: &self.texts.indexes[&scope.source],
+            scope,
+            allowed,
+        });
         let hits = rank(&Vec::from_iter(shelves), search.language, search.limit);
         let cited = hits.into_iter().map(|hit| {
             let source = search.scopes[hit.shelf].source.clone();
             let found = match self.texts.documents.get(&source) {
-                Some(passages) => Citation { passage: passages[hit.passage].clone(), ..Citation::default() },
+                Some(passages) => {
+                    Citation { passage: passages[hit.passage].clone(), ..Citation::default() }
+                }
                 None => row(self.held(&source)?, hit.passage)?,
             };
             Ok(Citation { source, coverage: hit.coverage, ..found })
@@ -64,7 +75,8 @@ impl Engine {
     }
 
     fn held(&self, name: &str) -> Result<(&Table, &Batches), Failure> {
-        let gone = || Failure::new(FailureKind::Refused, format!("There is no table named \"{name}\"."));
+        let gone =
+            || Failure::new(FailureKind::Refused, format!("There is no table named \"{name}\"."));
         self.catalog().table(name).zip(self.tables.get(name)).ok_or_else(gone)
     }
 
@@ -72,19 +84,29 @@ impl Engine {
     fn index(&self, name: &str) -> Result<Index, Failure> {
         let mut index = Index::default();
         if let Some(passages) = self.texts.documents.get(name) {
-            passages.iter().for_each(|it| index.add(it.heading.iter().chain([&it.text]).map(String::as_str)));
+            passages
+                .iter()
+                .for_each(|it| index.add(it.heading.iter().chain([&it.text]).map(String::as_str)));
             return Ok(index);
         }
         let (table, data) = self.held(name)?;
-        let is_searched = |it: &Column| it.kind == ColumnType::Text && (it.stats.is_prose || !it.stats.unique);
+        let is_searched =
+            |it: &Column| it.kind == ColumnType::Text && (it.stats.is_prose || !it.stats.unique);
         let mut bytes = 0;
         for batch in &data.batches {
-            let columns = table.columns.iter().zip(batch.columns()).filter(|(it, _)| is_searched(it));
-            let texts: Vec<_> = columns.map(|(_, cells)| cells::decoded(cells)).collect::<Result<_, _>>().map_err(|it| failure::explain(it.into()))?;
+            let columns =
+                table.columns.iter().zip(batch.columns()).filter(|(it, _)| is_searched(it));
+            let texts: Vec<_> = columns
+                .map(|(_, cells)| cells::decoded(cells))
+                .collect::<Result<_, _>>()
+                .map_err(|it| failure::explain(it.into()))?;
             let texts: Vec<_> = texts.iter().map(|it| it.as_string::<i32>()).collect();
             bytes += texts.iter().flat_map(|it| it.iter().flatten()).map(str::len).sum::<usize>();
             if bytes > MAX_SEARCHED_BYTES {
-                let message = format!("{name} holds over {} MB of text, which is too much to search. Keep a part of it as a table, and remove the rest.", MAX_SEARCHED_BYTES >> 20);
+                let message = format!(
+                    "{name} holds over {} MB of text, which is too much to search. Keep a part of it as a table, and remove the rest.",
+                    MAX_SEARCHED_BYTES >> 20
+                );
                 return Err(Failure::new(FailureKind::TooLarge, message));
             }
             for row in 0..batch.num_rows() {
@@ -104,7 +126,9 @@ impl Engine {
             passing.extend(chunk.as_boolean_opt().into_iter().flatten().map(|it| it == Some(true)));
         }
         let is_whole = passing.len() as u64 == self.held(table)?.0.row_count;
-        is_whole.then_some(passing).ok_or_else(|| Failure::new(FailureKind::Refused, "A search's filter must test each row."))
+        is_whole.then_some(passing).ok_or_else(|| {
+            Failure::new(FailureKind::Refused, "A search's filter must test each row.")
+        })
     }
 }
 

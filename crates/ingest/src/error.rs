@@ -47,9 +47,7 @@ pub enum ReadError {
 
     #[error("The file changed while it was being read. Open it again.")]
     Changed,
-    #[error(
-        "Part of the engine could not be downloaded. Check the connection, and try again."
-    )]
+    #[error("Part of the engine could not be downloaded. Check the connection, and try again.")]
     NoCode,
 
     #[error("The file could not be read ({0}). Check that it is still there, and open it again.")]

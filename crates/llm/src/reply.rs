@@ -50,7 +50,8 @@ pub(crate) fn after_thinking(reply: &str) -> &str {
 
 /// The text under `name` in a reply's JSON object, unless it is empty.
 pub fn read_field(reply: &str, name: &str) -> Option<String> {
-    let text = objects_in(after_thinking(reply)).find_map(|it| Some(it[name].as_str()?.trim().to_owned()));
+    let text =
+        objects_in(after_thinking(reply)).find_map(|it| Some(it[name].as_str()?.trim().to_owned()));
     text.filter(|it| !it.is_empty())
 }
 

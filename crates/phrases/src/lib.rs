@@ -37,7 +37,11 @@ pub fn prose(language: Language, english: &'static str) -> &'static str {
     look_up(&PROSE, language, english)
 }
 
-fn look_up(phrases: &'static LazyLock<Phrases>, language: Language, english: &'static str) -> &'static str {
+fn look_up(
+    phrases: &'static LazyLock<Phrases>,
+    language: Language,
+    english: &'static str,
+) -> &'static str {
     let found = (language != Language::English).then(|| phrases.get(english)?.get(&language));
     found.flatten().map_or(english, String::as_str)
 }

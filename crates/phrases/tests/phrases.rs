@@ -46,7 +46,10 @@ fn the_page_and_the_file_have_the_same_phrases() {
 #[test]
 fn reports_and_their_file_have_the_same_phrases() {
     let (code, file) = (source(Path::new("..")), prose());
-    let used = found(&Regex::new(r#"(?:\.tell\(|\.tells\(|\bprose\([a-z_.]+,)\s*"([^"]*)""#).unwrap(), &code);
+    let used = found(
+        &Regex::new(r#"(?:\.tell\(|\.tells\(|\bprose\([a-z_.]+,)\s*"([^"]*)""#).unwrap(),
+        &code,
+    );
     let known = file.keys().map(String::as_str).collect();
     assert_eq!(Vec::from_iter(used.symmetric_difference(&known)), Vec::<&&str>::new());
 }

@@ -20,7 +20,8 @@ pub use message::{
     Envelope, FileFormat, Likeness, Query, Request, Response, ValueMatch, WorkerEvent,
 };
 pub use reading::{
-    CellText, ColumnOrigin, Extract, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice, parts_of,
+    CellText, ColumnOrigin, Extract, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice,
+    parts_of,
 };
 pub use rows::{Field, ResultId, ResultSet, Row, Value};
 pub use text::{Citation, Document, DocumentText, Passage, Search, SearchScope, SearchTerm};

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalog, Citation, ColumnRef, Failure, Part, ResultId, ResultSet, Row, Search, Sheet, Value};
+use crate::{
+    Catalog, Citation, ColumnRef, Failure, Part, ResultId, ResultSet, Row, Search, Sheet, Value,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Query {

@@ -113,7 +113,9 @@ fn mark(mark: &Mark) -> Markup {
         Mark::Stroke(points, width, colour) => html! {
             polyline points=(String::from_iter(points.iter().map(|(x, y)| format!("{x:.1},{y:.1} ")))) fill="none" stroke=(paint(colour)) stroke-width=(width) stroke-linejoin="round" {}
         },
-        Mark::Dot((x, y), radius, colour) => html! { circle cx=(short(*x)) cy=(short(*y)) r=(radius) fill=(paint(colour)) {} },
+        Mark::Dot((x, y), radius, colour) => {
+            html! { circle cx=(short(*x)) cy=(short(*y)) r=(radius) fill=(paint(colour)) {} }
+        }
         Mark::Text((x, y), anchor, text, colour) => {
             let anchor = match anchor {
                 Anchor::Start => "start",

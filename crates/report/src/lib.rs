@@ -132,7 +132,8 @@ impl Chart {
         } else if self.series.iter().any(|it| it.values.len() != self.labels.len()) {
             Some("its values and labels differ in number")
         } else {
-            (self.shape == Shape::Scatter && self.series.len() != 2).then_some("a scatter needs two series")
+            (self.shape == Shape::Scatter && self.series.len() != 2)
+                .then_some("a scatter needs two series")
         }
     }
 }
@@ -140,7 +141,10 @@ impl Chart {
 impl Grid {
     /// With one cell for each column, whatever the row holds.
     fn cells<'a>(&'a self, row: &'a [String]) -> impl Iterator<Item = (&'a str, bool)> {
-        self.columns.iter().enumerate().map(|(at, column)| (row.get(at).map_or("", String::as_str), column.1))
+        self.columns
+            .iter()
+            .enumerate()
+            .map(|(at, column)| (row.get(at).map_or("", String::as_str), column.1))
     }
 }
 

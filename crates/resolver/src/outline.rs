@@ -48,29 +48,48 @@ impl Outline {
         let catalog = Catalog { tables: vec![table.clone()], ..Catalog::default() };
         let (schema, pack) = (Schema::new(&catalog), Pack::of(language));
         let scope = Scope::new(&schema, &catalog.tables[0]);
-        let mut fields: Vec<_> = scope.fields.iter().filter(|it| it.role.is_measure() && it.range().is_some()).collect();
+        let mut fields: Vec<_> =
+            scope.fields.iter().filter(|it| it.role.is_measure() && it.range().is_some()).collect();
         fields.sort_by_key(|it| (it.role != Role::Money, !it.role.is_amount()));
-        let named = ["revenue", "profit", "margin", "ticket"].into_iter().filter_map(|it| scope.figure(it));
+        let named =
+            ["revenue", "profit", "margin", "ticket"].into_iter().filter_map(|it| scope.figure(it));
         let own = scope.measures.iter().map(|(_, figure)| figure.clone());
         let mut figures: Vec<Measured> = Vec::new();
-        for figure in named.chain(fields.iter().map(|it| Figure::Bare(Operand::of(it)))).chain(own) {
+        for figure in named.chain(fields.iter().map(|it| Figure::Bare(Operand::of(it)))).chain(own)
+        {
             let measured = measured(figure, &scope, pack);
             if figures.iter().all(|it| it.sql != measured.sql && it.name != measured.name) {
                 figures.push(measured);
             }
         }
-        let is_prose = |name: &str| table.column(name).is_some_and(|it| it.stats.is_prose || it.stats.unique && table.row_count > 40);
+        let is_prose = |name: &str| {
+            table
+                .column(name)
+                .is_some_and(|it| it.stats.is_prose || it.stats.unique && table.row_count > 40)
+        };
         let currency = table.columns.iter().find_map(|column| match &column.stats.distribution {
-            Distribution::Top(top) if top.len() > 1 && is_header(Cue::Currency, &column.name) => Some((column.name.clone(), top[0].0.clone())),
+            Distribution::Top(top) if top.len() > 1 && is_header(Cue::Currency, &column.name) => {
+                Some((column.name.clone(), top[0].0.clone()))
+            }
             _ => None,
         });
-        let clock = usual_clock(&scope).and_then(|at| catalog.column(at)).filter(|it| it.kind.is_temporal());
+        let clock = usual_clock(&scope)
+            .and_then(|at| catalog.column(at))
+            .filter(|it| it.kind.is_temporal());
         // A date and a time of day that came apart are also one column, named after both.
-        let joined = |date| table.columns.iter().find(|it| it.kind == ColumnType::Datetime && it.name.starts_with(&format!("{date} ")));
+        let joined = |date| {
+            table.columns.iter().find(|it| {
+                it.kind == ColumnType::Datetime && it.name.starts_with(&format!("{date} "))
+            })
+        };
         let clock = clock.map(|it| joined(&it.name).unwrap_or(it));
         Self {
             clock: clock.map(|it| it.name.clone()),
-            categories: telling_columns(&scope).into_iter().map(|it| it.column.clone()).filter(|it| !is_prose(it)).collect(),
+            categories: telling_columns(&scope)
+                .into_iter()
+                .map(|it| it.column.clone())
+                .filter(|it| !is_prose(it))
+                .collect(),
             figures,
             currency,
         }
@@ -80,16 +99,36 @@ impl Outline {
 fn measured(figure: Figure, scope: &Scope, pack: &Pack) -> Measured {
     let catalog = scope.schema.catalog;
     let (measure, name, column, kind) = match figure {
-        Figure::Settled(measure) => (measure.clone(), measure_name(&measure, pack), None, MeasureKind::Ratio),
+        Figure::Settled(measure) => {
+            (measure.clone(), measure_name(&measure, pack), None, MeasureKind::Ratio)
+        }
         Figure::Bare(Operand { quantity, role }) => {
-            let field = if let [at] = quantity.columns()[..] { scope.field(at).filter(|it| Operand::of(it).quantity == quantity) } else { None };
+            let field = if let [at] = quantity.columns()[..] {
+                scope.field(at).filter(|it| Operand::of(it).quantity == quantity)
+            } else {
+                None
+            };
             let adds_up = match field.and_then(|it| it.column.unit.as_deref()) {
                 Some(unit) if LEVEL_UNITS.contains(&unit) => false,
-                Some(unit) if ENERGY_UNITS.contains(&unit) && field.is_some_and(|it| it.column.rollup.is_none()) => true,
+                Some(unit)
+                    if ENERGY_UNITS.contains(&unit)
+                        && field.is_some_and(|it| it.column.rollup.is_none()) =>
+                {
+                    true
+                }
                 // Money in and money out, told apart by another column, make no total.
-                _ => (role.is_amount() || field.is_some_and(|it| it.is_tally())) && !field.is_some_and(|it| scope.is_ledger(&it.at) && it.range().is_some_and(|it| it.0 >= 0.0)),
+                _ => {
+                    (role.is_amount() || field.is_some_and(|it| it.is_tally()))
+                        && !field.is_some_and(|it| {
+                            scope.is_ledger(&it.at) && it.range().is_some_and(|it| it.0 >= 0.0)
+                        })
+                }
             };
-            let (aggregate, kind) = if adds_up { (Aggregate::Sum, MeasureKind::Total) } else { (Aggregate::Average, MeasureKind::Average) };
+            let (aggregate, kind) = if adds_up {
+                (Aggregate::Sum, MeasureKind::Total)
+            } else {
+                (Aggregate::Average, MeasureKind::Average)
+            };
             let name = quantity_name(&quantity, pack);
             (Measure::Of(aggregate, quantity), name, field.map(|it| it.at.column.clone()), kind)
         }
@@ -120,19 +159,30 @@ impl Quotes {
         let of_kind = |kind: ColumnType| table.columns.iter().filter(move |it| it.kind == kind);
         let name = |column: &&asktab_protocol::Column| crate::schema::Name::new(&column.name);
         let clock = table.columns.iter().find(|it| it.kind.is_temporal())?;
-        let security = of_kind(ColumnType::Text).find(|it| is_header(Cue::Security, &it.name) && it.stats.distinct != Some(1));
-        let is_one_series = clock.stats.unique || clock.stats.distinct.is_some_and(|it| 20 * it >= 19 * table.row_count);
+        let security = of_kind(ColumnType::Text)
+            .find(|it| is_header(Cue::Security, &it.name) && it.stats.distinct != Some(1));
+        let is_one_series = clock.stats.unique
+            || clock.stats.distinct.is_some_and(|it| 20 * it >= 19 * table.row_count);
         let is_bare_price = |column: &&asktab_protocol::Column| {
-            name(column).is("price") && is_one_series && of_kind(ColumnType::Number).all(|it| it == *column || name(&it).mentions("volume"))
+            name(column).is("price")
+                && is_one_series
+                && of_kind(ColumnType::Number)
+                    .all(|it| it == *column || name(&it).mentions("volume"))
         };
-        let close = of_kind(ColumnType::Number).find(|it| is_header(Cue::Closing, &it.name)).or_else(|| of_kind(ColumnType::Number).find(is_bare_price))?;
+        let close = of_kind(ColumnType::Number)
+            .find(|it| is_header(Cue::Closing, &it.name))
+            .or_else(|| of_kind(ColumnType::Number).find(is_bare_price))?;
         // Stacked files are told apart by a column of any name.
-        let security = security.or_else(|| of_kind(ColumnType::Text).find(|it| it.stats.distinct > Some(1))).filter(|_| !is_one_series);
+        let security = security
+            .or_else(|| of_kind(ColumnType::Text).find(|it| it.stats.distinct > Some(1)))
+            .filter(|_| !is_one_series);
         (is_one_series || security.is_some() || clock.kind == ColumnType::Datetime).then(|| Self {
             clock: clock.name.clone(),
             close: close.name.clone(),
             unit: close.unit.clone(),
-            volume: of_kind(ColumnType::Number).find(|it| name(it).mentions("volume")).map(|it| it.name.clone()),
+            volume: of_kind(ColumnType::Number)
+                .find(|it| name(it).mentions("volume"))
+                .map(|it| it.name.clone()),
             security: security.map(|it| it.name.clone()),
         })
     }

@@ -33,23 +33,32 @@ const STORIES: [(&str, f64); 14] = [
 
 pub fn market_files() -> [File; 2] {
     let mut random = Rand32::new(20_240_802);
-    let (mut prices, mut news) = ("Date,Open,High,Low,Close,Volume\n".to_owned(), "Date,Headline\n".to_owned());
+    let (mut prices, mut news) =
+        ("Date,Open,High,Low,Close,Volume\n".to_owned(), "Date,Headline\n".to_owned());
     let (mut close, first_day) = (40.0, NaiveDate::from_ymd_opt(2024, 8, 1).expect("a real date"));
-    for date in first_day.iter_days().take(DAYS).filter(|it| it.weekday().number_from_monday() < 6) {
+    for date in first_day.iter_days().take(DAYS).filter(|it| it.weekday().number_from_monday() < 6)
+    {
         let mut shock = 0.0;
         for company in COMPANIES {
             if random.rand_float() < 0.17 {
                 let (story, effect) = STORIES[random.rand_range(0..STORIES.len() as u32) as usize];
                 let place = PLACES[random.rand_range(0..PLACES.len() as u32) as usize];
-                writeln!(news, "{date},\"{}\"", story.replace("{company}", company).replace("{place}", place)).expect("a string takes any text");
+                writeln!(
+                    news,
+                    "{date},\"{}\"",
+                    story.replace("{company}", company).replace("{place}", place)
+                )
+                .expect("a string takes any text");
                 shock += if company == COMPANIES[0] { effect } else { 0.0 };
             }
         }
         let open: f64 = close * (1.0 + 0.004 * noise(&mut random));
         close *= 1.0 + (0.05 + shock + 1.2 * noise(&mut random)) / 100.0;
-        let [high, low] = [(open.max(close), 1.0), (open.min(close), -1.0)].map(|(end, way)| end * (1.0 + way * 0.006 * noise(&mut random).abs()));
+        let [high, low] = [(open.max(close), 1.0), (open.min(close), -1.0)]
+            .map(|(end, way)| end * (1.0 + way * 0.006 * noise(&mut random).abs()));
         let volume = 800_000.0 * (1.0 + 0.3 * shock.abs() + 0.2 * noise(&mut random).abs());
-        writeln!(prices, "{date},{open:.2},{high:.2},{low:.2},{close:.2},{volume:.0}").expect("a string takes any text");
+        writeln!(prices, "{date},{open:.2},{high:.2},{low:.2},{close:.2},{volume:.0}")
+            .expect("a string takes any text");
     }
     [("Zorvex prices.csv", prices), ("news.csv", news)]
 }

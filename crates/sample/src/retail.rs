@@ -6,7 +6,9 @@
 
 use std::fmt::Write;
 
-use crate::chain::{CATEGORIES, EVENTS, HEADERS, MONTH_DEMAND, Name, PAYMENTS, PRODUCTS, STORES, Store};
+use crate::chain::{
+    CATEGORIES, EVENTS, HEADERS, MONTH_DEMAND, Name, PAYMENTS, PRODUCTS, STORES, Store,
+};
 use chrono::{Datelike, NaiveDate};
 use oorandom::Rand32;
 

@@ -57,7 +57,8 @@ impl Index {
         let alike = stems[start..].iter().take_while(|(stem, _)| stem.starts_with(&opening));
         let weighed = |(stem, place): &(String, u32)| {
             let shared = own.chars().zip(stem.chars()).take_while(|(a, b)| a == b).count();
-            let is_kin = shared >= least && shared + 1 >= own.chars().count().min(stem.chars().count());
+            let is_kin =
+                shared >= least && shared + 1 >= own.chars().count().min(stem.chars().count());
             let weight = if *stem == own { Some(1.0) } else { is_kin.then_some(KIN_WEIGHT) };
             Some((&self.postings[*place as usize][..], weight?))
         };
@@ -66,7 +67,8 @@ impl Index {
 
     fn stems_in(&self, language: Language) -> &[(String, u32)] {
         self.stems[language as usize].get_or_init(|| {
-            let own = self.places.iter().filter(|(word, _)| language_for(word, language) == language);
+            let own =
+                self.places.iter().filter(|(word, _)| language_for(word, language) == language);
             let mut stems = Vec::from_iter(own.map(|(word, place)| (stem(word, language), *place)));
             stems.sort_unstable();
             stems

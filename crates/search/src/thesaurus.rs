@@ -11,7 +11,8 @@ use crate::stem::{language_for, stem};
 /// For each stem, the groups that hold it.
 type Groups = HashMap<String, Vec<&'static str>>;
 
-static GROUPS: [OnceLock<Groups>; Language::ALL.len()] = [const { OnceLock::new() }; Language::ALL.len()];
+static GROUPS: [OnceLock<Groups>; Language::ALL.len()] =
+    [const { OnceLock::new() }; Language::ALL.len()];
 
 fn read(language: Language) -> Groups {
     let source = match language {
@@ -23,7 +24,9 @@ fn read(language: Language) -> Groups {
     };
     let mut groups = Groups::new();
     for group in source.lines().filter(|it| !it.starts_with('#')) {
-        group.split(' ').for_each(|word| groups.entry(stem(&fold(word), language)).or_default().push(group));
+        group
+            .split(' ')
+            .for_each(|word| groups.entry(stem(&fold(word), language)).or_default().push(group));
     }
     groups
 }
@@ -31,6 +34,7 @@ fn read(language: Language) -> Groups {
 /// Folded, as tokens are.
 pub(crate) fn related(token: &str, wanted: Language) -> impl Iterator<Item = String> {
     let language = language_for(token, wanted);
-    let groups = GROUPS[language as usize].get_or_init(|| read(language)).get(&stem(token, language));
+    let groups =
+        GROUPS[language as usize].get_or_init(|| read(language)).get(&stem(token, language));
     groups.into_iter().flatten().flat_map(|group| group.split(' ')).map(fold)
 }

@@ -16,11 +16,17 @@ pub struct Phase {
 pub fn is_rhythm(phases: &[Phase]) -> bool {
     let filled = || phases.iter().filter(|it| it.count > 0.0);
     let total = |part: fn(&Phase) -> f64| filled().map(part).sum::<f64>();
-    let (groups, count, fitted) = (total(|_| 1.0), total(|it| it.count), total(|it| it.sum * it.sum / it.count));
+    let (groups, count, fitted) =
+        (total(|_| 1.0), total(|it| it.count), total(|it| it.sum * it.sum / it.count));
     let squares = total(|it| it.squares);
-    let (between, within) = (fitted - total(|it| it.sum).powi(2) / count, (squares - fitted).max(0.0));
+    let (between, within) =
+        (fitted - total(|it| it.sum).powi(2) / count, (squares - fitted).max(0.0));
     let [first, second] = [groups - 1.0, count - groups];
-    if first < 1.0 || second < groups / 2.0 || between <= 1e-12 * squares || between < LEAST_SHARE_EXPLAINED * (between + within) {
+    if first < 1.0
+        || second < groups / 2.0
+        || between <= 1e-12 * squares
+        || between < LEAST_SHARE_EXPLAINED * (between + within)
+    {
         return false;
     }
     let root = (between / first / (within / second)).min(1e12).cbrt();

@@ -8,7 +8,9 @@ const SENTENCE_WORDS: usize = 6;
 
 /// Two Chinese characters count as a word.
 pub fn word_count(text: &str) -> usize {
-    let spaced = text.split_whitespace().filter(|it| it.starts_with(|c: char| !is_ideograph(c) && c.is_alphabetic()));
+    let spaced = text
+        .split_whitespace()
+        .filter(|it| it.starts_with(|c: char| !is_ideograph(c) && c.is_alphabetic()));
     spaced.count() + text.chars().filter(|it| is_ideograph(*it)).count() / 2
 }
 
@@ -27,11 +29,15 @@ pub fn is_document(file_name: &str, head: &[u8]) -> bool {
 /// It goes by ASCII marks alone, so the encoding does not matter.
 fn is_prose(head: &[u8]) -> bool {
     let head: Vec<u8> = head.iter().copied().filter(|it| ![0, b'\r'].contains(it)).collect();
-    let all: Vec<&[u8]> = head.trim_ascii().split(|it| *it == b'\n').map(<[u8]>::trim_ascii).collect();
+    let all: Vec<&[u8]> =
+        head.trim_ascii().split(|it| *it == b'\n').map(<[u8]>::trim_ascii).collect();
     let lines: Vec<&[u8]> = all.iter().copied().filter(|it| !it.is_empty()).collect();
     let is_sentence = |line: &&&[u8]| {
-        let spaced = line.split(|it| *it == b' ').filter(|word| word.iter().any(|it| it.is_ascii_alphabetic() || !it.is_ascii()));
-        spaced.count() >= SENTENCE_WORDS || line.iter().filter(|it| !it.is_ascii()).count() >= 5 * SENTENCE_WORDS
+        let spaced = line
+            .split(|it| *it == b' ')
+            .filter(|word| word.iter().any(|it| it.is_ascii_alphabetic() || !it.is_ascii()));
+        spaced.count() >= SENTENCE_WORDS
+            || line.iter().filter(|it| !it.is_ascii()).count() >= 5 * SENTENCE_WORDS
     };
     let is_table = b"\t;|,".iter().any(|mark| is_separator(*mark, &lines));
     // One column under a short header, such as reviews, is a table that can be searched too.
@@ -40,7 +46,10 @@ fn is_prose(head: &[u8]) -> bool {
         && !is_sentence(&&lines[0])
         && lines.iter().all(|line| marks(b',', line) == 0);
     let is_json = matches!(head.trim_ascii(), [b'{', ..] | [b'[', b'{' | b'[' | b'"' | b'\n', ..]);
-    !is_table && !is_column && !is_json && 4 * lines.iter().filter(is_sentence).count() >= lines.len().max(1)
+    !is_table
+        && !is_column
+        && !is_json
+        && 4 * lines.iter().filter(is_sentence).count() >= lines.len().max(1)
 }
 
 /// How often the mark stands outside quotes.
@@ -51,8 +60,11 @@ fn marks(mark: u8, line: &[u8]) -> usize {
 /// In prose a comma is followed by a space, and lines hold different numbers of them.
 fn is_separator(mark: u8, lines: &[&[u8]]) -> bool {
     let counts: Vec<usize> = lines.iter().map(|line| marks(mark, line)).collect();
-    let is_tight = |line: &&&[u8]| line.windows(2).any(|it| it[0] == mark && (mark == b'\t' || it[1] != b' '));
+    let is_tight =
+        |line: &&&[u8]| line.windows(2).any(|it| it[0] == mark && (mark == b'\t' || it[1] != b' '));
     let alike = |count: &usize| counts.iter().filter(|it| *it == count).count();
     let most_alike = counts.iter().filter(|it| **it > 0).map(alike).max().unwrap_or(0);
-    lines.len() > 1 && (2 * lines.iter().filter(is_tight).count() > lines.len() || (lines.len() > 2 && 10 * most_alike >= 9 * lines.len()))
+    lines.len() > 1
+        && (2 * lines.iter().filter(is_tight).count() > lines.len()
+            || (lines.len() > 2 && 10 * most_alike >= 9 * lines.len()))
 }

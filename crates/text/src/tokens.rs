@@ -9,7 +9,9 @@ pub fn each_token(text: &str, visit: &mut dyn FnMut(&str)) {
     each_span(text, &mut |span| {
         let word = &text[span.clone()];
         if word.starts_with(is_ideograph) {
-            if let Some(last) = last_ideograph.replace(span.clone()).filter(|it| it.end == span.start) {
+            if let Some(last) =
+                last_ideograph.replace(span.clone()).filter(|it| it.end == span.start)
+            {
                 visit(&text[last.start..span.end]);
             }
             visit(word);

@@ -148,7 +148,8 @@ impl Permalink {
             });
             Table { name: need.table.clone(), columns: columns.collect(), ..Table::default() }
         };
-        let catalog = Catalog { tables: self.needs.iter().map(table).collect(), ..Catalog::default() };
+        let catalog =
+            Catalog { tables: self.needs.iter().map(table).collect(), ..Catalog::default() };
         for sql in [&mut self.sql].into_iter().chain(&mut self.chart_sql) {
             *sql = asktab_sql::check(sql, &[], &catalog)?.sql();
         }

@@ -39,7 +39,9 @@ impl Draft {
     }
 
     pub fn reword(self, key: usize, title: String, text: String) {
-        self.change_at(key, |sections, _, at| (sections[at].title, sections[at].text) = (title, text));
+        self.change_at(key, |sections, _, at| {
+            (sections[at].title, sections[at].text) = (title, text)
+        });
     }
 
     pub fn shift(self, key: usize, by: isize) {

@@ -66,7 +66,9 @@ fn SectionView(draft: Draft, key: usize) -> impl IntoView {
     let words = move || {
         let own = section.get();
         if is_editing.get() {
-            return wording((own.title, own.text), is_editing, move |title, text| draft.reword(key, title, text));
+            return wording((own.title, own.text), is_editing, move |title, text| {
+                draft.reword(key, title, text)
+            });
         }
         let paragraphs = own.paragraphs().map(|it| view! { <p>{it.to_owned()}</p> }).collect_view();
         view! { <h2>{own.title}</h2>{paragraphs} }.into_any()
@@ -94,7 +96,11 @@ fn EditButton(is_editing: RwSignal<bool>) -> impl IntoView {
 }
 
 /// A form for a title and the text under it.
-fn wording((title, text): (String, String), is_editing: RwSignal<bool>, apply: impl Fn(String, String) + 'static) -> AnyView {
+fn wording(
+    (title, text): (String, String),
+    is_editing: RwSignal<bool>,
+    apply: impl Fn(String, String) + 'static,
+) -> AnyView {
     let (title, text) = (RwSignal::new(title), RwSignal::new(text));
     let finish = move |_| {
         apply(title.get_untracked(), text.get_untracked());

@@ -44,7 +44,11 @@ pub(super) fn grounded(
     Some(text)
 }
 
-pub(crate) fn is_free_of_figures(words: &str, fill_in: &dyn Fn(&str) -> String, known: &[&str]) -> bool {
+pub(crate) fn is_free_of_figures(
+    words: &str,
+    fill_in: &dyn Fn(&str) -> String,
+    known: &[&str],
+) -> bool {
     let is_allowed = |word: &str| {
         let is_placeholder = word.starts_with('$')
             && fill_in(word) != word

@@ -32,7 +32,9 @@ impl Meter {
 
 /// How many of the unit make a kilowatt, or a kilowatt-hour.
 fn per_kilo(measured: &Measured, units: [&str; 3]) -> Option<f64> {
-    let place = units.iter().position(|it| Some(*it) == measured.unit.as_deref() && measured.column.is_some())?;
+    let place = units
+        .iter()
+        .position(|it| Some(*it) == measured.unit.as_deref() && measured.column.is_some())?;
     Some([1e3, 1.0, 1e-3][place])
 }
 
@@ -41,20 +43,36 @@ const ENERGY: [&str; 3] = ["Wh", "kWh", "MWh"];
 
 impl<D: Database> Study<'_, D> {
     pub async fn settle_meters(&mut self) -> Result<(), Failure> {
-        let Some(clock) = self.outline.clock.as_ref().and_then(|it| self.table.column(it)) else { return Ok(()) };
+        let Some(clock) = self.outline.clock.as_ref().and_then(|it| self.table.column(it)) else {
+            return Ok(());
+        };
         let (has_hours, clock) = (clock.kind == ColumnType::Datetime, quote_name(&clock.name));
         for at in 0..self.outline.figures.len() {
             let figure = &self.outline.figures[at];
-            if let Some(column) = figure.column.as_deref().filter(|_| per_kilo(figure, ENERGY).is_some()).map(quote_name)
+            if let Some(column) = figure
+                .column
+                .as_deref()
+                .filter(|_| per_kilo(figure, ENERGY).is_some())
+                .map(quote_name)
                 && self.counts_up(&clock, &column).await?
             {
                 let name = self.voice.tell("Increase in {0}", &[&figure.name]);
-                self.outline.figures[at] = Measured { name, sql: format!("max({column}) - min({column})"), kind: MeasureKind::Ratio, ..figure.clone() };
+                self.outline.figures[at] = Measured {
+                    name,
+                    sql: format!("max({column}) - min({column})"),
+                    kind: MeasureKind::Ratio,
+                    ..figure.clone()
+                };
             }
         }
         let figures = &mut self.outline.figures;
-        let powers = || figures.iter().enumerate().filter(|(_, it)| per_kilo(it, POWER).is_some() && !it.name.to_lowercase().contains("reactive"));
-        let first = powers().min_by_key(|(_, own)| self.table.columns.iter().position(|it| it.name == own.name));
+        let powers = || {
+            figures.iter().enumerate().filter(|(_, it)| {
+                per_kilo(it, POWER).is_some() && !it.name.to_lowercase().contains("reactive")
+            })
+        };
+        let first = powers()
+            .min_by_key(|(_, own)| self.table.columns.iter().position(|it| it.name == own.name));
         if let Some(at) = first.filter(|_| has_hours).map(|it| it.0) {
             figures[..=at].rotate_right(1);
             // A profile's formula of energy assumes a step, which is measured here.
@@ -67,18 +85,30 @@ impl<D: Database> Study<'_, D> {
 
     /// Whether it is a meter's running count: each day starts no lower than the last one ended.
     async fn counts_up(&self, clock: &str, column: &str) -> Result<bool, Failure> {
-        let days = format!("(SELECT CAST({clock} AS DATE) AS day, min({column}) AS least, max({column}) AS most FROM {} GROUP BY 1)", self.rows(None));
-        let steps = format!("(SELECT least - lag(most) OVER (ORDER BY day) AS step, most FROM {days})");
+        let days = format!(
+            "(SELECT CAST({clock} AS DATE) AS day, min({column}) AS least, max({column}) AS most FROM {} GROUP BY 1)",
+            self.rows(None)
+        );
+        let steps =
+            format!("(SELECT least - lag(most) OVER (ORDER BY day) AS step, most FROM {days})");
         let row = self.row(format!("SELECT count(step) >= 5 AND min(step) >= 0 AND max(most) > min(most) AS counts_up FROM {steps}")).await?;
         Ok(row[0] == asktab_protocol::Value::Bool(true))
     }
 
     async fn steps(&self, clock: &str) -> Result<Option<Meter>, Failure> {
-        let moments = format!("(SELECT DISTINCT date_part('epoch', {clock}) AS second FROM {})", self.rows(None));
-        let gaps = format!("(SELECT second - lag(second) OVER (ORDER BY second) AS gap FROM {moments})");
+        let moments = format!(
+            "(SELECT DISTINCT date_part('epoch', {clock}) AS second FROM {})",
+            self.rows(None)
+        );
+        let gaps =
+            format!("(SELECT second - lag(second) OVER (ORDER BY second) AS gap FROM {moments})");
         let row = self.row(format!("SELECT gap, count(gap) / sum(count(gap)) OVER () AS share FROM {gaps} GROUP BY 1 ORDER BY 2 DESC LIMIT 1")).await?;
         let (lead, seconds) = (self.lead(), number(&row[0]));
-        let meter = per_kilo(lead, POWER).map(|per_kilowatt| Meter { name: lead.name.clone(), seconds, divisor: per_kilowatt * 3_600.0 / seconds });
+        let meter = per_kilo(lead, POWER).map(|per_kilowatt| Meter {
+            name: lead.name.clone(),
+            seconds,
+            divisor: per_kilowatt * 3_600.0 / seconds,
+        });
         Ok(meter.filter(|_| number(&row[1]) >= REGULAR && (1.0..=3_600.0).contains(&seconds)))
     }
 
@@ -86,7 +116,11 @@ impl<D: Database> Study<'_, D> {
     pub fn energy_figures(&self, meter: &Meter) -> [(String, String, Option<String>); 2] {
         [
             (self.voice.tell("Energy", &[]), meter.energy(None), Some("kWh".to_owned())),
-            (self.voice.tell("Peak {0}", &[&meter.name]), format!("max({})", quote_name(&meter.name)), self.lead().unit.clone()),
+            (
+                self.voice.tell("Peak {0}", &[&meter.name]),
+                format!("max({})", quote_name(&meter.name)),
+                self.lead().unit.clone(),
+            ),
         ]
     }
 
@@ -96,7 +130,12 @@ impl<D: Database> Study<'_, D> {
     }
 
     /// The start and energy of each period that has nearly all of its readings.
-    async fn complete(&self, meter: &Meter, time: &Time, grain: Grain) -> Result<Vec<Row>, Failure> {
+    async fn complete(
+        &self,
+        meter: &Meter,
+        time: &Time,
+        grain: Grain,
+    ) -> Result<Vec<Row>, Failure> {
         let (bucket, column) = (time.bucket(grain), quote_name(&meter.name));
         let rows = self.rows(Some(&format!("{column} IS NOT NULL")));
         let mut found = self.query(format!("SELECT {bucket} AS period, {} AS kwh, count({column}) AS readings FROM {rows} GROUP BY 1 ORDER BY 1", meter.energy(None))).await?;
@@ -111,36 +150,72 @@ impl<D: Database> Study<'_, D> {
         Ok(found)
     }
 
-    pub async fn energy_chart(&self, meter: &Meter, time: &Time) -> Result<Option<Exhibit>, Failure> {
+    pub async fn energy_chart(
+        &self,
+        meter: &Meter,
+        time: &Time,
+    ) -> Result<Option<Exhibit>, Failure> {
         let grain = if time.days() <= 100 { Grain::Day } else { Grain::Month };
         let rows = self.complete(meter, time, grain).await?;
-        let points: Vec<Point> = rows.iter().filter_map(|row| Some((self.period_name(grain, day(&row[0])?), row[1].as_f64()))).collect();
-        let caption = self.voice.tell("{0}, where the readings are complete", &[&self.by_grain(&self.voice.tell("Energy", &[]), grain)]);
+        let points: Vec<Point> = rows
+            .iter()
+            .filter_map(|row| Some((self.period_name(grain, day(&row[0])?), row[1].as_f64())))
+            .collect();
+        let caption = self.voice.tell(
+            "{0}, where the readings are complete",
+            &[&self.by_grain(&self.voice.tell("Energy", &[]), grain)],
+        );
         Ok((points.len() > 1).then(|| chart(Shape::Columns, caption, Some("kWh"), &points)))
     }
 
     pub async fn energy_by_meter(&self) -> Written {
         let totals = self.outline.figures.iter().filter(|it| it.kind == MeasureKind::Total);
-        let meters: Vec<(&Measured, f64)> = totals.filter_map(|it| Some((it, per_kilo(it, ENERGY)?))).take(12).collect();
+        let meters: Vec<(&Measured, f64)> =
+            totals.filter_map(|it| Some((it, per_kilo(it, ENERGY)?))).take(12).collect();
         if meters.len() < 2 {
             return Ok(None);
         }
-        let outputs = meters.iter().map(|(it, per_kilo)| format!("{} / {per_kilo} AS {}", it.sql, quote_name(&format!("{} (kWh)", it.name))));
-        let row = self.row(format!("SELECT {} FROM {}", Vec::from_iter(outputs).join(", "), self.rows(None))).await?;
-        let points: Vec<Point> = meters.iter().zip(&row).map(|((it, _), cell)| (it.name.clone(), cell.as_f64())).collect();
+        let outputs = meters.iter().map(|(it, per_kilo)| {
+            format!("{} / {per_kilo} AS {}", it.sql, quote_name(&format!("{} (kWh)", it.name)))
+        });
+        let row = self
+            .row(format!("SELECT {} FROM {}", Vec::from_iter(outputs).join(", "), self.rows(None)))
+            .await?;
+        let points: Vec<Point> = meters
+            .iter()
+            .zip(&row)
+            .map(|((it, _), cell)| (it.name.clone(), cell.as_f64()))
+            .collect();
         let (voice, caption) = (self.voice, self.voice.tell("Energy by meter", &[]));
-        let sentence = extremes(&points).map(|[high, _]| self.leading(voice.tells("{0} is highest for {1}, at {2}.", &[&caption, high.0, &voice.figure(high.1, Some("kWh"))])));
-        self.section(SectionKind::Breakdown, caption.clone(), sentence, [chart(Shape::Bars, caption, Some("kWh"), &points)])
+        let sentence = extremes(&points).map(|[high, _]| {
+            self.leading(voice.tells(
+                "{0} is highest for {1}, at {2}.",
+                &[&caption, high.0, &voice.figure(high.1, Some("kWh"))],
+            ))
+        });
+        self.section(
+            SectionKind::Breakdown,
+            caption.clone(),
+            sentence,
+            [chart(Shape::Bars, caption, Some("kWh"), &points)],
+        )
     }
 
     /// The last two complete weeks or days, by the time of day.
     pub async fn energy_change(&self, meter: &Meter) -> Written {
         let Some(time) = &self.time else { return Ok(None) };
         for grain in [Grain::Week, Grain::Day] {
-            let starts: Vec<_> = self.complete(meter, time, grain).await?.iter().filter_map(|row| day(&row[0])).collect();
+            let starts: Vec<_> = self
+                .complete(meter, time, grain)
+                .await?
+                .iter()
+                .filter_map(|row| day(&row[0]))
+                .collect();
             self.bench.take_queries();
             let pair = starts.windows(2).rfind(|it| grain.shift(it[0], 1) == Some(it[1]));
-            if let Some(periods) = pair.and_then(|it| Some([Period::bucket(grain, it[0], 0)?, Period::bucket(grain, it[1], 0)?])) {
+            if let Some(periods) = pair.and_then(|it| {
+                Some([Period::bucket(grain, it[0], 0)?, Period::bucket(grain, it[1], 0)?])
+            }) {
                 return self.energy_between(meter, time, periods).await;
             }
         }
@@ -149,21 +224,46 @@ impl<D: Database> Study<'_, D> {
 
     async fn energy_between(&self, meter: &Meter, time: &Time, periods: [Period; 2]) -> Written {
         let [before, after] = periods.map(|it| meter.energy(Some(&time.during(it))));
-        let rows = self.rows(Some(&time.during(Period { start: periods[0].start, end: periods[1].end })));
+        let rows =
+            self.rows(Some(&time.during(Period { start: periods[0].start, end: periods[1].end })));
         let parts = self.query(format!("SELECT 6 * floor(date_part('hour', {}) / 6) AS from_hour, {before} AS before, {after} AS after FROM {rows} GROUP BY 1 ORDER BY 1", time.clock)).await?;
         let (voice, names) = (self.voice, periods.map(|it| self.bench.period(it)));
-        let hours = |row: &Row| format!("{:02}:00–{:02}:00", number(&row[0]), number(&row[0]) + 6.0);
-        let changes: Vec<Point> = parts.iter().map(|row| (hours(row), Some(number(&row[2]) - number(&row[1])))).collect();
+        let hours =
+            |row: &Row| format!("{:02}:00–{:02}:00", number(&row[0]), number(&row[0]) + 6.0);
+        let changes: Vec<Point> =
+            parts.iter().map(|row| (hours(row), Some(number(&row[2]) - number(&row[1])))).collect();
         let [was, is] = [1, 2].map(|at| parts.iter().map(|row| number(&row[at])).sum::<f64>());
-        let (energy, signed) = (|value| voice.figure(value, Some("kWh")), |value| voice.signed(value, Some("kWh")));
-        let mut sentences = vec![self.leading(voice.tells("Energy went from {0} ({1}) to {2} ({3}), a change of {4}.", &[&energy(was), &names[0], &energy(is), &names[1], &signed(is - was)]))];
+        let (energy, signed) =
+            (|value| voice.figure(value, Some("kWh")), |value| voice.signed(value, Some("kWh")));
+        let mut sentences = vec![self.leading(voice.tells(
+            "Energy went from {0} ({1}) to {2} ({3}), a change of {4}.",
+            &[&energy(was), &names[0], &energy(is), &names[1], &signed(is - was)],
+        ))];
         sentences.extend(extremes(&changes).map(|[high, low]| {
             let (hours, change) = if is >= was { high } else { low };
-            voice.tell("The largest part of it came in the hours {0}: {1}.", &[hours, &signed(change)])
+            voice.tell(
+                "The largest part of it came in the hours {0}: {1}.",
+                &[hours, &signed(change)],
+            )
         }));
-        let line = |row: &Row| vec![hours(row), energy(number(&row[1])), energy(number(&row[2])), signed(number(&row[2]) - number(&row[1]))];
+        let line = |row: &Row| {
+            vec![
+                hours(row),
+                energy(number(&row[1])),
+                energy(number(&row[2])),
+                signed(number(&row[2]) - number(&row[1])),
+            ]
+        };
         let header = [String::new()].into_iter().chain(names).chain([voice.tell("Change", &[])]);
-        let exhibits = [chart(Shape::Bars, voice.tell("Change in energy, by time of day", &[]), Some("kWh"), &changes), grid(header, 1, parts.iter().map(line))];
+        let exhibits = [
+            chart(
+                Shape::Bars,
+                voice.tell("Change in energy, by time of day", &[]),
+                Some("kWh"),
+                &changes,
+            ),
+            grid(header, 1, parts.iter().map(line)),
+        ];
         self.section(SectionKind::Change, voice.tell("The latest change", &[]), sentences, exhibits)
     }
 }

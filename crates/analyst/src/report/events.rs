@@ -29,12 +29,24 @@ impl<D: Database> Study<'_, D> {
     }
 
     fn of_analysis(&self, kind: SectionKind, title: String, answer: Answer) -> Written {
-        let lead = self.leading(asktab_llm::Told { template: "{0}", values: vec![answer.text.clone()] });
+        let lead =
+            self.leading(asktab_llm::Told { template: "{0}", values: vec![answer.text.clone()] });
         let has_rows = answer.result.as_ref().is_some_and(|it| it.row_count > 0);
-        let remarks = answer.warnings.iter().chain(answer.notes.iter().filter(|_| has_rows)).cloned();
-        let caption = if kind == SectionKind::Change { self.voice.tell("Change", &[]) } else { self.name(self.lead()) };
-        let section = self.section(kind, title, [lead].into_iter().chain(remarks), exhibits(&answer, &caption, self.voice))?;
-        Ok(section.map(|it| Section { queries: Vec::from_iter(answer.result.map(|it| it.sql)), ..it }))
+        let remarks =
+            answer.warnings.iter().chain(answer.notes.iter().filter(|_| has_rows)).cloned();
+        let caption = if kind == SectionKind::Change {
+            self.voice.tell("Change", &[])
+        } else {
+            self.name(self.lead())
+        };
+        let section = self.section(
+            kind,
+            title,
+            [lead].into_iter().chain(remarks),
+            exhibits(&answer, &caption, self.voice),
+        )?;
+        Ok(section
+            .map(|it| Section { queries: Vec::from_iter(answer.result.map(|it| it.sql)), ..it }))
     }
 
     pub async fn anomalies(&self) -> Written {
@@ -42,10 +54,14 @@ impl<D: Database> Study<'_, D> {
         if let Some(time) = &self.time {
             let mut subject = time.subject.clone();
             // A day that the data cuts short would pass for a dip.
-            if let Some(days) = time.span(Grain::Day).filter(|it| time.has_hours && *it != time.data.period()) {
+            if let Some(days) =
+                time.span(Grain::Day).filter(|it| time.has_hours && *it != time.data.period())
+            {
                 subject.rows = format!("SELECT * FROM ({}) WHERE {}", subject.rows, during(days));
             }
-            if let Some(answer) = self.analysed(subject, Aim::Anomalies { period: None, grain: None }).await? {
+            if let Some(answer) =
+                self.analysed(subject, Aim::Anomalies { period: None, grain: None }).await?
+            {
                 return self.of_analysis(SectionKind::Anomalies, title, answer);
             }
         }
@@ -55,16 +71,26 @@ impl<D: Database> Study<'_, D> {
     /// With no history to judge by, rows are judged against each other.
     async fn far_rows(&self, title: String) -> Written {
         let (readings, voice) = (self.number_columns(), self.voice);
-        let Some(reading) = readings.first().filter(|_| self.table.row_count >= 20) else { return Ok(None) };
+        let Some(reading) = readings.first().filter(|_| self.table.row_count >= 20) else {
+            return Ok(None);
+        };
         let (column, unit) = (&reading.sql, reading.unit.as_deref());
         let quartile = |share| format!("percentile_cont({share}) WITHIN GROUP (ORDER BY {column})");
-        let quartiles = self.row(format!("SELECT {} AS p25, {} AS p75 FROM {}", quartile(0.25), quartile(0.75), self.rows(None))).await?;
+        let quartiles = self
+            .row(format!(
+                "SELECT {} AS p25, {} AS p75 FROM {}",
+                quartile(0.25),
+                quartile(0.75),
+                self.rows(None)
+            ))
+            .await?;
         let (lower, upper) = (number(&quartiles[0]), number(&quartiles[1]));
         if upper <= lower {
             return Ok(None);
         }
         let (low, high) = (lower - FENCE * (upper - lower), upper + FENCE * (upper - lower));
-        let tells_row = |it: &&asktab_protocol::Column| it.kind != ColumnType::Number && !it.stats.is_prose;
+        let tells_row =
+            |it: &&asktab_protocol::Column| it.kind != ColumnType::Number && !it.stats.is_prose;
         let labels: Vec<_> = self.table.columns.iter().filter(tells_row).take(3).collect();
         let shown: String = labels.iter().map(|it| format!(", {}", quote_name(&it.name))).collect();
         let far = self.rows(Some(&format!("({column} < {low:e} OR {column} > {high:e})")));
@@ -77,24 +103,49 @@ impl<D: Database> Study<'_, D> {
             &[&reading.name, &self.shown(&first[0], None), &self.shown(&first[1], unit)],
         );
         let line = |row: &Vec<_>| {
-            let cells = labels.iter().zip(&row[2..]).map(|(column, cell)| if column.kind.is_temporal() { voice.date(cell) } else { voice.label(cell) });
+            let cells = labels.iter().zip(&row[2..]).map(|(column, cell)| {
+                if column.kind.is_temporal() { voice.date(cell) } else { voice.label(cell) }
+            });
             cells.chain([self.shown(&row[1], unit)]).collect()
         };
         let header = labels.iter().map(|it| it.name.clone()).chain([reading.name.clone()]);
-        self.section(SectionKind::Anomalies, title, [sentence], [grid(header, labels.len(), rows.iter().map(line))])
+        self.section(
+            SectionKind::Anomalies,
+            title,
+            [sentence],
+            [grid(header, labels.len(), rows.iter().map(line))],
+        )
     }
 
     /// The last whole month against the one before, or failing that the like in other periods.
     pub async fn change(&self) -> Written {
         let Some(time) = &self.time else { return Ok(None) };
-        let has_two = |grain: &Grain| *grain as u8 >= time.data.grain as u8 && time.whole(*grain).len() >= 2;
-        let Some(grain) = [Grain::Month, Grain::Quarter, Grain::Year, Grain::Week, Grain::Day].into_iter().find(has_two) else { return Ok(None) };
-        let last = time.whole(grain).pop().and_then(|it| asktab_resolver::intent::Period::bucket(grain, it, 0));
+        let has_two =
+            |grain: &Grain| *grain as u8 >= time.data.grain as u8 && time.whole(*grain).len() >= 2;
+        let Some(grain) = [Grain::Month, Grain::Quarter, Grain::Year, Grain::Week, Grain::Day]
+            .into_iter()
+            .find(has_two)
+        else {
+            return Ok(None);
+        };
+        let last = time
+            .whole(grain)
+            .pop()
+            .and_then(|it| asktab_resolver::intent::Period::bucket(grain, it, 0));
         let wanted = Comparison { period: last, ..Comparison::default() };
-        let answer = match self.analysed(time.subject.clone(), Aim::Explain(wanted.clone())).await? {
-            None => self.analysed(Subject { dimensions: Vec::new(), ..time.subject.clone() }, Aim::Compare(wanted)).await?,
+        let answer = match self.analysed(time.subject.clone(), Aim::Explain(wanted.clone())).await?
+        {
+            None => {
+                self.analysed(
+                    Subject { dimensions: Vec::new(), ..time.subject.clone() },
+                    Aim::Compare(wanted),
+                )
+                .await?
+            }
             explained => explained,
         };
-        answer.map_or(Ok(None), |it| self.of_analysis(SectionKind::Change, self.voice.tell("The latest change", &[]), it))
+        answer.map_or(Ok(None), |it| {
+            self.of_analysis(SectionKind::Change, self.voice.tell("The latest change", &[]), it)
+        })
     }
 }

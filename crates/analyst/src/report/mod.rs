@@ -32,12 +32,21 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         self.close(&trace, "", self.write_report(table, Voice(language), &trace).await)
     }
 
-    async fn write_report(&self, name: &str, voice: Voice, trace: &Trace<'_>) -> Result<Answer, Failure> {
+    async fn write_report(
+        &self,
+        name: &str,
+        voice: Voice,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
         let mut catalog = self.profile.describe(self.database.catalog());
-        let missing = || Failure::new(FailureKind::Refused, format!("There is no table named \"{name}\"."));
+        let missing =
+            || Failure::new(FailureKind::Refused, format!("There is no table named \"{name}\"."));
         let table = catalog.tables.iter_mut().find(|it| it.name == name).ok_or_else(missing)?;
         if table.row_count == 0 {
-            return Ok(Answer::saying(Status::Declined, voice.tell("{0} has no rows to report on.", &[name])));
+            return Ok(Answer::saying(
+                Status::Declined,
+                voice.tell("{0} has no rows to report on.", &[name]),
+            ));
         }
         units::complete(table);
         let table = table.clone();

@@ -44,16 +44,36 @@ impl Cycle {
 impl<D: Database> Study<'_, D> {
     pub async fn pattern(&self, cycle: Cycle) -> Written {
         let (step, least_days) = cycle.needs();
-        let is_fine = |time: &&super::study::Time| if cycle == Cycle::Day { time.has_hours } else { time.data.grain as u8 <= step as u8 };
-        let Some(time) = self.time.as_ref().filter(is_fine).filter(|it| it.days() >= least_days) else { return Ok(None) };
+        let is_fine = |time: &&super::study::Time| {
+            if cycle == Cycle::Day { time.has_hours } else { time.data.grain as u8 <= step as u8 }
+        };
+        let Some(time) = self.time.as_ref().filter(is_fine).filter(|it| it.days() >= least_days)
+        else {
+            return Ok(None);
+        };
         let (lead, voice) = (self.lead(), self.voice);
         let is_total = lead.kind == MeasureKind::Total;
-        let span = if cycle == Cycle::Day || !is_total { Some(time.data.period()) } else { time.span(step) };
+        let span = if cycle == Cycle::Day || !is_total {
+            Some(time.data.period())
+        } else {
+            time.span(step)
+        };
         let Some(rows) = span.map(|it| self.rows(Some(&time.during(it)))) else { return Ok(None) };
-        let steps = format!("(SELECT {} AS period, {} AS figure FROM {rows} GROUP BY 1)", time.bucket(step), lead.sql);
-        let by_phase = |figures: &str, of: &str| format!("SELECT {} AS phase, {figures} FROM {of} GROUP BY 1 ORDER BY 1", cycle.phase("period"));
+        let steps = format!(
+            "(SELECT {} AS period, {} AS figure FROM {rows} GROUP BY 1)",
+            time.bucket(step),
+            lead.sql
+        );
+        let by_phase = |figures: &str, of: &str| {
+            format!(
+                "SELECT {} AS phase, {figures} FROM {of} GROUP BY 1 ORDER BY 1",
+                cycle.phase("period")
+            )
+        };
         // One freak day would hide a week's rhythm. A day's own peaks are as far out, and stay.
-        let usual = format!("(SELECT * FROM {steps} QUALIFY abs(figure - avg(figure) OVER ()) <= {FREAK} * stddev(figure) OVER ())");
+        let usual = format!(
+            "(SELECT * FROM {steps} QUALIFY abs(figure - avg(figure) OVER ()) <= {FREAK} * stddev(figure) OVER ())"
+        );
         let tested = if cycle == Cycle::Week { &usual } else { &steps };
         let sums = self.query(by_phase("count(figure) AS periods, sum(figure) AS total, sum(1.0 * figure * figure) AS squares", tested)).await?;
         // An hour with no sale is a zero, and most of such a pattern.
@@ -69,30 +89,53 @@ impl<D: Database> Study<'_, D> {
         self.bench.take_queries();
         let found = match is_total && !is_hourly_total {
             true => self.query(by_phase("avg(figure) AS average", &steps)).await?,
-            false => self.query(format!("SELECT {} AS phase, {} AS figure FROM {rows} GROUP BY 1 ORDER BY 1", cycle.phase(&time.clock), lead.sql)).await?,
+            false => {
+                self.query(format!(
+                    "SELECT {} AS phase, {} AS figure FROM {rows} GROUP BY 1 ORDER BY 1",
+                    cycle.phase(&time.clock),
+                    lead.sql
+                ))
+                .await?
+            }
         };
         let label = |phase: u32| match cycle {
             Cycle::Day => format!("{phase:02}:00"),
             Cycle::Week => name_nth(voice.0, "weekdays", phase).to_owned(),
             Cycle::Year => name_nth(voice.0, "months", phase).to_owned(),
         };
-        let points: Vec<Point> = found.iter().map(|row| (label(number(&row[0]) as u32), row[1].as_f64())).collect();
+        let points: Vec<Point> =
+            found.iter().map(|row| (label(number(&row[0]) as u32), row[1].as_f64())).collect();
         let (name, unit) = (self.name(lead), lead.unit.as_deref());
         let (kind, title, caption) = match (cycle, is_total) {
-            (Cycle::Day, _) => (SectionKind::DailyPattern, voice.tell("Through the day", &[]), voice.tell("{0} by hour of the day", &[&name])),
+            (Cycle::Day, _) => (
+                SectionKind::DailyPattern,
+                voice.tell("Through the day", &[]),
+                voice.tell("{0} by hour of the day", &[&name]),
+            ),
             (Cycle::Week, _) => (
                 SectionKind::WeeklyPattern,
                 voice.tell("Through the week", &[]),
-                if is_total { voice.tell("Average {0} for each day of the week", &[&lead.name]) } else { voice.tell("{0} by day of the week", &[&name]) },
+                if is_total {
+                    voice.tell("Average {0} for each day of the week", &[&lead.name])
+                } else {
+                    voice.tell("{0} by day of the week", &[&name])
+                },
             ),
             (Cycle::Year, _) => (
                 SectionKind::SeasonalPattern,
                 voice.tell("Through the year", &[]),
-                if is_total { voice.tell("Average {0} for each month of the year", &[&lead.name]) } else { voice.tell("{0} by month of the year", &[&name]) },
+                if is_total {
+                    voice.tell("Average {0} for each month of the year", &[&lead.name])
+                } else {
+                    voice.tell("{0} by month of the year", &[&name])
+                },
             ),
         };
         let sentence = extremes(&points).map(|[high, low]| {
-            voice.tell("{0} ranges from {3} ({4}) to {1} ({2}).", &[&caption, &voice.figure(high.1, unit), high.0, &voice.figure(low.1, unit), low.0])
+            voice.tell(
+                "{0} ranges from {3} ({4}) to {1} ({2}).",
+                &[&caption, &voice.figure(high.1, unit), high.0, &voice.figure(low.1, unit), low.0],
+            )
         });
         let shape = if cycle == Cycle::Year { Shape::Bars } else { Shape::Columns };
         self.section(kind, title, sentence, [chart(shape, caption, unit, &points)])

@@ -17,23 +17,49 @@ impl<D: Database> Study<'_, D> {
         lacking.sort_by_key(|it| std::cmp::Reverse(it.stats.blanks));
         let opening = match lacking.len() {
             0 => voice.tell("No cell is blank.", &[]),
-            count => voice.tell("Columns with blanks: {0} of {1}. Blanks are left out of every figure.", &[&count.to_string(), &table.columns.len().to_string()]),
+            count => voice.tell(
+                "Columns with blanks: {0} of {1}. Blanks are left out of every figure.",
+                &[&count.to_string(), &table.columns.len().to_string()],
+            ),
         };
         lacking.truncate(MOST_COLUMNS);
-        let blanks: String = lacking.iter().map(|it| format!(", count(*) - count({0}) AS {0}", quote_name(&it.name))).collect();
-        let row = self.row(format!("SELECT count(*){blanks} FROM {}", quote_name(&table.name))).await?;
+        let blanks: String = lacking
+            .iter()
+            .map(|it| format!(", count(*) - count({0}) AS {0}", quote_name(&it.name)))
+            .collect();
+        let row =
+            self.row(format!("SELECT count(*){blanks} FROM {}", quote_name(&table.name))).await?;
         let mut problems = self.bench.database.problems(&table.name).await?;
         problems.retain(|it| !it.contains("” is blank in "));
         if !problems.is_empty() {
-            self.leading(voice.tells("The data has flaws that may distort these figures: see “{0}”.", &[&voice.tell("Data quality", &[])]));
+            self.leading(voice.tells(
+                "The data has flaws that may distort these figures: see “{0}”.",
+                &[&voice.tell("Data quality", &[])],
+            ));
         }
-        let remarks = problems.iter().chain(&table.notes).take(MOST_REMARKS).map(|it| asktab_phrases::message(voice.0, it));
-        let text = [opening].into_iter().chain(remarks).chain(self.warnings.borrow().clone()).collect::<Vec<_>>().join("\n");
+        let remarks = problems
+            .iter()
+            .chain(&table.notes)
+            .take(MOST_REMARKS)
+            .map(|it| asktab_phrases::message(voice.0, it));
+        let text = [opening]
+            .into_iter()
+            .chain(remarks)
+            .chain(self.warnings.borrow().clone())
+            .collect::<Vec<_>>()
+            .join("\n");
         let line = |(column, cell): (&&asktab_protocol::Column, _)| {
-            vec![column.name.clone(), self.shown(cell, None), voice.figure(100.0 * number(cell) / number(&row[0]), Some("%"))]
+            vec![
+                column.name.clone(),
+                self.shown(cell, None),
+                voice.figure(100.0 * number(cell) / number(&row[0]), Some("%")),
+            ]
         };
         let header = [String::new(), voice.tell("Blanks", &[]), voice.tell("Share of rows", &[])];
-        let listed = (!lacking.is_empty()).then(|| grid(header, 1, lacking.iter().zip(&row[1..]).map(line)));
-        Ok(self.section(SectionKind::Quality, voice.tell("Data quality", &[]), [], listed)?.map(|it| Section { text, ..it }))
+        let listed =
+            (!lacking.is_empty()).then(|| grid(header, 1, lacking.iter().zip(&row[1..]).map(line)));
+        Ok(self
+            .section(SectionKind::Quality, voice.tell("Data quality", &[]), [], listed)?
+            .map(|it| Section { text, ..it }))
     }
 }

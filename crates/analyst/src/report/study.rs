@@ -43,10 +43,26 @@ pub(super) type Written = Result<Option<Section>, Failure>;
 impl<'a, D: Database> Study<'a, D> {
     pub fn new(database: &'a D, catalog: Catalog, table: Table, voice: Voice) -> Self {
         let mut outline = Outline::of(&table, voice.0);
-        let count = Measured { name: voice.tell("Rows", &[]), unit: None, column: None, sql: "count(*)".to_owned(), kind: MeasureKind::Total };
+        let count = Measured {
+            name: voice.tell("Rows", &[]),
+            unit: None,
+            column: None,
+            sql: "count(*)".to_owned(),
+            kind: MeasureKind::Total,
+        };
         outline.figures.push(count);
         let (sections, leads, warnings) = Default::default();
-        Self { bench: Bench::new(database, catalog, voice.0), table, outline, voice, time: None, meter: None, sections, leads, warnings }
+        Self {
+            bench: Bench::new(database, catalog, voice.0),
+            table,
+            outline,
+            voice,
+            time: None,
+            meter: None,
+            sections,
+            leads,
+            warnings,
+        }
     }
 
     pub fn lead(&self) -> &Measured {
@@ -61,19 +77,40 @@ impl<'a, D: Database> Study<'a, D> {
 
     /// What follows `FROM`.
     pub fn rows(&self, test: Option<&str>) -> String {
-        let tests: Vec<String> = self.condition().into_iter().chain(test.map(str::to_owned)).collect();
+        let tests: Vec<String> =
+            self.condition().into_iter().chain(test.map(str::to_owned)).collect();
         let table = quote_name(&self.table.name);
-        if tests.is_empty() { table } else { format!("(SELECT * FROM {table} WHERE {})", tests.join(" AND ")) }
+        if tests.is_empty() {
+            table
+        } else {
+            format!("(SELECT * FROM {table} WHERE {})", tests.join(" AND "))
+        }
     }
 
     pub async fn settle_time(&mut self) -> Result<(), Failure> {
-        let Some(clock) = self.outline.clock.as_ref().and_then(|it| self.table.column(it)) else { return Ok(()) };
+        let Some(clock) = self.outline.clock.as_ref().and_then(|it| self.table.column(it)) else {
+            return Ok(());
+        };
         let (lead, condition) = (self.lead(), self.condition());
-        let formula = Formula { table: &self.table.name, name: &lead.name, measure: &lead.sql, condition: condition.as_deref(), clock: Some(&clock.name), dimension: None };
+        let formula = Formula {
+            table: &self.table.name,
+            name: &lead.name,
+            measure: &lead.sql,
+            condition: condition.as_deref(),
+            clock: Some(&clock.name),
+            dimension: None,
+        };
         let Ok(subject) = formula.subject(&self.bench.catalog, self.voice.0) else { return Ok(()) };
         let subject = Subject { name: lead.name.clone(), unit: lead.unit.clone(), ..subject };
         match self.bench.coverage(&subject).await {
-            Ok(data) => self.time = Some(Time { clock: quote_name(&clock.name), has_hours: clock.kind == ColumnType::Datetime, subject, data }),
+            Ok(data) => {
+                self.time = Some(Time {
+                    clock: quote_name(&clock.name),
+                    has_hours: clock.kind == ColumnType::Datetime,
+                    subject,
+                    data,
+                })
+            }
             Err(Stop::Failed(failure)) => return Err(failure),
             Err(_) => {}
         }
@@ -94,12 +131,20 @@ impl<'a, D: Database> Study<'a, D> {
     pub fn keep(&self, written: Written) -> Result<(), Failure> {
         let queries = self.bench.take_queries();
         match written {
-            Ok(Some(section)) if section.queries.is_empty() => self.sections.borrow_mut().push(Section { queries, ..section }),
+            Ok(Some(section)) if section.queries.is_empty() => {
+                self.sections.borrow_mut().push(Section { queries, ..section })
+            }
             Ok(section) => self.sections.borrow_mut().extend(section),
-            Err(failure) if matches!(failure.kind, FailureKind::Crashed | FailureKind::Cancelled) => return Err(failure),
+            Err(failure)
+                if matches!(failure.kind, FailureKind::Crashed | FailureKind::Cancelled) =>
+            {
+                return Err(failure);
+            }
             Err(failure) => {
                 let cause = asktab_phrases::message(self.voice.0, &failure.message);
-                self.warnings.borrow_mut().push(self.voice.tell("A section is left out. {0}", &[&cause]));
+                self.warnings
+                    .borrow_mut()
+                    .push(self.voice.tell("A section is left out. {0}", &[&cause]));
             }
         }
         Ok(())
@@ -112,16 +157,31 @@ impl<'a, D: Database> Study<'a, D> {
         sentence
     }
 
-    pub fn section(&self, kind: SectionKind, title: String, sentences: impl IntoIterator<Item = String>, exhibits: impl IntoIterator<Item = Exhibit>) -> Written {
-        let is_drawn = |it: &Exhibit| !matches!(it, Exhibit::Chart(chart) if chart.fault().is_some());
+    pub fn section(
+        &self,
+        kind: SectionKind,
+        title: String,
+        sentences: impl IntoIterator<Item = String>,
+        exhibits: impl IntoIterator<Item = Exhibit>,
+    ) -> Written {
+        let is_drawn =
+            |it: &Exhibit| !matches!(it, Exhibit::Chart(chart) if chart.fault().is_some());
         let exhibits = exhibits.into_iter().filter(is_drawn).collect();
-        Ok(Some(Section { kind, title, text: self.voice.joined(sentences), exhibits, ..Section::default() }))
+        Ok(Some(Section {
+            kind,
+            title,
+            text: self.voice.joined(sentences),
+            exhibits,
+            ..Section::default()
+        }))
     }
 
     /// "Total Revenue", and never "Total Total".
     pub fn name(&self, measured: &Measured) -> String {
         let worded = |name: &str| match measured.kind {
-            MeasureKind::Total if measured.sql != "count(*)" => self.voice.tell("Total {0}", &[name]),
+            MeasureKind::Total if measured.sql != "count(*)" => {
+                self.voice.tell("Total {0}", &[name])
+            }
             MeasureKind::Average => self.voice.tell("Average {0}", &[name]),
             _ => name.to_owned(),
         };
@@ -135,20 +195,40 @@ impl<'a, D: Database> Study<'a, D> {
     }
 
     pub fn tile(&self, label: String, cell: &Value, unit: Option<&str>) -> Option<Figure> {
-        Some(Figure { label, value: cell.as_f64()?, unit: unit.map(str::to_owned), shown: self.shown(cell, unit) })
+        Some(Figure {
+            label,
+            value: cell.as_f64()?,
+            unit: unit.map(str::to_owned),
+            shown: self.shown(cell, unit),
+        })
     }
 }
 
 /// A label and its figure.
 pub(super) type Point = (String, Option<f64>);
 
-pub(super) fn chart(shape: Shape, caption: String, unit: Option<&str>, points: &[Point]) -> Exhibit {
+pub(super) fn chart(
+    shape: Shape,
+    caption: String,
+    unit: Option<&str>,
+    points: &[Point],
+) -> Exhibit {
     let (labels, values) = points.iter().cloned().unzip();
-    Exhibit::Chart(Chart { series: vec![Series { name: caption.clone(), values }], caption, unit: unit.map(str::to_owned), shape, labels })
+    Exhibit::Chart(Chart {
+        series: vec![Series { name: caption.clone(), values }],
+        caption,
+        unit: unit.map(str::to_owned),
+        shape,
+        labels,
+    })
 }
 
 /// The first `labels` columns are words, and the rest figures.
-pub(super) fn grid(header: impl IntoIterator<Item = String>, labels: usize, rows: impl IntoIterator<Item = Vec<String>>) -> Exhibit {
+pub(super) fn grid(
+    header: impl IntoIterator<Item = String>,
+    labels: usize,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> Exhibit {
     let columns = header.into_iter().enumerate().map(|(at, name)| (name, at >= labels)).collect();
     Exhibit::Table(Grid { columns, rows: rows.into_iter().collect() })
 }
@@ -156,6 +236,9 @@ pub(super) fn grid(header: impl IntoIterator<Item = String>, labels: usize, rows
 /// The highest point and the lowest, unless all are level.
 pub(super) fn extremes(points: &[Point]) -> Option<[(&str, f64); 2]> {
     let filled = || points.iter().filter_map(|(label, value)| Some((label.as_str(), (*value)?)));
-    let (high, low) = (filled().max_by(|a, b| a.1.total_cmp(&b.1))?, filled().min_by(|a, b| a.1.total_cmp(&b.1))?);
+    let (high, low) = (
+        filled().max_by(|a, b| a.1.total_cmp(&b.1))?,
+        filled().min_by(|a, b| a.1.total_cmp(&b.1))?,
+    );
     (high.1 > low.1).then_some([high, low])
 }

@@ -13,8 +13,11 @@ impl<D: Database> Study<'_, D> {
     pub fn subtitle(&self) -> String {
         let rows = self.voice.tell("Rows: {0}", &[&self.voice.number(self.table.row_count as f64)]);
         let clock = self.outline.clock.as_ref().and_then(|it| self.table.column(it));
-        let span = clock.map(|it| format!("{} – {}", self.voice.date(&it.stats.min), self.voice.date(&it.stats.max)));
-        Vec::from_iter(self.table.description.clone().into_iter().chain(span).chain([rows])).join(" · ")
+        let span = clock.map(|it| {
+            format!("{} – {}", self.voice.date(&it.stats.min), self.voice.date(&it.stats.max))
+        });
+        Vec::from_iter(self.table.description.clone().into_iter().chain(span).chain([rows]))
+            .join(" · ")
     }
 
     pub fn summary(&self) -> Section {
@@ -23,8 +26,14 @@ impl<D: Database> Study<'_, D> {
             self.leads.borrow_mut().insert(0, told);
         }
         let sentences: Vec<String> = self.leads.borrow().iter().map(Voice::filled).collect();
-        let paragraphs: Vec<String> = sentences.chunks(4).map(|it| self.voice.joined(it.to_vec())).collect();
-        Section { kind: SectionKind::Summary, title: self.voice.tell("Summary", &[]), text: paragraphs.join("\n"), ..Section::default() }
+        let paragraphs: Vec<String> =
+            sentences.chunks(4).map(|it| self.voice.joined(it.to_vec())).collect();
+        Section {
+            kind: SectionKind::Summary,
+            title: self.voice.tell("Summary", &[]),
+            text: paragraphs.join("\n"),
+            ..Section::default()
+        }
     }
 }
 
@@ -51,5 +60,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 
 /// Words of the plain text may keep their own numbers, such as "12 months".
 fn is_fair(words: &str, plain: &[&str]) -> bool {
-    plain.contains(&words) || (!words.contains(['{', '}']) && !words.ends_with(['-', '−']) && is_free_of_figures(words, &str::to_owned, &[]))
+    plain.contains(&words)
+        || (!words.contains(['{', '}'])
+            && !words.ends_with(['-', '−'])
+            && is_free_of_figures(words, &str::to_owned, &[]))
 }

@@ -18,17 +18,40 @@ const SPELLINGS: [(&str, &[&str]); 8] = [
 
 /// A single letter is a unit only beside one of these: "Plan (A)" is no current.
 const ELECTRIC: [&str; 17] = [
-    "volt", "current", "intensity", "power", "load", "напряж", "ток", "мощн", "кернеу", "қуат", "tegangan", "arus", "daya", "电压", "电流", "功率", "amper",
+    "volt",
+    "current",
+    "intensity",
+    "power",
+    "load",
+    "напряж",
+    "ток",
+    "мощн",
+    "кернеу",
+    "қуат",
+    "tegangan",
+    "arus",
+    "daya",
+    "电压",
+    "电流",
+    "功率",
+    "amper",
 ];
 
 pub(super) fn complete(table: &mut Table) {
     // By its own name only. A column called "Power" may be in any unit.
-    let is_household = table.columns.iter().any(|it| it.name.replace(' ', "_").eq_ignore_ascii_case("Global_active_power"));
-    let words = Profile::shipped("energy").filter(|_| is_household).and_then(|it| it.words_for(table));
+    let is_household = table
+        .columns
+        .iter()
+        .any(|it| it.name.replace(' ', "_").eq_ignore_ascii_case("Global_active_power"));
+    let words =
+        Profile::shipped("energy").filter(|_| is_household).and_then(|it| it.words_for(table));
     for column in table.columns.iter_mut().filter(|it| it.kind == ColumnType::Number) {
         let shipped = words.as_ref().and_then(|it| it.columns.get(&column.name)?.unit.clone());
-        let unit = column.unit.take().or_else(|| of_header(&column.name).map(str::to_owned)).or(shipped);
-        column.unit = unit.map(|own| spelled(&own.to_lowercase()).filter(|_| !own.is_ascii()).map_or(own, str::to_owned));
+        let unit =
+            column.unit.take().or_else(|| of_header(&column.name).map(str::to_owned)).or(shipped);
+        column.unit = unit.map(|own| {
+            spelled(&own.to_lowercase()).filter(|_| !own.is_ascii()).map_or(own, str::to_owned)
+        });
     }
 }
 
@@ -38,9 +61,12 @@ fn spelled(lower: &str) -> Option<&'static str> {
 
 fn of_header(name: &str) -> Option<&'static str> {
     let lower = name.to_lowercase();
-    let last = lower.trim_end_matches([')', ']', '）']).rsplit(['(', '[', '（', ',', ' ', '_']).next()?;
+    let last =
+        lower.trim_end_matches([')', ']', '）']).rsplit(['(', '[', '（', ',', ' ', '_']).next()?;
     // "Price per kWh" is no energy, and a milliwatt is no megawatt.
-    let is_rate = lower.split([' ', '_', '(']).any(|word| ["per", "за", "price", "cost", "tariff", "цена", "тариф"].contains(&word));
+    let is_rate = lower
+        .split([' ', '_', '('])
+        .any(|word| ["per", "за", "price", "cost", "tariff", "цена", "тариф"].contains(&word));
     let unit = spelled(last).filter(|_| !is_rate && !name.contains("mW"))?;
     (last.chars().count() > 1 || ELECTRIC.iter().any(|it| lower.contains(it))).then_some(unit)
 }

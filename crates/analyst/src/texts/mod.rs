@@ -41,7 +41,8 @@ pub fn cited_place(citation: &Citation, language: Language) -> String {
     let page = citation.passage.page.map(|it| voice.tell("page {0}", &[&it.to_string()]));
     let row = citation.row.map(|it| voice.tell("row {0}", &[&it.to_string()]));
     let date = citation.date.as_deref().map(|it| voice.date(&Value::from(it)));
-    Vec::from_iter([citation.source.clone()].into_iter().chain(page).chain(row).chain(date)).join(", ")
+    Vec::from_iter([citation.source.clone()].into_iter().chain(page).chain(row).chain(date))
+        .join(", ")
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
@@ -59,23 +60,43 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             false => self.route(&whole, context, trace).await,
         };
         let (way, answer) = match plan {
-            Plan::Sql => (Way::Sql, self.with_sql(question, verdict, history, context, trace).await?),
+            Plan::Sql => {
+                (Way::Sql, self.with_sql(question, verdict, history, context, trace).await?)
+            }
             Plan::Text => {
                 let found = trace.time(Stage::Search, self.search(&whole, None, context)).await?;
-                (Way::Text, self.summarised(question, found.into_answer(Answer::default()), trace).await)
+                (
+                    Way::Text,
+                    self.summarised(question, found.into_answer(Answer::default()), trace).await,
+                )
             }
             Plan::Both(halves) => (Way::Both, self.both(&whole, &halves, context, trace).await?),
         };
         Ok(Answer { route: Some(Route { way, reason }), ..answer })
     }
 
-    async fn both(&self, whole: &Request, [figure, text]: &[Request; 2], context: &Context<'_>, trace: &Trace<'_>) -> Result<Answer, Failure> {
+    async fn both(
+        &self,
+        whole: &Request,
+        [figure, text]: &[Request; 2],
+        context: &Context<'_>,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
         let answer = match self.price_move(whole, figure, text, context, trace).await? {
             Some(answer) => answer,
             None => {
                 let matches = within(figure, context);
-                let computed = self.with_sql(&figure.text, None, &[], &Context { matches: &matches, previous: None, ..*context }, trace).await?;
-                let found = trace.time(Stage::Search, self.search(text, Some(whole), context)).await?;
+                let computed = self
+                    .with_sql(
+                        &figure.text,
+                        None,
+                        &[],
+                        &Context { matches: &matches, previous: None, ..*context },
+                        trace,
+                    )
+                    .await?;
+                let found =
+                    trace.time(Stage::Search, self.search(text, Some(whole), context)).await?;
                 found.into_answer(computed)
             }
         };
@@ -86,7 +107,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 /// The values that one half of a question names.
 fn within(request: &Request, context: &Context) -> Vec<ValueMatch> {
     let start = request.text.len() - request.text.trim_start().len();
-    context.matches.iter().filter(|it| start <= it.span.start && it.span.end <= request.text.len()).cloned().collect()
+    context
+        .matches
+        .iter()
+        .filter(|it| start <= it.span.start && it.span.end <= request.text.len())
+        .cloned()
+        .collect()
 }
 
 /// What a search gave.
@@ -104,6 +130,9 @@ impl Found {
         let own = match self.citations.is_empty() {
             true => voice.tell("No passage matches.", &[]),
             false if is_computed => voice.tell("The closest passages are below. They do not show a cause.", &[]),
+            false if self.citations.iter().all(|it| it.coverage == 0.0) => {
+                voice.tell("No passage holds these words. Here are all the rows that pass the filter.", &[])
+            }
             false if self.citations.iter().all(|it| it.coverage < CLOSE_COVERAGE) => {
                 voice.tell("No passage holds most of these words. These come closest, and may be beside the point.", &[])
             }
@@ -114,10 +143,17 @@ impl Found {
             answer.warnings.push(voice.tell("The figure was not computed. {0}", &[&cause]));
         }
         Answer {
-            status: if is_computed || !self.citations.is_empty() { Status::Answered } else { Status::Declined },
+            status: if is_computed || !self.citations.is_empty() {
+                Status::Answered
+            } else {
+                Status::Declined
+            },
             source: answer.source.clone().or(Some(Source::Resolver)),
             text: voice.joined([answer.text.clone(), own]).trim().to_owned(),
-            reading: Some(Vec::from_iter(answer.reading.iter().chain([&self.reading]).map(String::as_str)).join("; ")),
+            reading: Some(
+                Vec::from_iter(answer.reading.iter().chain([&self.reading]).map(String::as_str))
+                    .join("; "),
+            ),
             language: self.language,
             citations: self.citations,
             stands_alone: true,

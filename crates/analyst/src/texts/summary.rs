@@ -7,11 +7,21 @@ use crate::voice::Voice;
 use crate::{Analyst, Answer, Database, Source, Stage};
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
-    pub(super) async fn summarised(&self, question: &str, mut answer: Answer, trace: &Trace<'_>) -> Answer {
-        let Some(client) = self.model.filter(|_| !answer.citations.is_empty()) else { return answer };
+    pub(super) async fn summarised(
+        &self,
+        question: &str,
+        mut answer: Answer,
+        trace: &Trace<'_>,
+    ) -> Answer {
+        let Some(client) = self.model.filter(|_| !answer.citations.is_empty()) else {
+            return answer;
+        };
         let voice = Voice(answer.language);
         if client.reach().await.is_ok_and(|it| it.level < Level::Samples) {
-            answer.notes.push(voice.tell("The model was not shown the passages: that takes the level “samples”.", &[]));
+            answer.notes.push(voice.tell(
+                "The model was not shown the passages: that takes the level “samples”.",
+                &[],
+            ));
             return answer;
         }
         let computed = if answer.result.is_some() { answer.text.clone() } else { String::new() };
@@ -22,7 +32,10 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 answer.text = voice.joined([computed, text]).trim().to_owned();
                 answer.source = Some(Source::Model(client.settings().model.clone()));
             }
-            None => answer.notes.push(voice.tell("The model gave no answer that rests on the passages, so they stand alone.", &[])),
+            None => answer.notes.push(voice.tell(
+                "The model gave no answer that rests on the passages, so they stand alone.",
+                &[],
+            )),
         }
         answer
     }
@@ -41,11 +54,26 @@ fn is_grounded(text: &str, question: &str, answer: &Answer) -> bool {
         let Some((cited, after)) = piece.split_once(']') else { return false };
         for number in cited.split(',') {
             let place = number.trim().parse::<usize>().ok().and_then(|it| it.checked_sub(1));
-            let Some(citation) = place.and_then(|it| answer.citations.get(it)) else { return false };
-            known.extend(citation.passage.heading.iter().chain(&citation.date).chain([&citation.passage.text]).map(String::as_str));
+            let Some(citation) = place.and_then(|it| answer.citations.get(it)) else {
+                return false;
+            };
+            known.extend(
+                citation
+                    .passage
+                    .heading
+                    .iter()
+                    .chain(&citation.date)
+                    .chain([&citation.passage.text])
+                    .map(String::as_str),
+            );
         }
         words.push(after);
     }
-    let is_known = |number: &str| known.iter().flat_map(|it| numbers(it)).any(|it| it == number || it.trim_start_matches('0') == number);
+    let is_known = |number: &str| {
+        known
+            .iter()
+            .flat_map(|it| numbers(it))
+            .any(|it| it == number || it.trim_start_matches('0') == number)
+    };
     words.len() > 1 && words.iter().flat_map(|it| numbers(it)).all(is_known)
 }

@@ -103,8 +103,15 @@ async fn score<T: Transport>(
         (_, false) => analyst.ask(&case.question, &[]).await,
     };
     let rows = files.rows(&answer).await?;
-    let is_routed = case.route.map(|way| answer.route.as_ref().map_or(Way::Sql, |it| it.way) == way);
-    let cited = || answer.citations.iter().take(5).flat_map(|it| it.passage.heading.iter().chain([&it.passage.text]));
+    let is_routed =
+        case.route.map(|way| answer.route.as_ref().map_or(Way::Sql, |it| it.way) == way);
+    let cited = || {
+        answer
+            .citations
+            .iter()
+            .take(5)
+            .flat_map(|it| it.passage.heading.iter().chain([&it.passage.text]))
+    };
     let is_cited = case.passage.as_ref().map(|words| cited().any(|it| it.contains(words)));
     let is_right = match case.expected()? {
         _ if is_routed == Some(false) || is_cited == Some(false) => false,

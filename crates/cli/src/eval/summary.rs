@@ -103,7 +103,10 @@ pub fn report(outcomes: &[Outcome], manifest: Value, warning: Option<String>) ->
     };
     let (routed, cited) = (tally(|it| it.is_routed), tally(|it| it.is_cited));
     if routed.1 + cited.1 > 0 {
-        text += &format!(" Routed right: {} of {}. Passage in the top five: {} of {}.", routed.0, routed.1, cited.0, cited.1);
+        text += &format!(
+            " Routed right: {} of {}. Passage in the top five: {} of {}.",
+            routed.0, routed.1, cited.0, cited.1
+        );
     }
     // A spent quota or a bad key must not pass for a weak model.
     let errors: Vec<&Outcome> = outcomes.iter().filter(|it| it.status == Status::Error).collect();

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use crate::support::server::{Reply, StandIn};
 use crate::support::{Folder, assert_has, assert_lacks, shop, text};
 
-const HOSTILE: &str = r"<img src=x onerror=alert(1)> \input{/etc/passwd} 50% & $5 #1 ^^41 ~_ Қазақ 中文 ₸ 🙂";
+const HOSTILE: &str =
+    r"<img src=x onerror=alert(1)> \input{/etc/passwd} 50% & $5 #1 ^^41 ~_ Қазақ 中文 ₸ 🙂";
 
 /// The cells of a column, in a CSV with no quotes.
 fn column<'a>(csv: &'a str, name: &str) -> Vec<&'a str> {
@@ -48,7 +49,9 @@ fn a_report_on_sales_holds_their_true_figures() {
     let revenue = numbers(&csv, "Revenue");
     let highest = |keys: Vec<&str>| {
         let mut sums = BTreeMap::<&str, f64>::new();
-        keys.into_iter().zip(&revenue).for_each(|(key, value)| *sums.entry(key).or_default() += value);
+        keys.into_iter()
+            .zip(&revenue)
+            .for_each(|(key, value)| *sums.entry(key).or_default() += value);
         sums.into_values().fold(0.0, f64::max)
     };
     let months = column(&csv, "Date").into_iter().map(|it| &it[..7]).collect();
@@ -83,7 +86,8 @@ fn power_is_averaged_and_energy_is_added_up() {
 
 #[test]
 fn energy_follows_the_step_between_readings() {
-    let line = |at: u32| format!("2025-03-{:02} {:02}:{:02},2\n", 1 + at / 96, at / 4 % 24, at % 4 * 15);
+    let line =
+        |at: u32| format!("2025-03-{:02} {:02}:{:02},2\n", 1 + at / 96, at / 4 % 24, at % 4 * 15);
     let csv = format!("Time,Load (kW)\n{}", String::from_iter((0..96 * 3).map(line)));
     let truth = json!({"figures": [{"name": "2 kW for 72 hours", "value": 144, "unit": "kWh"}]});
     assert_eq!(scored(&csv, &truth)["score"]["units"]["passed"], 1);
@@ -144,11 +148,21 @@ fn cells_stay_text_in_both_forms() {
 #[ignore = "needs LaTeX: cargo xtask test --latex"]
 fn the_latex_compiles_in_every_language() {
     let folder = hostile().with("sales.csv", retail_csv(Edition::Russian));
-    for (file, language) in [("a.csv", "en"), ("a.csv", "zh"), ("a.csv", "id"), ("sales.csv", "ru"), ("sales.csv", "kk")] {
+    for (file, language) in [
+        ("a.csv", "en"),
+        ("a.csv", "zh"),
+        ("a.csv", "id"),
+        ("sales.csv", "ru"),
+        ("sales.csv", "kk"),
+    ] {
         folder.json(&format!("report {file} --out {language} --language {language}"), &[]);
         assert!(folder.path(language).join("report.pdf").exists(), "{language}");
         for compiler in ["xelatex", "pdflatex"] {
-            let run = Command::new(compiler).args(["-halt-on-error", "-interaction=nonstopmode", "report.tex"]).current_dir(folder.path(language)).output().unwrap();
+            let run = Command::new(compiler)
+                .args(["-halt-on-error", "-interaction=nonstopmode", "report.tex"])
+                .current_dir(folder.path(language))
+                .output()
+                .unwrap();
             assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stdout));
         }
     }
@@ -160,15 +174,24 @@ fn a_model_rewords_the_summary_unseeing_and_adds_no_figure() {
     let plain = folder.json(command, &[]);
     let with = |reply: Reply| {
         let server = StandIn::new([reply]);
-        let report = folder.json(&format!("{command} --disclose schema {}", server.flags(Provider::OpenAi)), &[]);
-        (text(&report).to_owned(), server.received()[0].body["messages"][1]["content"].as_str().unwrap().to_owned())
+        let report = folder
+            .json(&format!("{command} --disclose schema {}", server.flags(Provider::OpenAi)), &[]);
+        (
+            text(&report).to_owned(),
+            server.received()[0].body["messages"][1]["content"].as_str().unwrap().to_owned(),
+        )
     };
-    let saying = |words: String| with(Reply::spoken(Provider::OpenAi, &json!({"text": words}).to_string())).0;
+    let saying = |words: String| {
+        with(Reply::spoken(Provider::OpenAi, &json!({"text": words}).to_string())).0
+    };
     let (after_failure, sent) = with(Reply::new(400, "{}"));
     assert_eq!(after_failure, text(&plain));
     shop::CITIES.iter().for_each(|it| assert_lacks(&sent, it));
     assert_lacks(&sent, &format!("{},{:03}", shop::total() / 1_000, shop::total() % 1_000));
-    assert_eq!(saying(format!("In brief. {sent}")), format!("In brief. {}", text(&plain).replace('\n', " ")));
+    assert_eq!(
+        saying(format!("In brief. {sent}")),
+        format!("In brief. {}", text(&plain).replace('\n', " "))
+    );
     assert_eq!(saying(format!("Sales grew 40%. {sent}")), text(&plain));
     assert_eq!(saying(sent.replace("{2}", "a lot")), text(&plain));
 }
@@ -176,6 +199,9 @@ fn a_model_rewords_the_summary_unseeing_and_adds_no_figure() {
 #[test]
 fn a_missing_table_is_named() {
     let folder = shop::folder().with("a.md", "Only words stand here.");
-    assert_has(text(&folder.json("report sales.csv --out out --table sale", &[])), "The tables are: sales");
+    assert_has(
+        text(&folder.json("report sales.csv --out out --table sale", &[])),
+        "The tables are: sales",
+    );
     assert_has(text(&folder.json("report a.md --out out", &[])), "no table");
 }

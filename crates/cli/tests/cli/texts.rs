@@ -15,7 +15,8 @@ const REVIEWS: &str = "Date,City,Rating,Review
 2025-03-02,Taraz,4,The lamp is bright but its cable is too short
 ";
 const POLICY: &str = "# Returns\n\nGoods may be returned within 14 days, zebra-striped ones within 30.\n\n# Columns\n\n- Rating: stars from one to five\n- City: where the buyer lives\n";
-const PRICES: &str = "Date,Close\n2020-06-30,90\n2020-07-01,100\n2020-07-02,130\n2020-07-06,125\n2020-08-03,300\n";
+const PRICES: &str =
+    "Date,Close\n2020-06-30,90\n2020-07-01,100\n2020-07-02,130\n2020-07-06,125\n2020-08-03,300\n";
 const NEWS: &str = "Time,Headline
 2020-06-12,Tesla opens a new factory near the city
 2020-07-02,Tesla delivers more cars than analysts expected
@@ -24,7 +25,11 @@ const NEWS: &str = "Time,Headline
 ";
 
 fn folder() -> Folder {
-    Folder::new().with("reviews.csv", REVIEWS).with("policy.md", POLICY).with("TSLA.csv", PRICES).with("news.csv", NEWS)
+    Folder::new()
+        .with("reviews.csv", REVIEWS)
+        .with("policy.md", POLICY)
+        .with("TSLA.csv", PRICES)
+        .with("news.csv", NEWS)
 }
 
 fn ask(question: &str) -> Value {
@@ -43,13 +48,20 @@ fn a_question_goes_its_way_and_says_why() {
     assert_eq!([&words["route"], &words["route_reason"]], ["text", "it asks what the texts say"]);
     assert_eq!(cited(&words, "heading"), json!(["Returns"]));
     let both = ask("average rating in Oral, and what do reviews say about the courier?");
-    assert_eq!([&both["route"], &both["rows"], &cited(&both, "row")], [&json!("both"), &json!([[3.0]]), &json!([1])]);
+    assert_eq!(
+        [&both["route"], &both["rows"], &cited(&both, "row")],
+        [&json!("both"), &json!([[3.0]]), &json!([1])]
+    );
 }
 
 #[test]
 fn a_search_is_filtered_by_the_rows_other_columns() {
     for (filter, row) in [("in Taraz", 2), ("in January 2025", 1), ("with rating under 2", 1)] {
-        assert_eq!(cited(&ask(&format!("reviews {filter} that mention couriers")), "row"), json!([row]), "{filter}");
+        assert_eq!(
+            cited(&ask(&format!("reviews {filter} that mention couriers")), "row"),
+            json!([row]),
+            "{filter}"
+        );
     }
 }
 
@@ -62,25 +74,42 @@ fn a_search_that_finds_nothing_says_so() {
 #[test]
 fn a_price_is_related_to_its_own_news_of_that_month() {
     let ask = |question| folder().json("ask TSLA.csv news.csv -q", &[question]);
-    for question in ["summarise TSLA's price in July 2020 and relate it to the news", "опиши цену TSLA в июле 2020 и свяжи её с новостями"] {
+    for question in [
+        "summarise TSLA's price in July 2020 and relate it to the news",
+        "опиши цену TSLA в июле 2020 и свяжи её с новостями",
+    ] {
         let answer = ask(question);
         assert_has(text(&answer), "+25%");
         assert_eq!(cited(&answer, "date"), json!(["2020-07-02", "2020-07-04"]));
         assert_eq!(answer["chart"]["kind"], "line");
     }
-    assert_lacks(text(&ask("summarise NVDA's price in July 2020 and relate it to the news")), "25%");
+    assert_lacks(
+        text(&ask("summarise NVDA's price in July 2020 and relate it to the news")),
+        "25%",
+    );
 }
 
 #[test]
 fn a_readme_offers_descriptions_of_columns() {
     let table = &folder().json("inspect reviews.csv policy.md", &[])["tables"][0];
-    assert_eq!(table["descriptions"]["columns"], json!({"City": "where the buyer lives", "Rating": "stars from one to five"}));
+    assert_eq!(
+        table["descriptions"]["columns"],
+        json!({"City": "where the buyer lives", "Rating": "stars from one to five"})
+    );
 }
 
 /// Gives the answer, and all that was sent.
-fn with_model(provider: Provider, level: &str, question: &str, replies: &[Reply]) -> (Value, String) {
+fn with_model(
+    provider: Provider,
+    level: &str,
+    question: &str,
+    replies: &[Reply],
+) -> (Value, String) {
     let server = StandIn::new(replies);
-    let answer = folder().json(&format!("ask reviews.csv policy.md {} --disclose {level} -q", server.flags(provider)), &[question]);
+    let answer = folder().json(
+        &format!("ask reviews.csv policy.md {} --disclose {level} -q", server.flags(provider)),
+        &[question],
+    );
     (answer, server.received().iter().map(|it| format!("{} {}\n", it.path, it.body)).collect())
 }
 
@@ -95,7 +124,12 @@ fn no_embedder() -> Reply {
 #[test]
 fn passages_reach_a_model_only_at_samples() {
     for level in ["schema", "summaries"] {
-        let (answer, sent) = with_model(Provider::OpenAi, level, "how long do stripes take?", &[saying(json!({"route": "text"}))]);
+        let (answer, sent) = with_model(
+            Provider::OpenAi,
+            level,
+            "how long do stripes take?",
+            &[saying(json!({"route": "text"}))],
+        );
         assert_eq!([&answer["route"], &answer["route_reason"]], ["text", "the model chose so"]);
         assert_has(&answer["citations"].to_string(), "zebra");
         ["zebra", "14 days", "courier"].iter().for_each(|it| assert_lacks(&sent, it));
@@ -104,16 +138,32 @@ fn passages_reach_a_model_only_at_samples() {
 
 #[test]
 fn a_models_answer_stands_only_on_the_passages() {
-    for (said, stands) in [("Within 14 days [1].", true), ("Within 21 days [1].", false), ("Within 14 days [2].", false), ("Within 14 days.", false)] {
-        let (answer, sent) = with_model(Provider::OpenAi, "samples", "can I return goods?", &[no_embedder(), saying(json!({"text": said}))]);
+    for (said, stands) in [
+        ("Within 14 days [1].", true),
+        ("Within 21 days [1].", false),
+        ("Within 14 days [2].", false),
+        ("Within 14 days.", false),
+    ] {
+        let (answer, sent) = with_model(
+            Provider::OpenAi,
+            "samples",
+            "can I return goods?",
+            &[no_embedder(), saying(json!({"text": said}))],
+        );
         assert_has(&sent, "zebra");
-        assert_eq!(text(&answer).lines().next(), Some(if stands { said } else { "These passages match best." }));
+        assert_eq!(
+            text(&answer).lines().next(),
+            Some(if stands { said } else { "These passages match best." })
+        );
     }
 }
 
 #[test]
 fn a_router_that_fails_leaves_the_question_to_sql() {
-    let replies = [Reply::new(400, "{}"), Reply::spoken(Provider::OpenAi, &query("SELECT count(*) FROM reviews"))];
+    let replies = [
+        Reply::new(400, "{}"),
+        Reply::spoken(Provider::OpenAi, &query("SELECT count(*) FROM reviews")),
+    ];
     let (answer, _) = with_model(Provider::OpenAi, "schema", "how long do stripes take?", &replies);
     assert_eq!([&answer["route"], &answer["rows"]], [&json!("sql"), &json!([[4]])]);
 }
@@ -126,9 +176,24 @@ fn each_providers_embeddings_are_fused_in() {
     let vectors = [[1.0, 0.0], [0.0, 1.0], [1.0, 0.1], [1.0, 1.0]];
     let ollama = json!({"models": [{"name": "tiny:latest", "size": 1}, {"name": "nomic-embed-text:latest", "size": 1}]});
     for (provider, path, listed, embedded) in [
-        (Provider::OpenAi, "/embeddings", json!({"data": [{"id": "text-embedding-3-small"}]}), json!({"data": Vec::from_iter(vectors.iter().zip(0..).map(|(it, at)| json!({"index": at, "embedding": it})))})),
-        (Provider::Gemini, "/v1beta/models/e:batchEmbedContents", json!({"models": [{"name": "models/e", "supportedGenerationMethods": ["embedContent"]}]}), json!({"embeddings": vectors.map(|it| json!({"values": it}))})),
-        (Provider::Ollama, "/api/embed", ollama, json!({"embeddings": Vec::from_iter(vectors.into_iter().chain([[-1.0, 0.0]; 3]))})),
+        (
+            Provider::OpenAi,
+            "/embeddings",
+            json!({"data": [{"id": "text-embedding-3-small"}]}),
+            json!({"data": Vec::from_iter(vectors.iter().zip(0..).map(|(it, at)| json!({"index": at, "embedding": it})))}),
+        ),
+        (
+            Provider::Gemini,
+            "/v1beta/models/e:batchEmbedContents",
+            json!({"models": [{"name": "models/e", "supportedGenerationMethods": ["embedContent"]}]}),
+            json!({"embeddings": vectors.map(|it| json!({"values": it}))}),
+        ),
+        (
+            Provider::Ollama,
+            "/api/embed",
+            ollama,
+            json!({"embeddings": Vec::from_iter(vectors.into_iter().chain([[-1.0, 0.0]; 3]))}),
+        ),
     ] {
         let replies = [Reply::new(200, listed), Reply::new(200, embedded), Reply::new(400, "{}")];
         let (answer, sent) = with_model(provider, "samples", question, &replies);
@@ -141,10 +206,18 @@ fn each_providers_embeddings_are_fused_in() {
 #[test]
 fn the_question_sets_are_routed_and_found() {
     for set in Path::new(env!("CARGO_MANIFEST_DIR")).join("../../eval/texts").read_dir().unwrap() {
-        let report = Folder::new().json("eval", &[set.unwrap().path().join("set.jsonl").to_str().unwrap()]);
+        let report =
+            Folder::new().json("eval", &[set.unwrap().path().join("set.jsonl").to_str().unwrap()]);
         for (check, aim) in [("is_routed", 95), ("is_cited", 85)] {
-            let passes = Vec::from_iter(report["cases"].as_array().unwrap().iter().filter_map(|it| it[check].as_bool()));
-            assert!(!passes.is_empty() && 100 * passes.iter().filter(|it| **it).count() >= aim * passes.len(), "{}", text(&report));
+            let passes = Vec::from_iter(
+                report["cases"].as_array().unwrap().iter().filter_map(|it| it[check].as_bool()),
+            );
+            assert!(
+                !passes.is_empty()
+                    && 100 * passes.iter().filter(|it| **it).count() >= aim * passes.len(),
+                "{}",
+                text(&report)
+            );
         }
     }
 }

@@ -17,13 +17,16 @@ pub fn tables(mut runs: Vec<&Run>) -> Vec<(BBox, Grid)> {
     runs.sort_by(|a, b| a.middle().total_cmp(&b.middle()));
     let lines: Vec<&[&Run]> = runs.chunk_by(|a, b| a.is_level_with(b)).collect();
     let stacks = lines.chunk_by(|above, below| {
-        above.len() > 1 && below.len() > 1 && below[0].middle() - above[0].middle() < LONGEST_STEP * below[0].size()
+        above.len() > 1
+            && below.len() > 1
+            && below[0].middle() - above[0].middle() < LONGEST_STEP * below[0].size()
     });
     stacks.filter(|rows| rows.len() >= FEWEST_ROWS).filter_map(table).collect()
 }
 
 fn table(rows: &[&[&Run]]) -> Option<(BBox, Grid)> {
-    let mut spans: Vec<Range<f64>> = rows.concat().iter().map(|it| it.area.x0..it.area.x1).collect();
+    let mut spans: Vec<Range<f64>> =
+        rows.concat().iter().map(|it| it.area.x0..it.area.x1).collect();
     spans.sort_by(|a, b| a.start.total_cmp(&b.start));
     spans.dedup_by(|next, lane| {
         let overlaps = next.start <= lane.end;
@@ -40,9 +43,12 @@ fn table(rows: &[&[&Run]]) -> Option<(BBox, Grid)> {
             }
         }
     }
-    let length = |column: usize| grid.iter().map(|row| row[column].chars().count()).sum::<usize>() / grid.len();
+    let length = |column: usize| {
+        grid.iter().map(|row| row[column].chars().count()).sum::<usize>() / grid.len()
+    };
     // Bullets or numbers beside their items are a list.
     let is_list = spans.len() == 2 && length(0) <= 2;
     let area = rows.concat().iter().map(|it| it.area).reduce(|a, b| a.union(&b))?;
-    (!is_list && (0..spans.len()).any(|it| length(it) <= LONGEST_CELL_CHARS)).then_some((area, grid))
+    (!is_list && (0..spans.len()).any(|it| length(it) <= LONGEST_CELL_CHARS))
+        .then_some((area, grid))
 }

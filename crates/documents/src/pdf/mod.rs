@@ -3,7 +3,9 @@
 mod aligned;
 mod runs;
 
-use pdfplumber::{BBox, ExtractOptions, Page, Pdf, PdfError, PdfErrorKind, TableSettings, UnicodeNorm};
+use pdfplumber::{
+    BBox, ExtractOptions, Page, Pdf, PdfError, PdfErrorKind, TableSettings, UnicodeNorm,
+};
 
 use self::runs::Run;
 use crate::{Block, Grid, Unreadable, one_line};
@@ -45,7 +47,10 @@ pub fn blocks(bytes: &[u8], notes: &mut Vec<String>) -> Result<Vec<Block>, Unrea
     match scans {
         0 => {}
         _ if scans == pdf.page_count() => return Err(Unreadable::Scanned),
-        _ => notes.push(format!("Pages that are pictures, and so cannot be searched: {scans} of {}.", pdf.page_count())),
+        _ => notes.push(format!(
+            "Pages that are pictures, and so cannot be searched: {scans} of {}.",
+            pdf.page_count()
+        )),
     }
     Ok(blocks)
 }
@@ -59,11 +64,14 @@ fn unreadable(error: PdfError) -> Unreadable {
 
 /// The rows that a table on the next page adds: it repeats the header, or starts with data.
 fn continuation<'a>(start: &Grid, next: &'a Grid) -> Option<&'a [Vec<String>]> {
-    let figures = |row: &[String]| Vec::from_iter(row.iter().map(|it| it.contains(char::is_numeric)));
+    let figures =
+        |row: &[String]| Vec::from_iter(row.iter().map(|it| it.contains(char::is_numeric)));
     let (header, last, first) = (start.first()?, start.last()?, next.first()?);
     match first == header {
         true => Some(&next[1..]),
-        false => (figures(first) == figures(last) && figures(first) != figures(header)).then_some(next),
+        false => {
+            (figures(first) == figures(last) && figures(first) != figures(header)).then_some(next)
+        }
     }
 }
 
@@ -86,7 +94,9 @@ fn of_page(page: &Page) -> Vec<Block> {
                 placed.push(table);
                 blocks.push(Block::Table(tables[table].1.clone()));
             }
-            None if same.len() <= 2 && same[0].size() > 1.12 * body_size => blocks.push(Block::Heading(text)),
+            None if same.len() <= 2 && same[0].size() > 1.12 * body_size => {
+                blocks.push(Block::Heading(text))
+            }
             None => blocks.push(Block::Paragraph(text)),
         }
     }
@@ -104,7 +114,8 @@ fn ruled(page: &Page) -> Vec<(BBox, Grid)> {
         let rows = table.rows.iter().map(|cells| {
             let mut row = vec![String::new(); edges.len()];
             for (cell, text) in cells.iter().filter_map(|it| Some((it, it.text.as_ref()?))) {
-                row[edges.partition_point(|edge| *edge <= cell.bbox.x0).saturating_sub(1)] = one_line(text);
+                row[edges.partition_point(|edge| *edge <= cell.bbox.x0).saturating_sub(1)] =
+                    one_line(text);
             }
             row
         });

@@ -23,7 +23,8 @@ fn assert_column(csv: &str, name: &str, check: impl FnOnce(ColumnType, &ColumnSt
 fn whole_numbers_have_a_range_and_bins() {
     let mut bins = vec![0; 16];
     (bins[0], bins[4], bins[15]) = (1, 1, 1);
-    let expected = ColumnStats { is_prose: false,
+    let expected = ColumnStats {
+        is_prose: false,
         blanks: 1,
         unreadable: 0,
         distinct: Some(3),

@@ -14,12 +14,21 @@ const LONGEST_PASSAGE_CHARS: usize = 1_500;
 impl<T: Transport> Client<T> {
     /// The names, nearest in meaning to the phrase first. None unless both the chosen model and an
     /// embedding model run in an Ollama on this computer.
-    pub async fn nearest<'n>(&self, phrase: &str, names: &[&'n str]) -> Result<Vec<&'n str>, ModelError> {
+    pub async fn nearest<'n>(
+        &self,
+        phrase: &str,
+        names: &[&'n str],
+    ) -> Result<Vec<&'n str>, ModelError> {
         if !self.reach().await?.is_local {
             return Ok(Vec::new());
         }
         let own = names.iter().map(|name| (*name).to_owned()).collect();
-        Ok(self.ranked(phrase, names, Level::Schema, own).await?.into_iter().map(|at| names[at]).collect())
+        Ok(self
+            .ranked(phrase, names, Level::Schema, own)
+            .await?
+            .into_iter()
+            .map(|at| names[at])
+            .collect())
     }
 
     /// How many passages [`Client::closest`] takes. `None` where it takes none.
@@ -33,29 +42,67 @@ impl<T: Transport> Client<T> {
     }
 
     /// The places of the passages, nearest in meaning to the question first.
-    pub async fn closest(&self, question: &str, passages: &[&Passage]) -> Result<Vec<usize>, ModelError> {
+    pub async fn closest(
+        &self,
+        question: &str,
+        passages: &[&Passage],
+    ) -> Result<Vec<usize>, ModelError> {
         if Some(passages.len()) > self.embeddable().await {
             return Err(ModelError::Withheld);
         }
-        let text = |it: &&Passage| it.heading.iter().chain([&it.text]).flat_map(|it| it.chars().chain([' '])).take(LONGEST_PASSAGE_CHARS).collect();
+        let text = |it: &&Passage| {
+            it.heading
+                .iter()
+                .chain([&it.text])
+                .flat_map(|it| it.chars().chain([' ']))
+                .take(LONGEST_PASSAGE_CHARS)
+                .collect()
+        };
         let texts: Vec<String> = passages.iter().map(text).collect();
-        self.ranked(question, &Vec::from_iter(texts.iter().map(|it| it.trim())), Level::Samples, Vec::new()).await
+        self.ranked(
+            question,
+            &Vec::from_iter(texts.iter().map(|it| it.trim())),
+            Level::Samples,
+            Vec::new(),
+        )
+        .await
     }
 
-    async fn ranked(&self, wanted: &str, texts: &[&str], level: Level, names: Vec<String>) -> Result<Vec<usize>, ModelError> {
+    async fn ranked(
+        &self,
+        wanted: &str,
+        texts: &[&str],
+        level: Level,
+        names: Vec<String>,
+    ) -> Result<Vec<usize>, ModelError> {
         let Some(model) = self.embedder.get() else { return Ok(Vec::new()) };
         let (url, body) = self.wire().embed(&self.settings, model, &[&[wanted], texts].concat());
         let is_remote = !self.reach().await?.is_local;
-        let request = Outbound { body: Some(body.to_string()), level: Some(level), names, is_remote, ..self.bare_request(url.into()) };
+        let request = Outbound {
+            body: Some(body.to_string()),
+            level: Some(level),
+            names,
+            is_remote,
+            ..self.bare_request(url.into())
+        };
         if is_remote && !self.is_approved(&request).await {
             return Err(ModelError::Withheld);
         }
-        let reply = serde_json::from_str(&self.read_all(self.open(&request).await?).await?).unwrap_or_default();
-        let vectors = self.wire().vectors(&reply).into_iter().map(|it| serde_json::from_value(it.clone()));
-        let vectors: Vec<Vec<f64>> = vectors.collect::<Result<_, _>>().map_err(|_| ModelError::NotThisProvider)?;
-        let (own, others) = vectors.split_first().filter(|it| it.1.len() == texts.len()).ok_or(ModelError::NotThisProvider)?;
+        let reply = serde_json::from_str(&self.read_all(self.open(&request).await?).await?)
+            .unwrap_or_default();
+        let vectors =
+            self.wire().vectors(&reply).into_iter().map(|it| serde_json::from_value(it.clone()));
+        let vectors: Vec<Vec<f64>> =
+            vectors.collect::<Result<_, _>>().map_err(|_| ModelError::NotThisProvider)?;
+        let (own, others) = vectors
+            .split_first()
+            .filter(|it| it.1.len() == texts.len())
+            .ok_or(ModelError::NotThisProvider)?;
         let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-        let likeness = |at: &usize| product(own, &others[*at]) / product(&others[*at], &others[*at]).sqrt().max(f64::MIN_POSITIVE);
+        let likeness = |at: &usize| {
+            product(own, &others[*at])
+                / product(&others[*at], &others[*at]).sqrt().max(f64::MIN_POSITIVE)
+        };
         let mut places = Vec::from_iter(0..texts.len());
         places.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
         Ok(places)

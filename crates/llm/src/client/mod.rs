@@ -115,7 +115,13 @@ impl<T: Transport> Client<T> {
     }
 
     pub async fn models(&self) -> Result<Vec<String>, ModelError> {
-        Ok(self.listed().await?.into_iter().filter(|model| !model.is_mute).map(|model| model.name).collect())
+        Ok(self
+            .listed()
+            .await?
+            .into_iter()
+            .filter(|model| !model.is_mute)
+            .map(|model| model.name)
+            .collect())
     }
 
     /// Checks the endpoint, the key, the model and the quota with one tiny request.

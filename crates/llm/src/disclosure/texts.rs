@@ -30,8 +30,15 @@ impl Told {
         let (mut text, mut values) = (String::new(), Vec::new());
         for sentence in sentences {
             let mut rest = sentence.template;
-            while let Some((words, (slot, after))) = rest.split_once('{').and_then(|(words, it)| Some((words, it.split_once('}')?))) {
-                values.push(slot.parse().ok().and_then(|it: usize| sentence.values.get(it)).map_or("", String::as_str));
+            while let Some((words, (slot, after))) =
+                rest.split_once('{').and_then(|(words, it)| Some((words, it.split_once('}')?)))
+            {
+                values.push(
+                    slot.parse()
+                        .ok()
+                        .and_then(|it: usize| sentence.values.get(it))
+                        .map_or("", String::as_str),
+                );
                 text += &format!("{words}{{{}}}", values.len());
                 rest = after;
             }
@@ -46,13 +53,21 @@ fn one_field(name: &str, kind: Json) -> Json {
 }
 
 fn for_text(level: Level, task: &str, message: String) -> Prompt {
-    Prompt::new(level, message, &Catalog::default()).with_task(task.to_owned(), one_field("text", json!({"type": "string"})))
+    Prompt::new(level, message, &Catalog::default())
+        .with_task(task.to_owned(), one_field("text", json!({"type": "string"})))
 }
 
 impl Briefing {
     pub fn routing(&self) -> Prompt {
-        let documents = if self.catalog.documents.is_empty() { "" } else { " Documents are loaded beside the tables." };
-        self.opening().with_task(format!("{ROUTING}{documents}"), one_field("route", json!({"type": "string", "enum": ["sql", "text", "both"]})))
+        let documents = if self.catalog.documents.is_empty() {
+            ""
+        } else {
+            " Documents are loaded beside the tables."
+        };
+        self.opening().with_task(
+            format!("{ROUTING}{documents}"),
+            one_field("route", json!({"type": "string", "enum": ["sql", "text", "both"]})),
+        )
     }
 }
 
@@ -60,12 +75,30 @@ impl Prompt {
     /// It is of the level `samples`, so a client at any lower one refuses to send it.
     pub fn reading(question: &str, computed: &str, citations: &[Citation]) -> Self {
         let passage = |(citation, number): (&Citation, usize)| {
-            let parts = citation.date.iter().chain(&citation.passage.heading).chain([&citation.passage.text]);
-            format!("[{number}] {}\n", one_line(&Vec::from_iter(parts.map(String::as_str)).join(". ")).chars().take(1_500).collect::<String>())
+            let parts = citation
+                .date
+                .iter()
+                .chain(&citation.passage.heading)
+                .chain([&citation.passage.text]);
+            format!(
+                "[{number}] {}\n",
+                one_line(&Vec::from_iter(parts.map(String::as_str)).join(". "))
+                    .chars()
+                    .take(1_500)
+                    .collect::<String>()
+            )
         };
-        let computed = if computed.is_empty() { String::new() } else { format!("# Computed\n{}\n\n", one_line(computed)) };
+        let computed = if computed.is_empty() {
+            String::new()
+        } else {
+            format!("# Computed\n{}\n\n", one_line(computed))
+        };
         let passages: String = citations.iter().zip(1..).map(passage).collect();
-        for_text(Level::Samples, READING, format!("# Passages\n{passages}\n{computed}# Question\n{}", one_line(question)))
+        for_text(
+            Level::Samples,
+            READING,
+            format!("# Passages\n{passages}\n{computed}# Question\n{}", one_line(question)),
+        )
     }
 
     /// The values are cells and results, so they go along only at `samples`.
@@ -73,7 +106,12 @@ impl Prompt {
         let (mut message, values) = Told::in_a_row(sentences);
         if level == Level::Samples {
             message += "\n\n# Values";
-            message.extend(values.iter().zip(1..).map(|(value, slot)| format!("\n{{{slot}}} = {}", one_line(value))));
+            message.extend(
+                values
+                    .iter()
+                    .zip(1..)
+                    .map(|(value, slot)| format!("\n{{{slot}}} = {}", one_line(value))),
+            );
         }
         for_text(level, REWORDING, message)
     }

@@ -55,9 +55,15 @@ impl Wire for Gemini {
 
     fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)> {
         let listed = items(listing.get("models")?).filter_map(|model| {
-            let has = |method: &str| items(&model["supportedGenerationMethods"]).any(|it| it == method);
+            let has =
+                |method: &str| items(&model["supportedGenerationMethods"]).any(|it| it == method);
             let name = bare(model["name"].as_str()?).to_owned();
-            Some(Listed { name, embeds: has("embedContent"), is_mute: !has("generateContent"), is_relayed: false })
+            Some(Listed {
+                name,
+                embeds: has("embedContent"),
+                is_mute: !has("generateContent"),
+                is_relayed: false,
+            })
         });
         let next = listing["nextPageToken"].as_str().filter(|token| !token.is_empty());
         Some((listed.collect(), next.map(str::to_owned)))
@@ -65,7 +71,8 @@ impl Wire for Gemini {
 
     fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> (Url, Value) {
         let requests = texts.iter().map(|text| json!({"model": format!("models/{model}"), "content": {"parts": [{"text": text}]}}));
-        let url = settings.endpoint.join(&["v1beta", "models", &format!("{model}:batchEmbedContents")]);
+        let url =
+            settings.endpoint.join(&["v1beta", "models", &format!("{model}:batchEmbedContents")]);
         (url, json!({"requests": Vec::from_iter(requests)}))
     }
 

@@ -57,7 +57,13 @@ impl Wire for OpenAi {
     fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)> {
         let names = items(listing.get("data")?).filter_map(|model| model["id"].as_str());
         Some((
-            names.map(|name| Listed { name: name.to_owned(), embeds: name.contains("embed"), ..Listed::default() }).collect(),
+            names
+                .map(|name| Listed {
+                    name: name.to_owned(),
+                    embeds: name.contains("embed"),
+                    ..Listed::default()
+                })
+                .collect(),
             None,
         ))
     }

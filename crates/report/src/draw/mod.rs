@@ -51,7 +51,8 @@ pub struct Picture {
 }
 
 pub fn draw(chart: &Chart, language: Language) -> Option<Picture> {
-    let mut picture = chart.fault().is_none().then(|| Picture { height: 0.0, marks: Vec::new(), language })?;
+    let mut picture =
+        chart.fault().is_none().then(|| Picture { height: 0.0, marks: Vec::new(), language })?;
     match chart.shape {
         Shape::Line | Shape::Columns => picture.upright(chart),
         Shape::Bars => picture.bars(chart),
@@ -67,7 +68,18 @@ fn colour(series: usize) -> Colour {
 
 /// An estimate that errs wide, since the font is the reader's.
 fn text_width(text: &str) -> f64 {
-    text.chars().map(|it| if it >= '\u{2e80}' { 1.0 } else if it.is_ascii() { 0.6 } else { 0.66 }).sum::<f64>() * LETTER_HEIGHT
+    text.chars()
+        .map(|it| {
+            if it >= '\u{2e80}' {
+                1.0
+            } else if it.is_ascii() {
+                0.6
+            } else {
+                0.66
+            }
+        })
+        .sum::<f64>()
+        * LETTER_HEIGHT
 }
 
 fn widest<'a>(texts: impl IntoIterator<Item = &'a String>) -> f64 {
@@ -78,6 +90,9 @@ fn clipped(text: &str, room: f64) -> String {
     if text_width(text) <= room + 0.01 {
         return text.to_owned();
     }
-    let ends = text.char_indices().map(|(at, _)| at).take_while(|at| text_width(&text[..*at]) + LETTER_HEIGHT <= room);
+    let ends = text
+        .char_indices()
+        .map(|(at, _)| at)
+        .take_while(|at| text_width(&text[..*at]) + LETTER_HEIGHT <= room);
     format!("{}…", &text[..ends.last().unwrap_or(0)])
 }

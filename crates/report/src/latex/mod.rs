@@ -17,7 +17,8 @@ const UNBROKEN_ROWS: usize = 12;
 const WIDEST_COLUMN_CHARS: usize = 40;
 
 pub fn latex(report: &Report) -> String {
-    let mut body = format!("\\reporttitle{{{}}}{{{}}}\n", escaped(&report.title), escaped(&report.subtitle));
+    let mut body =
+        format!("\\reporttitle{{{}}}{{{}}}\n", escaped(&report.title), escaped(&report.subtitle));
     for section in &report.sections {
         body += &format!("\n\\heading{{{}}}\n", escaped(&section.title));
         body.extend(section.paragraphs().map(|it| escaped(it) + "\n\n"));
@@ -33,7 +34,13 @@ pub fn latex(report: &Report) -> String {
         }
         body += &format!("\n\\subsubsection*{{{}}}\n", escaped(&section.title));
         for query in &section.queries {
-            let indented = |line: &str| format!("\\mbox{{}}{}{}", "~".repeat(line.len() - line.trim_start().len()), escaped(line.trim_start()));
+            let indented = |line: &str| {
+                format!(
+                    "\\mbox{{}}{}{}",
+                    "~".repeat(line.len() - line.trim_start().len()),
+                    escaped(line.trim_start())
+                )
+            };
             let lines = query.lines().filter(|it| !it.trim().is_empty()).map(indented);
             body += &format!("\\query{{{}}}\n", Vec::from_iter(lines).join("\\newline\n"));
         }
@@ -42,22 +49,39 @@ pub fn latex(report: &Report) -> String {
 }
 
 fn figures(row: &[Figure]) -> String {
-    let tiles = row.iter().map(|it| format!("\\tile{{{}}}{{{}}}", escaped(&it.label), escaped(&it.shown)));
+    let tiles =
+        row.iter().map(|it| format!("\\tile{{{}}}{{{}}}", escaped(&it.label), escaped(&it.shown)));
     Vec::from_iter(tiles).join("%\n") + "\\par\n"
 }
 
 fn table(grid: &Grid) -> String {
-    let length = |text: &str| text.chars().map(|it| 1 + usize::from(it >= '\u{2e80}')).sum::<usize>();
+    let length =
+        |text: &str| text.chars().map(|it| 1 + usize::from(it >= '\u{2e80}')).sum::<usize>();
     let width = |at: usize| {
         let cells = grid.rows.iter().filter_map(|row| row.get(at)).map(String::as_str);
-        cells.chain(grid.columns[at].0.split(' ')).map(length).max().unwrap_or(0).clamp(4, WIDEST_COLUMN_CHARS) as f64 + 3.0
+        cells
+            .chain(grid.columns[at].0.split(' '))
+            .map(length)
+            .max()
+            .unwrap_or(0)
+            .clamp(4, WIDEST_COLUMN_CHARS) as f64
+            + 3.0
     };
     let whole: f64 = (0..grid.columns.len()).map(width).sum();
-    let columns = grid.columns.iter().enumerate().map(|(at, (_, is_figure))| format!("{}{{{:.3}}}", if *is_figure { 'R' } else { 'L' }, width(at) / whole - 0.0005));
-    let end = if grid.rows.len() <= UNBROKEN_ROWS { " \\tabularnewline*\n" } else { " \\tabularnewline\n" };
+    let columns = grid.columns.iter().enumerate().map(|(at, (_, is_figure))| {
+        format!("{}{{{:.3}}}", if *is_figure { 'R' } else { 'L' }, width(at) / whole - 0.0005)
+    });
+    let end = if grid.rows.len() <= UNBROKEN_ROWS {
+        " \\tabularnewline*\n"
+    } else {
+        " \\tabularnewline\n"
+    };
     let line = |cells: Vec<String>| cells.join(" & ") + end;
-    let header = line(grid.columns.iter().map(|(name, _)| format!("\\textbf{{{}}}", escaped(name))).collect());
-    let rows = grid.rows.iter().map(|row| line(grid.cells(row).map(|(cell, _)| escaped(cell)).collect()));
+    let header = line(
+        grid.columns.iter().map(|(name, _)| format!("\\textbf{{{}}}", escaped(name))).collect(),
+    );
+    let rows =
+        grid.rows.iter().map(|row| line(grid.cells(row).map(|(cell, _)| escaped(cell)).collect()));
     format!(
         "{{\\footnotesize\\begin{{longtable}}{{{}}}\n{header}\\hline\\endhead\n{}\\end{{longtable}}}}\n",
         String::from_iter(columns),
@@ -67,23 +91,49 @@ fn table(grid: &Grid) -> String {
 
 fn chart(chart: &Chart, language: Language) -> Option<String> {
     let picture = draw(chart, language)?;
-    let paint = |[red, green, blue]: &Colour| format!("{{rgb,255:red,{red};green,{green};blue,{blue}}}");
+    let paint =
+        |[red, green, blue]: &Colour| format!("{{rgb,255:red,{red};green,{green};blue,{blue}}}");
     let at = |(x, y): &Point| format!("({x:.1},{y:.1})");
-    let mut marks = format!("\\useasboundingbox (0,0) rectangle {};\n", at(&(WIDTH, picture.height)));
+    let mut marks =
+        format!("\\useasboundingbox (0,0) rectangle {};\n", at(&(WIDTH, picture.height)));
     for mark in &picture.marks {
         match mark {
-            Mark::Block(from, to, colour) => writeln!(marks, "\\fill[color={}] {} rectangle {};", paint(colour), at(from), at(to)),
+            Mark::Block(from, to, colour) => writeln!(
+                marks,
+                "\\fill[color={}] {} rectangle {};",
+                paint(colour),
+                at(from),
+                at(to)
+            ),
             Mark::Stroke(points, width, colour) => {
-                writeln!(marks, "\\draw[color={},line width={:.2}mm] {};", paint(colour), width / 4.0, Vec::from_iter(points.iter().map(at)).join("\n--"))
+                writeln!(
+                    marks,
+                    "\\draw[color={},line width={:.2}mm] {};",
+                    paint(colour),
+                    width / 4.0,
+                    Vec::from_iter(points.iter().map(at)).join("\n--")
+                )
             }
-            Mark::Dot(centre, radius, colour) => writeln!(marks, "\\fill[color={}] {} circle ({:.2}mm);", paint(colour), at(centre), radius / 4.0),
+            Mark::Dot(centre, radius, colour) => writeln!(
+                marks,
+                "\\fill[color={}] {} circle ({:.2}mm);",
+                paint(colour),
+                at(centre),
+                radius / 4.0
+            ),
             Mark::Text(place, anchor, text, colour) => {
                 let anchor = match anchor {
                     Anchor::Start => "mid west",
                     Anchor::Middle => "mid",
                     Anchor::End => "mid east",
                 };
-                writeln!(marks, "\\node[color={},anchor={anchor}] at {} {{{}}};", paint(colour), at(place), escaped(text))
+                writeln!(
+                    marks,
+                    "\\node[color={},anchor={anchor}] at {} {{{}}};",
+                    paint(colour),
+                    at(place),
+                    escaped(text)
+                )
             }
         }
         .ok()?;

@@ -35,7 +35,9 @@ pub fn escaped(text: &str) -> String {
             // A command before it would take it for an argument.
             '[' | '*' => out.extend(['{', letter, '}']),
             // Two of these would join into another sign.
-            '-' | '<' | '>' | ',' if out.ends_with(letter) => out.extend("\\kern0pt ".chars().chain([letter])),
+            '-' | '<' | '>' | ',' if out.ends_with(letter) => {
+                out.extend("\\kern0pt ".chars().chain([letter]))
+            }
             '\u{a0}' | '\u{202f}' => out.push('~'),
             _ if letter.is_control() || letter.is_whitespace() => out.push(' '),
             '\u{c0}'..='\u{24f}' => out += &format!("\\latin{{{letter}}}"),
@@ -60,7 +62,8 @@ pub fn preamble(body: &str) -> String {
     };
     let is_cyrillic = |it: &char| ('\u{400}'..='\u{4ff}').contains(it);
     let (chinese, others): (Vec<char>, Vec<char>) = letters.iter().partition(|it| is_chinese(**it));
-    let mut stand_ins: String = others.iter().filter(|it| !('А'..='я').contains(*it)).map(stand_in).collect();
+    let mut stand_ins: String =
+        others.iter().filter(|it| !('А'..='я').contains(*it)).map(stand_in).collect();
     if !chinese.is_empty() {
         stand_ins += "  \\IfFileExists{CJKutf8.sty}{\\usepackage{CJKutf8}\\let\\zh\\zhcjk}{\n";
         stand_ins.extend(chinese.iter().map(stand_in).chain(["  }\n".to_owned()]));

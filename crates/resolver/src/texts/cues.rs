@@ -52,7 +52,10 @@ static PACKS: LazyLock<[Vec<Phrase>; 5]> = LazyLock::new(|| {
             words: words(text).into_iter().map(|it| it.folded).collect(),
             takes_endings: text.ends_with('*'),
         };
-        lists.iter().flat_map(|(cue, list)| list.split(',').map(move |it| phrase(*cue, it.trim()))).collect()
+        lists
+            .iter()
+            .flat_map(|(cue, list)| list.split(',').map(move |it| phrase(*cue, it.trim())))
+            .collect()
     })
 });
 
@@ -60,7 +63,9 @@ impl Phrase {
     fn starts(&self, typed: &[Word]) -> bool {
         let is_typed = |(at, own): (usize, &String)| {
             let is_open = self.takes_endings && at + 1 == self.words.len();
-            typed.get(at).is_some_and(|it| it.folded == *own || (is_open && it.folded.starts_with(own)))
+            typed
+                .get(at)
+                .is_some_and(|it| it.folded == *own || (is_open && it.folded.starts_with(own)))
         };
         self.words.iter().enumerate().all(is_typed)
     }
@@ -70,10 +75,14 @@ impl Phrase {
 pub fn cues_in(typed: &[Word], language: Language) -> Vec<(Cue, Range<usize>)> {
     let (mut found, mut at) = (Vec::new(), 0);
     while at < typed.len() {
-        let here = PACKS[language as usize].iter().filter(|it| it.cue <= Cue::Stop && it.starts(&typed[at..]));
+        let here = PACKS[language as usize]
+            .iter()
+            .filter(|it| it.cue <= Cue::Stop && it.starts(&typed[at..]));
         let longest = here.max_by_key(|it| (it.words.len(), it.words[0].len()));
         let length = longest.map_or(1, |it| it.words.len());
-        found.extend(longest.map(|it| (it.cue, typed[at].span.start..typed[at + length - 1].span.end)));
+        found.extend(
+            longest.map(|it| (it.cue, typed[at].span.start..typed[at + length - 1].span.end)),
+        );
         at += length;
     }
     found
@@ -81,6 +90,10 @@ pub fn cues_in(typed: &[Word], language: Language) -> Vec<(Cue, Range<usize>)> {
 
 /// Whether a header, less any unit in brackets, is one of the cue's phrases in any language.
 pub fn is_header(cue: Cue, header: &str) -> bool {
-    let name = words(&split_at_capitals(header.split(['(', ',', '（', '/']).next().unwrap_or_default()));
-    PACKS.iter().flatten().any(|it| it.cue == cue && it.words.len() == name.len() && it.starts(&name))
+    let name =
+        words(&split_at_capitals(header.split(['(', ',', '（', '/']).next().unwrap_or_default()));
+    PACKS
+        .iter()
+        .flatten()
+        .any(|it| it.cue == cue && it.words.len() == name.len() && it.starts(&name))
 }

@@ -35,40 +35,65 @@ pub struct RowFilter {
 pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFilter {
     let mut own = table.clone();
     own.columns.retain(|it| !it.stats.is_prose);
-    own.columns.push(Column { name: MADE_UP_FIGURE.to_owned(), kind: ColumnType::Number, rollup: Some(Rollup::Sum), ..Column::default() });
+    own.columns.push(Column {
+        name: MADE_UP_FIGURE.to_owned(),
+        kind: ColumnType::Number,
+        rollup: Some(Rollup::Sum),
+        ..Column::default()
+    });
     let catalog = Catalog { tables: vec![own], ..Catalog::default() };
     let is_own = |it: &&ValueMatch| catalog.column(&it.column).is_some() && !it.likeness.is_guess();
     let matches: Vec<ValueMatch> = context.matches.iter().filter(is_own).cloned().collect();
     let (schema, pack) = (Schema::new(&catalog), Pack::of(request.language));
-    let (scope, question) = (Scope::new(&schema, &catalog.tables[0]), Question::in_pack(&request.text, pack));
+    let (scope, question) =
+        (Scope::new(&schema, &catalog.tables[0]), Question::in_pack(&request.text, pack));
     let lattice = Lattice::new(&question, &scope, &matches);
-    let has = |at: usize, test: fn(&Node) -> bool| lattice.meanings_at(at).any(|it| it.nodes.iter().any(test));
-    let known: Vec<bool> = (0..question.atoms.len()).map(|at| lattice.meanings_at(at).next().is_some()).collect();
-    let stretches = (1..=LONGEST_STRETCH).rev().flat_map(|length| (length..=known.len()).map(move |end| end - length..end));
-    let likely = stretches.filter(|atoms| known[atoms.clone()].iter().all(|it| *it) && atoms.clone().any(|at| has(at, can_filter)));
+    let has = |at: usize, test: fn(&Node) -> bool| {
+        lattice.meanings_at(at).any(|it| it.nodes.iter().any(test))
+    };
+    let known: Vec<bool> =
+        (0..question.atoms.len()).map(|at| lattice.meanings_at(at).next().is_some()).collect();
+    let stretches = (1..=LONGEST_STRETCH)
+        .rev()
+        .flat_map(|length| (length..=known.len()).map(move |end| end - length..end));
+    let likely = stretches.filter(|atoms| {
+        known[atoms.clone()].iter().all(|it| *it) && atoms.clone().any(|at| has(at, can_filter))
+    });
 
     let (mut spans, mut filters, mut tries) = (Vec::<Range<usize>>::new(), Vec::new(), 0);
     for atoms in likely {
         let span = question.atoms[atoms.start].span.start..question.atoms[atoms.end - 1].span.end;
-        if tries == MOST_TRIES || spans.iter().any(|it| it.start < span.end && span.start < it.end) {
+        if tries == MOST_TRIES || spans.iter().any(|it| it.start < span.end && span.start < it.end)
+        {
             continue;
         }
         tries += 1;
         // The words keep their places. After "under 2", the figure would be read as its unit.
         let (stretch, width) = (&request.text[span.clone()], span.start);
-        let ahead = (width > MADE_UP_FIGURE.len()).then(|| format!("{MADE_UP_FIGURE:width$}{stretch}"));
-        let mut texts = [format!("{:width$}{stretch} {MADE_UP_FIGURE}", "")].into_iter().chain(ahead);
-        let inside: Vec<ValueMatch> = matches.iter().filter(|it| span.start <= it.span.start && it.span.end <= span.end).cloned().collect();
-        let alone = Context { catalog: &catalog, matches: &inside, today: context.today, previous: None };
-        if let Some(found) = texts.find_map(|it| conditions(settle(&it, Question::in_pack(&it, pack), &alone))) {
+        let ahead =
+            (width > MADE_UP_FIGURE.len()).then(|| format!("{MADE_UP_FIGURE:width$}{stretch}"));
+        let mut texts =
+            [format!("{:width$}{stretch} {MADE_UP_FIGURE}", "")].into_iter().chain(ahead);
+        let inside: Vec<ValueMatch> = matches
+            .iter()
+            .filter(|it| span.start <= it.span.start && it.span.end <= span.end)
+            .cloned()
+            .collect();
+        let alone =
+            Context { catalog: &catalog, matches: &inside, today: context.today, previous: None };
+        if let Some(found) =
+            texts.find_map(|it| conditions(settle(&it, Question::in_pack(&it, pack), &alone)))
+        {
             filters.extend(found);
             spans.push(span);
         }
     }
     let mut periods: Vec<Period> = filters.iter().flat_map(Condition::periods).collect();
     periods.sort_by_key(|it| it.start);
-    let joined = |a: Period, b: Period| if a.end == b.start { Period { start: a.start, ..b } } else { b };
-    let intent = Intent { table: table.name.clone(), filters: either_period(filters), ..Intent::default() };
+    let joined =
+        |a: Period, b: Period| if a.end == b.start { Period { start: a.start, ..b } } else { b };
+    let intent =
+        Intent { table: table.name.clone(), filters: either_period(filters), ..Intent::default() };
     RowFilter {
         sql: sql::condition(&intent, &catalog, pack),
         readings: wording::conditions(&intent, pack),
@@ -79,7 +104,19 @@ pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFil
 
 fn can_filter(node: &Node) -> bool {
     use Node::*;
-    matches!(node, Values(_) | Number(_) | Year(_) | Month(_) | Day(..) | Unit(_) | Weekdays(..) | Spot(_) | Periods(..) | Filter(_))
+    matches!(
+        node,
+        Values(_)
+            | Number(_)
+            | Year(_)
+            | Month(_)
+            | Day(..)
+            | Unit(_)
+            | Weekdays(..)
+            | Spot(_)
+            | Periods(..)
+            | Filter(_)
+    )
 }
 
 /// "In July" with several Julys is any of them.
@@ -99,13 +136,17 @@ fn conditions(resolution: Resolution) -> Option<Vec<Condition>> {
             && !it.filters.is_empty()
             && it.filters.iter().all(tests_one_row)
     };
-    let is_one = intents.len() == 1 || intents.iter().all(|it| matches!(&it.filters[..], [Condition::During(..)]));
-    (is_one && intents.iter().all(only_filters)).then(|| intents.into_iter().flat_map(|it| it.filters).collect())
+    let is_one = intents.len() == 1
+        || intents.iter().all(|it| matches!(&it.filters[..], [Condition::During(..)]));
+    (is_one && intents.iter().all(only_filters))
+        .then(|| intents.into_iter().flat_map(|it| it.filters).collect())
 }
 
 fn tests_one_row(condition: &Condition) -> bool {
     match condition {
-        Condition::Among(..) | Condition::Unlinked(_) | Condition::Compare(_, Bound::Average(_)) => false,
+        Condition::Among(..)
+        | Condition::Unlinked(_)
+        | Condition::Compare(_, Bound::Average(_)) => false,
         Condition::Not(inner) => tests_one_row(inner),
         Condition::Any(all) => all.iter().all(tests_one_row),
         _ => condition.columns().iter().all(|it| it.column != MADE_UP_FIGURE),
@@ -114,7 +155,8 @@ fn tests_one_row(condition: &Condition) -> bool {
 
 /// No row is in two periods at once, so several mean any of them.
 fn either_period(filters: Vec<Condition>) -> Vec<Condition> {
-    let (mut periods, mut rest): (Vec<_>, Vec<_>) = filters.into_iter().partition(|it| !it.periods().is_empty());
+    let (mut periods, mut rest): (Vec<_>, Vec<_>) =
+        filters.into_iter().partition(|it| !it.periods().is_empty());
     periods.dedup();
     rest.extend(if periods.len() > 1 { Some(Condition::Any(periods)) } else { periods.pop() });
     rest

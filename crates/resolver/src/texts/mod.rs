@@ -36,19 +36,34 @@ pub struct Request {
 impl Request {
     pub fn new(text: &str, context: &Context) -> Self {
         let (text, schema) = (opening(text), Schema::new(context.catalog));
-        let (typed, question) = (words(text), Question::new(text, context.matches, context.catalog));
+        let (typed, question) =
+            (words(text), Question::new(text, context.matches, context.catalog));
         let (mut figures, mut fitting) = (Vec::new(), Vec::new());
         for scope in &scopes(&schema) {
             let lattice = Lattice::new(&question, scope, context.matches);
-            let is_figure = |node: &Node| matches!(node, Node::Figure(_)) || matches!(node, Node::Column(it) if it.role.is_measure());
-            let fits = |node: &Node| !matches!(node, Node::Key(_) | Node::Behind(_) | Node::Quoted(_));
-            for (spans, test) in [(&mut figures, is_figure as fn(&Node) -> bool), (&mut fitting, fits)] {
-                let named = (0..question.atoms.len()).filter(|at| lattice.meanings_at(*at).any(|it| it.nodes.iter().any(test)));
+            let is_figure = |node: &Node| {
+                matches!(node, Node::Figure(_))
+                    || matches!(node, Node::Column(it) if it.role.is_measure())
+            };
+            let fits =
+                |node: &Node| !matches!(node, Node::Key(_) | Node::Behind(_) | Node::Quoted(_));
+            for (spans, test) in
+                [(&mut figures, is_figure as fn(&Node) -> bool), (&mut fitting, fits)]
+            {
+                let named = (0..question.atoms.len())
+                    .filter(|at| lattice.meanings_at(*at).any(|it| it.nodes.iter().any(test)));
                 spans.extend(named.map(|at| question.atoms[at].span.clone()));
             }
         }
         let language = language(text, &typed, context);
-        Self { text: text.to_owned(), language, cues: cues::cues_in(&typed, language), words: typed, figures, fitting }
+        Self {
+            text: text.to_owned(),
+            language,
+            cues: cues::cues_in(&typed, language),
+            words: typed,
+            figures,
+            fitting,
+        }
     }
 
     pub fn has(&self, cue: Cue) -> bool {
@@ -61,19 +76,31 @@ impl Request {
 
     /// The share of its own words, those that are no cue, that mean something in the tables.
     pub fn fit(&self) -> f32 {
-        let own = Vec::from_iter(self.words.iter().map(|it| it.span.start).filter(|at| self.cues.iter().all(|it| !it.1.contains(at))));
-        own.iter().filter(|at| self.fitting.iter().any(|it| it.contains(at))).count() as f32 / own.len().max(1) as f32
+        let own = Vec::from_iter(
+            self.words
+                .iter()
+                .map(|it| it.span.start)
+                .filter(|at| self.cues.iter().all(|it| !it.1.contains(at))),
+        );
+        own.iter().filter(|at| self.fitting.iter().any(|it| it.contains(at))).count() as f32
+            / own.len().max(1) as f32
     }
 
     /// "Days when over 900 were sold".
     pub fn compares_figure(&self) -> bool {
-        self.has(Cue::Comparing) && self.names_figure() && self.text.contains(|it: char| it.is_ascii_digit())
+        self.has(Cue::Comparing)
+            && self.names_figure()
+            && self.text.contains(|it: char| it.is_ascii_digit())
     }
 
     /// Whether it holds the whole name of a document or table.
     pub fn names(&self, source: &str) -> bool {
         let name = words(source);
-        !name.is_empty() && self.words.windows(name.len()).any(|own| own.iter().zip(&name).all(|(a, b)| a.agrees(b)))
+        !name.is_empty()
+            && self
+                .words
+                .windows(name.len())
+                .any(|own| own.iter().zip(&name).all(|(a, b)| a.agrees(b)))
     }
 
     /// Each way to cut it in two, at punctuation first and then at joining words.
@@ -81,7 +108,9 @@ impl Request {
         let gaps = self.words.windows(2).map(|pair| pair[0].span.end..pair[1].span.start);
         let is_pause = |gap: &Range<usize>| {
             let between = &self.text[gap.clone()];
-            between.contains(['?', ';', '？', '；', '，', '。', '—', '+']) || between.contains(", ") || between.contains(". ")
+            between.contains(['?', ';', '？', '；', '，', '。', '—', '+'])
+                || between.contains(", ")
+                || between.contains(". ")
         };
         let joints = self.cues.iter().filter(|it| it.0 == Cue::Joining).map(|it| it.1.clone());
         let cuts = gaps.filter(is_pause).chain(joints);
@@ -91,7 +120,9 @@ impl Request {
 
     fn part(&self, mut span: Range<usize>) -> Self {
         let opening = self.cues.iter().find(|it| it.1.start >= span.start);
-        if let Some((Cue::Joining, joint)) = opening.filter(|it| words(&self.text[span.start..it.1.start]).is_empty() && it.1.end <= span.end) {
+        if let Some((Cue::Joining, joint)) = opening.filter(|it| {
+            words(&self.text[span.start..it.1.start]).is_empty() && it.1.end <= span.end
+        }) {
             span.start = joint.end;
         }
         let is_inside = |it: &Range<usize>| span.start <= it.start && it.end <= span.end;
@@ -111,7 +142,11 @@ fn language(text: &str, typed: &[Word], context: &Context) -> Language {
     let likely = language_of(text, context);
     let [usual, rarer] = match likely {
         Language::English | Language::Indonesian => [Language::English, Language::Indonesian],
-        Language::Russian | Language::Kazakh if fold(text) == text.to_lowercase().replace('ё', "е") => [Language::Russian, Language::Kazakh],
+        Language::Russian | Language::Kazakh
+            if fold(text) == text.to_lowercase().replace('ё', "е") =>
+        {
+            [Language::Russian, Language::Kazakh]
+        }
         Language::Russian | Language::Kazakh => return Language::Kazakh,
         Language::Chinese => return likely,
     };

@@ -22,8 +22,11 @@ pub struct Security {
 
 /// The ticker and its names, given any of them.
 pub(super) fn listed_names(folded: &str) -> Option<Vec<&'static str>> {
-    let lines = TICKERS.lines().filter(|it| !it.starts_with('#')).map(|it| Vec::from_iter(it.split(' ')));
-    lines.into_iter().find(|names| names.iter().any(|it| it.len() == folded.len() && fold(it) == folded))
+    let lines =
+        TICKERS.lines().filter(|it| !it.starts_with('#')).map(|it| Vec::from_iter(it.split(' ')));
+    lines
+        .into_iter()
+        .find(|names| names.iter().any(|it| it.len() == folded.len() && fold(it) == folded))
 }
 
 fn mention(name: &str) -> Option<SearchTerm> {
@@ -40,7 +43,8 @@ fn is_name(part: &str) -> bool {
     let is_common = !asktab_text::senses(&typed).is_empty()
         || !crate::schema::concepts_named(&typed).is_empty()
         || Language::ALL.into_iter().any(|it| !super::cues::cues_in(&typed, it).is_empty());
-    listed_names(&fold(part)).is_some() || (part.chars().count() > 1 && part.starts_with(char::is_alphabetic) && !is_common)
+    listed_names(&fold(part)).is_some()
+        || (part.chars().count() > 1 && part.starts_with(char::is_alphabetic) && !is_common)
 }
 
 /// Each that the request names, or failing that the only one there is.
@@ -52,18 +56,37 @@ pub fn named_security(request: &Request, context: &Context) -> Vec<Security> {
     let (mut all, mut has_others) = (Vec::new(), false);
     for table in &context.catalog.tables {
         let Some(quotes) = Quotes::of(table) else { continue };
-        let security = |name: &str, is_named, mention| Security { table: table.name.clone(), quotes: quotes.clone(), name: name.to_owned(), is_named, mention };
+        let security = |name: &str, is_named, mention| Security {
+            table: table.name.clone(),
+            quotes: quotes.clone(),
+            name: name.to_owned(),
+            is_named,
+            mention,
+        };
         match &quotes.security {
             Some(column) => {
                 has_others = true;
-                let found = context.matches.iter().filter(|it| it.column.table == table.name && it.column.column == *column && it.likeness != Likeness::Misspelt);
+                let found = context.matches.iter().filter(|it| {
+                    it.column.table == table.name
+                        && it.column.column == *column
+                        && it.likeness != Likeness::Misspelt
+                });
                 all.extend(found.map(|it| security(&it.value, true, mention(&it.value))));
             }
             None => {
                 let mut parts = table.name.split(|it: char| !it.is_alphanumeric());
                 let typed = parts.find(|part| is_name(part) && is_typed(part));
-                let name = typed.or_else(|| table.name.split(|it: char| !it.is_alphanumeric()).find(|it| listed_names(&fold(it)).is_some()));
-                all.push(security(name.unwrap_or(&table.name), typed.is_some(), name.and_then(mention)));
+                let name = typed.or_else(|| {
+                    table
+                        .name
+                        .split(|it: char| !it.is_alphanumeric())
+                        .find(|it| listed_names(&fold(it)).is_some())
+                });
+                all.push(security(
+                    name.unwrap_or(&table.name),
+                    typed.is_some(),
+                    name.and_then(mention),
+                ));
             }
         }
     }

@@ -28,7 +28,12 @@ impl Request {
                 Some(_) => 0.0,
             }
         };
-        let is_one_run = |a: &Word, b: &Word| a.is_ideograph() && b.is_ideograph() && a.span.end == b.span.start && weight(a) == weight(b);
+        let is_one_run = |a: &Word, b: &Word| {
+            a.is_ideograph()
+                && b.is_ideograph()
+                && a.span.end == b.span.start
+                && weight(a) == weight(b)
+        };
         let mut terms: Vec<SearchTerm> = Vec::new();
         for run in self.words.chunk_by(is_one_run).filter(|it| weight(&it[0]) > 0.0) {
             each_token(&self.text[run[0].span.start..run[run.len() - 1].span.end], &mut |token| {
@@ -38,7 +43,12 @@ impl Request {
                     _ => PAIR_WEIGHT,
                 };
                 if terms.iter().all(|it| it.token != token) {
-                    terms.push(SearchTerm { token: token.to_owned(), synonyms: self.synonyms(token), weight: own * weight(&run[0]), is_required: false });
+                    terms.push(SearchTerm {
+                        token: token.to_owned(),
+                        synonyms: self.synonyms(token),
+                        weight: own * weight(&run[0]),
+                        is_required: false,
+                    });
                 }
             });
         }
@@ -52,7 +62,12 @@ impl Request {
         term.iter_mut().for_each(|it| it.find_roots(self.language));
         let listed = senses(&term).into_iter().flat_map(|line| line.split(['|', ',']));
         let names = super::securities::listed_names(token).unwrap_or_default();
-        let mut synonyms: Vec<String> = names.into_iter().chain(listed).filter_map(one_token).filter(|it| it != token).collect();
+        let mut synonyms: Vec<String> = names
+            .into_iter()
+            .chain(listed)
+            .filter_map(one_token)
+            .filter(|it| it != token)
+            .collect();
         synonyms.truncate(MOST_SYNONYMS);
         synonyms
     }
@@ -62,7 +77,9 @@ impl Request {
 fn one_token(text: &str) -> Option<String> {
     match &asktab_text::words(text)[..] {
         [word] if !word.is_ideograph() => Some(word.folded.clone()),
-        [first, second] if first.is_ideograph() && second.is_ideograph() => Some(text.trim().to_owned()),
+        [first, second] if first.is_ideograph() && second.is_ideograph() => {
+            Some(text.trim().to_owned())
+        }
         _ => None,
     }
 }

@@ -24,7 +24,11 @@ fn catalog() -> Catalog {
     use ColumnType::{Date, Number, Text};
     let sales = [("id", Number), ("store", Number), ("City", Text), ("qty", Number), ("day", Date)];
     let stores = [("store", Number), ("name", Text), ("area", Number)];
-    Catalog { documents: Vec::new(), tables: vec![table("sales", &sales), table("stores", &stores)], links: Vec::new() }
+    Catalog {
+        documents: Vec::new(),
+        tables: vec![table("sales", &sales), table("stores", &stores)],
+        links: Vec::new(),
+    }
 }
 
 fn checked(sql: &str) -> CheckedQuery {

@@ -99,11 +99,15 @@ impl Parts<'_> {
     fn labelled(&self, mut plot: Plot, labels: Column) -> Plot {
         let Some((marks, lines)) = plot.traces.split_last_mut() else { return plot };
         // A mark may stand on a day that has no figure, which is no gap in the line.
-        lines.iter_mut().for_each(|it| it.style = json!({"connectNulls": true, "showSymbol": false}));
+        lines
+            .iter_mut()
+            .for_each(|it| it.style = json!({"connectNulls": true, "showSymbol": false}));
         let (count, is_narrow) = (marks.data.len(), self.frame.width < NARROW);
         for (at, (point, row)) in marks.data.iter_mut().zip(&marks.rows).enumerate() {
             let Some(text) = row.and_then(|it| labels.cell(it).as_str()) else { continue };
-            let shown = |line: &str| printable(if is_narrow { line.split(' ').next().unwrap_or(line) } else { line });
+            let shown = |line: &str| {
+                printable(if is_narrow { line.split(' ').next().unwrap_or(line) } else { line })
+            };
             let side = if 2 * at < count { "left" } else { "right" };
             *point = json!({
                 "value": [point[0], point[1], printable(text)],
@@ -115,6 +119,10 @@ impl Parts<'_> {
         marks.style["labelLine"] = json!({"show": true});
         marks.style["labelLayout"] = json!({"moveOverlap": "shiftY"});
         marks.style["encode"] = json!({"x": 0, "y": 1, "tooltip": [2]});
-        Plot { axes: plot.axes.map(|(along, up)| (along, up.scale(true))), height: LABELLED_HEIGHT, ..plot }
+        Plot {
+            axes: plot.axes.map(|(along, up)| (along, up.scale(true))),
+            height: LABELLED_HEIGHT,
+            ..plot
+        }
     }
 }

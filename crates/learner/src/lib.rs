@@ -1,0 +1,1 @@
+//! Scores columns by how well they predict a yes or no.
