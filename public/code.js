@@ -37,11 +37,11 @@ export function loadCharts() {
  * @param {{ initSync: (source: { module: WebAssembly.Module }) => void }} program
  */
 function inWorker(program) {
-  const fetchModule = () =>
+  const fetchModule = (/** @type {URL} */ url) =>
     new Promise((resolve) => {
       const { port1, port2 } = new MessageChannel();
       port1.onmessage = ({ data }) => resolve(new Response(data, { headers: { "content-type": "application/wasm" } }));
-      postMessage(port2, [port2]);
+      postMessage({ part: String(url).split("/").pop(), port: port2 }, [port2]);
     });
   Object.assign(globalThis, { asktab: { fetchModule } });
   onmessage = (event) => program.initSync({ module: event.data });
@@ -52,8 +52,8 @@ const workerScript = async (glue) => URL.createObjectURL(new Blob([await glue.te
 
 /** @type {{ script: string, module: WebAssembly.Module } | undefined} Kept, so that starting again needs no network. */
 let engine;
-/** @type {Blob | undefined} */
-let extras;
+/** @type {Map<string, Blob | undefined>} */
+const parts = new Map();
 
 /** @param {(share: number) => void} onProgress */
 async function downloadEngine(onProgress) {
@@ -69,12 +69,14 @@ async function downloadEngine(onProgress) {
 }
 
 /** @param {MessageEvent} event */
-async function lendExtras(event) {
-  if (!(event.data instanceof MessagePort)) return;
+async function lendPart(event) {
+  const { part, port } = event.data;
+  if (!(port instanceof MessagePort)) return;
   event.stopImmediatePropagation();
-  // With no bytes the worker's loading fails, and it says so.
-  extras ??= await download(own("engine/split_extras.wasm")).then((response) => response.blob()).catch(() => undefined);
-  event.data.postMessage(extras);
+  // The worker has the data, so it is let to name only the engine's own files. With no bytes its loading fails, and it says so.
+  const isOwn = /^(split_(extras|learner)|chunk_\d)\.wasm$/.test(part);
+  if (isOwn && !parts.get(part)) parts.set(part, await download(own(`engine/${part}`)).then((response) => response.blob(), () => undefined));
+  port.postMessage(parts.get(part));
 }
 
 /** @param {(share: number) => void} onProgress told of the first download */
@@ -82,7 +84,7 @@ export async function getEngine(onProgress) {
   const { script, module } = (engine ??= await downloadEngine(onProgress));
   return function startWorker() {
     const worker = new Worker(script);
-    worker.addEventListener("message", lendExtras);
+    worker.addEventListener("message", lendPart);
     worker.postMessage(module);
     return worker;
   };

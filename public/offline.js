@@ -5,8 +5,8 @@
 
 /** Filled in by `cargo xtask`. @type {{ folder: string, files: string[] }} */
 const BUILD = { folder: "", files: [] };
-/** Most people open no document, so its reader is fetched, and kept, with the first. */
-const AT_NEED = "/reader/";
+/** Most people open no document and predict nothing, so that code is fetched, and kept, at its first use. */
+const AT_NEED = /\/reader\/|split_learner/;
 /** How long a slow network may keep a person from the copy. */
 const PATIENCE_MS = 3000;
 
@@ -19,7 +19,7 @@ async function install() {
   const page = await fetch(scope, { cache: "no-cache" });
   if (!page.ok || !(await page.clone().text()).includes(BUILD.folder)) throw new Error("The site is being updated.");
   const cache = await caches.open(cacheName);
-  await cache.addAll(BUILD.files.filter((file) => !file.includes(AT_NEED)));
+  await cache.addAll(BUILD.files.filter((file) => !AT_NEED.test(file)));
   // The host may have removed this file, and its absence is an answer too.
   await cache.put("config.json", await fetch("config.json", { cache: "no-cache" }));
   // A browser refuses a page that came by a redirect, so only its content is kept.

@@ -25,11 +25,13 @@ pub struct Card {
     /// Why a pinned answer could not be run again.
     pub problem: ArcRwSignal<Option<String>>,
     pub cancel: AbortHandle,
+    /// Whether a search for features is to end with the best so far.
+    pub is_stopped: ArcRwSignal<bool>,
 }
 
 impl Card {
     pub fn new(title: String) -> Self {
-        let (outcome, chart, steps, problem) = Default::default();
+        let (outcome, chart, steps, problem, is_stopped) = Default::default();
         let progress = ArcRwSignal::new((Stage::Match, String::new()));
         Self {
             id: fresh_id(),
@@ -39,6 +41,7 @@ impl Card {
             progress,
             steps,
             problem,
+            is_stopped,
             cancel: AbortHandle::new_pair().0,
         }
     }
@@ -56,6 +59,14 @@ impl Card {
             outcome,
             chart: ArcRwSignal::new(entry.chart),
             ..Self::new(entry.title)
+        }
+    }
+
+    /// A search for features first gets to keep what it has.
+    pub fn stop(&self) {
+        match self.progress.read_untracked().0 == Stage::Learn && !self.is_stopped.get_untracked() {
+            true => self.is_stopped.set(true),
+            false => self.cancel.abort(),
         }
     }
 

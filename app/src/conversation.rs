@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use asktab_analyst::{Analysis, Analyst, Answer, Choice, Depth, Options, Recipe, Status};
+use asktab_analyst::{
+    Analysis, Analyst, Answer, Choice, Depth, FeatureSearch, Options, Recipe, Status,
+};
 use asktab_protocol::Language;
 use chrono::NaiveDate;
 use futures::future::{AbortHandle, Abortable};
@@ -34,6 +36,7 @@ pub enum Task {
     Repeat(Box<Recipe>),
     /// On the table of this name.
     Report(String),
+    Features(Box<FeatureSearch>),
 }
 
 #[derive(Clone, Copy)]
@@ -104,6 +107,7 @@ impl Conversation {
                 options: Options { depth, ..preferences.options() },
                 on_step: &|step| card.steps.write().push(step.clone()),
                 on_progress: &|stage, text| card.progress.set((stage, text.to_owned())),
+                is_stopped: &|| card.is_stopped.get_untracked(),
                 ..*alone
             };
             let answer = match task {
@@ -122,6 +126,7 @@ impl Conversation {
                 }
                 Task::Choose { asked, choice } => analyst.choose(&asked, &choice).await,
                 Task::Repeat(recipe) => alone.repeat(&recipe).await,
+                Task::Features(wanted) => analyst.features(&wanted, language()).await,
                 Task::Report(table) => {
                     let mut catalog = self.sources.catalog.get_untracked();
                     catalog.tables.retain(|it| it.name == table);
@@ -152,6 +157,7 @@ pub async fn with_no_model<T>(sources: Sources, work: impl AsyncFnOnce(&PageAnal
         clock: &js_sys::Date::now,
         on_progress: &|_, _| {},
         on_step: &|_| {},
+        is_stopped: &|| false,
     })
     .await
 }

@@ -4,9 +4,10 @@ import { mkdirSync, rmSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
 
 import { timeAnswers } from "./answers.js";
-import { READINGS_QUERIES, SALES_QUERIES, writeHeadlines, writeReadings, writeSales, writeWide } from "./data.js";
+import { READINGS_QUERIES, SALES_QUERIES, writeCustomers, writeHeadlines, writeReadings, writeSales, writeWide } from "./data.js";
 import { measureDownloads } from "./downloads.js";
 import { asktab } from "./engines.js";
+import { timeFeatures } from "./features.js";
 import { geometricMean, load, race } from "./race.js";
 import { timeReports } from "./reports.js";
 import { timeResolver } from "./resolver.js";
@@ -76,6 +77,11 @@ const PARTS = {
   async search() {
     writeHeadlines(HEADLINES, 100_000);
     return alone((page) => timeSearches(page, HEADLINES));
+  },
+  async features() {
+    const [train, events] = [`${FILES}/train.csv`, `${FILES}/events.csv`];
+    writeCustomers(train, events, 100_000);
+    return alone((page) => timeFeatures(page, [train, events]));
   },
   async soak() {
     writeSales(SALES, 100_000);

@@ -35,6 +35,30 @@ export function writeSales(path, rows, squeeze = 0) {
   });
 }
 
+/** Customers with ten events each, the last of them after their review. Churn follows the average
+ * amount of the nine before, and those averages are returned.
+ * @param {string} path @param {string} eventsPath @param {number} rows */
+export function writeCustomers(path, eventsPath, rows) {
+  const random = new Random("customers");
+  /** @param {number} at */
+  const day = (at) => new Date(Date.UTC(2024, 0, 1 + at)).toISOString().slice(0, 10);
+  const customers = Array.from({ length: rows }, () => ({ reviewed: 300 + random.below(365), purse: 2_000 + random.below(18_000), cents: 0 }));
+  write(eventsPath, "customer_id,day,kind,channel,amount,items,minutes", 10 * rows, (at) => {
+    const [customer, isLater] = [customers[at % rows], at >= 9 * rows];
+    const cents = 1 + random.below(customer.purse);
+    if (!isLater) customer.cents += cents;
+    const labels = [random.pick(["order", "refund", "call", "visit", "top-up"]), random.pick(["web", "app", "shop"])];
+    return [1 + (at % rows), day(customer.reviewed + (isLater ? 5 : -1 - random.below(300))), ...labels, (cents / 100).toFixed(2), 1 + random.below(20), random.below(90)];
+  });
+  const averages = customers.map(({ cents }) => cents / 900);
+  write(path, "customer_id,reviewed,age,income,tenure,score,region,plan,churn", rows, (at) => {
+    const own = [18 + random.below(60), (1_000 + random.below(9_000)).toFixed(2), random.below(120), 300 + random.below(550)];
+    const chance = 1 / (1 + Math.exp((70 - averages[at]) / 15 + (Number(own[2]) - 60) / 60));
+    return [at + 1, day(customers[at].reviewed), ...own, `Region ${random.below(14)}`, random.pick(["basic", "plus", "pro"]), Number(random.below(1e6) < 1e6 * chance)];
+  });
+  return averages;
+}
+
 /** A household's meter, minute by minute, with one reading in a hundred missing.
  * @param {string} path @param {number} rows */
 export function writeReadings(path, rows) {

@@ -7,7 +7,7 @@ import { gzipSync } from "node:zlib";
 
 import { FOLDER, freshPage, rounded, site } from "./stage.js";
 
-const LATER = { engine: /engine\/main/, rest_of_page: /split_rest|echarts\.min/, formats: /split_extras/, documents: /reader\/main/ };
+const LATER = { engine: /engine\/main/, rest_of_page: /split_rest|echarts\.min/, formats: /split_extras|engine\/chunk/, learner: /split_learner/, documents: /reader\/main/ };
 
 /** @param {string[]} files */
 function sizeOf(files) {

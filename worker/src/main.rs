@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::io::BufReader;
 use std::rc::Rc;
 
-use asktab_engine::{Engine, Extras};
+use asktab_engine::{Engine, Extras, Learner};
 use asktab_protocol::{Envelope, Request, Response, WorkerEvent};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -29,9 +29,21 @@ fn post(event: &WorkerEvent) {
     scope().post_message(&json.into()).expect_throw("text can always be posted");
 }
 
+fn post_file(bytes: Vec<u8>) -> Response {
+    let parts = Array::of1(&Uint8Array::from(&bytes[..]));
+    let file = Blob::new_with_u8_array_sequence(&parts).expect_throw("bytes make a blob");
+    scope().post_message(&file).expect_throw("a blob can always be posted");
+    Response::Exported
+}
+
 #[wasm_split(extras, fallible)]
 fn extras() -> Result<Extras, SplitLoaderError> {
     Ok(Extras::linked())
+}
+
+#[wasm_split(learner, fallible)]
+fn learner() -> Result<Learner, SplitLoaderError> {
+    Ok(Learner::linked())
 }
 
 /// A message is an array: the envelope as JSON and, after it, any files. The page sends the next
@@ -39,18 +51,22 @@ fn extras() -> Result<Extras, SplitLoaderError> {
 async fn receive(engine: Rc<RefCell<Engine>>, message: Array) {
     let json = message.get(0).as_string().unwrap_or_default();
     let envelope: Envelope = serde_json::from_str(&json).expect_throw("the page sends envelopes");
-    let is_columnar =
-        |file: JsValue| asktab_engine::is_columnar(BlobReader::new(file.into(), drop));
+    let needs_readers =
+        |file: JsValue| asktab_engine::needs_readers(BlobReader::new(file.into(), drop));
     let needs_extras = match envelope.request {
-        Request::Export { .. } | Request::Search(_) => true,
+        Request::Export { .. } | Request::Extend { .. } | Request::Search(_) => true,
         Request::Load { ref parts, .. } if parts.iter().any(|it| it.options.is_document) => true,
-        Request::Load { .. } => message.iter().skip(1).any(is_columnar),
+        Request::Load { .. } | Request::Sheets => message.iter().skip(1).any(needs_readers),
         _ => false,
     };
     if needs_extras {
         // Where the download fails, the engine says so.
         let extras = extras().await.ok();
         engine.borrow_mut().extras = extras;
+    }
+    if matches!(envelope.request, Request::Learn(_)) {
+        let learner = learner().await.ok();
+        engine.borrow_mut().learner = learner;
     }
     answer(&mut engine.borrow_mut(), envelope, &message);
 }
@@ -67,14 +83,12 @@ fn answer(engine: &mut Engine, Envelope { id, request }: Envelope, message: &Arr
             engine.load_parts(&table, parts.into_iter().zip(files)).map(Response::Catalog)
         }
         Request::Sheets if let Some(file) = files.next() => {
-            asktab_engine::sheets(file).map(Response::Sheets)
+            engine.sheets(file).map(Response::Sheets)
         }
-        Request::Export { format, results } => engine.export(format, &results).map(|bytes| {
-            let parts = Array::of1(&Uint8Array::from(&bytes[..]));
-            let file = Blob::new_with_u8_array_sequence(&parts).expect_throw("bytes make a blob");
-            scope().post_message(&file).expect_throw("a blob can always be posted");
-            Response::Exported
-        }),
+        Request::Export { format, results } => engine.export(format, &results).map(post_file),
+        Request::Extend { extension, options } => {
+            engine.extend(&extension, options.zip(files.next())).map(post_file)
+        }
         other => engine.handle(&other),
     };
     post(&WorkerEvent::Done { id, outcome });

@@ -71,6 +71,9 @@ fn test(flag: Option<&str>) -> Result<()> {
     shell.set_var("ASKTAB_FIREFOX", tools.firefox()?);
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "npm run lint").run()?;
+    tools.python_linters()?;
+    cmd!(shell, "ruff check --no-cache eval/features").run()?;
+    cmd!(shell, "mypy --cache-dir target/mypy --disallow-untyped-defs --ignore-missing-imports eval/features").run()?;
     cmd!(shell, "cargo clippy --locked --all-targets -- -D warnings").run()?;
     let for_browser =
         "--target wasm32-unknown-unknown -p asktab-app -p asktab-reader -p asktab-worker"

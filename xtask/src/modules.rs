@@ -1,5 +1,5 @@
-//! Builds the page, the engine and the reader of documents as WebAssembly. The first two have a
-//! part that loads later.
+//! Builds the page, the engine and the reader of documents as WebAssembly. The first two have
+//! parts that load later.
 
 use std::path::{Path, PathBuf};
 
@@ -23,8 +23,7 @@ const SHRINK: [&str; 3] = ["-Os", "--strip-debug", "--one-caller-inline-max-func
 struct Module {
     package: &'static str,
     folder: &'static str,
-    /// The name given to `wasm_split`.
-    later_part: Option<&'static str>,
+    is_split: bool,
     /// How esbuild writes its script.
     script: &'static [&'static str],
 }
@@ -34,19 +33,9 @@ const FOR_WORKER: &[&str] =
     &["--format=iife", "--global-name=program", r#"--define:import.meta.url="file:///""#];
 
 const MODULES: [Module; 3] = [
-    Module {
-        package: "asktab-app",
-        folder: "page",
-        later_part: Some("rest"),
-        script: &["--format=esm"],
-    },
-    Module {
-        package: "asktab-worker",
-        folder: "engine",
-        later_part: Some("extras"),
-        script: FOR_WORKER,
-    },
-    Module { package: "asktab-reader", folder: "reader", later_part: None, script: FOR_WORKER },
+    Module { package: "asktab-app", folder: "page", is_split: true, script: &["--format=esm"] },
+    Module { package: "asktab-worker", folder: "engine", is_split: true, script: FOR_WORKER },
+    Module { package: "asktab-reader", folder: "reader", is_split: false, script: FOR_WORKER },
 ];
 
 /// Gives a folder that holds one for each module.
@@ -68,8 +57,7 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
 fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Result<()> {
     let linked = built.join(format!("{}.wasm", module.package));
     let out = built.join("modules").join(module.folder);
-    let (script, later) =
-        (out.join("main.js"), module.later_part.map(|it| format!("split_{it}.wasm")));
+    let script = out.join("main.js");
     let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
     // The script is written last.
     if changed(&script) > changed(&linked).max(changed(&std::env::current_exe()?)) {
@@ -78,19 +66,22 @@ fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Res
     shell.remove_path(&out)?;
     let (out, scratch) = (shell.create_dir(out)?, shell.create_temp_dir()?);
     let scratch = scratch.path();
-    match later {
-        Some(_) => {
+    match module.is_split {
+        true => {
             cmd!(shell, "wasm-split-cli {linked} {scratch}").run()?;
             fill_in(shell, scratch.join("__wasm_split.js"), "= fetch(", "= asktab.fetchModule(")?;
         }
-        None => shell.copy_file(linked, scratch.join("main.wasm"))?,
+        false => shell.copy_file(linked, scratch.join("main.wasm"))?,
     }
     let keep =
         "--target web --no-typescript --no-demangle --keep-lld-exports --remove-name-section"
             .split(' ');
     cmd!(shell, "wasm-bindgen {keep...} --out-dir {scratch} {scratch}/main.wasm").run()?;
-    for file in later.as_deref().into_iter().chain(["main_bg.wasm"]) {
-        let (from, to) = (scratch.join(file), out.join(file));
+    // Beside the named parts are chunks of the code that two of them share.
+    let is_part =
+        |it: &PathBuf| it.extension().is_some_and(|it| it == "wasm") && !it.ends_with("main.wasm");
+    for from in shell.read_dir(scratch)?.into_iter().filter(is_part) {
+        let to = out.join(from.strip_prefix(scratch)?);
         match profile {
             Profile::Everyday => shell.copy_file(from, to)?,
             Profile::Dist => cmd!(shell, "wasm-opt {SHRINK...} {from} -o {to}").run()?,

@@ -192,6 +192,16 @@ impl<'a> Tools<'a> {
         installed().with_context(|| format!("{} is still not on PATH", names[0]))
     }
 
+    /// For the one script in Python.
+    pub fn python_linters(&self) -> Result<()> {
+        let (prefix, names) = (self.prefer("python-linters")?, ["ruff", "mypy"].map(String::from));
+        if names.iter().any(|it| self.find(it).is_none()) && !self.conda(&prefix, &names)? {
+            cmd!(self.shell, "python3 -m venv {prefix}").run()?;
+            cmd!(self.shell, "{prefix}/bin/pip install --quiet {names...}").run()?;
+        }
+        Ok(())
+    }
+
     pub fn latex(&self) -> Result<()> {
         if self.find("xelatex").is_some() {
             return Ok(());

@@ -11,7 +11,8 @@ use std::collections::HashMap;
 
 use asktab_analyst::Database;
 use asktab_protocol::{
-    Catalog, Failure, FailureKind, FileFormat, Request, Response, ResultId, ResultSet, Sheet,
+    Catalog, Extension, Failure, FailureKind, FileFormat, Request, Response, ResultId, ResultSet,
+    Sheet,
 };
 use asktab_workspace::{FileId, Origin, TableRecipe};
 use futures::lock::Mutex;
@@ -82,6 +83,20 @@ impl Engine {
         results: Vec<(String, ResultSet)>,
     ) -> Result<Blob, Failure> {
         let (_, file) = self.call(Request::Export { format, results }, &[], &|_| {}).await?;
+        file.ok_or_else(|| Failure::new(FailureKind::File, t("Its file is missing.")))
+    }
+
+    /// The table with new columns, as CSV.
+    pub async fn extend(&self, extension: Extension) -> Result<Blob, Failure> {
+        let (options, file): (Option<_>, Option<_>) =
+            match self.recipe(&extension.table).as_ref().map(TableRecipe::parts) {
+                Some([(part, id)]) => {
+                    self.files.borrow().get(id).map(|it| (part.options.clone(), it.clone())).unzip()
+                }
+                _ => (None, None),
+            };
+        let (_, file) =
+            self.call(Request::Extend { extension, options }, file.as_slice(), &|_| {}).await?;
         file.ok_or_else(|| Failure::new(FailureKind::File, t("Its file is missing.")))
     }
 

@@ -13,6 +13,7 @@ use super::controls::Toggle;
 use super::designer::Designing;
 use super::dialog::Dialog;
 use super::exports::Exports;
+use super::features::FoundFeatures;
 use super::point::ClickablePicture;
 use super::query::QueryView;
 use super::report::ReportCard;
@@ -54,15 +55,23 @@ pub fn shown_on_load() -> NodeRef<html::Article> {
 
 #[component]
 fn Working(card: Card) -> impl IntoView {
-    let progress = RwSignal::from(card.progress);
+    let (progress, is_stopped) =
+        (RwSignal::from(card.progress.clone()), RwSignal::from(card.is_stopped.clone()));
+    let doing = move || {
+        if is_stopped.get() {
+            t("Measuring the best so far").to_owned()
+        } else {
+            tm(progress.read().0.label())
+        }
+    };
     view! {
         <article class="card" data-testid="working" aria-busy="true" node_ref=shown_on_load()>
             <h2>{card.title.clone()}</h2>
-            <Steps title=card.title steps=RwSignal::from(card.steps) />
+            <Steps title=card.title.clone() steps=RwSignal::from(card.steps.clone()) />
             <div class="row">
                 <span class="spinner"></span>
-                <span class="grow">{move || tm(progress.read().0.label())}"…"</span>
-                <button data-testid="cancel" on:click=move |_| card.cancel.abort()>{t("Cancel")}</button>
+                <span class="grow">{doing}"…"</span>
+                <button data-testid="cancel" on:click=move |_| card.stop()>{t("Cancel")}</button>
             </div>
             <pre class="code" hidden=move || progress.read().1.is_empty()>{move || progress.get().1}</pre>
         </article>
@@ -93,7 +102,7 @@ pub fn Findings(
         Status::Error => {
             view! { <p class="notice error" role="alert">{tm(&answer.text)}</p> }.into_any()
         }
-        Status::Answered => view! { <p class="sentence" class:long=!answer.steps.is_empty() || !answer.citations.is_empty()>{answer.text.clone()}</p> }.into_any(),
+        Status::Answered => view! { <p class="sentence" class:long=answer.features.is_some() || !answer.steps.is_empty() || !answer.citations.is_empty()>{answer.text.clone()}</p> }.into_any(),
         _ => view! { <p class="sentence">{tm(&answer.text)}</p> }.into_any(),
     };
     let remarks = |class: &'static str, texts: &[String]| {
@@ -108,7 +117,7 @@ pub fn Findings(
                 <QueryView sql title=title.clone() answer=answer.clone() />
             </div>
         };
-        match is_brief {
+        match is_brief || answer.features.is_some() {
             true => view! { <details open=answer.chart.is_none() && answer.result.as_ref().is_some_and(|it| it.row_count > 1)><summary class="muted">{t("Rows and SQL")}</summary>{evidence}</details> }.into_any(),
             false => evidence.into_any(),
         }
@@ -124,6 +133,7 @@ pub fn Findings(
         {remarks("notice warning", &answer.warnings)}
         {answer.offers_deep.then(|| view! { <DeepOffer title=title.clone() /> })}
         <Ways title answer=answer.clone() />
+        {answer.features.clone().map(|features| view! { <FoundFeatures features /> })}
         <ClickablePicture answer=answer.clone() kind />
         {citations(&answer)}
         {evidence}
@@ -215,7 +225,7 @@ pub fn Footer(card: Card, answer: Arc<Answer>) -> impl IntoView {
     view! {
         <footer class="row">
             <span class="muted grow">{credit}</span>
-            {answer.result.is_some().then(|| view! { <Actions card is_exporting /> })}
+            {answer.recipe().is_some().then(|| view! { <Actions card is_exporting /> })}
             {confirm}
             {(!answer.trace.is_empty()).then(|| view! { <Toggle id="trace" label=t("Trace") is_on=is_tracing /> })}
             <button class="quiet" data-testid="remove-answer" aria-label=t("Remove") title=t("Remove") on:click=remove>"✕"</button>

@@ -7,6 +7,7 @@ use super::board::{BoardView, Tabs};
 use super::card::CardView;
 use super::composer::Composer;
 use super::designer::Designer;
+use super::features::FeaturesPanel;
 use super::inbox::InboxView;
 use super::ledger::Approval;
 use super::profile::ProfilePanel;
@@ -80,6 +81,7 @@ fn Dialogs() -> impl IntoView {
         <Approval />
         <ReadingPanel />
         <ProfilePanel />
+        <FeaturesPanel />
         <Designer />
     }
 }

@@ -1,7 +1,7 @@
 //! A result or its chart on its way to a file, the clipboard or a table of its own.
 
 use asktab_analyst::Answer;
-use asktab_protocol::{FileFormat, ResultSet};
+use asktab_protocol::{Extension, FileFormat, ResultSet};
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -85,6 +85,13 @@ impl Exporter {
 
     pub fn save(self, title: &str, format: FileFormat, results: Vec<(String, ResultSet)>) {
         self.offer(title, &format!("{format:?}").to_lowercase(), self.file(format, results));
+    }
+
+    pub fn save_extended(self, name: &'static str, extension: Extension) {
+        self.run(None, async move {
+            let file = self.sources.engine().extend(extension).await;
+            file.map(|it| download(name, &it)).map_err(|it| JsError::new(&it.message).into())
+        });
     }
 
     pub fn copy(

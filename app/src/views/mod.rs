@@ -12,6 +12,7 @@ mod desk;
 mod dialog;
 mod dictionary;
 mod exports;
+mod features;
 mod inbox;
 mod intake;
 mod joins;
@@ -42,6 +43,7 @@ use leptos::{ev, html};
 use self::designer::Designing;
 use self::desk::{LaterViews, Suggestions};
 use self::dictionary::Proposed;
+use self::features::Predicted;
 use self::keeping::{KeepingBar, WorkspaceMenu};
 use self::ledger::Ledger;
 use self::profile::Taught;
@@ -90,6 +92,7 @@ pub fn App() -> impl IntoView {
     provide_context(SettingsOpen(RwSignal::default()));
     provide_context(Inspected(RwSignal::default()));
     provide_context(Taught(RwSignal::default()));
+    provide_context(Predicted(RwSignal::default()));
     provide_context(Proposed(StoredValue::default()));
     provide_context(Designing(RwSignal::default()));
 

@@ -9,6 +9,7 @@ use leptos::prelude::*;
 use super::FilePicker;
 use super::designer::Designing;
 use super::dictionary::DescriptionsOffer;
+use super::features::Predicted;
 use super::loads::Loads;
 use super::profile::{ProfileOffer, Taught};
 use super::reading::Inspected;
@@ -94,7 +95,7 @@ fn Source(table: Table) -> impl IntoView {
         conversation
             .start(tf("The rows of {0}", &[&name.get_value()]), Task::Run { sql, after: None });
     };
-    let Designing(designing) = expect_context();
+    let (Designing(designing), Predicted(predicted)) = (expect_context(), expect_context());
     let chart = move |_| {
         designing
             .set(Some((Design { rows: Rows::Table(name.get_value()), ..Design::default() }, None)))
@@ -149,6 +150,7 @@ fn Source(table: Table) -> impl IntoView {
                     {tf("All {0} columns", &[&total.to_string()])}
                 </button>
                 <button class="quiet" data-testid="report" on:click=move |_| conversation.report_on(name.get_value())>{t("Report")}</button>
+                <button class="quiet" data-testid="predict" on:click=move |_| predicted.set(Some(name.get_value()))>{t("Predict")}</button>
                 <button class="quiet" on:click=show_rows>{t("Show rows")}</button>
                 <button class="quiet" data-testid="chart-table" on:click=chart>{t("Chart")}</button>
                 <button class="quiet" data-testid="reading" on:click=move |_| inspected.set(Some(name.get_value()))>

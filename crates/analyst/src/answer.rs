@@ -7,7 +7,7 @@ use asktab_resolver::inquiry::Analysis;
 use asktab_resolver::{Intent, Plan};
 use serde::{Deserialize, Serialize};
 
-use crate::{DeepStep, Driver, Route, Step};
+use crate::{DeepStep, Driver, Features, Route, Step};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -92,6 +92,7 @@ pub struct Answer {
     pub route: Option<Route>,
     pub citations: Vec<Citation>,
     pub report: Option<Report>,
+    pub features: Option<Features>,
     /// Whether a deep analysis would suit the question better.
     pub offers_deep: bool,
     pub choices: Vec<Choice>,
@@ -159,6 +160,7 @@ impl Answer {
     pub fn exchange(&self) -> Option<Exchange> {
         if self.source == Some(Source::Link)
             || self.analysis.is_some()
+            || self.features.is_some()
             || !self.citations.is_empty()
         {
             return None;

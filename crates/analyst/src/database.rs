@@ -1,6 +1,6 @@
 use asktab_protocol::{
-    Catalog, Citation, ColumnRef, Failure, FailureKind, Query, Request, Response, ResultId,
-    ResultSet, Row, Search, ValueMatch,
+    Catalog, Citation, ColumnRef, Failure, FailureKind, Learned, Lesson, Query, Request, Response,
+    ResultId, ResultSet, Row, Search, ValueMatch,
 };
 
 /// Where the tables are: a web worker for the page, this process for the terminal.
@@ -41,6 +41,13 @@ pub trait Database {
     async fn search(&self, search: Search) -> Result<Vec<Citation>, Failure> {
         match self.request(Request::Search(search)).await? {
             Response::Citations(citations) => Ok(citations),
+            _ => Err(out_of_turn()),
+        }
+    }
+
+    async fn learn(&self, lesson: Lesson) -> Result<Learned, Failure> {
+        match self.request(Request::Learn(lesson)).await? {
+            Response::Learned(learned) => Ok(learned),
             _ => Err(out_of_turn()),
         }
     }

@@ -5,6 +5,7 @@ mod charts;
 mod database;
 mod deep;
 mod doubts;
+mod features;
 mod follow_up;
 mod left_out;
 mod model;
@@ -31,6 +32,7 @@ pub use crate::answer::{Answer, Choice, Source, Status};
 pub use crate::charts::sentence;
 pub use crate::database::Database;
 pub use crate::deep::{DeepStep, Driver, point_analysis};
+pub use crate::features::{AsOf, Auc, Feature, FeatureSearch, Features, Verdict};
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
 pub use crate::repeat::Recipe;
 pub use crate::report::board_report;
@@ -93,6 +95,8 @@ pub struct Analyst<'a, D, T> {
     pub on_progress: &'a dyn Fn(Stage, &str),
     /// Told each step of a deep analysis as it ends.
     pub on_step: &'a dyn Fn(&DeepStep),
+    /// Whether the person wants a search for features to end with the best so far.
+    pub is_stopped: &'a dyn Fn() -> bool,
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
@@ -162,6 +166,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let matches = trace.time(Stage::Match, self.database.matches(question)).await?;
         let previous = last.and_then(|answer| answer.intent.as_ref());
         let context = Context { catalog: &catalog, matches: &matches, today: self.today, previous };
+        if let Some((language, target)) =
+            asktab_resolver::predicted(question, &context).filter(|_| self.options.resolver)
+        {
+            let wanted = FeatureSearch::new(&target.table, &target.column);
+            return Box::pin(self.find_features(&wanted, language, true, trace)).await;
+        }
         match asktab_resolver::texts::has_texts(&catalog) {
             true => self.with_texts(question, verdict, history, &context, trace).await,
             false => self.with_sql(question, verdict, history, &context, trace).await,

@@ -43,7 +43,8 @@ impl Answer {
                 ..Recipe::default()
             });
         }
-        let sql = self.result.as_ref()?.sql.clone();
+        // The rows of a search for features are worked out from those of its query.
+        let sql = self.result.as_ref().filter(|_| self.features.is_none())?.sql.clone();
         Some(Recipe {
             question: self.question.clone(),
             language: self.language,

@@ -25,6 +25,7 @@ pub enum Stage {
     Route,
     Search,
     Word,
+    Learn,
 }
 
 impl Stage {
@@ -48,6 +49,7 @@ impl Stage {
             Self::Route => "Asking the model where to look",
             Self::Search => "Searching the texts",
             Self::Word => "Asking the model for the words",
+            Self::Learn => "Searching for features",
             Self::Steer => "Asking the model for the next step",
         }
     }
@@ -80,7 +82,7 @@ impl<'a> Trace<'a> {
         Self { clock, on_progress, started: clock(), steps: RefCell::default() }
     }
 
-    fn elapsed(&self) -> f64 {
+    pub fn elapsed(&self) -> f64 {
         ((self.clock)() - self.started).round()
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use asktab_analyst::{Depth, MAX_CANDIDATES, MAX_STEPS, Options, Profile};
+use asktab_analyst::{Depth, FeatureSearch, MAX_CANDIDATES, MAX_STEPS, Options, Profile};
 use asktab_llm::{Endpoint, Level, ModelSettings, Provider};
 use asktab_protocol::Language;
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -51,6 +51,8 @@ pub enum Command {
     },
     /// Write a report on a table, as HTML and LaTeX, and as PDF where a LaTeX compiler is installed
     Report(Reporting),
+    /// Find new columns that predict a yes or no, and write the tables with them
+    Features(Predicting),
     /// Score a set of questions
     Eval(Evaluation),
     /// List a provider's models or, with --model, test the connection to one
@@ -74,6 +76,49 @@ pub struct Reporting {
     /// Run no LaTeX compiler
     #[arg(long)]
     pub no_pdf: bool,
+    #[command(flatten)]
+    pub profile: ProfileChoice,
+    #[command(flatten)]
+    pub files: Inputs,
+    #[command(flatten)]
+    pub model: ModelChoice,
+}
+
+#[derive(Args)]
+pub struct Predicting {
+    /// The column to predict, which has two values
+    #[arg(long, value_name = "COLUMN")]
+    pub target: String,
+    /// The folder for train.csv and test.csv
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// The most time to search for
+    #[arg(long, value_name = "SECONDS", default_value_t = FeatureSearch::BUDGET_SECONDS, value_parser = clap::value_parser!(u32).range(1..))]
+    pub budget: u32,
+    /// The table to learn from [default: the one that has the target]
+    #[arg(long, value_name = "TABLE")]
+    pub train: Option<String>,
+    /// Another table that gets the same columns [default: the one named test]
+    #[arg(long, value_name = "TABLE")]
+    pub test: Option<String>,
+    /// The date of each row, from which on events are left out [default: its earliest date]
+    #[arg(long, value_name = "COLUMN")]
+    pub as_of: Option<String>,
+    /// Count events whatever their dates
+    #[arg(long, conflicts_with = "as_of")]
+    pub all_events: bool,
+    /// A column that nothing may read. Give it again for more
+    #[arg(long, value_name = "COLUMN")]
+    pub exclude: Vec<String>,
+    /// Use columns that seem to give the target away, with a warning
+    #[arg(long)]
+    pub keep_leaks: bool,
+    /// Confirm the descriptions that `inspect` finds in a readme, so that a model is shown them
+    #[arg(long)]
+    pub use_readme: bool,
+    /// en, ru, kk, id or zh [default: en]
+    #[arg(long, value_name = "TAG", value_parser = language)]
+    pub language: Option<Language>,
     #[command(flatten)]
     pub profile: ProfileChoice,
     #[command(flatten)]

@@ -30,6 +30,7 @@ pub fn analyst<'a, T: Transport>(
         clock: &|| START.elapsed().as_secs_f64() * 1e3,
         on_progress: &|_, _| {},
         on_step: &|_| {},
+        is_stopped: &|| false,
     }
 }
 
@@ -79,6 +80,7 @@ pub async fn run(command: Command) -> Result<Printout> {
             Ok(Printout::tables(&files.catalog(), found))
         }
         Command::Report(reporting) => crate::reporting::run(&reporting).await,
+        Command::Features(asked) => crate::features::run(&asked).await,
         Command::Eval(evaluation) => crate::eval::run(&evaluation).await,
         Command::Models(choice) => models(&choice).await,
     }

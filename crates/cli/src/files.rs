@@ -1,24 +1,33 @@
 //! Files on disk as a [`Database`] in this process.
 
 use std::cell::RefCell;
+use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result};
 use asktab_analyst::{Answer, Database};
 use asktab_engine::Engine;
-use asktab_protocol::{Catalog, Failure, FailureKind, Query, Request, Response, Row};
+use asktab_protocol::{Catalog, Extension, Failure, FailureKind, Query, Request, Response, Row};
 
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, Origins};
 
-pub struct Files(RefCell<Engine>);
+pub struct Files(RefCell<Engine>, Origins);
 
 impl Files {
     pub fn load(inputs: &Inputs) -> Result<Self> {
         // A reader of a binary format may panic on a damaged file.
-        let engine = catch_unwind(|| inputs.load())
+        let (engine, origins) = catch_unwind(|| inputs.load())
             .ok()
             .context("A file is damaged, and could not be read.")??;
-        Ok(Self(RefCell::new(engine)))
+        Ok(Self(RefCell::new(engine), origins))
+    }
+
+    pub fn extended(&self, extension: &Extension) -> Result<Vec<u8>> {
+        let file = self
+            .1
+            .get(&extension.table)
+            .map(|(options, path)| anyhow::Ok((options.clone(), File::open(path)?)));
+        Ok(self.0.borrow_mut().extend(extension, file.transpose()?)?)
     }
 
     /// Every row of an answer, past its head too.

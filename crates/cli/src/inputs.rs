@@ -1,13 +1,15 @@
 //! The files named on the command line, and the choices of how to read them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use asktab_engine::Engine;
-use asktab_protocol::{Extract, HeaderChoice, Part, Sheet, TypeChoice, parts_of, table_name};
+use asktab_protocol::{
+    Extract, HeaderChoice, Part, ReadOptions, Sheet, TypeChoice, parts_of, table_name,
+};
 use asktab_text::{DOCUMENT_HEAD_BYTES, is_document};
 use clap::Args;
 
@@ -49,22 +51,32 @@ impl From<Vec<PathBuf>> for Inputs {
     }
 }
 
+/// For each table that is one file's: that file, and how it was read.
+pub type Origins = HashMap<String, (ReadOptions, PathBuf)>;
+
 impl Inputs {
-    pub fn load(&self) -> Result<Engine> {
-        let mut engine = Engine::default();
+    pub fn holds(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|own| {
+            self.paths.iter().any(|it| it.canonicalize().is_ok_and(|it| it == own))
+        })
+    }
+
+    pub fn load(&self) -> Result<(Engine, Origins)> {
+        let (mut engine, mut origins) = (Engine::default(), Origins::new());
         let (mut seen, mut typed, mut stacked) = (HashSet::new(), HashSet::new(), Vec::new());
         for path in self.paths.iter().filter(|path| seen.insert(*path)) {
             let mut read = || -> Result<()> {
                 if self.is_document(path)? {
                     return load_document(&mut engine, path);
                 }
-                for (wanted, mut part) in self.parts(path)? {
+                for (wanted, mut part) in self.parts(&engine, path)? {
                     typed.extend(self.choose_types(&mut part, path)?);
                     if self.stack.is_some() {
                         stacked.push((part, File::open(path)?));
                         continue;
                     }
                     let name = table_name(&wanted, engine.catalog().names());
+                    origins.insert(name.clone(), (part.options.clone(), path.clone()));
                     engine.load_parts(&name, [(part, File::open(path)?)])?;
                 }
                 Ok(())
@@ -80,7 +92,7 @@ impl Inputs {
         if let Some(name) = &self.stack {
             engine.load_parts(name, stacked)?;
         }
-        Ok(engine)
+        Ok((engine, origins))
     }
 
     /// A choice of how to read a table says that a text file is one.
@@ -92,8 +104,8 @@ impl Inputs {
             && is_document(&file_name(path), &head))
     }
 
-    fn parts(&self, path: &Path) -> Result<Vec<(String, Part)>> {
-        let mut sheets = asktab_engine::sheets(File::open(path)?)?;
+    fn parts(&self, engine: &Engine, path: &Path) -> Result<Vec<(String, Part)>> {
+        let mut sheets = engine.sheets(File::open(path)?)?;
         if let Some(name) = self.sheet.clone().filter(|_| !sheets.is_empty()) {
             sheets = vec![Sheet { name, is_hidden: false }];
         }

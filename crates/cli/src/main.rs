@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod eval;
+mod features;
 mod files;
 mod http;
 mod inputs;

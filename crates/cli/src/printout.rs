@@ -2,7 +2,9 @@
 
 use std::io::{BufWriter, Write};
 
-use asktab_analyst::{Answer, DeepStep, Descriptions, Driver, Source, Status, cited_place};
+use asktab_analyst::{
+    Answer, Auc, DeepStep, Descriptions, Driver, Features, Source, Status, cited_place,
+};
 use asktab_protocol::{Catalog, Row};
 use comfy_table::{Table, presets};
 use serde::Serialize;
@@ -97,6 +99,19 @@ impl Printout {
             format!("\n[{nth}] {heading}{} ({})", it.passage.text, cited_place(it, answer.language))
         });
         let cited: String = cited.collect();
+        if let Some(Features { found, verdict, leaks, train, test }) = &answer.features {
+            let range = |it: Auc| [it.low, it.high];
+            let more = json!({
+                "features": found, "auc_before": verdict.before.value, "auc_after": verdict.after.value,
+                "auc_before_interval": range(verdict.before), "auc_after_interval": range(verdict.after),
+                "gain_interval": range(verdict.gain), "lift": verdict.has_lift, "hidden_rows": verdict.hidden_rows,
+                "leaks": leaks, "train": train, "test": test,
+            });
+            more.as_object()
+                .into_iter()
+                .flatten()
+                .for_each(|(name, value)| fields[name] = value.clone());
+        }
         if is_deep {
             fields["steps"] = answer.steps.iter().map(step).collect();
         }
@@ -115,6 +130,13 @@ impl Printout {
         details.extend(answer.route.map(|it| {
             format!("Route: {} ({}).", json!(it.way).as_str().unwrap_or_default(), it.reason)
         }));
+        details.extend(
+            answer
+                .features
+                .iter()
+                .flat_map(|it| &it.found)
+                .map(|it| format!("{}: {}", it.name, it.meaning)),
+        );
         details.extend(answer.choices.iter().map(|choice| format!("- {}", choice.label())));
         details.extend(answer.near_questions.iter().map(|question| format!("- {question}")));
         details.extend(answer.offers_deep.then(|| "Add --deep to have it analysed.".to_owned()));

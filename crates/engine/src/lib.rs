@@ -4,8 +4,10 @@ mod cells;
 mod coded;
 mod counts;
 mod derived;
+mod extended;
 mod failure;
 mod functions;
+mod learning;
 mod links;
 mod mends;
 mod profile;
@@ -20,14 +22,16 @@ mod texts;
 use std::io::{Read, Seek};
 
 use asktab_protocol::{
-    Catalog, Citation, Failure, FailureKind, FileFormat, Part, Query, Request, Response, ResultSet,
-    Search, Sheet,
+    Catalog, Citation, Extension, Failure, FailureKind, FileFormat, Part, Query, ReadOptions,
+    Request, Response, ResultSet, Search, Sheet,
 };
 
-pub use asktab_ingest::is_columnar;
-use asktab_ingest::{ColumnarReader, MAX_TABLE_BYTES};
+pub use asktab_ingest::needs_readers;
+use asktab_ingest::{MAX_TABLE_BYTES, Readers};
 use asktab_sql::CheckedQuery;
 
+use crate::extended::Source;
+pub use crate::learning::Learner;
 pub use crate::rehearsal::rehearse;
 use crate::results::Results;
 use crate::session::Session;
@@ -42,24 +46,34 @@ pub struct Engine {
     results: Results,
     session: Session,
     texts: Texts,
+    study: Option<asktab_learner::Study>,
     pub extras: Option<Extras>,
+    pub learner: Option<Learner>,
 }
 
-/// What reads Parquet and Arrow files, writes exports and searches text. An engine links none of
+/// What reads workbooks, Parquet and Arrow files, writes exports and searches text. An engine links none of
 /// that code by itself, so the page can download it at need.
 #[derive(Clone, Copy)]
 pub struct Extras {
-    columnar: ColumnarReader,
+    readers: Readers,
     write: fn(FileFormat, Vec<asktab_export::Sheet>) -> Result<Vec<u8>, Failure>,
+    extend: Extend,
     load_document: fn(&mut Engine, &str, &mut dyn Read) -> Result<(), Failure>,
     search: fn(&mut Engine, &Search) -> Result<Vec<Citation>, Failure>,
 }
 
+type Extend = fn(
+    &mut Engine,
+    &Extension,
+    Option<(&ReadOptions, &mut dyn Source)>,
+) -> Result<Vec<u8>, Failure>;
+
 impl Extras {
     pub fn linked() -> Self {
         Self {
-            columnar: ColumnarReader::linked(),
+            readers: Readers::linked(),
             write: asktab_export::write,
+            extend: Engine::write_extended,
             load_document: Engine::load_document,
             search: Engine::search,
         }
@@ -68,14 +82,18 @@ impl Extras {
 
 impl Default for Engine {
     fn default() -> Self {
-        Self { extras: Some(Extras::linked()), ..Self::without_extras() }
+        Self {
+            extras: Some(Extras::linked()),
+            learner: Some(Learner::linked()),
+            ..Self::without_extras()
+        }
     }
 }
 
 impl Engine {
     pub fn without_extras() -> Self {
         let (tables, results, session, texts) = Default::default();
-        Self { tables, results, session, texts, extras: None }
+        Self { tables, results, session, texts, study: None, extras: None, learner: None }
     }
 
     fn extras(&self) -> Result<Extras, Failure> {
@@ -99,14 +117,14 @@ impl Engine {
         table: &str,
         parts: impl IntoIterator<Item = (Part, F)>,
     ) -> Result<Catalog, Failure> {
-        let (mut read, columnar) = (Vec::new(), self.extras.map(|extras| extras.columnar));
+        let (mut read, readers) = (Vec::new(), self.extras.map(|extras| extras.readers));
         let mut room = self.room();
         for (Part { label, options }, mut file) in parts {
             if options.is_document {
                 (self.extras()?.load_document)(self, table, &mut file)?;
                 return Ok(self.catalog().clone());
             }
-            let part = asktab_ingest::read_table_within(file, &options, room, columnar)
+            let part = asktab_ingest::read_table_within(file, &options, room, readers)
                 .map_err(unreadable)?;
             room =
                 room.saturating_sub(part.batches.iter().map(size::bytes_of).sum::<usize>() as u64);
@@ -161,10 +179,28 @@ impl Engine {
         (self.extras()?.write)(format, sheets)
     }
 
+    /// Writes a table with new columns as CSV, taking its own cells from its file if one is given.
+    pub fn extend(
+        &mut self,
+        extension: &Extension,
+        mut file: Option<(ReadOptions, impl Read + Seek)>,
+    ) -> Result<Vec<u8>, Failure> {
+        let file = file.as_mut().map(|(options, file)| (&*options, file as &mut dyn Source));
+        (self.extras()?.extend)(self, extension, file)
+    }
+
+    /// The sheets that hold something. A file that is no workbook has none.
+    pub fn sheets(&self, file: impl Read + Seek) -> Result<Vec<Sheet>, Failure> {
+        asktab_ingest::sheets(file, self.extras.map(|it| it.readers)).map_err(unreadable)
+    }
+
     /// Answers any request but those that take or give a file.
     pub fn handle(&mut self, request: &Request) -> Result<Response, Failure> {
         Ok(match request {
-            Request::Load { .. } | Request::Sheets | Request::Export { .. } => {
+            Request::Load { .. }
+            | Request::Sheets
+            | Request::Export { .. }
+            | Request::Extend { .. } => {
                 return Err(Failure::new(FailureKind::File, "No file came with the request."));
             }
             Request::Derive { table, sql, units } => {
@@ -191,6 +227,11 @@ impl Engine {
                 Response::Rows(self.results.window(*result, *offset, *count)?)
             }
             Request::Search(search) => Response::Citations((self.extras()?.search)(self, search)?),
+            Request::Learn(lesson) => {
+                let learner =
+                    self.learner.ok_or_else(|| unreadable(asktab_ingest::ReadError::NoCode))?;
+                Response::Learned(learner.0(self, lesson)?)
+            }
             Request::MatchValues { text } => Response::Matches(self.tables.values().find(text)),
             Request::CompleteValue { prefix } => {
                 Response::Values(self.tables.values().complete(prefix))
@@ -201,11 +242,6 @@ impl Engine {
             }
         })
     }
-}
-
-/// The sheets that hold something. A file that is no workbook has none.
-pub fn sheets(file: impl Read + Seek) -> Result<Vec<Sheet>, Failure> {
-    asktab_ingest::sheets(file).map_err(unreadable)
 }
 
 fn unreadable(error: asktab_ingest::ReadError) -> Failure {

@@ -6,6 +6,8 @@ mod workbook;
 
 use asktab_protocol::{Failure, FailureKind, Field, FileFormat, Row};
 
+pub use crate::delimited::{Start, extended};
+
 /// One result, whose rows come a window at a time.
 pub struct Sheet<'a> {
     pub name: &'a str,

@@ -17,6 +17,7 @@ mod notes;
 mod row;
 mod stack;
 mod table;
+mod written;
 
 use std::cell::Cell;
 use std::io::{Read, Seek};
@@ -26,9 +27,10 @@ use arrow_schema::{DataType, SchemaRef};
 use asktab_protocol::{ReadOptions, Reading, Sheet};
 
 pub use error::ReadError;
-pub use formats::{ColumnarReader, is_columnar};
+pub use formats::{Readers, needs_readers};
 pub use limits::{MAX_CODED_BYTES, MAX_CODES, MAX_TABLE_BYTES};
 pub use stack::stack;
+pub use written::Written;
 
 /// Columns are nullable `Utf8`, `Int64`, `Float64`, `Boolean`, `Date32` or microsecond timestamps
 /// without a zone. Text with few values is a `UInt16` dictionary, whose values all batches share.
@@ -67,7 +69,7 @@ pub fn read_table_with(
     source: impl Read + Seek,
     options: &ReadOptions,
 ) -> Result<ReadTable, ReadError> {
-    read_table_within(source, options, MAX_TABLE_BYTES, Some(ColumnarReader::linked()))
+    read_table_within(source, options, MAX_TABLE_BYTES, Some(Readers::linked()))
 }
 
 /// Reads a table that may take `room` bytes of memory. Text is read a mebibyte at a time, and again
@@ -76,15 +78,40 @@ pub fn read_table_within(
     source: impl Read + Seek,
     options: &ReadOptions,
     room: u64,
-    columnar: Option<ColumnarReader>,
+    readers: Option<Readers>,
 ) -> Result<ReadTable, ReadError> {
     let share = Cell::new(0.0);
-    let rows = formats::open(metered::Metered::new(source, &share)?, options, columnar)?;
+    let rows = formats::open(metered::Metered::new(source, &share)?, options, readers)?;
     let mut rows = corrected::Corrected::new(rows, &options.corrections);
-    table::read(&mut rows, options, &|stored| limits::outgrows(room, stored, share.get()))
+    table::read(&mut rows, options, None, &|stored| limits::outgrows(room, stored, share.get()))
+}
+
+/// Reads a file again, for the cells of its table as they are written.
+pub fn written(
+    source: impl Read + Seek,
+    options: &ReadOptions,
+    readers: Readers,
+) -> Result<Written, ReadError> {
+    let mut rows = corrected::Corrected::new(
+        formats::open(source, options, Some(readers))?,
+        &options.corrections,
+    );
+    let mut kept = Vec::new();
+    let ReadTable { schema, reading, .. } =
+        table::read(&mut rows, options, Some(&mut kept), &|_| false)?;
+    let placed = schema
+        .fields()
+        .iter()
+        .zip(&reading.columns)
+        .filter_map(|(field, it)| Some((field.name().clone(), it.place?)));
+    Ok(Written {
+        columns: placed.collect(),
+        rows: kept,
+        is_from_text: reading.format == "delimited text",
+    })
 }
 
 /// The sheets that hold something. A file that is no workbook has none.
-pub fn sheets(source: impl Read + Seek) -> Result<Vec<Sheet>, ReadError> {
-    formats::sheets(source)
+pub fn sheets(source: impl Read + Seek, readers: Option<Readers>) -> Result<Vec<Sheet>, ReadError> {
+    formats::sheets(source, readers)
 }

@@ -11,8 +11,8 @@ mod wire;
 
 pub use client::{Client, Completion, Reach};
 pub use disclosure::{
-    AskedBack, Briefing, Call, Exchange, Feedback, Material, Observation, Prompt, Seen, Told,
-    ToolCard, disclose,
+    AskedBack, Briefing, Call, Exchange, Feedback, Idea, Material, Observation, Prompt, Seen, Told,
+    ToolCard, disclose, fixed_cause, read_ideas,
 };
 pub use error::ModelError;
 pub use reply::{Proposal, read_field, read_reply};

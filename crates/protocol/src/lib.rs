@@ -4,6 +4,7 @@ mod catalog;
 mod chart;
 mod failure;
 mod language;
+mod learning;
 mod message;
 mod reading;
 mod rows;
@@ -16,8 +17,9 @@ pub use catalog::{
 pub use chart::{ChartKind, ChartSpec};
 pub use failure::{Failure, FailureKind};
 pub use language::Language;
+pub use learning::{Entrant, Estimate, Factor, Lean, Learned, Lesson, PARTS, Score, Trial};
 pub use message::{
-    Envelope, FileFormat, Likeness, Query, Request, Response, ValueMatch, WorkerEvent,
+    Envelope, Extension, FileFormat, Likeness, Query, Request, Response, ValueMatch, WorkerEvent,
 };
 pub use reading::{
     CellText, ColumnOrigin, Extract, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice,

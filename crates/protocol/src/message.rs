@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Catalog, Citation, ColumnRef, Failure, Part, ResultId, ResultSet, Row, Search, Sheet, Value,
+    Catalog, Citation, ColumnRef, Failure, Learned, Lesson, Part, ReadOptions, ResultId, ResultSet,
+    Row, Search, Sheet, Value,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +40,12 @@ pub enum Request {
         format: FileFormat,
         results: Vec<(String, ResultSet)>,
     },
+    /// Writes a table with new columns as CSV, which is sent ahead of the response. The table's own
+    /// file comes with the request, if it has just one.
+    Extend {
+        extension: Extension,
+        options: Option<ReadOptions>,
+    },
     /// Lists the sheets of the file that comes with the request.
     Sheets,
     /// Looks for problems in a table's data.
@@ -69,6 +76,14 @@ pub enum Request {
         text: String,
     },
     Search(Search),
+    Learn(Lesson),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Extension {
+    pub table: String,
+    /// Gives the table's rows in their order, with more columns after its own.
+    pub sql: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -81,6 +96,7 @@ pub enum Response {
     Matches(Vec<ValueMatch>),
     Values(Vec<(ColumnRef, String)>),
     Citations(Vec<Citation>),
+    Learned(Learned),
     Exported,
 }
 

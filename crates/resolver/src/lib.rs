@@ -15,6 +15,7 @@ mod lexicon;
 pub mod outline;
 mod period;
 mod plan;
+mod prediction;
 mod readings;
 mod resolve;
 mod scan;
@@ -31,6 +32,7 @@ pub use assist::{
 };
 pub use intent::Intent;
 pub use plan::Plan;
+pub use prediction::predicted;
 pub use resolve::{
     Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, resolve,
 };

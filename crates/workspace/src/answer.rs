@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use asktab_analyst::{Analysis, Answer, DeepStep, Route, Source, Status};
+use asktab_analyst::{Analysis, Answer, DeepStep, Features, Route, Source, Status};
 use asktab_protocol::{ChartSpec, Citation, Field, Language, ResultId, ResultSet, Row};
 use asktab_report::Report;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,8 @@ struct SavedAnswer {
     citations: Vec<Citation>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     report: Option<Report>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    features: Option<Features>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -133,6 +135,7 @@ fn saved(answer: &Answer) -> SavedAnswer {
         route: answer.route.clone(),
         citations: answer.citations.clone(),
         report: answer.report.clone(),
+        features: answer.features.clone(),
     }
 }
 
@@ -167,6 +170,7 @@ fn restored(saved: SavedAnswer) -> Answer {
         route: saved.route,
         citations: saved.citations,
         report: saved.report,
+        features: saved.features,
         ..Answer::default()
     }
 }

@@ -189,7 +189,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             None => {
                 ((counts || (is_first && request.fit() >= SLIGHT_FIT))
                     && asks_price(request, context))
-                    || (((counts && request.fit() > 0.0) || (is_first && request.names_figure() && request.fit() > SLIGHT_FIT)) && !self.is_in_texts(request, context).await)
+                    || (((counts && request.fit() > 0.0)
+                        || (is_first && request.names_figure() && request.fit() > SLIGHT_FIT))
+                        && !self.is_in_texts(request, context).await)
             }
         }
     }

@@ -71,8 +71,8 @@ fn scopes(request: &Request, whole: Option<&Request>, context: &Context) -> Vec<
         of_tables
             .extend((!scope.terms.is_empty() || boost == 1.0).then_some((scope, filter.readings)));
     }
-    let wants_rows =
-        wants_entries || (whole.is_none() && !wants_document && of_tables.iter().any(|it| it.0.filter.is_some()));
+    let wants_rows = wants_entries
+        || (whole.is_none() && !wants_document && of_tables.iter().any(|it| it.0.filter.is_some()));
     let mut scopes = Vec::new();
     for name in catalog.documents.iter().map(|it| &it.name) {
         let boost =
@@ -165,7 +165,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let best = citations.iter().map(|it| it.coverage).fold(0.0, f32::max);
         let scope_of =
             |it: &Citation| scoped.iter().map(|own| &own.0).find(|scope| scope.source == it.source);
-        let has_wanted_kind = citations.iter().filter(|it| it.coverage > 0.0).filter_map(scope_of).any(|it| it.boost == 1.0);
+        let has_wanted_kind = citations
+            .iter()
+            .filter(|it| it.coverage > 0.0)
+            .filter_map(scope_of)
+            .any(|it| it.boost == 1.0);
         citations.retain(|it| match scope_of(it) {
             Some(scope) if scope.keeps_all => true,
             Some(scope) if scope.boost < 1.0 && has_wanted_kind => {

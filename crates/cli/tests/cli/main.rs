@@ -6,6 +6,7 @@ mod commands;
 mod corpus;
 mod deep;
 mod eval;
+mod features;
 mod follow_ups;
 mod levels;
 mod models;
@@ -21,9 +22,11 @@ mod support;
 mod texts;
 
 // The binary's own ways to files and to servers, for tests that run in this process.
+#[expect(dead_code, reason = "only the binary writes files")]
 #[path = "../../src/files.rs"]
 mod files;
 #[path = "../../src/http.rs"]
 mod http;
+#[expect(dead_code, reason = "only the binary writes files")]
 #[path = "../../src/inputs.rs"]
 mod inputs;

@@ -206,7 +206,13 @@ fn no_question_set_scores_lower() {
     for (set, routed, cited) in [("one", 97, 57), ("two", 99, 59), ("three", 95, 44)] {
         let path = format!("{}/../../eval/texts/{set}/set.jsonl", env!("CARGO_MANIFEST_DIR"));
         let report = Folder::new().json("eval", &[&path]);
-        let passes = |check: &str| report["cases"].as_array().unwrap().iter().filter(|it| it[check] == true).count();
-        assert!(passes("is_routed") >= routed && passes("is_cited") >= cited, "{set}: {}", text(&report));
+        let passes = |check: &str| {
+            report["cases"].as_array().unwrap().iter().filter(|it| it[check] == true).count()
+        };
+        assert!(
+            passes("is_routed") >= routed && passes("is_cited") >= cited,
+            "{set}: {}",
+            text(&report)
+        );
     }
 }

@@ -34,6 +34,8 @@ pub struct Columns {
     /// It grows past the builders when a row is longer than any before.
     pub evidence: Vec<Evidence>,
     pub builders: Vec<Builder>,
+    /// Gets each row, if it is there.
+    pub copies: Option<Vec<Row>>,
     rows: u64,
     open_rows: usize,
     open_bytes: usize,
@@ -46,6 +48,7 @@ impl Columns {
         Self {
             evidence: vec![Evidence::default(); width.max(formats.len())],
             builders: formats.iter().map(|format| Builder::new(*format, formats.len())).collect(),
+            copies: None,
             rows: 0,
             open_rows: 0,
             open_bytes: 0,
@@ -74,6 +77,9 @@ impl Columns {
         // One very long row must not slow down every row after it.
         for (at, evidence) in (built.len()..row.len()).zip(unbuilt) {
             evidence.observe(row.cell(at), row.line, row.is_number(at));
+        }
+        if let Some(copies) = &mut self.copies {
+            copies.push(row.clone());
         }
         self.rows += 1;
         self.open_rows += 1;

@@ -24,39 +24,49 @@ use crate::ReadError;
 use crate::limits::{MAX_FILE_BYTES, MAX_WHOLE_FILE_BYTES, MIB};
 use crate::row::Rows;
 
-/// The reader of Parquet and Arrow files. It is large and seldom used, so it is handed in, and the
-/// page can download it when such a file comes.
+/// The readers of workbooks, Parquet and Arrow. They are large, so they are handed in, and the page
+/// can download them when such a file comes.
 #[derive(Clone, Copy)]
-pub struct ColumnarReader(fn(columnar::Kind, Bytes) -> Result<Box<dyn Rows>, ReadError>);
+pub struct Readers {
+    columnar: fn(columnar::Kind, Bytes) -> Result<Box<dyn Rows>, ReadError>,
+    workbook: fn(Bytes, &ReadOptions) -> Result<Box<dyn Rows>, ReadError>,
+    sheets: fn(Bytes) -> Result<Vec<Sheet>, ReadError>,
+}
 
-impl ColumnarReader {
+impl Readers {
     pub fn linked() -> Self {
-        Self(|kind, bytes| Ok(Box::new(columnar::Columnar::open(kind, bytes)?)))
+        Self {
+            columnar: |kind, bytes| Ok(Box::new(columnar::Columnar::open(kind, bytes)?)),
+            workbook: |bytes, options| Ok(Box::new(Workbook::open(bytes)?.grid(options)?)),
+            sheets: |bytes| Workbook::open(bytes)?.filled_sheets(),
+        }
     }
 }
 
-pub fn is_columnar(mut source: impl Read + Seek) -> bool {
-    matches!(container(&mut source), Ok(Some(Container::Columnar(_))))
+pub fn needs_readers(mut source: impl Read + Seek) -> bool {
+    matches!(container(&mut source), Ok(Some(Container::Columnar(_) | Container::Workbook)))
 }
 
 pub fn open<'a>(
     mut source: impl Read + Seek + 'a,
     options: &ReadOptions,
-    columnar: Option<ColumnarReader>,
+    readers: Option<Readers>,
 ) -> Result<Box<dyn Rows + 'a>, ReadError> {
+    let readers = readers.ok_or(ReadError::NoCode);
     Ok(match container(&mut source)? {
         Some(Container::Gzip) => open_text(gzip::Unpacked::new(source), options)?,
-        Some(Container::Workbook) => Box::new(Workbook::open(whole(source)?)?.grid(options)?),
-        Some(Container::Columnar(kind)) => {
-            columnar.ok_or(ReadError::NoCode)?.0(kind, whole(source)?)?
-        }
+        Some(Container::Workbook) => (readers?.workbook)(whole(source)?, options)?,
+        Some(Container::Columnar(kind)) => (readers?.columnar)(kind, whole(source)?)?,
         None => open_text(source, options)?,
     })
 }
 
-pub fn sheets(mut source: impl Read + Seek) -> Result<Vec<Sheet>, ReadError> {
+pub fn sheets(
+    mut source: impl Read + Seek,
+    readers: Option<Readers>,
+) -> Result<Vec<Sheet>, ReadError> {
     match container(&mut source)? {
-        Some(Container::Workbook) => Workbook::open(whole(source)?)?.filled_sheets(),
+        Some(Container::Workbook) => (readers.ok_or(ReadError::NoCode)?.sheets)(whole(source)?),
         _ => Ok(Vec::new()),
     }
 }

@@ -32,10 +32,11 @@ struct Reading {
     choices: Vec<Choice>,
 }
 
-/// `is_too_large` is asked of the bytes stored so far, after each batch.
+/// `is_too_large` is asked of the bytes stored so far, after each batch. `kept` gets the table's rows.
 pub fn read(
     rows: &mut dyn Rows,
     options: &ReadOptions,
+    kept: Option<&mut Vec<Row>>,
     is_too_large: &dyn Fn(u64) -> bool,
 ) -> Result<ReadTable, ReadError> {
     let sample = take_sample(rows)?;
@@ -49,8 +50,10 @@ pub fn read(
         (None, _) => Layout::find(&sample).ok_or(ReadError::Empty)?,
     };
     let decimal_comma = rows.reading().separator == Some(';');
+    let copies_rows = kept.is_some();
     let start_reading = |plan: &Plan| {
-        let columns = Columns::new(layout.width, &plan.formats);
+        let mut columns = Columns::new(layout.width, &plan.formats);
+        columns.copies = copies_rows.then(Vec::new);
         let mut body = Body::new(&layout, columns, plan.keeps_leading_total);
         sample[layout.rows_above..].iter().for_each(|row| body.push(row));
         body
@@ -74,7 +77,7 @@ pub fn read(
                 return Err(ReadError::TableTooLarge);
             }
         }
-        let reading = finish_reading(body);
+        let mut reading = finish_reading(body);
         let keeps_leading_total = plan.keeps_leading_total || reading.report.lost_first_row;
         let confirmed = Plan { formats: reading.formats(), keeps_leading_total };
         if confirmed == plan {
@@ -82,6 +85,9 @@ pub fn read(
             let header = first.map_or(HeaderChoice::None, |row| HeaderChoice::Line(row.line));
             let mut found = rows.reading();
             found.header = rows.names().is_none().then_some(header);
+            if let Some(kept) = kept {
+                *kept = reading.columns.copies.take().unwrap_or_default();
+            }
             return assemble::table(&layout, reading, found, rows.notes());
         }
         plan = confirmed;

@@ -95,7 +95,11 @@ fn each_shown_sheet_that_holds_something_is_a_table() {
             }
         }
         let bytes = book.save_to_buffer().unwrap();
-        let parts = parts_of("book.xlsx", &sheets(Cursor::new(&bytes)).unwrap()).into_iter();
+        let parts = parts_of(
+            "book.xlsx",
+            &sheets(Cursor::new(&bytes), Some(asktab_ingest::Readers::linked())).unwrap(),
+        )
+        .into_iter();
         parts
             .map(|(name, part)| format!("{name}={}", read_with(&bytes, &part.options).column(0)[0]))
             .collect::<Vec<_>>()

@@ -185,6 +185,19 @@ impl<T: Transport> Client<T> {
         }
     }
 
+    /// `None` if there is no time, or no reply within it.
+    pub async fn complete_within(
+        &self,
+        time: Duration,
+        prompt: &Prompt,
+        variant: u32,
+    ) -> Option<Result<Completion, ModelError>> {
+        match time.is_zero() {
+            true => None,
+            false => self.within(time, self.complete(prompt, variant, &|_| {})).await.ok(),
+        }
+    }
+
     /// One refusal answers for all the requests that were waiting for it.
     async fn is_approved(&self, request: &Outbound) -> bool {
         let refusals = self.refusals.get();

@@ -25,6 +25,17 @@ pub enum Feedback {
     Review(ResultSet),
 }
 
+pub fn fixed_cause(kind: FailureKind) -> &'static str {
+    match kind {
+        FailureKind::Ungrouped => "A column is neither in GROUP BY nor inside an aggregate.",
+        FailureKind::Types => "An operator or function was given a type that it does not take.",
+        FailureKind::Conversion => "A text could not be read as a number or a date. Use TRY_CAST.",
+        FailureKind::Overflow => "A whole number grew too large. Cast it to DOUBLE.",
+        FailureKind::TooLarge => "It needs too much memory. Check the join conditions.",
+        _ => "The engine could not run it. Write it in a simpler way.",
+    }
+}
+
 impl Briefing {
     /// Extends `so_far` with the model's `sql`, as it wrote it, and what became of it.
     pub fn respond(&self, so_far: Prompt, sql: &str, feedback: &Feedback) -> Prompt {
@@ -72,20 +83,12 @@ impl Briefing {
         if let Err(refusal) = self.check_unbound(sql) {
             return refusal.to_string();
         }
-        let fixed = match failure.kind {
+        match failure.kind {
             FailureKind::Types | FailureKind::Plan if self.level == Level::Samples => {
-                &failure.message
+                failure.message.clone()
             }
-            FailureKind::Ungrouped => "A column is neither in GROUP BY nor inside an aggregate.",
-            FailureKind::Types => "An operator or function was given a type that it does not take.",
-            FailureKind::Conversion => {
-                "A text could not be read as a number or a date. Use TRY_CAST."
-            }
-            FailureKind::Overflow => "A whole number grew too large. Cast it to DOUBLE.",
-            FailureKind::TooLarge => "It needs too much memory. Check the join conditions.",
-            _ => "The engine could not run it. Write it in a simpler way.",
-        };
-        fixed.to_owned()
+            kind => fixed_cause(kind).to_owned(),
+        }
     }
 
     pub(super) fn shown_rows(&self, sql: &str, result: &ResultSet) -> Option<String> {

@@ -4,6 +4,7 @@
 mod binding;
 mod feedback;
 mod figures;
+mod ideas;
 mod prompt;
 mod relevance;
 mod schema;
@@ -16,7 +17,8 @@ use asktab_protocol::{Catalog, Failure, FailureKind, Query, Request, Response, R
 use asktab_sql::quote_name;
 
 use self::binding::Bindings;
-pub use self::feedback::Feedback;
+pub use self::feedback::{Feedback, fixed_cause};
+pub use self::ideas::{Idea, read_ideas};
 pub use self::prompt::Prompt;
 pub(crate) use self::prompt::REPLY_TOKENS;
 use self::prompt::{INSTRUCTIONS, tokens};

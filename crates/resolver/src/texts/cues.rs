@@ -25,6 +25,10 @@ pub enum Cue {
     Price,
     Speaker,
     Stop,
+    // These three ask what predicts a column.
+    Predicting,
+    Affecting,
+    AboutOutcome,
     // These three are headers.
     Closing,
     Security,
@@ -73,11 +77,19 @@ impl Phrase {
 
 /// The longest phrase at each place, with its bytes.
 pub fn cues_in(typed: &[Word], language: Language) -> Vec<(Cue, Range<usize>)> {
+    cues_among(typed, language, |cue| cue <= Cue::Stop)
+}
+
+pub fn cues_among(
+    typed: &[Word],
+    language: Language,
+    is_wanted: impl Fn(Cue) -> bool,
+) -> Vec<(Cue, Range<usize>)> {
     let (mut found, mut at) = (Vec::new(), 0);
     while at < typed.len() {
         let here = PACKS[language as usize]
             .iter()
-            .filter(|it| it.cue <= Cue::Stop && it.starts(&typed[at..]));
+            .filter(|it| is_wanted(it.cue) && it.starts(&typed[at..]));
         let longest = here.max_by_key(|it| (it.words.len(), it.words[0].len()));
         let length = longest.map_or(1, |it| it.words.len());
         found.extend(

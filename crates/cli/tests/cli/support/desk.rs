@@ -24,6 +24,12 @@ pub struct Script {
     pub sent: RefCell<Vec<Outbound>>,
 }
 
+impl Script {
+    pub fn reply_with(&self, replies: &[&str]) {
+        self.replies.replace(replies.iter().map(|&reply| reply.to_owned()).collect());
+    }
+}
+
 impl Transport for &Script {
     async fn send(&self, request: &Outbound) -> Result<Incoming, String> {
         self.sent.borrow_mut().push(request.clone());
@@ -87,6 +93,7 @@ impl Desk {
             clock: &|| 0.0,
             on_progress: &|_, _| {},
             on_step: &|_| {},
+            is_stopped: &|| false,
         }));
         self.answers.push(answer.clone());
         answer
@@ -95,7 +102,7 @@ impl Desk {
     /// The model must be asked exactly as often as it has `replies`.
     #[track_caller]
     pub fn ask(&mut self, question: &str, replies: &[&str]) -> Answer {
-        self.script.replies.replace(replies.iter().map(|&reply| reply.to_owned()).collect());
+        self.script.reply_with(replies);
         let history = self.answers.clone();
         let history: Vec<&Answer> = history.iter().collect();
         let answer = self.turn(async |analyst| analyst.ask(question, &history).await);
