@@ -95,7 +95,8 @@ impl Parts<'_> {
         }
     }
 
-    /// Writes at each mark of the last series. On a phone there is room for a label's first word.
+    /// Writes at each mark of the last series. On a phone, or near another mark, there is room
+    /// only for a label's first word.
     fn labelled(&self, mut plot: Plot, labels: Column) -> Plot {
         let Some((marks, lines)) = plot.traces.split_last_mut() else { return plot };
         // A mark may stand on a day that has no figure, which is no gap in the line.
@@ -103,10 +104,13 @@ impl Parts<'_> {
             .iter_mut()
             .for_each(|it| it.style = json!({"connectNulls": true, "showSymbol": false}));
         let (count, is_narrow) = (marks.data.len(), self.frame.width < NARROW);
+        let is_marked = |at: &usize| marks.rows[*at].is_some_and(|it| labels.cell(it).as_str().is_some());
+        let marked = Vec::from_iter((0..marks.rows.len()).filter(is_marked));
         for (at, (point, row)) in marks.data.iter_mut().zip(&marks.rows).enumerate() {
             let Some(text) = row.and_then(|it| labels.cell(it).as_str()) else { continue };
+            let is_crowded = marked.iter().any(|it| *it != at && 4 * it.abs_diff(at) < count);
             let shown = |line: &str| {
-                printable(if is_narrow { line.split(' ').next().unwrap_or(line) } else { line })
+                printable(if is_narrow || is_crowded { line.split(' ').next().unwrap_or(line) } else { line })
             };
             let side = if 2 * at < count { "left" } else { "right" };
             *point = json!({
