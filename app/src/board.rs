@@ -24,9 +24,18 @@ pub struct Board {
 
 impl Board {
     pub fn new(sources: Sources) -> Self {
-        let (pins, running, is_behind) = Default::default();
+        let (pins, running, is_behind): (RwSignal<Vec<Card>>, _, _) = Default::default();
         let board = Self { pins, running, is_behind, sources };
         Effect::watch(move || sources.changed.track(), move |_, _, _| board.refresh(), false);
+        Effect::new(move || {
+            let answers = pins.get().into_iter().filter_map(|it| it.outcome.get()).map(|it| it.1);
+            sources.pinned_jobs.set_value(
+                answers
+                    .filter(|it| it.is_job)
+                    .filter_map(|it| Some(it.result.as_ref()?.sql.clone()))
+                    .collect(),
+            );
+        });
         board
     }
 

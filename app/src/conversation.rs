@@ -75,6 +75,9 @@ impl Conversation {
             };
             card.finish(answer.unwrap_or_else(|_| cancelled()));
             card.steps.set(Vec::new());
+            if card.answer().is_some_and(|it| it.step_sql.is_some()) {
+                self.sources.changed.notify();
+            }
             self.sources.wake();
         });
     }

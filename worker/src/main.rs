@@ -79,8 +79,8 @@ fn answer(engine: &mut Engine, Envelope { id, request }: Envelope, message: &Arr
         BufReader::with_capacity(SLICE_BYTES, BlobReader::new(file.unchecked_into(), report))
     });
     let outcome = match request {
-        Request::Load { table, parts } => {
-            engine.load_parts(&table, parts.into_iter().zip(files)).map(Response::Catalog)
+        Request::Load { table, parts, steps } => {
+            engine.load_parts(&table, parts.into_iter().zip(files), &steps).map(Response::Catalog)
         }
         Request::Sheets if let Some(file) = files.next() => {
             engine.sheets(file).map(Response::Sheets)

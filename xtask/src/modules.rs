@@ -87,7 +87,8 @@ fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Res
             Profile::Dist => cmd!(shell, "wasm-opt {SHRINK...} {from} -o {to}").run()?,
         }
     }
-    let bundle = "node_modules/esbuild-wasm/bin/esbuild --bundle --minify --log-level=warning";
+    // wasm-bindgen imports the loader once for each later part, under one key.
+    let bundle = "node_modules/esbuild-wasm/bin/esbuild --bundle --minify --log-level=warning --log-override:duplicate-object-key=silent";
     let (bundle, form) = (bundle.split(' '), module.script);
     let bundled = cmd!(shell, "node {bundle...} {form...} {scratch}/main.js").read()?;
     Ok(shell.write_file(script, bundled)?)

@@ -28,15 +28,21 @@ use crate::locale::{t, tf, tm};
 pub type Files = HashMap<FileId, Blob>;
 
 fn request_for(recipe: &TableRecipe, files: &Files) -> Result<(Request, Vec<Blob>), Failure> {
-    let table = recipe.name.clone();
+    let (table, steps) = (recipe.name.clone(), recipe.steps.clone());
     match recipe.origin.clone() {
-        Origin::Query { sql, units, .. } => Ok((Request::Derive { table, sql, units }, Vec::new())),
+        Origin::Query { sql, units, .. } => {
+            Ok((Request::Derive { table, sql, units, steps }, Vec::new()))
+        }
         Origin::Files { parts, .. } => {
             let blobs = parts.iter().map(|(_, id)| files.get(id).cloned()).collect::<Option<_>>();
             let blobs =
                 blobs.ok_or_else(|| Failure::new(FailureKind::File, t("Its file is missing.")))?;
             Ok((
-                Request::Load { table, parts: parts.into_iter().map(|(part, _)| part).collect() },
+                Request::Load {
+                    table,
+                    parts: parts.into_iter().map(|(part, _)| part).collect(),
+                    steps,
+                },
                 blobs,
             ))
         }
@@ -88,13 +94,17 @@ impl Engine {
 
     /// The table with new columns, as CSV.
     pub async fn extend(&self, extension: Extension) -> Result<Blob, Failure> {
-        let (options, file): (Option<_>, Option<_>) =
-            match self.recipe(&extension.table).as_ref().map(TableRecipe::parts) {
-                Some([(part, id)]) => {
-                    self.files.borrow().get(id).map(|it| (part.options.clone(), it.clone())).unzip()
-                }
-                _ => (None, None),
-            };
+        let (options, file): (Option<_>, Option<_>) = match self
+            .recipe(&extension.table)
+            .as_ref()
+            .filter(|it| it.steps.is_empty())
+            .map(TableRecipe::parts)
+        {
+            Some([(part, id)]) => {
+                self.files.borrow().get(id).map(|it| (part.options.clone(), it.clone())).unzip()
+            }
+            _ => (None, None),
+        };
         let (_, file) =
             self.call(Request::Extend { extension, options }, file.as_slice(), &|_| {}).await?;
         file.ok_or_else(|| Failure::new(FailureKind::File, t("Its file is missing.")))
@@ -110,8 +120,9 @@ impl Engine {
         let mut files = self.files.borrow().clone();
         files.extend(new.clone());
         let (request, blobs) = request_for(&recipe, &files)?;
+        let mut changed = self.with_months(&recipe.name);
         self.call(request, &blobs, on_progress).await?;
-        let mut changed = vec![recipe.name.clone()];
+        changed.extend(self.with_months(&recipe.name));
         self.files.borrow_mut().extend(new.clone());
         self.edit_recipes(|recipes| match recipes.iter_mut().find(|old| old.name == recipe.name) {
             Some(old) => *old = recipe,
@@ -119,14 +130,22 @@ impl Engine {
         });
         for derived in self.recipes() {
             if changed.iter().any(|table| derived.reads(table)) {
-                if let Err(failure) = self.request(request_for(&derived, new)?.0).await {
+                if let Err(failure) = self.call(request_for(&derived, new)?.0, &[], &|_| {}).await {
                     self.lose(&derived.name, &failure);
-                    self.request(Request::Remove { table: derived.name.clone() }).await?;
+                    self.call(Request::Remove { table: derived.name.clone() }, &[], &|_| {})
+                        .await?;
                 }
                 changed.push(derived.name);
             }
         }
         Ok(())
+    }
+
+    /// The table's name, and that of its table of months if it has one.
+    pub fn with_months(&self, table: &str) -> Vec<String> {
+        let catalog = self.catalog.read_untracked();
+        let months = catalog.tables.iter().filter(|it| it.months_of.as_deref() == Some(table));
+        months.map(|it| it.name.clone()).chain([table.to_owned()]).collect()
     }
 
     pub fn recipes(&self) -> Vec<TableRecipe> {
@@ -236,6 +255,16 @@ impl Database for Engine {
     }
 
     async fn request(&self, request: Request) -> Result<Response, Failure> {
+        // A step must be in the recipe, or the next worker would lack it.
+        if let Request::Prepare { table, step } = &request
+            && let Some(mut recipe) = self.recipe(table)
+        {
+            recipe.steps.push(step.clone());
+            return self
+                .load(recipe, &Files::new(), &|_| {})
+                .await
+                .map(|()| Response::Catalog(self.catalog()));
+        }
         Ok(self.call(request, &[], &|_| {}).await?.0)
     }
 }

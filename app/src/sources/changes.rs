@@ -1,7 +1,7 @@
 //! Changes to the tables that are loaded. One that fails leaves them as they were.
 
 use asktab_analyst::Database;
-use asktab_protocol::{Failure, FailureKind, Part, ReadOptions, Request, parts_of};
+use asktab_protocol::{Failure, FailureKind, Part, ReadOptions, Request, Step, parts_of};
 use asktab_workspace::{Origin, TableRecipe};
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -23,6 +23,16 @@ impl Sources {
         self.replace(vec![table.to_owned()], TableRecipe { name: name.to_owned(), ..recipe });
     }
 
+    pub fn change_steps(self, table: &str, edit: impl FnOnce(&mut Vec<Step>)) {
+        let Some(mut recipe) = self.engine().recipe(table) else { return };
+        edit(&mut recipe.steps);
+        self.replace(vec![table.to_owned()], recipe);
+    }
+
+    fn steps_of(self, table: &str) -> Vec<Step> {
+        self.engine().recipe(table).map(|it| it.steps).unwrap_or_default()
+    }
+
     /// Names the stack after what its tables' names have in common.
     pub fn stack(self, tables: Vec<String>) {
         let recipes = tables.iter().filter_map(|table| self.engine().recipe(table));
@@ -33,16 +43,20 @@ impl Sources {
         }
         let common = common.trim_end_matches(|c: char| !c.is_alphabetic());
         let name = if common.chars().count() < 3 { "stacked" } else { common }.to_owned();
+        let steps = tables.first().map(|it| self.steps_of(it)).unwrap_or_default();
         self.replace(
             tables,
-            TableRecipe { name, origin: Origin::Files { parts, sheets: Vec::new() } },
+            TableRecipe { name, origin: Origin::Files { parts, sheets: Vec::new() }, steps },
         );
     }
 
     /// Gives the table `old` the rows of `new`, which then goes.
     pub fn succeed(self, old: String, new: String) {
         let Some(recipe) = self.engine().recipe(&new) else { return };
-        self.replace(vec![old.clone(), new], TableRecipe { name: old, ..recipe });
+        self.replace(
+            vec![old.clone(), new],
+            TableRecipe { steps: self.steps_of(&old), name: old, ..recipe },
+        );
     }
 
     fn replace(self, old: Vec<String>, recipe: TableRecipe) {
@@ -76,14 +90,15 @@ impl Sources {
                 let message = tf("It has several sheets, and none is the one that {0} was read from. Add it as a file.", &[&table]);
                 return Err(Failure::new(FailureKind::File, message));
             };
-            let (_, fresh) = offered.swap_remove(place);
+            let (_, mut fresh) = offered.swap_remove(place);
+            fresh.options.block = chosen.block;
             // Corrections go by line, and this file's lines are others.
             let options = ReadOptions { sheet: fresh.options.sheet.clone(), corrections: Vec::new(), ..chosen };
             let as_before = Part { options, ..fresh.clone() };
             let files = Files::from([(id.clone(), file)]);
             let load = async |part: &Part| {
                 let origin = Origin::Files { parts: vec![(part.clone(), id.clone())], sheets: sheets.clone() };
-                engine.load(TableRecipe { name: table.clone(), origin }, &files, on_progress).await
+                engine.load(TableRecipe { name: table.clone(), origin, steps: self.steps_of(&table) }, &files, on_progress).await
             };
             if as_before != fresh && load(&as_before).await.is_ok() && headers() == before {
                 return Ok(());
@@ -103,6 +118,7 @@ impl Sources {
             let recipe = TableRecipe {
                 name: self.free_name(&wanted, &[]),
                 origin: Origin::Query { sql, units, reads },
+                steps: Vec::new(),
             };
             self.engine().load(recipe, &Files::new(), on_progress).await
         });
@@ -116,7 +132,10 @@ impl Sources {
     }
 
     fn check_unread(self, table: &str) -> Result<(), Failure> {
-        let Some(reader) = self.engine().recipes().into_iter().find(|it| it.reads(table)) else {
+        let names = self.engine().with_months(table);
+        let Some(reader) =
+            self.engine().recipes().into_iter().find(|it| names.iter().any(|name| it.reads(name)))
+        else {
             return Ok(());
         };
         let message =

@@ -2,6 +2,7 @@
 
 mod changes;
 mod documents;
+mod succession;
 
 use std::rc::Rc;
 
@@ -15,6 +16,7 @@ use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, File};
 
+pub use self::succession::Replaced;
 use crate::browser::{describe, fresh_id, text_blob, text_of};
 use crate::engine::{Engine, Files};
 use crate::later::later;
@@ -37,6 +39,9 @@ pub struct Sources {
     pub profile: RwSignal<Profile>,
     pub loads: RwSignal<Vec<Load>>,
     pub problems: RwSignal<Vec<String>>,
+    pub replaced: RwSignal<Vec<Replaced>, LocalStorage>,
+    /// The SQL of the month-end jobs on the board.
+    pub pinned_jobs: StoredValue<Vec<String>>,
     /// Raised when a change to the tables has ended.
     pub changed: Trigger,
     engine: StoredValue<Rc<Engine>, LocalStorage>,
@@ -54,6 +59,8 @@ impl Sources {
             profile: RwSignal::default(),
             loads: RwSignal::default(),
             problems,
+            replaced: RwSignal::new_local(Vec::new()),
+            pinned_jobs: StoredValue::default(),
             changed: Trigger::new(),
             engine: StoredValue::new_local(Rc::new(engine)),
             turn: StoredValue::new_local(Rc::default()),
@@ -95,7 +102,7 @@ impl Sources {
     /// The sample that a table is, as long as the person has not changed how it is read.
     pub fn sample_of(self, table: &str) -> Option<Edition> {
         let recipe = self.engine().recipe(table)?;
-        let [(part, id)] = recipe.parts() else { return None };
+        let ([(part, id)], []) = (recipe.parts(), &recipe.steps[..]) else { return None };
         Edition::ALL
             .into_iter()
             .find(|it| sample_id(*it) == *id && part.options == Default::default())
@@ -115,14 +122,16 @@ impl Sources {
         self.start(names.join(", "), async move |on_progress| {
             recipes.retain(|recipe| !self.engine().recipes().contains(recipe));
             while !recipes.is_empty() {
-                let TableRecipe { name: wanted, origin } = recipes.remove(0);
+                let TableRecipe { name: wanted, origin, steps } = recipes.remove(0);
                 let name = self.free_name(&wanted, &[]);
                 if name != wanted {
                     recipes.iter_mut().for_each(|later| later.follow_rename(&wanted, &name));
                     self.problems.write().push(renaming(&wanted, &name));
                 }
-                let loaded =
-                    self.engine().load(TableRecipe { name, origin }, &files, on_progress).await;
+                let loaded = self
+                    .engine()
+                    .load(TableRecipe { name, origin, steps }, &files, on_progress)
+                    .await;
                 self.report(&wanted, loaded);
             }
             Ok(())
@@ -156,14 +165,33 @@ impl Sources {
                 let parts = parts_of(&file_name, &sheets).into_iter();
                 found.extend(parts.map(|(name, part)| (name, part, id.clone(), file.clone())));
             }
-            for (wanted, part, id, file) in found {
-                let (name, label) = (self.free_name(&wanted, &[]), part.label.clone());
-                let files = Files::from([(id.clone(), file)]);
-                let origin = Origin::Files { parts: vec![(part, id)], sheets: sheets.clone() };
-                self.report(
-                    &label,
-                    self.engine().load(TableRecipe { name, origin }, &files, on_progress).await,
-                );
+            let earlier = Vec::from_iter(self.catalog.read_untracked().names().map(str::to_owned));
+            while !found.is_empty() {
+                let (wanted, part, id, file) = found.remove(0);
+                let (name, files) =
+                    (self.free_name(&wanted, &[]), Files::from([(id.clone(), file.clone())]));
+                let origin = Origin::Files {
+                    parts: vec![(part.clone(), id.clone())],
+                    sheets: sheets.clone(),
+                };
+                let loaded = self
+                    .engine()
+                    .load(
+                        TableRecipe { name: name.clone(), origin, steps: Vec::new() },
+                        &files,
+                        on_progress,
+                    )
+                    .await;
+                if self
+                    .catalog
+                    .read_untracked()
+                    .table(&name)
+                    .is_some_and(|it| it.reading.has_more_blocks)
+                {
+                    found.insert(0, (wanted, part.next_block(), id, file));
+                }
+                self.report(&part.label, loaded);
+                self.report(&part.label, self.take_over(&name, &earlier).await);
             }
             Ok(())
         });

@@ -135,6 +135,7 @@ pub fn Findings(
         <Ways title answer=answer.clone() />
         {answer.features.clone().map(|features| view! { <FoundFeatures features /> })}
         <ClickablePicture answer=answer.clone() kind />
+        {answer.step_sql.clone().map(|sql| view! { <pre class="code" tabindex="0" data-testid="step-sql">{sql}</pre> })}
         {citations(&answer)}
         {evidence}
     }

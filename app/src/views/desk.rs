@@ -10,6 +10,7 @@ use super::designer::Designer;
 use super::features::FeaturesPanel;
 use super::inbox::InboxView;
 use super::ledger::Approval;
+use super::prepare::PreparePanel;
 use super::profile::ProfilePanel;
 use super::reading::ReadingPanel;
 use super::settings::Settings;
@@ -82,6 +83,7 @@ fn Dialogs() -> impl IntoView {
         <ReadingPanel />
         <ProfilePanel />
         <FeaturesPanel />
+        <PreparePanel />
         <Designer />
     }
 }

@@ -83,6 +83,10 @@ fn Form(table: Table) -> impl IntoView {
             <span>{t("Description")}</span>
             {text_box(t("Description"), t("What one row is"), before.description.unwrap_or_default(), move |text| words.write().description = filled(text))}
         </div>
+        <label class="field">
+            <span>{t("The month in which the fiscal year starts, from 1 to 12")}</span>
+            <input type="number" min="1" max="12" value=before.fiscal_start on:input=move |event| words.write().fiscal_start = event_target_value(&event).parse().ok() />
+        </label>
         <section><h3 class="caption">{t("Columns")}</h3><div class="words">{columns}</div></section>
         <section>
             <h3 class="caption">{t("Measures")}</h3>

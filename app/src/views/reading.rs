@@ -142,6 +142,10 @@ fn Layout(reading: Reading, sheets: Vec<Sheet>, options: RwSignal<ReadOptions>) 
             <input data-testid="header-line" type="number" min="0" value=chosen.header.map(line)
                 placeholder=reading.header.map(|it| tf("Automatic: {0}", &[&line(it).to_string()])) on:input=on_header />
         </label>
+        <label class="option" hidden=reading.header.is_none()>
+            <input type="checkbox" checked=!chosen.keeps_blanks on:change=move |event| options.write().keeps_blanks = !event_target_checked(&event) />
+            {t("Fill down labels that are written once for a group")}
+        </label>
         <label class="field" hidden=!is_text>
             <span>{t("Encoding")}</span>
             <select data-testid="encoding"

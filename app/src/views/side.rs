@@ -10,7 +10,9 @@ use super::FilePicker;
 use super::designer::Designing;
 use super::dictionary::DescriptionsOffer;
 use super::features::Predicted;
+use super::jobs::Jobs;
 use super::loads::Loads;
+use super::prepare::Prepared;
 use super::profile::{ProfileOffer, Taught};
 use super::reading::Inspected;
 use crate::conversation::{Conversation, Task};
@@ -48,6 +50,7 @@ pub fn Side() -> impl IntoView {
             {move || stackable(sources).into_iter().map(offer).collect_view()}
             <For each=move || sources.described().tables key=key let:table><Source table /></For>
             {move || sources.catalog.get().documents.into_iter().map(|it| document(it, sources)).collect_view()}
+            <Jobs />
         </aside>
     }
 }
@@ -65,16 +68,19 @@ fn document(Document { name, passage_count, notes }: Document, sources: Sources)
 }
 
 fn has_files(sources: Sources, table: &str) -> bool {
-    sources.engine().recipe(table).is_none_or(|recipe| !recipe.parts().is_empty())
+    let follows_sheet =
+        sources.catalog.read_untracked().table(table).is_some_and(|it| it.months_of.is_some());
+    !follows_sheet && sources.engine().recipe(table).is_none_or(|recipe| !recipe.parts().is_empty())
 }
 
 /// The groups of tables from files that have the same columns.
 fn stackable(sources: Sources) -> Vec<Vec<String>> {
     let mut groups: BTreeMap<BTreeSet<String>, Vec<String>> = BTreeMap::new();
     for table in sources.catalog.read().tables.iter().filter(|it| has_files(sources, &it.name)) {
-        // A stack's last column is its own, and next month's file lacks it.
-        let own = table.columns.len() - usize::from(table.reading.columns.is_empty());
-        let names = table.columns[..own].iter().map(|column| column.name.to_lowercase());
+        // A stack has a column of its own, and next month's file lacks it.
+        let own =
+            table.columns.iter().filter(|it| Some(&it.name) != table.reading.file_column.as_ref());
+        let names = own.map(|column| column.name.to_lowercase());
         groups.entry(names.collect()).or_default().push(table.name.clone());
     }
     groups.into_values().filter(|tables| tables.len() > 1).collect()
@@ -83,7 +89,13 @@ fn stackable(sources: Sources) -> Vec<Vec<String>> {
 #[component]
 fn Source(table: Table) -> impl IntoView {
     let (sources, conversation) = (expect_context::<Sources>(), expect_context::<Conversation>());
-    let Table { name, row_count, columns, notes, description, reading, .. } = table;
+    let Table { name, row_count, columns, notes, description, reading, steps, sql, .. } = table;
+    let (Prepared(prepared), follows_sheet) = (expect_context(), sql.is_some());
+    let prepare = if steps.is_empty() {
+        t("Prepare").to_owned()
+    } else {
+        format!("{} ({})", t("Prepare"), steps.len())
+    };
     let (Inspected(inspected), Taught(taught)) = (expect_context(), expect_context());
     let is_narrow =
         window().match_media(NARROW_SCREEN).ok().flatten().is_some_and(|it| it.matches());
@@ -139,6 +151,7 @@ fn Source(table: Table) -> impl IntoView {
             <ul class="notes">
                 {notes.into_iter().map(|note| view! { <li class="notice warning">{tm(note)}</li> }).collect_view()}
                 {other_readings}
+                {sql.map(|sql| view! { <li><details><summary class="muted">"SQL"</summary><pre class="code" tabindex="0">{sql}</pre></details></li> })}
                 <ProfileOffer table=name.get_value() />
                 <DescriptionsOffer table=name.get_value() />
             </ul>
@@ -153,7 +166,8 @@ fn Source(table: Table) -> impl IntoView {
                 <button class="quiet" data-testid="predict" on:click=move |_| predicted.set(Some(name.get_value()))>{t("Predict")}</button>
                 <button class="quiet" on:click=show_rows>{t("Show rows")}</button>
                 <button class="quiet" data-testid="chart-table" on:click=chart>{t("Chart")}</button>
-                <button class="quiet" data-testid="reading" on:click=move |_| inspected.set(Some(name.get_value()))>
+                <button class="quiet" data-testid="prepare" hidden=follows_sheet on:click=move |_| prepared.set(Some(name.get_value()))>{prepare}</button>
+                <button class="quiet" data-testid="reading" hidden=follows_sheet on:click=move |_| inspected.set(Some(name.get_value()))>
                     {t("Details")}
                 </button>
                 <button class="quiet" data-testid="profile" on:click=move |_| taught.set(Some(name.get_value()))>
@@ -162,7 +176,7 @@ fn Source(table: Table) -> impl IntoView {
                 <button class="quiet" hidden=!is_from_files title=t("Read a newer file into this table")
                     on:click=move |_| FilePicker(newer).open()>{t("Replace")}</button>
                 <input type="file" hidden data-testid="replace-file" node_ref=newer on:change=refill />
-                <button class="quiet" data-testid="remove-table" on:click=move |_| sources.remove(name.get_value())>{t("Remove")}</button>
+                <button class="quiet" data-testid="remove-table" hidden=follows_sheet on:click=move |_| sources.remove(name.get_value())>{t("Remove")}</button>
             </div>
         </details>
     }

@@ -93,6 +93,10 @@ pub struct Answer {
     pub citations: Vec<Citation>,
     pub report: Option<Report>,
     pub features: Option<Features>,
+    /// Whether it is a month-end job, whose SQL is written afresh for each month's files.
+    pub is_job: bool,
+    /// What the table was changed by, where the question was an instruction.
+    pub step_sql: Option<String>,
     /// Whether a deep analysis would suit the question better.
     pub offers_deep: bool,
     pub choices: Vec<Choice>,
@@ -161,6 +165,7 @@ impl Answer {
         if self.source == Some(Source::Link)
             || self.analysis.is_some()
             || self.features.is_some()
+            || self.step_sql.is_some()
             || !self.citations.is_empty()
         {
             return None;

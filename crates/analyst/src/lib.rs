@@ -2,6 +2,7 @@
 
 mod answer;
 mod charts;
+mod closing;
 mod database;
 mod deep;
 mod doubts;
@@ -30,6 +31,7 @@ use chrono::NaiveDate;
 
 pub use crate::answer::{Answer, Choice, Source, Status};
 pub use crate::charts::sentence;
+pub use crate::closing::describe_step;
 pub use crate::database::Database;
 pub use crate::deep::{DeepStep, Driver, point_analysis};
 pub use crate::features::{AsOf, Auc, Feature, FeatureSearch, Features, Verdict};
@@ -138,6 +140,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let mut answer = trace.close(question, outcome);
         let sql = answer.result.as_ref().map_or("", |result| &result.sql);
         let mut lacking = left_out::warnings(sql, &self.database.catalog(), answer.language);
+        lacking.extend(closing::mixed_currencies(sql, &self.database.catalog(), answer.language));
         lacking.retain(|warning| !answer.warnings.contains(warning));
         answer.warnings.extend(lacking);
         answer
@@ -172,10 +175,42 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             let wanted = FeatureSearch::new(&target.table, &target.column);
             return Box::pin(self.find_features(&wanted, language, true, trace)).await;
         }
-        match asktab_resolver::texts::has_texts(&catalog) {
-            true => self.with_texts(question, verdict, history, &context, trace).await,
-            false => self.with_sql(question, verdict, history, &context, trace).await,
+        // A sheet's table of months repeats its labels, which would make plain questions ambiguous.
+        let mut sheets = catalog.clone();
+        catalog
+            .tables
+            .iter()
+            .filter(|it| it.months_of.is_some())
+            .for_each(|it| sheets.remove(&it.name));
+        let on_sheets = Context { catalog: &sheets, ..context };
+        let is_plain = || matches!(resolve(question, &on_sheets), Resolution::Understood(_));
+        let job = self
+            .options
+            .resolver
+            .then(|| asktab_resolver::closing::read(question, &context))
+            .flatten();
+        let refusal = match job.filter(|it| !it.yields || !is_plain()).map(|it| it.read) {
+            Some(Ok(job)) => return Box::pin(self.close_month(job, trace)).await,
+            read => read.and_then(Result::err),
+        };
+        let context = if sheets.tables.len() < catalog.tables.len() && is_plain() {
+            on_sheets
+        } else {
+            context
+        };
+        let mut answer = match asktab_resolver::texts::has_texts(&catalog) {
+            true => self.with_texts(question, verdict, history, &context, trace).await?,
+            false => self.with_sql(question, verdict, history, &context, trace).await?,
+        };
+        if let Some(text) = refusal.filter(|_| {
+            answer.status == Status::Declined
+                && self.model.is_none()
+                && !answer.offers_deep
+                && answer.steps.is_empty()
+        }) {
+            answer.text = text;
         }
+        Ok(answer)
     }
 
     async fn with_sql(

@@ -2,6 +2,8 @@
 
 use asktab_llm::Transport;
 use asktab_protocol::{Catalog, ChartSpec, Failure, Language, Query, Value};
+use asktab_resolver::Context;
+use asktab_resolver::closing::{self, Closing};
 use chrono::NaiveDate;
 
 use crate::trace::Trace;
@@ -23,6 +25,7 @@ pub struct Recipe {
     pub stands_alone: bool,
     /// What is done with the rows of `sql`, where they are not the answer themselves.
     pub analysis: Option<Analysis>,
+    pub is_job: bool,
 }
 
 impl Answer {
@@ -44,7 +47,12 @@ impl Answer {
             });
         }
         // The rows of a search for features are worked out from those of its query.
-        let sql = self.result.as_ref().filter(|_| self.features.is_none())?.sql.clone();
+        let sql = self
+            .result
+            .as_ref()
+            .filter(|_| self.features.is_none() && self.step_sql.is_none())?
+            .sql
+            .clone();
         Some(Recipe {
             question: self.question.clone(),
             language: self.language,
@@ -66,6 +74,7 @@ impl Answer {
             units: self.units.clone(),
             stands_alone: self.stands_alone,
             analysis: None,
+            is_job: self.is_job,
         })
     }
 }
@@ -98,7 +107,21 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     async fn read_afresh(&self, recipe: &Recipe) -> Option<Answer> {
         let options = Options::default();
         let alone = Analyst::<D, T> { model: None, options, ..*self };
+        // A question may come in a link, and must neither change a table nor start a long search.
+        let catalog = self.profile.describe(self.database.catalog());
+        let matches = self.database.matches(&recipe.question).await.ok()?;
+        let context =
+            Context { catalog: &catalog, matches: &matches, today: self.today, previous: None };
+        let is_step = |it: closing::Outcome| matches!(it.read, Ok(Closing::Step { .. }));
+        if closing::read(&recipe.question, &context).is_some_and(is_step)
+            || asktab_resolver::predicted(&recipe.question, &context).is_some()
+        {
+            return None;
+        }
         let fresh = alone.ask(&recipe.question, &[]).await;
+        if recipe.is_job {
+            return Some(fresh);
+        }
         let (sql, catalog) = (&fresh.result.as_ref()?.sql, self.database.catalog());
         let has_moved_on = || without_dates(sql, &catalog) == without_dates(&recipe.sql, &catalog);
         if *sql != recipe.sql && !(recipe.stands_alone && has_moved_on()) {

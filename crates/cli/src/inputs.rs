@@ -32,6 +32,9 @@ pub struct Inputs {
     /// The line that holds the header, or 0 for none
     #[arg(long, value_name = "LINE")]
     header: Option<u64>,
+    /// Leave a label that is written once for its group where it is
+    #[arg(long)]
+    keep_blanks: bool,
     /// Read a column as text, decimal-point, decimal-comma, day-first, month-first, serial-1900 or
     /// serial-1904
     #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = column_type)]
@@ -75,9 +78,21 @@ impl Inputs {
                         stacked.push((part, File::open(path)?));
                         continue;
                     }
-                    let name = table_name(&wanted, engine.catalog().names());
-                    origins.insert(name.clone(), (part.options.clone(), path.clone()));
-                    engine.load_parts(&name, [(part, File::open(path)?)])?;
+                    let mut load = |part: &Part| {
+                        let name = table_name(&wanted, engine.catalog().names());
+                        let catalog =
+                            engine.load_parts(&name, [(part.clone(), File::open(path)?)], &[])?;
+                        origins.insert(name.clone(), (part.options.clone(), path.clone()));
+                        anyhow::Ok(
+                            catalog.table(&name).is_some_and(|it| it.reading.has_more_blocks),
+                        )
+                    };
+                    let mut has_more = load(&part)?;
+                    while has_more {
+                        part = part.next_block();
+                        // The table above has a note on what follows it, which may be no table at all.
+                        has_more = load(&part).unwrap_or(false);
+                    }
                 }
                 Ok(())
             };
@@ -90,7 +105,7 @@ impl Inputs {
             );
         }
         if let Some(name) = &self.stack {
-            engine.load_parts(name, stacked)?;
+            engine.load_parts(name, stacked, &[])?;
         }
         Ok((engine, origins))
     }
@@ -113,6 +128,7 @@ impl Inputs {
         for (_, Part { options, .. }) in &mut parts {
             options.encoding.clone_from(&self.encoding);
             options.separator = self.separator;
+            options.keeps_blanks = self.keep_blanks;
             options.header = self.header.map(HeaderChoice::at);
         }
         Ok(parts)
@@ -123,8 +139,10 @@ impl Inputs {
         if self.types.is_empty() {
             return Ok(Vec::new());
         }
-        let table =
-            Engine::default().load_parts("", [(part.clone(), File::open(path)?)])?.tables.remove(0);
+        let table = Engine::default()
+            .load_parts("", [(part.clone(), File::open(path)?)], &[])?
+            .tables
+            .remove(0);
         let found = self.types.iter().filter_map(|(name, choice)| {
             let index = table.columns.iter().position(|column| column.name == *name)?;
             part.options.types.insert(table.reading.columns[index].place?, *choice);
@@ -147,7 +165,7 @@ fn load_document(engine: &mut Engine, path: &Path) -> Result<()> {
         asktab_documents::read(&file_name(path), &std::fs::read(path)?)?
     {
         let name = table_name(&name, engine.catalog().names());
-        engine.load_parts(&name, [(part, Cursor::new(content))]).with_context(|| name)?;
+        engine.load_parts(&name, [(part, Cursor::new(content))], &[]).with_context(|| name)?;
     }
     Ok(())
 }

@@ -112,6 +112,9 @@ impl Printout {
                 .flatten()
                 .for_each(|(name, value)| fields[name] = value.clone());
         }
+        if let Some(sql) = &answer.step_sql {
+            fields["step_sql"] = json!(sql);
+        }
         if is_deep {
             fields["steps"] = answer.steps.iter().map(step).collect();
         }
@@ -137,6 +140,7 @@ impl Printout {
                 .flat_map(|it| &it.found)
                 .map(|it| format!("{}: {}", it.name, it.meaning)),
         );
+        details.extend(answer.step_sql);
         details.extend(answer.choices.iter().map(|choice| format!("- {}", choice.label())));
         details.extend(answer.near_questions.iter().map(|question| format!("- {question}")));
         details.extend(answer.offers_deep.then(|| "Add --deep to have it analysed.".to_owned()));

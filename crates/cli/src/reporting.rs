@@ -93,6 +93,7 @@ fn chosen<'a>(catalog: &'a Catalog, name: Option<&str>) -> Result<&'a Table> {
         None => catalog
             .tables
             .iter()
+            .filter(|it| it.months_of.is_none())
             .rev()
             .max_by_key(size)
             .context("These files hold no table to report on"),

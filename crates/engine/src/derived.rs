@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use asktab_ingest::{ColumnReading, ReadTable, value_type};
-use asktab_protocol::{ColumnOrigin, ColumnType, Reading};
+use asktab_protocol::{ColumnOrigin, ColumnType, Reading, Table};
 use datafusion::arrow::array::{ArrayRef, Float64Array, RecordBatch};
 use datafusion::arrow::compute::{CastOptions, cast_with_options};
 use datafusion::arrow::datatypes::{DataType, Field, Schema};
@@ -11,6 +11,26 @@ use datafusion::arrow::error::ArrowError;
 
 use crate::cells;
 use crate::tables::Batches;
+
+pub(crate) const FORMAT: &str = "SQL";
+
+/// A held table as it was read. Its dates lose their codes, which holding gives them again.
+pub(crate) fn as_read(held: &Table, data: &Batches) -> ReadTable {
+    let names = Vec::from_iter(held.columns.iter().map(|it| it.name.clone()));
+    let rows =
+        table(&names, Batches { schema: data.schema.clone(), batches: data.batches.clone() }, &[])
+            .expect("a table holds only the stored types");
+    let columns = held
+        .columns
+        .iter()
+        .map(|it| ColumnReading { unit: it.unit.clone(), unreadable: it.stats.unreadable });
+    ReadTable {
+        columns: columns.collect(),
+        notes: held.notes.clone(),
+        reading: held.reading.clone(),
+        ..rows
+    }
+}
 
 pub(crate) fn table(
     names: &[String],
@@ -36,7 +56,7 @@ pub(crate) fn table(
         columns: (0..names.len()).map(unit).collect(),
         notes: Vec::new(),
         reading: Reading {
-            format: "SQL".to_owned(),
+            format: FORMAT.to_owned(),
             columns: vec![ColumnOrigin::default(); names.len()],
             ..Reading::default()
         },

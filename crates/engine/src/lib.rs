@@ -10,20 +10,23 @@ mod functions;
 mod learning;
 mod links;
 mod mends;
+mod preparing;
 mod profile;
 mod quality;
 mod rehearsal;
 mod results;
 mod session;
 mod size;
+mod steps;
 mod tables;
 mod texts;
+mod unpivot;
 
 use std::io::{Read, Seek};
 
 use asktab_protocol::{
     Catalog, Citation, Extension, Failure, FailureKind, FileFormat, Part, Query, ReadOptions,
-    Request, Response, ResultSet, Search, Sheet,
+    Request, Response, ResultSet, Search, Sheet, Step,
 };
 
 pub use asktab_ingest::needs_readers;
@@ -100,14 +103,9 @@ impl Engine {
         self.extras.ok_or_else(|| unreadable(asktab_ingest::ReadError::NoCode))
     }
 
-    fn insert(&mut self, name: &str, table: asktab_ingest::ReadTable) {
-        self.texts.forget(name);
-        self.tables.insert(name, table);
-    }
-
     /// Reads one file, with no choices made.
     pub fn load(&mut self, table: &str, file: impl Read + Seek) -> Result<Catalog, Failure> {
-        self.load_parts(table, [(Part::default(), file)])
+        self.load_parts(table, [(Part::default(), file)], &[])
     }
 
     /// Reads files into a table, in place of any table of that name, stacking them where there are
@@ -116,6 +114,7 @@ impl Engine {
         &mut self,
         table: &str,
         parts: impl IntoIterator<Item = (Part, F)>,
+        steps: &[Step],
     ) -> Result<Catalog, Failure> {
         let (mut read, readers) = (Vec::new(), self.extras.map(|extras| extras.readers));
         let mut room = self.room();
@@ -124,17 +123,18 @@ impl Engine {
                 (self.extras()?.load_document)(self, table, &mut file)?;
                 return Ok(self.catalog().clone());
             }
-            let part = asktab_ingest::read_table_within(file, &options, room, readers)
+            let mut part = asktab_ingest::read_table_within(file, &options, room, readers)
                 .map_err(unreadable)?;
             room =
                 room.saturating_sub(part.batches.iter().map(size::bytes_of).sum::<usize>() as u64);
+            part.reading.titles.push(label.clone());
             read.push((label, part));
         }
         let whole = match read.len() {
             1 => read.remove(0).1,
             _ => asktab_ingest::stack(&read).map_err(unreadable)?,
         };
-        self.insert(table, whole);
+        self.hold(table, whole, Vec::new(), steps)?;
         Ok(self.catalog().clone())
     }
 
@@ -203,18 +203,27 @@ impl Engine {
             | Request::Extend { .. } => {
                 return Err(Failure::new(FailureKind::File, "No file came with the request."));
             }
-            Request::Derive { table, sql, units } => {
+            Request::Derive { table, sql, units, steps } => {
                 let (checked, rows) = self.compute(&Query::new(sql))?;
                 if rows.bytes() as u64 > self.room() {
                     return Err(unreadable(asktab_ingest::ReadError::TableTooLarge));
                 }
                 let made = derived::table(checked.columns(), rows, units);
-                self.insert(table, made.map_err(|error| failure::explain(error.into()))?);
+                self.hold(
+                    table,
+                    made.map_err(|error| failure::explain(error.into()))?,
+                    Vec::new(),
+                    steps,
+                )?;
+                Response::Catalog(self.catalog().clone())
+            }
+            Request::Prepare { table, step } => {
+                self.prepare(table, step)?;
                 Response::Catalog(self.catalog().clone())
             }
             Request::Remove { table } => {
+                self.forget(table);
                 self.tables.remove(table);
-                self.texts.forget(table);
                 Response::Catalog(self.catalog().clone())
             }
             Request::Problems { table } => {

@@ -14,6 +14,7 @@ use crate::counts::{Counts, count_figures};
 
 const BINS: usize = 16;
 const TOP_VALUES: usize = 12;
+const MOST_MONTHS: usize = 240;
 const PROSE_SAMPLE: usize = 500;
 /// The least for a cell, on average.
 const PROSE_WORDS: usize = 5;
@@ -48,10 +49,26 @@ pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
         }
         _ => {
             let counts = count_texts(chunks);
-            ColumnStats { is_prose: is_prose(&counts, chunks), ..categories(&counts) }
+            ColumnStats {
+                is_prose: is_prose(&counts, chunks),
+                months: months(&counts).unwrap_or_default(),
+                ..categories(&counts)
+            }
         }
     };
     ColumnStats { blanks: chunks.iter().map(|chunk| chunk.null_count() as u64).sum(), ..stats }
+}
+
+fn months(counts: &Counts) -> Option<Vec<(String, Option<i32>, u32)>> {
+    let texts = Some(counts.values.keys()).filter(|it| it.len() <= MOST_MONTHS)?;
+    let month = |text: &&str| {
+        asktab_ingest::month_in(text)
+            .filter(|it| it.rest.is_empty())
+            .map(|it| ((*text).to_owned(), it.year, it.month))
+    };
+    let mut months = texts.map(month).collect::<Option<Vec<_>>>()?;
+    months.sort_by(|a, b| (a.1, a.2, &a.0).cmp(&(b.1, b.2, &b.0)));
+    Some(months)
 }
 
 /// A few long names that fill a table are categories, and not prose.

@@ -118,6 +118,10 @@ impl Tables {
         self.unindexed.push(name.to_owned());
     }
 
+    pub fn amend(&mut self, name: &str, change: impl FnOnce(&mut Table)) {
+        self.catalog.tables.iter_mut().find(|it| it.name == name).map(change);
+    }
+
     pub fn list_document(&mut self, document: Document) {
         self.remove(&document.name);
         self.catalog.documents.push(document);

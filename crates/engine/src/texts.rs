@@ -74,7 +74,7 @@ impl Engine {
         cited.collect()
     }
 
-    fn held(&self, name: &str) -> Result<(&Table, &Batches), Failure> {
+    pub(crate) fn held(&self, name: &str) -> Result<(&Table, &Batches), Failure> {
         let gone =
             || Failure::new(FailureKind::Refused, format!("There is no table named \"{name}\"."));
         self.catalog().table(name).zip(self.tables.get(name)).ok_or_else(gone)

@@ -4,6 +4,7 @@
 //! header, `body` tells data from totals and footnotes, `column` types each column by all of its
 //! cells, and `table` drives them.
 
+mod blocks;
 mod body;
 mod cell;
 mod column;
@@ -26,6 +27,7 @@ use arrow_array::RecordBatch;
 use arrow_schema::{DataType, SchemaRef};
 use asktab_protocol::{ReadOptions, Reading, Sheet};
 
+pub use cell::month::{Month, month_in};
 pub use error::ReadError;
 pub use formats::{Readers, needs_readers};
 pub use limits::{MAX_CODED_BYTES, MAX_CODES, MAX_TABLE_BYTES};
@@ -83,7 +85,7 @@ pub fn read_table_within(
     let share = Cell::new(0.0);
     let rows = formats::open(metered::Metered::new(source, &share)?, options, readers)?;
     let mut rows = corrected::Corrected::new(rows, &options.corrections);
-    table::read(&mut rows, options, None, &|stored| limits::outgrows(room, stored, share.get()))
+    blocks::read(&mut rows, options, None, &|stored| limits::outgrows(room, stored, share.get()))
 }
 
 /// Reads a file again, for the cells of its table as they are written.
@@ -98,7 +100,7 @@ pub fn written(
     );
     let mut kept = Vec::new();
     let ReadTable { schema, reading, .. } =
-        table::read(&mut rows, options, Some(&mut kept), &|_| false)?;
+        blocks::read(&mut rows, options, Some(&mut kept), &|_| false)?;
     let placed = schema
         .fields()
         .iter()

@@ -89,6 +89,11 @@ impl Row {
         self.push(cell);
     }
 
+    pub fn keep_only(&mut self, columns: &Range<usize>) {
+        self.spans.truncate(columns.end);
+        self.spans.iter_mut().take(columns.start).for_each(|it| *it = 0..0);
+    }
+
     pub fn pad_to(&mut self, length: usize) {
         self.spans.resize(length.max(self.spans.len()), 0..0);
     }

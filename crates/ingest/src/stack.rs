@@ -82,14 +82,18 @@ pub fn stack(parts: &[(String, ReadTable)]) -> Result<ReadTable, ReadError> {
     }
     let mut free = std::iter::once("File".to_owned()).chain((2..).map(|n| format!("File {n}")));
     let name = free.find(|it| !wanted.contains(&it.to_lowercase())).unwrap_or_default();
-    arrays.push((name, DataType::Utf8, origins.finish()));
+    arrays.push((name.clone(), DataType::Utf8, origins.finish()));
     columns.push(ColumnReading::default());
 
     let (schema, batches) = batches(&arrays);
     let notes = parts
         .iter()
         .flat_map(|(label, table)| table.notes.iter().map(move |note| format!("{label}: {note}")));
-    let reading = Reading { format: "stacked files".to_owned(), ..Reading::default() };
+    let reading = Reading {
+        format: "stacked files".to_owned(),
+        file_column: Some(name),
+        ..Reading::default()
+    };
     Ok(ReadTable { schema, batches, columns, notes: notes.collect(), reading })
 }
 

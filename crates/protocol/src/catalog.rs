@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, Field, Reading, Value};
+use crate::{Applied, Document, Field, Reading, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
@@ -43,10 +43,16 @@ pub struct Table {
     /// What the reader decided about the file, in sentences.
     pub notes: Vec<String>,
     pub reading: Reading,
+    pub steps: Vec<Applied>,
+    /// The sheet whose months this table has as rows, by the query `sql`. It comes and goes with that sheet.
+    pub months_of: Option<String>,
+    pub sql: Option<String>,
     /// The person's own words for the table, from a profile.
     pub description: Option<String>,
     pub rules: Vec<String>,
     pub measures: Vec<NamedMeasure>,
+    /// The month in which its fiscal year starts, from 1.
+    pub fiscal_start: Option<u32>,
 }
 
 /// A figure that a profile defines.
@@ -134,6 +140,8 @@ pub struct ColumnStats {
     pub whole: bool,
     /// Whether its cells are sentences, such as headlines or reviews.
     pub is_prose: bool,
+    /// Where all of its texts name months: each, with its year if it has one, and its number.
+    pub months: Vec<(String, Option<i32>, u32)>,
     pub min: Value,
     pub max: Value,
     pub distribution: Distribution,

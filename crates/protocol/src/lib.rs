@@ -8,6 +8,7 @@ mod learning;
 mod message;
 mod reading;
 mod rows;
+mod step;
 mod text;
 
 pub use catalog::{
@@ -26,4 +27,5 @@ pub use reading::{
     parts_of,
 };
 pub use rows::{Field, ResultId, ResultSet, Row, Value};
+pub use step::{Applied, Step};
 pub use text::{Citation, Document, DocumentText, Passage, Search, SearchScope, SearchTerm};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Catalog, Citation, ColumnRef, Failure, Learned, Lesson, Part, ReadOptions, ResultId, ResultSet,
-    Row, Search, Sheet, Value,
+    Row, Search, Sheet, Step, Value,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -28,12 +28,21 @@ pub enum Request {
     Load {
         table: String,
         parts: Vec<Part>,
+        #[serde(default)]
+        steps: Vec<Step>,
     },
     /// Keeps a query's result as a table, with the units of its columns. Gives the catalog.
     Derive {
         table: String,
         sql: String,
         units: Vec<Option<String>>,
+        #[serde(default)]
+        steps: Vec<Step>,
+    },
+    /// Adds a step to a table. Gives the catalog.
+    Prepare {
+        table: String,
+        step: Step,
     },
     /// Writes named results as one file, which is sent ahead of the response.
     Export {

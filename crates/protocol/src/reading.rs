@@ -27,6 +27,33 @@ pub struct ReadOptions {
     /// Whether the file is a [`crate::DocumentText`], and so no table.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_document: bool,
+    /// Which of a sheet's several tables, from 0.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub block: usize,
+    /// Whether to leave a group's label where the sheet has it, and not on each of its rows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_blanks: bool,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+impl Part {
+    /// The table after this one on its sheet. Choices that go by line or place are not for it.
+    pub fn next_block(&self) -> Self {
+        let ReadOptions { sheet, encoding, separator, block, keeps_blanks, .. } =
+            self.options.clone();
+        let options = ReadOptions {
+            sheet,
+            encoding,
+            separator,
+            block: block + 1,
+            keeps_blanks,
+            ..ReadOptions::default()
+        };
+        Self { label: self.label.clone(), options }
+    }
 }
 
 /// A document's text or one of its tables, as a file that the engine loads.
@@ -96,6 +123,11 @@ pub struct Reading {
     pub header: Option<HeaderChoice>,
     /// One for each column of the table.
     pub columns: Vec<ColumnOrigin>,
+    /// The lines above the table, then the name of its file.
+    pub titles: Vec<String>,
+    pub has_more_blocks: bool,
+    /// In stacked files, the column that says which a row is from.
+    pub file_column: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

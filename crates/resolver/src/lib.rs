@@ -8,12 +8,14 @@
 //! 4. `sql` and `wording` write the intent for the engine and for the person.
 
 mod assist;
+pub mod closing;
 mod grammar;
 pub mod inquiry;
 pub mod intent;
 mod lexicon;
 pub mod outline;
 mod period;
+mod phrasebook;
 mod plan;
 mod prediction;
 mod readings;
@@ -42,6 +44,7 @@ pub use wording::{describe_result, name_nth, name_period, say};
 pub fn prepare() {
     lexicon::Pack::all();
     std::sync::LazyLock::force(&lexicon::CONCEPTS);
+    std::sync::LazyLock::force(&closing::cues::BOOK);
     asktab_text::senses(&[]);
 }
 

@@ -27,6 +27,8 @@ pub struct Plan {
     pub chart_sql: Option<String>,
     /// What a reader of the sentence alone must not miss.
     caveat: Option<String>,
+    /// Whether its rows are told each by itself, as those of several currencies must be.
+    has_unlike_rows: bool,
 }
 
 const RANKING_LENGTH: u32 = 8;
@@ -50,6 +52,7 @@ impl Plan {
         assumptions.retain(|note| Some(note) != caveat.as_ref());
         Self {
             caveat,
+            has_unlike_rows: false,
             own_assumptions: assumed,
             sql: sql::write(&intent, schema, pack),
             language: pack.language,
@@ -62,10 +65,19 @@ impl Plan {
         }
     }
 
+    pub(crate) fn with_unlike_rows(self, has_unlike_rows: bool) -> Self {
+        Self { has_unlike_rows, ..self }
+    }
+
     /// The answer, in the question's language, from the result of [`Plan::sql`].
     pub fn sentence(&self, result: &ResultSet) -> String {
-        let sentence =
-            wording::sentence(&self.intent, &self.units, result, Pack::of(self.language));
+        let sentence = wording::sentence(
+            &self.intent,
+            &self.units,
+            result,
+            self.has_unlike_rows,
+            Pack::of(self.language),
+        );
         [sentence].into_iter().chain(self.caveat.clone()).collect::<Vec<_>>().join(" ")
     }
 }

@@ -57,7 +57,15 @@ pub(crate) fn opening(text: &str) -> &str {
 }
 
 pub fn resolve(text: &str, context: &Context) -> Resolution {
-    settle(text, Question::new(opening(text), context.matches, context.catalog), context)
+    let mended = |plan| crate::closing::mended(plan, context.catalog);
+    match settle(text, Question::new(opening(text), context.matches, context.catalog), context) {
+        Resolution::Understood(plan) => Resolution::Understood(mended(plan)),
+        Resolution::Ambiguous(asked) => Resolution::Ambiguous(Clarification {
+            choices: asked.choices.into_iter().map(mended).collect(),
+            ..asked
+        }),
+        declined => declined,
+    }
 }
 
 pub(crate) fn settle(text: &str, mut question: Question, context: &Context) -> Resolution {

@@ -68,6 +68,21 @@ pub fn senses(term: &[Word]) -> Vec<Sense> {
     DICTIONARY.senses(term).to_vec()
 }
 
+/// The place that has just this name, in any language.
+pub(crate) fn place(name: &[Word]) -> Option<Sense> {
+    let is_named = |sense: &&Sense| {
+        sense
+            .split(['|', ','])
+            .any(|it| key(&words(it), |it| &it.folded) == key(name, |it| &it.folded))
+    };
+    DICTIONARY
+        .senses(name)
+        .iter()
+        .filter(is_named)
+        .find(|it| FILES[2].lines().any(|line| line == **it))
+        .copied()
+}
+
 pub fn is_country(term: &[Word]) -> bool {
     let countries = FILES[2].split("\n# ").find(|section| section.starts_with("Countries"));
     senses(term)

@@ -40,7 +40,7 @@ pub(crate) fn sound_key(folded: &str) -> String {
 }
 
 /// A Latin spelling in which the rival ways to write one sound are merged.
-fn sound(folded: &str) -> String {
+pub(crate) fn sound(folded: &str) -> String {
     let mut sound = String::with_capacity(folded.len());
     let mut letters = folded.chars().peekable();
     while let Some(letter) = letters.next() {

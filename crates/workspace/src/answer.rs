@@ -39,6 +39,10 @@ struct SavedAnswer {
     report: Option<Report>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     features: Option<Features>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_job: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    step_sql: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -136,6 +140,8 @@ fn saved(answer: &Answer) -> SavedAnswer {
         citations: answer.citations.clone(),
         report: answer.report.clone(),
         features: answer.features.clone(),
+        is_job: answer.is_job,
+        step_sql: answer.step_sql.clone(),
     }
 }
 
@@ -171,6 +177,8 @@ fn restored(saved: SavedAnswer) -> Answer {
         citations: saved.citations,
         report: saved.report,
         features: saved.features,
+        is_job: saved.is_job,
+        step_sql: saved.step_sql,
         ..Answer::default()
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use asktab_analyst::Profile;
-use asktab_protocol::{ChartKind, Link, Part, Sheet};
+use asktab_protocol::{ChartKind, Link, Part, Sheet, Step};
 use asktab_sql::{quote_name, with_stand_ins};
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +50,8 @@ pub struct Workspace {
 pub struct TableRecipe {
     pub name: String,
     pub origin: Origin,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

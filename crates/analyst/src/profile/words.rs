@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 #[serde(default, deny_unknown_fields)]
 pub struct TableWords {
     pub description: Option<String>,
+    /// The month in which its fiscal year starts, from 1.
+    pub fiscal_start: Option<u32>,
     /// For `*`: the columns without which a table is not of this kind.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<String>,
@@ -81,6 +83,7 @@ impl TableWords {
 
     pub(super) fn lay_over(&self, table: &mut Table) {
         table.description.clone_from(&self.description);
+        table.fiscal_start = self.fiscal_start.filter(|it| (1..=12).contains(it));
         table.rules.clone_from(&self.rules);
         let works = |it: &NamedMeasure| asktab_resolver::measure_fault(it, table).is_none();
         table.measures = self.named_measures().filter(works).collect();

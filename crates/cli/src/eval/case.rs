@@ -15,6 +15,9 @@ pub struct Case {
     #[serde(default)]
     pub category: String,
     pub files: Vec<PathBuf>,
+    /// The questions that come before it, such as an instruction that prepares the table.
+    #[serde(default)]
+    pub after: Vec<String>,
     pub question: String,
     pub sql: Option<String>,
     /// A `null` here means "decline", which differs from leaving the field out.

@@ -46,7 +46,10 @@ pub async fn run(evaluation: &Evaluation) -> Result<Printout> {
 
     let progress = ProgressBar::new(cases.len() as u64 * u64::from(evaluation.repeat));
     let mut outcomes = Vec::new();
-    for same_files in cases.chunk_by(|a, b| a.files == b.files) {
+    // An earlier question may change a table.
+    for same_files in
+        cases.chunk_by(|a, b| a.files == b.files && a.after.is_empty() && b.after.is_empty())
+    {
         let paths: Vec<PathBuf> =
             same_files[0].files.iter().map(|file| folder.join(file)).collect();
         let files =
@@ -100,7 +103,13 @@ async fn score<T: Transport>(
     let answer = match (&case.sql, runs_reference) {
         (Some(sql), true) => analyst.run_sql(sql, Language::English).await,
         (None, true) => bail!("it has no reference SQL"),
-        (_, false) => analyst.ask(&case.question, &[]).await,
+        (_, false) => {
+            let mut earlier = Vec::new();
+            for question in &case.after {
+                earlier.push(analyst.ask(question, &Vec::from_iter(&earlier)).await);
+            }
+            analyst.ask(&case.question, &Vec::from_iter(&earlier)).await
+        }
     };
     let rows = files.rows(&answer).await?;
     let is_routed =

@@ -72,6 +72,7 @@ fn a_result_kept_as_a_table_has_the_values_that_it_showed() {
         let sql = "SELECT '007' AS code, year(day), rank() OVER (ORDER BY whole), moment - moment AS gap, NULL AS nothing, flag FROM t WHERE whole = 7";
         engine
             .handle(&Request::Derive {
+                steps: Vec::new(),
                 table: "u".into(),
                 sql: sql.into(),
                 units: vec![None, Some("y".into())],

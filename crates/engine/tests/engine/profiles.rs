@@ -25,6 +25,7 @@ fn whole_numbers_have_a_range_and_bins() {
     (bins[0], bins[4], bins[15]) = (1, 1, 1);
     let expected = ColumnStats {
         is_prose: false,
+        months: Vec::new(),
         blanks: 1,
         unreadable: 0,
         distinct: Some(3),

@@ -46,8 +46,11 @@ fn a_failed_load_changes_nothing() {
     with_engine(TABLES, |engine| {
         let before = engine.catalog().clone();
         assert_eq!(engine.load("sales", Cursor::new("")).unwrap_err().kind, FailureKind::File);
-        let without_file =
-            engine.handle(&Request::Load { table: "sales".to_owned(), parts: Vec::new() });
+        let without_file = engine.handle(&Request::Load {
+            table: "sales".to_owned(),
+            parts: Vec::new(),
+            steps: Vec::new(),
+        });
         assert_eq!(without_file.unwrap_err().kind, FailureKind::File);
         assert_eq!(engine.catalog(), &before);
         assert_eq!(rows(engine, "SELECT sum(qty) FROM sales"), [[Value::Int(18)]]);

@@ -17,6 +17,7 @@ use crate::layout::Layout;
 use crate::row::Row;
 
 const MAX_HELD_ROWS: usize = 50;
+const MAX_GROUPS: usize = 64;
 
 pub struct Body<'a> {
     layout: &'a Layout,
@@ -27,8 +28,10 @@ pub struct Body<'a> {
     leading_total: Option<Row>,
     /// The rows from an "Of which" under the total, until it is known whether they restate it.
     breakdown: Vec<Row>,
-    /// The sums where the present group of rows began.
-    group_start: Sums,
+    /// The sums where each of the latest groups of rows began. A subtotal may cover several.
+    group_starts: Vec<Sums>,
+    /// The line of the title over a second table.
+    second_title: Option<u64>,
     report: Report,
 }
 
@@ -41,7 +44,8 @@ impl<'a> Body<'a> {
             keeps_leading_total,
             leading_total: None,
             breakdown: Vec::new(),
-            group_start: Sums::default(),
+            group_starts: vec![Sums::default()],
+            second_title: None,
             report: Report::default(),
         }
     }
@@ -75,11 +79,18 @@ impl<'a> Body<'a> {
     }
 
     fn sort(&mut self, row: &Row) {
-        if let Some((_, rows)) = &mut self.report.second_table {
+        if let Some((header, rows)) = &mut self.report.second_table {
             *rows += 1;
+            if has_figures(row) {
+                self.report.next_table = self.second_title.or(Some(header.line));
+            }
         } else if self.repeats_header(row) {
             self.report.repeated_headers.add_line(row.line);
         } else if self.starts_second_table(row) {
+            self.second_title = self
+                .held
+                .pop_back_if(|it| it.gap > 0 && it.filled().count() == 1 && row.gap == 0)
+                .map(|it| it.line);
             self.report.second_table = Some((row.clone(), 1));
         } else if self.is_doubtful(row) {
             self.release(MAX_HELD_ROWS);
@@ -182,19 +193,30 @@ impl<'a> Body<'a> {
 
     fn adds_up(&self, row: &Row, label: Option<Label>) -> bool {
         let sums = self.columns.sums();
-        let group = sums.since(&self.group_start);
         // Any row with words of its own may happen to repeat the figures of the one above.
-        let is_repeat = group.rows == 1 && text_cells(row) > 1 && label != Some(Label::Exact);
-        !is_repeat && (sums.are_stated_by(row, label) || group.are_stated_by(row, label))
+        let is_repeat = self.group_starts.last().is_some_and(|it| sums.rows - it.rows == 1)
+            && text_cells(row) > 1
+            && label != Some(Label::Exact);
+        !is_repeat && (sums.are_stated_by(row, label) || self.is_subtotal(&sums, row, label))
+    }
+
+    fn is_subtotal(&self, sums: &Sums, row: &Row, label: Option<Label>) -> bool {
+        self.group_starts
+            .iter()
+            .rev()
+            .filter(|it| it.rows > 0)
+            .any(|it| sums.since(it).are_stated_by(row, label))
     }
 
     fn leave_out_total(&mut self, row: &Row) {
         let sums = self.columns.sums();
-        let is_subtotal = self.group_start.rows > 0
-            && sums.since(&self.group_start).are_stated_by(row, totals::label(row));
-        self.report.grand_total = (!is_subtotal).then(|| row.clone());
+        self.report.grand_total =
+            (!self.is_subtotal(&sums, row, totals::label(row))).then(|| row.clone());
         self.report.totals.add_row(row);
-        self.group_start = sums;
+        if self.group_starts.len() == MAX_GROUPS {
+            self.group_starts.remove(0);
+        }
+        self.group_starts.push(sums);
     }
 
     fn keep(&mut self, row: &Row) {

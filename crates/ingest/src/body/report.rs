@@ -20,9 +20,19 @@ pub struct Report {
     pub(super) empty_rows: u64,
     /// Its header, and how many rows it has with that.
     pub(super) second_table: Option<(Row, u64)>,
+    /// Where that starts, with its title, if it has rows.
+    pub next_table: Option<u64>,
 }
 
 impl Report {
+    pub fn has_subtotals(&self) -> bool {
+        self.totals.count > 1
+    }
+
+    pub fn repeats_header(&self) -> bool {
+        self.repeated_headers.count > 0
+    }
+
     pub fn notes(&self) -> Vec<String> {
         let listed = [
             (&self.totals, "Totals rows were left out, so that nothing counts twice"),
@@ -49,7 +59,14 @@ impl Report {
                 counted(self.empty_rows, "empty row")
             ));
         }
-        if let Some((header, rows)) = &self.second_table {
+        if let Some((header, _)) = self.second_table.as_ref().filter(|_| self.next_table.is_some())
+        {
+            notes.push(format!(
+                "Line {} starts another table, {}, which is no part of this one.",
+                header.line,
+                quote_row(header)
+            ));
+        } else if let Some((header, rows)) = &self.second_table {
             notes.push(format!(
                 "Line {} starts another table or a note, {}, which was left out ({}). \
                  Save it as a file of its own to use it.",

@@ -92,7 +92,11 @@ pub fn label_of(cell: &str) -> Option<Label> {
 fn worded(cell: &str) -> Option<Label> {
     let cell = cell.trim_end_matches([':', '：', ' ']);
     let Some(first_space) = cell.bytes().position(|byte| byte == b' ') else {
-        return (is_total_word(cell) || matches!(cell, "Sum" | "SUM")).then_some(Label::Exact);
+        let is_exact = is_total_word(cell) || matches!(cell, "Sum" | "SUM");
+        // Chinese sets no space between a group's name and the word.
+        let is_partial =
+            || cell.ends_with('计') && ["小计", "合计", "总计"].iter().any(|it| cell.ends_with(it));
+        return if is_exact { Some(Label::Exact) } else { is_partial().then_some(Label::Partial) };
     };
     let last_space = cell.bytes().rposition(|byte| byte == b' ')?;
     if !is_total_word(&cell[..first_space]) && !is_total_word(&cell[last_space + 1..]) {

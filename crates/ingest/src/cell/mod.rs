@@ -3,7 +3,7 @@
 //! `1,234` and `01/02/2024` have two readings. A cell keeps both, and the column chooses.
 
 mod date;
-mod month;
+pub mod month;
 mod number;
 mod time;
 pub mod unit;

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod date_time;
+mod labels;
 
 use asktab_protocol::{HeaderChoice, ReadOptions};
 
@@ -33,12 +34,13 @@ struct Reading {
 }
 
 /// `is_too_large` is asked of the bytes stored so far, after each batch. `kept` gets the table's rows.
+/// Also gives the line where another table starts under it.
 pub fn read(
     rows: &mut dyn Rows,
     options: &ReadOptions,
     kept: Option<&mut Vec<Row>>,
     is_too_large: &dyn Fn(u64) -> bool,
-) -> Result<ReadTable, ReadError> {
+) -> Result<(ReadTable, Option<u64>), ReadError> {
     let sample = take_sample(rows)?;
     let layout = match (rows.names(), options.header) {
         (Some(names), _) => Layout::named(names, &sample),
@@ -88,7 +90,24 @@ pub fn read(
             if let Some(kept) = kept {
                 *kept = reading.columns.copies.take().unwrap_or_default();
             }
-            return assemble::table(&layout, reading, found, rows.notes());
+            let above = &sample[..layout.rows_above - layout.header_rows.len()];
+            found.titles = above
+                .iter()
+                .rev()
+                .map(|row| Vec::from_iter(row.filled().map(|it| it.1)).join(" "))
+                .collect();
+            let (below, has_subtotals, is_paged) = (
+                reading.report.next_table,
+                reading.report.has_subtotals(),
+                reading.report.repeats_header(),
+            );
+            let mut table = assemble::table(&layout, reading, found, rows.notes())?;
+            if !options.keeps_blanks {
+                let first_title =
+                    above.last().filter(|it| is_paged && it.extent() == 1).map(|it| it.cell(0));
+                labels::fill(&mut table, &labels::Signs { has_subtotals, first_title });
+            }
+            return Ok((table, below));
         }
         plan = confirmed;
         rows.rewind()?;

@@ -8,7 +8,7 @@ use crate::intent::{
     Aggregate, Bound, Condition, Dimension, Grain, Measure, Operator, Period, Quantity, TextTest,
 };
 
-fn string(text: &str) -> String {
+pub fn string(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
@@ -31,7 +31,7 @@ pub(super) fn during(
     tests.collect::<Vec<_>>().join(" AND ")
 }
 
-pub(super) fn date(date: NaiveDate) -> String {
+pub fn date(date: NaiveDate) -> String {
     format!("DATE '{date}'")
 }
 

@@ -11,6 +11,7 @@ use crate::lexicon::Pack;
 use crate::schema::{Schema, path};
 use crate::wording::{capitalised, dimension_name, measure_name};
 use expressions::qualified;
+pub use expressions::{date as date_literal, string};
 pub use subject::{Extras, subject_rows};
 
 pub fn write(intent: &Intent, schema: &Schema, pack: &Pack) -> String {
@@ -34,7 +35,27 @@ pub fn aggregate(measure: &Measure, intent: &Intent, catalog: &Catalog, pack: &P
     Writer::new(intent, catalog, pack).measure(measure)
 }
 
-fn identifier(name: &str) -> String {
+/// Only the groups and their figures, under these quoted `names`. A month is its first day.
+pub fn summed(intent: &Intent, names: &[String], catalog: &Catalog, pack: &Pack) -> String {
+    let writer = Writer::new(intent, catalog, pack);
+    let key = |it: &Dimension| match it.grain {
+        Some(Grain::Month) => {
+            format!("CAST(date_trunc('month', {}) AS DATE)", writer.column(&it.column))
+        }
+        _ => writer.dimension(it),
+    };
+    let keys = Vec::from_iter(intent.dimensions.iter().map(key));
+    let all = keys.iter().cloned().chain(intent.measures.iter().map(|it| writer.measure(it)));
+    let shown = Vec::from_iter(all.zip(names).map(|(sql, name)| format!("{sql} AS {name}")));
+    let places = Vec::from_iter((1..=keys.len()).map(|it| it.to_string()));
+    let lines = [format!("SELECT {}", shown.join(", "))]
+        .into_iter()
+        .chain(writer.source(&intent.filters))
+        .chain(clause("GROUP BY", &places, ", "));
+    Vec::from_iter(lines).join(" ")
+}
+
+pub fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use asktab_protocol::{Catalog, Column, ColumnType, Rollup, Table, ValueMatch};
+use asktab_protocol::{Catalog, Column, ColumnType, Language, Rollup, Table, ValueMatch};
 
 use super::Request;
 use crate::grammar::Node;
@@ -32,7 +32,21 @@ pub struct RowFilter {
     pub period: Option<Period>,
 }
 
-pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFilter {
+pub(crate) struct Stretch {
+    pub span: Range<usize>,
+    pub conditions: Vec<Condition>,
+    /// Whether they are rival periods, such as the July of each year.
+    pub is_ambiguous: bool,
+}
+
+/// The longest first. Each word of one has a meaning whose nodes are all `is_part`.
+pub(crate) fn stretches(
+    text: &str,
+    language: Language,
+    table: &Table,
+    context: &Context,
+    is_part: fn(&Node) -> bool,
+) -> Vec<Stretch> {
     let mut own = table.clone();
     own.columns.retain(|it| !it.stats.is_prose);
     own.columns.push(Column {
@@ -44,15 +58,16 @@ pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFil
     let catalog = Catalog { tables: vec![own], ..Catalog::default() };
     let is_own = |it: &&ValueMatch| catalog.column(&it.column).is_some() && !it.likeness.is_guess();
     let matches: Vec<ValueMatch> = context.matches.iter().filter(is_own).cloned().collect();
-    let (schema, pack) = (Schema::new(&catalog), Pack::of(request.language));
+    let (schema, pack) = (Schema::new(&catalog), Pack::of(language));
     let (scope, question) =
-        (Scope::new(&schema, &catalog.tables[0]), Question::in_pack(&request.text, pack));
+        (Scope::new(&schema, &catalog.tables[0]), Question::in_pack(text, pack));
     let lattice = Lattice::new(&question, &scope, &matches);
     let has = |at: usize, test: fn(&Node) -> bool| {
         lattice.meanings_at(at).any(|it| it.nodes.iter().any(test))
     };
-    let known: Vec<bool> =
-        (0..question.atoms.len()).map(|at| lattice.meanings_at(at).next().is_some()).collect();
+    let known: Vec<bool> = (0..question.atoms.len())
+        .map(|at| lattice.meanings_at(at).any(|it| it.nodes.iter().all(is_part)))
+        .collect();
     let stretches = (1..=LONGEST_STRETCH)
         .rev()
         .flat_map(|length| (length..=known.len()).map(move |end| end - length..end));
@@ -60,16 +75,17 @@ pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFil
         known[atoms.clone()].iter().all(|it| *it) && atoms.clone().any(|at| has(at, can_filter))
     });
 
-    let (mut spans, mut filters, mut tries) = (Vec::<Range<usize>>::new(), Vec::new(), 0);
+    let (mut found, mut tries) = (Vec::<Stretch>::new(), 0);
     for atoms in likely {
         let span = question.atoms[atoms.start].span.start..question.atoms[atoms.end - 1].span.end;
-        if tries == MOST_TRIES || spans.iter().any(|it| it.start < span.end && span.start < it.end)
+        if tries == MOST_TRIES
+            || found.iter().any(|it| it.span.start < span.end && span.start < it.span.end)
         {
             continue;
         }
         tries += 1;
         // The words keep their places. After "under 2", the figure would be read as its unit.
-        let (stretch, width) = (&request.text[span.clone()], span.start);
+        let (stretch, width) = (&text[span.clone()], span.start);
         let ahead =
             (width > MADE_UP_FIGURE.len()).then(|| format!("{MADE_UP_FIGURE:width$}{stretch}"));
         let mut texts =
@@ -81,13 +97,23 @@ pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFil
             .collect();
         let alone =
             Context { catalog: &catalog, matches: &inside, today: context.today, previous: None };
-        if let Some(found) =
-            texts.find_map(|it| conditions(settle(&it, Question::in_pack(&it, pack), &alone)))
-        {
-            filters.extend(found);
-            spans.push(span);
+        let read = |text: &String| {
+            settle(text, Question { looks_ahead: true, ..Question::in_pack(text, pack) }, &alone)
+        };
+        if let Some((conditions, is_ambiguous)) = texts.find_map(|it| conditions(read(&it))) {
+            found.push(Stretch { span, conditions, is_ambiguous });
         }
     }
+    found
+}
+
+pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFilter {
+    let found = stretches(&request.text, request.language, table, context, |_| true);
+    let spans = found.iter().map(|it| it.span.clone()).collect();
+    let (filters, pack) = (
+        Vec::from_iter(found.into_iter().flat_map(|it| it.conditions)),
+        Pack::of(request.language),
+    );
     let mut periods: Vec<Period> = filters.iter().flat_map(Condition::periods).collect();
     periods.sort_by_key(|it| it.start);
     let joined =
@@ -95,7 +121,7 @@ pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFil
     let intent =
         Intent { table: table.name.clone(), filters: either_period(filters), ..Intent::default() };
     RowFilter {
-        sql: sql::condition(&intent, &catalog, pack),
+        sql: sql::condition(&intent, context.catalog, pack),
         readings: wording::conditions(&intent, pack),
         spans,
         period: periods.into_iter().reduce(joined),
@@ -120,7 +146,7 @@ fn can_filter(node: &Node) -> bool {
 }
 
 /// "In July" with several Julys is any of them.
-fn conditions(resolution: Resolution) -> Option<Vec<Condition>> {
+fn conditions(resolution: Resolution) -> Option<(Vec<Condition>, bool)> {
     let intents: Vec<Intent> = match resolution {
         Resolution::Understood(plan) => vec![plan.intent],
         Resolution::Ambiguous(asked) => asked.choices.into_iter().map(|it| it.intent).collect(),
@@ -139,7 +165,7 @@ fn conditions(resolution: Resolution) -> Option<Vec<Condition>> {
     let is_one = intents.len() == 1
         || intents.iter().all(|it| matches!(&it.filters[..], [Condition::During(..)]));
     (is_one && intents.iter().all(only_filters))
-        .then(|| intents.into_iter().flat_map(|it| it.filters).collect())
+        .then(|| (intents.iter().flat_map(|it| it.filters.clone()).collect(), intents.len() > 1))
 }
 
 fn tests_one_row(condition: &Condition) -> bool {

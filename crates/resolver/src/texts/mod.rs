@@ -1,7 +1,7 @@
 //! Questions about texts: the signs that route one, and what to search for.
 
 pub(crate) mod cues;
-mod filters;
+pub(crate) mod filters;
 mod securities;
 mod terms;
 

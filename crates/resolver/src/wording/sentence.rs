@@ -29,6 +29,7 @@ pub fn sentence(
     intent: &Intent,
     units: &[Option<String>],
     result: &ResultSet,
+    has_unlike_rows: bool,
     pack: &Pack,
 ) -> String {
     let labels = match intent.shape {
@@ -51,6 +52,17 @@ pub fn sentence(
         .all(|row| labels == 0 && !intent.lists_rows() && row.iter().all(|it| *it == Value::Null));
     if is_empty && !conditions.is_empty() {
         return pack.say("no_rows_where", &[&conditions]);
+    }
+    if has_unlike_rows && result.head.len() > 1 {
+        let told = result
+            .head
+            .iter()
+            .map(|row| format!("{} — {}.", teller.label(row), teller.figures(row)));
+        return if result.head.len() <= MOST_NAMED / 2 {
+            Vec::from_iter(told).join(" ")
+        } else {
+            teller.summary(false)
+        };
     }
     if let Some(winner) = intent.order.as_ref().and_then(|order| teller.winner(intent, order)) {
         return winner;

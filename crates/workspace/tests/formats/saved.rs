@@ -44,7 +44,11 @@ fn a_file_that_is_cut_foreign_or_newer_says_so() {
 
 fn table(name: &str, file: u128) -> TableRecipe {
     let parts = vec![(Default::default(), FileId::from_random(file))];
-    TableRecipe { name: name.into(), origin: Origin::Files { parts, sheets: Vec::new() } }
+    TableRecipe {
+        name: name.into(),
+        origin: Origin::Files { parts, sheets: Vec::new() },
+        steps: Vec::new(),
+    }
 }
 
 fn with_tables(tables: &[TableRecipe]) -> Workspace {
@@ -58,7 +62,10 @@ fn two_tabs_tables_of_one_name_both_stay() {
         units: Vec::new(),
         reads: vec!["t".into()],
     };
-    let mut stored = with_tables(&[table("t", 1), TableRecipe { name: "made".into(), origin }]);
+    let mut stored = with_tables(&[
+        table("t", 1),
+        TableRecipe { name: "made".into(), origin, steps: Vec::new() },
+    ]);
     stored.apply(&Workspace::default(), &with_tables(&[table("t", 2)]));
     assert_eq!([&stored.tables[0], &stored.tables[2]], [&table("t_2", 1), &table("t", 2)]);
     assert!(stored.tables[1].reads("t_2"));

@@ -104,13 +104,18 @@ impl Parts<'_> {
             .iter_mut()
             .for_each(|it| it.style = json!({"connectNulls": true, "showSymbol": false}));
         let (count, is_narrow) = (marks.data.len(), self.frame.width < NARROW);
-        let is_marked = |at: &usize| marks.rows[*at].is_some_and(|it| labels.cell(it).as_str().is_some());
+        let is_marked =
+            |at: &usize| marks.rows[*at].is_some_and(|it| labels.cell(it).as_str().is_some());
         let marked = Vec::from_iter((0..marks.rows.len()).filter(is_marked));
         for (at, (point, row)) in marks.data.iter_mut().zip(&marks.rows).enumerate() {
             let Some(text) = row.and_then(|it| labels.cell(it).as_str()) else { continue };
             let is_crowded = marked.iter().any(|it| *it != at && 4 * it.abs_diff(at) < count);
             let shown = |line: &str| {
-                printable(if is_narrow || is_crowded { line.split(' ').next().unwrap_or(line) } else { line })
+                printable(if is_narrow || is_crowded {
+                    line.split(' ').next().unwrap_or(line)
+                } else {
+                    line
+                })
             };
             let side = if 2 * at < count { "left" } else { "right" };
             *point = json!({

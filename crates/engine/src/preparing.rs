@@ -1,0 +1,154 @@
+//! What happens between reading a table and holding it: its steps, a look for overlapping files, and
+//! the table of its months.
+
+use asktab_ingest::ReadTable;
+use asktab_protocol::{Applied, Failure, FailureKind, Query, Step, Table, table_name};
+use asktab_sql::quote_name;
+
+use crate::tables::Tables;
+use crate::{Engine, derived, failure, results, steps, unpivot};
+
+impl Engine {
+    /// Holds a table, in place of any of that name. A failure changes nothing.
+    pub(crate) fn hold(
+        &mut self,
+        name: &str,
+        mut read: ReadTable,
+        mut applied: Vec<Applied>,
+        steps: &[Step],
+    ) -> Result<(), Failure> {
+        for step in steps {
+            let unfit = |it: Failure| {
+                Failure::new(
+                    it.kind,
+                    format!(
+                        "Step {} does not fit, so the table is as it was. {}",
+                        applied.len() + 1,
+                        it.message
+                    ),
+                )
+            };
+            let (next, done) = self.after(name, read, step).map_err(unfit)?;
+            applied.push(done);
+            read = next;
+        }
+        self.forget(name);
+        self.tables.insert(name, read);
+        self.tables.amend(name, |it| it.steps = applied);
+        self.flag_overlap(name);
+        self.unpivot(name);
+        Ok(())
+    }
+
+    /// Drops all that was made from a table.
+    pub(crate) fn forget(&mut self, name: &str) {
+        self.texts.forget(name);
+        let made = self
+            .catalog()
+            .tables
+            .iter()
+            .find(|it| it.months_of.as_deref() == Some(name))
+            .map(|it| it.name.clone());
+        made.inspect(|it| self.tables.remove(it));
+    }
+
+    pub(crate) fn prepare(&mut self, name: &str, step: &Step) -> Result<(), Failure> {
+        let (table, data) = self.held(name)?;
+        if let Some(sheet) = &table.months_of {
+            return Err(Failure::new(
+                FailureKind::Refused,
+                format!("This table follows “{sheet}”. Add the step there."),
+            ));
+        }
+        self.hold(
+            name,
+            derived::as_read(table, data),
+            table.steps.clone(),
+            std::slice::from_ref(step),
+        )
+    }
+
+    fn after(
+        &mut self,
+        name: &str,
+        read: ReadTable,
+        step: &Step,
+    ) -> Result<(ReadTable, Applied), Failure> {
+        let mut alone = Tables::default();
+        alone.insert(name, read);
+        let (table, data) =
+            (&alone.catalog().tables[0], alone.get(name).expect("it was just put there"));
+        let steps::Written { sql, merged } = steps::write(step, table, data)?;
+        let checked = asktab_sql::check(&sql, &[], alone.catalog())
+            .map_err(|it| Failure::new(FailureKind::Refused, it.to_string()))?;
+        let rows = self.session.run(&checked, &alone).map_err(failure::explain)?;
+        let applied = Applied {
+            step: step.clone(),
+            sql: checked.sql(),
+            rows_removed: table.row_count - rows.row_count(),
+            merged,
+        };
+        let made = derived::table(checked.columns(), rows, &[])
+            .map_err(|it| failure::explain(it.into()))?;
+        // A step keeps the columns in their places, and adds any others after them.
+        let mut next = ReadTable {
+            schema: made.schema,
+            batches: made.batches,
+            ..derived::as_read(table, data)
+        };
+        next.columns.resize_with(made.columns.len(), Default::default);
+        if next.reading.file_column.is_none() {
+            next.reading.columns.resize_with(made.columns.len(), Default::default);
+        }
+        Ok((next, applied))
+    }
+
+    fn flag_overlap(&mut self, name: &str) -> Option<()> {
+        const START: &str =
+            "Rows that are also in another of the stacked files, and so count twice";
+        let Table { columns, reading, .. } = self.catalog().table(name)?;
+        let file = quote_name(reading.file_column.as_ref()?);
+        let own =
+            Vec::from_iter(columns.iter().map(|it| quote_name(&it.name)).filter(|it| *it != file))
+                .join(", ");
+        let alike = format!(
+            "SELECT count(*) AS n, min({file}) AS a, max({file}) AS b FROM {} GROUP BY {own} HAVING min({file}) <> max({file})",
+            quote_name(name)
+        );
+        let (_, found) = self
+            .compute(&Query::new(format!(
+                "SELECT sum(n - 1), arg_min(a, a || b), arg_min(b, a || b) FROM ({alike})"
+            )))
+            .ok()?;
+        let row = results::slice(&found, 0, 1).ok()?.pop()?;
+        let note = row[0].as_f64().map(|count| {
+            format!(
+                "{START}: {count}, as between “{}” and “{}”. Ask to remove duplicates.",
+                row[1], row[2]
+            )
+        });
+        self.tables.amend(name, |it| {
+            it.notes.retain(|old| !old.starts_with(START));
+            it.notes.extend(note);
+        });
+        Some(())
+    }
+
+    fn unpivot(&mut self, sheet: &str) -> Option<()> {
+        let wide = self.catalog().table(sheet).filter(|it| it.reading.format != derived::FORMAT)?;
+        let (unpivot::Unpivot { sql, units, note }, titles) =
+            (unpivot::of(wide)?, wide.reading.titles.clone());
+        let (checked, rows) =
+            self.compute(&Query::new(sql)).ok().filter(|it| it.1.bytes() as u64 <= self.room())?;
+        let mut made = derived::table(checked.columns(), rows, &units).ok()?;
+        (made.notes, made.reading.titles) = (vec![note], titles);
+        let name = table_name(&format!("{sheet} by month"), self.catalog().names());
+        self.tables.insert(&name, made);
+        self.tables.amend(&name, |it| {
+            (it.months_of, it.sql) = (Some(sheet.to_owned()), Some(checked.sql()));
+            // The sheet's own rows are the ones to search.
+            it.columns.iter_mut().for_each(|column| column.stats.is_prose = false);
+        });
+        Some(())
+    }
+}

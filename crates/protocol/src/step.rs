@@ -1,0 +1,48 @@
+//! The changes that a table's recipe makes after its file is read. Saved work holds them.
+
+use serde::{Deserialize, Serialize};
+
+/// A step names columns and never rows, so it can be replayed on a newer file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    /// Adds a column, or replaces the one of that name.
+    Formula {
+        name: String,
+        formula: String,
+    },
+    /// Merges whatever values differ only in case, marks or alphabet, or name one place.
+    Spellings {
+        column: String,
+    },
+    Merge {
+        column: String,
+        values: Vec<String>,
+        into: String,
+    },
+    /// The first rule whose words a cell contains gives the row's category. Where the column `name`
+    /// exists, a row that fits no rule keeps what it has there.
+    Rules {
+        column: String,
+        name: String,
+        rules: Vec<(String, String)>,
+    },
+    Split {
+        column: String,
+        separator: String,
+    },
+    /// Keeps the first of the rows that agree in these columns, or in all if none is named.
+    Deduplicate {
+        columns: Vec<String>,
+    },
+}
+
+/// What a step came to on the present file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Applied {
+    pub step: Step,
+    pub sql: String,
+    pub rows_removed: u64,
+    /// Each spelling that was changed, with what it became.
+    pub merged: Vec<(String, String)>,
+}
