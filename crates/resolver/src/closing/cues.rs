@@ -69,6 +69,9 @@ pub enum Cue {
     Slash,
     // The rest hide no phrase inside them.
     Idle,
+    ThatDay,
+    Pair,
+    Counted,
     Incoming,
     Outgoing,
     Account,
@@ -172,10 +175,12 @@ impl<'a> Asked<'a> {
             cues.iter().filter(|it| it.0 < Cue::Idle).map(|it| it.1.clone()).chain(values),
         );
         cues.retain(|it| {
-            it.0 == Cue::Idle
+            (Cue::Idle..=Cue::Counted).contains(&it.0)
                 || (it.0 < Cue::Idle && !longer.iter().any(|other| is_inside(&it.1, other)))
         });
-        Self { text, language, context, cues, taken: Vec::new() }
+        let mut asked = Self { text, language, context, cues, taken: Vec::new() };
+        asked.take(&[Cue::Pair]);
+        asked
     }
 
     pub fn spans(&self, cue: Cue) -> impl Iterator<Item = &Range<usize>> {

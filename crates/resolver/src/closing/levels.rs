@@ -1,6 +1,7 @@
 //! A balance or a stock is a level: over time it takes its last value, and only then is it added up.
 
 use asktab_protocol::{Column, ColumnType, Language, Table};
+use asktab_text::words;
 
 use super::Outcome;
 use super::cues::{Asked, BOOK, Cue, tell};
@@ -153,6 +154,11 @@ pub fn levels(mut asked: Asked) -> Option<Outcome> {
     // "Last" before a period belongs to it.
     let timed = Slots::of_own(&asked, &view).periods;
     asked.take(&[Cue::Level, Cue::Ending]);
+    let own = words(level);
+    let repeats = words(asked.text).into_iter().filter(|it| {
+        !it.is_ideograph() && it.folded.chars().count() > 3 && own.iter().any(|own| own.agrees(it))
+    });
+    asked.taken.extend(repeats.map(|it| it.span));
     let mut slots = Slots::of_own(&asked, &view);
     if slots.periods != timed
         || slots.wants_percent

@@ -143,7 +143,8 @@ impl<'a> Rates<'a> {
         let codes = |column: &Column| {
             let mut codes = Vec::from_iter(currencies_in(&column.name).into_iter().map(|it| it.0));
             codes.dedup();
-            if BOOK.is_in(Cue::Per, &column.name) {
+            let first = currencies_in(&column.name).first().map_or(0, |it| it.1.end);
+            if BOOK.is_in(Cue::Per, &column.name[first..]) {
                 codes.reverse();
             }
             codes
@@ -289,6 +290,6 @@ pub fn convert(asked: &mut Asked, view: &mut View, columns: &[String]) -> Result
     asked.taken.extend(
         named.into_iter().filter(|it| it.0 == target || Some(it.0) == source).map(|it| it.1),
     );
-    asked.take(&[Cue::Convert, Cue::Level]);
+    asked.take(&[Cue::Convert, Cue::Level, Cue::ThatDay]);
     Ok(Some((check, asked.tell("Some rows have no rate in {0} on or before their date, so nothing was converted. Such rows:", &[&rates.table.name]))))
 }

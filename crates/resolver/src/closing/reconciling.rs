@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use asktab_protocol::{Column, ColumnType, Language, Table};
+use asktab_protocol::{Catalog, Column, ColumnType, Language, Table};
 use asktab_text::{Word, words};
 
 use super::cues::{Asked, BOOK, Cue};
@@ -60,7 +60,9 @@ pub struct Reconciliation {
 }
 
 fn ledger(table: &Table, asked: &Asked) -> Option<Ledger> {
-    let (view, statement) = (View::plain(table, asked.context.catalog), Statement::of(table));
+    // Alone, since a shared key would let it look up the other side's amounts.
+    let alone = Catalog { tables: vec![table.clone()], ..Catalog::default() };
+    let (view, statement) = (View::plain(table, &alone), Statement::of(table));
     let amount = match (&statement, view.usual_figure()) {
         (Some(it), _) => (
             it.signed.clone(),
@@ -232,7 +234,14 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
         // "Unmatched payments" are of either table, unless it is named.
         () if asked.has(Unmatched) => {
             Wanted::Unmatched(subject(&asked, &named, Unmatched).filter(|side| {
-                super::is_named(&asked, pair[*side]) && !super::is_named(&asked, pair[1 - side])
+                // "Of A with no match in B", unlike "unmatched between A and B".
+                let parts = asked.spans(Unmatched).any(|cue| {
+                    named.iter().any(|it| it.0 == *side && it.1.end <= cue.start)
+                        && named.iter().all(|it| it.0 == *side || cue.end <= it.1.start)
+                        && named.iter().any(|it| it.0 != *side)
+                });
+                super::is_named(&asked, pair[*side])
+                    && (parts || !super::is_named(&asked, pair[1 - side]))
             }))
         }
         () if asked.has(Matched) => Wanted::Matched,
@@ -253,6 +262,7 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
         Cue::Books,
         Cue::Negation,
         Cue::Variance,
+        Cue::Level,
     ]);
     asked.taken.extend(named.into_iter().map(|it| it.1));
     let sides = [ledger(pair[0], &asked)?, ledger(pair[1], &asked)?];

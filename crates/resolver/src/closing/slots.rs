@@ -452,6 +452,19 @@ impl Slots {
         self.figures.dedup();
     }
 
+    /// "At the rate of the invoice's day" breaks down by neither days nor invoices.
+    pub fn drop_dating(&mut self, view: &View) {
+        let is_row = |it: &Dimension| {
+            it.grain.is_none() && view.catalog.column(&it.column).is_some_and(|it| it.stats.unique)
+        };
+        let has_others = self.dimensions.iter().any(|it| it.grain != Some(Grain::Day) && !is_row(it));
+        let lists_rows = self.extreme.is_some() || self.asks_which || self.each_is_dimension;
+        self.dimensions.retain(|it| match it.grain {
+            Some(Grain::Day) => self.groups_by_time && !has_others,
+            _ => !is_row(it) || (lists_rows && !has_others),
+        });
+    }
+
     /// Why the question is declined, if it is.
     pub fn check(&self, asked: &Asked) -> Result<(), String> {
         let pack = Pack::of(asked.language);

@@ -220,7 +220,10 @@ pub fn flows(mut asked: Asked) -> Option<Outcome> {
     let names = Vec::from_iter(wanted.into_iter().map(|it| names[it].clone()));
     let job = || {
         let check = money::convert(&mut asked, &mut view, &names)?;
-        let slots = Slots::of_own(&asked, &view);
+        let mut slots = Slots::of_own(&asked, &view);
+        if check.is_some() {
+            slots.drop_dating(&view);
+        }
         let is_other_figure = |it: &crate::intent::Quantity| {
             it.columns().iter().any(|at| {
                 statement.amounts.iter().all(|own| own.name != at.column)
@@ -229,7 +232,7 @@ pub fn flows(mut asked: Asked) -> Option<Outcome> {
         };
         if slots.wants_percent
             || slots.figures.iter().any(is_other_figure)
-            || (slots.counts && asked.has(Cue::HowMany))
+            || (slots.counts && asked.has(Cue::Counted))
         {
             return Err(Pack::of(asked.language).say("unclear", &[]));
         }

@@ -147,6 +147,9 @@ impl Fiscal {
 fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
     let (mut view, pack) = (View::dated(table, &asked, None), Pack::of(asked.language));
     let fiscal = asked.has(Cue::Fiscal).then(|| Fiscal::read(&mut asked, &view)).transpose()?;
+    if asked.has(Cue::Convert) {
+        asked.take(&[Cue::ThatDay]);
+    }
     let figure = Slots::of_own(&asked, &view).figure(&asked, &view)?;
     let check = convert(
         &mut asked,
@@ -154,9 +157,12 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
         &Vec::from_iter(figure.columns().iter().take(1).map(|it| it.column.clone())),
     )?;
     let mut slots = Slots::of_own(&asked, &view);
+    if check.is_some() {
+        slots.drop_dating(&view);
+    }
     if slots.wants_percent
         || (slots.counts
-            && asked.has(Cue::HowMany)
+            && asked.has(Cue::Counted)
             && !slots.dimensions.is_empty()
             && slots.figures.is_empty())
     {
