@@ -47,7 +47,8 @@ fn the_page_and_the_file_have_the_same_phrases() {
 fn reports_and_their_file_have_the_same_phrases() {
     let (code, file) = (source(Path::new("..")), prose());
     let used = found(
-        &Regex::new(r#"(?:\.tell\(|\.tells\(|\b(?:prose|tell)\(\s*[a-z_.]+,)\s*"([^"]*)""#).unwrap(),
+        &Regex::new(r#"(?:\.tell\(|\.tells\(|\b(?:prose|tell)\(\s*[a-z_.]+,)\s*"([^"]*)""#)
+            .unwrap(),
         &code,
     );
     let known = file.keys().map(String::as_str).collect();

@@ -71,6 +71,7 @@ pub enum Cue {
     Idle,
     ThatDay,
     Pair,
+    Overall,
     Counted,
     Incoming,
     Outgoing,

@@ -199,7 +199,7 @@ fn subject(asked: &Asked, named: &[(usize, Range<usize>)], cue: Cue) -> Option<u
 pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
     use Cue::{Ambiguous, Differing, Lacking, Matched, Reconcile, Unmatched, Unpaid};
     let is_strong = asked.has_any(&[Reconcile, Unmatched]);
-    if !is_strong && !asked.has_any(&[Lacking, Differing, Unpaid]) {
+    if !is_strong && !asked.has_any(&[Lacking, Differing, Unpaid, Cue::Negation]) {
         return None;
     }
     let mut tables = super::working_tables(asked.context.catalog);
@@ -225,6 +225,11 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
         }
     };
     let named = mentions(&asked, pair);
+    if !is_strong && !asked.has_any(&[Lacking, Differing, Unpaid]) {
+        // Between the two tables, any "has not been" tells of a row that one lacks.
+        (0..2).all(|side| named.iter().any(|it| it.0 == side)).then_some(())?;
+        asked.cues.iter_mut().filter(|it| it.0 == Cue::Negation).for_each(|it| it.0 = Lacking);
+    }
     let bank = (0..2).find(|it| is_from_bank(pair[*it]) && !is_from_bank(pair[1 - it]));
     let wanted = match () {
         () if asked.has(Differing) => Wanted::Differing,
@@ -247,7 +252,15 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
         () if asked.has(Matched) => Wanted::Matched,
         () => Wanted::All,
     };
-    let counts = asked.has(Cue::HowMany);
+    // "Berapa" counts the things that it stands before, and asks "how much" of anything else.
+    let is_thing = |at: usize| {
+        [Cue::Bank, Cue::Books].iter().flat_map(|it| asked.spans(*it)).any(|it| it.start == at)
+            || named.iter().any(|it| it.1.start == at)
+    };
+    let counts = asked.has(Cue::HowMany)
+        || words(asked.text)
+            .windows(2)
+            .any(|it| it[0].folded == "berapa" && is_thing(it[1].span.start));
     asked.take(&[
         Reconcile,
         Unmatched,

@@ -90,24 +90,20 @@ pub fn abc(mut asked: Asked) -> Option<Outcome> {
             || rest[..it.1.start].ends_with('/') && it.0 < 100
     }));
     // A letter with its share beside it explains the classes, and asks for none.
-    let explains = |span: &std::ops::Range<usize>| {
+    let shares_part = |span: &std::ops::Range<usize>, marks: &str| {
         cuts.iter().any(|it| {
-            rest.get(span.end..it.1.start).is_some_and(|gap| {
-                !gap.contains([',', '?', '？', '，', '(', '（', '.']) && gap.chars().count() < 45
-            })
+            let gap = &rest[span.end.min(it.1.end)..span.start.max(it.1.start)];
+            !gap.contains(|it| marks.contains(it)) && gap.chars().count() < 45
         })
     };
-    let is_listing = letters.len() >= 3;
+    let is_rest = |span| letters.len() >= 3 && shares_part(span, "?？()（）.。:：");
     let classes = Vec::from_iter(
         letters
             .iter()
             .filter(|it| {
-                !explains(&it.1)
-                    && (!is_listing
-                        || !cuts.is_empty() && it.0 < 2
-                        || !cuts.is_empty()
-                            && letters.iter().filter(|other| other.0 == 2).count() > 1)
+                !shares_part(&it.1, ",，;；?？()（）.。:：") && !(it.0 == 2 && is_rest(&it.1))
             })
+            .filter(|_| letters.len() < 3 || !cuts.is_empty())
             .map(|it| ["A", "B", "C"][it.0]),
     );
     let explained = cuts.first().zip(cuts.last()).map(|(first, last)| {
@@ -127,6 +123,23 @@ pub fn abc(mut asked: Asked) -> Option<Outcome> {
             });
         }
     };
+    // "Which categories are in class C" ranks a column.
+    let is_header = |span: &std::ops::Range<usize>| {
+        let is_lettered =
+            letters.iter().any(|it| it.1.end == span.start || it.1.start == span.end + 1);
+        !is_lettered
+            && table.columns.iter().filter(|it| it.kind == asktab_protocol::ColumnType::Text).any(
+                |column| {
+                    asked
+                        .text
+                        .match_indices(&column.name)
+                        .any(|(at, name)| at <= span.start && span.end <= at + name.len())
+                },
+            )
+    };
+    asked.cues = Vec::from_iter(
+        asked.cues.iter().filter(|it| it.0 != Cue::Class || !is_header(&it.1)).cloned(),
+    );
     let by_class = asked.has(Cue::Class) && classes.is_empty();
     asked.take(&[Cue::Class]);
     Some(Outcome { read: classify(&asked, table, limits, &classes, by_class), yields: false })
@@ -280,9 +293,8 @@ fn compare(asked: &Asked, table: &Table) -> Result<Closing, String> {
     slots.dimensions.retain(|it| {
         it.grain.is_none()
             && (it.column != store
-                || slots.each_is_dimension
-                || slots.asks_which
-                || slots.extreme.is_some())
+                || slots.extreme.is_some()
+                || (slots.each_is_dimension || slots.asks_which) && !asked.has(Cue::Overall))
     });
     let mut intent = slots.intent(asked, &view, vec![slots.total(asked, &view)?])?;
     let (shown, order) = (intent.dimensions.clone(), intent.order.take());

@@ -22,8 +22,16 @@ use crate::texts::filters::{Stretch, stretches};
 use crate::wording::listed;
 
 /// Cues that say nothing where no job takes them.
-const HARMLESS: [Cue; 7] =
-    [Cue::Idle, Cue::Plan, Cue::Actual, Cue::Bank, Cue::Books, Cue::Spent, Cue::Class];
+const HARMLESS: [Cue; 8] = [
+    Cue::Idle,
+    Cue::Overall,
+    Cue::Plan,
+    Cue::Actual,
+    Cue::Bank,
+    Cue::Books,
+    Cue::Spent,
+    Cue::Class,
+];
 
 #[derive(Debug, Default)]
 pub struct Slots {
@@ -218,13 +226,14 @@ impl Slots {
                 (Some((_, limit)), [(count, _)]) => *limit = *count,
                 // "Over the four months".
                 (_, [(count, _)])
-                    if slots
-                        .dimensions
-                        .pop_if(|it| {
-                            it.grain == Some(Grain::Month)
-                                && spans_months(view, &slots.periods, *count)
-                        })
-                        .is_some() => {}
+                    if spans_months(view, &slots.periods, *count)
+                        && let Some(place) = slots
+                            .dimensions
+                            .iter()
+                            .rposition(|it| it.grain == Some(Grain::Month)) =>
+                {
+                    slots.dimensions.remove(place);
+                }
                 _ => doubted.extend(numbers.iter().flat_map(|it| it.1.clone())),
             }
             match (
@@ -286,8 +295,19 @@ impl Slots {
     fn read_periods(&mut self, asked: &mut Asked, view: &View, clock: &ColumnRef) {
         let mut table = view.catalog.table(&clock.table).unwrap_or(view.table()).clone();
         table.columns.retain(|it| it.name == clock.column);
-        let mut found =
-            stretches(&asked.rest(), asked.language, &table, asked.context, is_temporal);
+        // The 一 of 一共 is no day of the month before it.
+        let mut bare = asked.clone();
+        bare.taken.extend(
+            asked
+                .spans(Cue::Idle)
+                .filter(|it| {
+                    let (word, after) = (&asked.text[(*it).clone()], &asked.text[it.end..]);
+                    word.starts_with(['一', '两'])
+                        && !after.starts_with(['月', '季', '星', '周', '年'])
+                })
+                .cloned(),
+        );
+        let mut found = stretches(&bare.rest(), asked.language, &table, asked.context, is_temporal);
         found.retain(|it| it.conditions.iter().all(|it| !it.periods().is_empty()));
         found.sort_by_key(|it| it.span.start);
         for Stretch { span, conditions, is_ambiguous } in found {
@@ -457,7 +477,8 @@ impl Slots {
         let is_row = |it: &Dimension| {
             it.grain.is_none() && view.catalog.column(&it.column).is_some_and(|it| it.stats.unique)
         };
-        let has_others = self.dimensions.iter().any(|it| it.grain != Some(Grain::Day) && !is_row(it));
+        let has_others =
+            self.dimensions.iter().any(|it| it.grain != Some(Grain::Day) && !is_row(it));
         let lists_rows = self.extreme.is_some() || self.asks_which || self.each_is_dimension;
         self.dimensions.retain(|it| match it.grain {
             Some(Grain::Day) => self.groups_by_time && !has_others,

@@ -166,6 +166,8 @@ pub fn leave_out_cancelled(asked: &mut Asked, view: &mut View) {
     }
     if asked.has(Cue::Cancelled) {
         asked.take(&[Cue::Cancelled, Cue::Excluding, Cue::Negation]);
+        let ends = Vec::from_iter(asked.spans(Cue::Cancelled).map(|it| it.end + 1));
+        asked.cues.retain(|it| it.0 != Cue::Counted || !ends.contains(&it.1.start));
     }
     let found =
         cancelled(view.table()).map(|it| (it.keeps(), it.note(&view.table().name, asked.language)));
