@@ -44,9 +44,10 @@ fn step(kind: Kind, column: String, name: String, text: &str) -> Step {
                     .map(|(words, category)| (words.trim().to_owned(), category.trim().to_owned()))
                     .unwrap_or_default()
             };
-            Step::Rules { column, name, rules: lines().map(rule).collect() }
+            let (rest, rules): (Vec<_>, _) = lines().map(rule).partition(|it| it.0 == "*");
+            Step::Rules { column, name, rules, otherwise: rest.into_iter().next().map(|it| it.1) }
         }
-        Kind::Split => Step::Split { column, separator: text.to_owned() },
+        Kind::Split => Step::Split { column, separator: text.to_owned(), names: Vec::new() },
         Kind::Deduplicate => {
             Step::Deduplicate { columns: Vec::from_iter((!column.is_empty()).then_some(column)) }
         }

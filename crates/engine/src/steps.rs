@@ -93,7 +93,7 @@ pub(crate) fn write(step: &Step, table: &Table, data: &Batches) -> Result<Writte
                 .map(|it| (it.to_owned(), into.clone()));
             return Ok(merging(table, column, merged.collect()));
         }
-        Step::Rules { column, name, rules } => {
+        Step::Rules { column, name, rules, otherwise } => {
             values(table, data, column)?;
             if rules.is_empty() || name.trim().is_empty() || rules.iter().any(|it| it.0.is_empty())
             {
@@ -109,8 +109,8 @@ pub(crate) fn write(step: &Step, table: &Table, data: &Batches) -> Result<Writte
                     quote_text(category)
                 )
             };
-            let otherwise =
-                find(table, name).map_or("NULL".to_owned(), |it| quote_name(&it.1.name));
+            let own = find(table, name).map_or("NULL".to_owned(), |it| quote_name(&it.1.name));
+            let otherwise = otherwise.as_deref().map_or(own, quote_text);
             with_columns(
                 table,
                 &[(
@@ -122,7 +122,7 @@ pub(crate) fn write(step: &Step, table: &Table, data: &Batches) -> Result<Writte
                 )],
             )
         }
-        Step::Split { column, separator } => {
+        Step::Split { column, separator, names } => {
             let most = values(table, data, column)?
                 .iter()
                 .map(|it| it.matches(separator.as_str()).count() + 1)
@@ -135,7 +135,7 @@ pub(crate) fn write(step: &Step, table: &Table, data: &Batches) -> Result<Writte
             }
             let part = |nth: usize| {
                 let name = table_name(
-                    &format!("{column} {nth}"),
+                    names.get(nth - 1).unwrap_or(&format!("{column} {nth}")),
                     table.columns.iter().map(|it| it.name.as_str()),
                 );
                 (

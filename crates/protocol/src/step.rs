@@ -21,15 +21,19 @@ pub enum Step {
         into: String,
     },
     /// The first rule whose words a cell contains gives the row's category. Where the column `name`
-    /// exists, a row that fits no rule keeps what it has there.
+    /// exists, a row that fits no rule keeps what it has there, unless there is an `otherwise`.
     Rules {
         column: String,
         name: String,
         rules: Vec<(String, String)>,
+        otherwise: Option<String>,
     },
+    /// Parts beyond the `names` are numbered.
     Split {
         column: String,
         separator: String,
+        #[serde(default)]
+        names: Vec<String>,
     },
     /// Keeps the first of the rows that agree in these columns, or in all if none is named.
     Deduplicate {

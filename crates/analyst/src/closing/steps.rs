@@ -23,10 +23,12 @@ pub fn describe_step(
         Step::Spellings { column } | Step::Merge { column, .. } => {
             voice.tell("Merged in {0}: {1}.", &[column, &arrows(merged)])
         }
-        Step::Rules { column, name, rules } => {
-            voice.tell("{0} is set by what {1} contains: {2}.", &[name, column, &arrows(rules)])
+        Step::Rules { column, name, rules, otherwise } => {
+            let all = arrows(rules)
+                + &otherwise.as_ref().map(|it| format!("; * → {it}")).unwrap_or_default();
+            voice.tell("{0} is set by what {1} contains: {2}.", &[name, column, &all])
         }
-        Step::Split { column, separator } => {
+        Step::Split { column, separator, .. } => {
             voice.tell("{0} is split at “{1}”.", &[column, separator])
         }
         Step::Deduplicate { columns } if columns.is_empty() => voice

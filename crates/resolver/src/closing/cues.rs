@@ -63,6 +63,7 @@ pub enum Cue {
     Adding,
     Containing,
     Then,
+    Otherwise,
     Comma,
     Space,
     Dash,
@@ -72,6 +73,9 @@ pub enum Cue {
     ThatDay,
     Pair,
     Overall,
+    Naming,
+    HalfYear,
+    OneYear,
     Counted,
     Incoming,
     Outgoing,
@@ -166,6 +170,9 @@ impl<'a> Asked<'a> {
         let (language, mut cues) = readings
             .max_by_key(|it| covered(&it.1) + usize::from(it.0 == likely))
             .expect("there are languages");
+        cues.retain(|it| {
+            !text[it.1.clone()].contains([',', ';', '?', ':', '，', '；', '。', '？', '：'])
+        });
         // "Target" in the name of a shop is no cue.
         let values = context
             .matches

@@ -61,16 +61,43 @@ fn text_column(asked: &Asked, table: &Table) -> Option<String> {
         .map(|it| it.name.clone())
 }
 
+const CLAUSE_MARKS: [char; 6] = [',', ';', '，', '；', '。', '\n'];
+
+/// The words within `span`, less those of these cues and the marks around them.
+fn bare(asked: &Asked, span: Range<usize>, cues: &[Cue]) -> String {
+    let mut own = Asked { taken: vec![0..span.start, span.end..asked.text.len()], ..asked.clone() };
+    own.take(cues);
+    own.rest().trim_matches(|it: char| !it.is_alphanumeric() && it != '%' && it != ')').to_owned()
+}
+
+/// What the instruction calls its new column, before `end`.
+fn new_name(asked: &Asked, end: usize) -> String {
+    match quoted(&asked.text[..end]).first() {
+        Some((name, _)) => (*name).to_owned(),
+        None => bare(asked, 0..end, &[Cue::Adding, Cue::Naming]),
+    }
+}
+
 fn formula(asked: &Asked, table: &Table) -> Option<Step> {
-    let (head, typed) =
-        asked.text.split_once(['=', '＝']).filter(|it| !it.0.ends_with(['<', '>', '!']))?;
+    let computes = |text: &str| text.contains(['+', '-', '*', '/', '×', '−', '÷', '(']);
+    let listed =
+        || asked.text.split_once([':', '：']).filter(|it| asked.has(Cue::Adding) && computes(it.1));
+    let (head, typed) = asked
+        .text
+        .split_once(['=', '＝'])
+        .or_else(listed)
+        .filter(|it| !it.0.ends_with(['<', '>', '!']))?;
     let cue = asked.spans(Cue::Adding).filter(|it| it.end <= head.len()).map(|it| it.end).max();
-    let name = head[cue.unwrap_or(0)..]
-        .trim_matches(|it: char| !it.is_alphanumeric() && it != '%' && it != ')');
-    let computes = typed.contains(['+', '-', '*', '/', '×', '−', '÷', '(']);
+    let last = head.rsplit([':', '：']).next().unwrap_or(head);
+    let name = &match last.len() < head.len() {
+        true => bare(asked, head.len() - last.len()..head.len(), &[]),
+        false => new_name(asked, head.len()),
+    };
     if name.is_empty()
         || (cue.is_none()
-            && (!computes || table.column(name).is_some() || asktab_text::words(name).len() > 4))
+            && (!computes(typed)
+                || table.column(name).is_some()
+                || asktab_text::words(name).len() > 4))
     {
         return None;
     }
@@ -117,34 +144,64 @@ fn formula(asked: &Asked, table: &Table) -> Option<Step> {
     (reads || cue.is_some()).then(|| Step::Formula { name: name.to_owned(), formula })
 }
 
+/// Each quoted text with the category after the next "then", where categories have no quotes.
+fn spoken_rules(
+    asked: &Asked,
+    texts: &[(&str, Range<usize>)],
+    thens: &[Range<usize>],
+    end: usize,
+) -> Option<Vec<(String, String)>> {
+    let rule = |(words, span): &(&str, Range<usize>)| {
+        let then = thens.iter().filter(|it| it.start >= span.end).min_by_key(|it| it.start)?;
+        let next = texts.iter().map(|it| it.1.start).find(|it| *it > then.start).unwrap_or(end);
+        let between = asked.text.get(then.end..next)?;
+        let length = between.find(CLAUSE_MARKS).or((next == end).then_some(between.len()))?;
+        let category = bare(asked, then.end..then.end + length, &[Cue::Then, Cue::Naming]);
+        (!category.is_empty()).then(|| ((*words).to_owned(), category))
+    };
+    texts.iter().map(rule).collect()
+}
+
 fn rules(asked: &Asked, table: &Table) -> Option<Step> {
-    let (text, mut texts) = (asked.text, quoted(asked.text));
-    let (cue, arrow) = (
-        asked.spans(Cue::Containing).next()?,
-        ["→", "->", "=>"].iter().find_map(|it| text.find(it).map(|at| at..at + it.len())),
-    );
-    let then = arrow.or(asked.spans(Cue::Then).find(|it| it.start >= cue.end).cloned())?;
-    texts.retain(|it| table.column(it.0).is_none());
-    let last_cue = asked.spans(Cue::Then).map(|it| it.end).max().unwrap_or(0).max(then.end);
-    let bare = |text: &str| text.trim_matches(|it: char| !it.is_alphanumeric()).to_owned();
+    let (text, cue) = (asked.text, asked.spans(Cue::Containing).next()?);
+    let head = text[..cue.start].find([':', '：']).filter(|_| asked.has(Cue::Adding));
+    let rest = asked.spans(Cue::Otherwise).filter(|it| it.start > cue.end).last();
+    let end = rest.map_or(text.len(), |it| it.start);
+    let otherwise = rest.map(|it| bare(asked, it.end..text.len(), &[Cue::Then, Cue::Naming]));
+    let mut texts = quoted(&text[..end]);
+    texts.retain(|it| table.column(it.0).is_none() && head.is_none_or(|end| it.1.start > end));
+    let arrows = ["→", "->", "=>"]
+        .iter()
+        .flat_map(|it| text.match_indices(it))
+        .map(|(at, it)| at..at + it.len());
+    let mut thens = Vec::from_iter(arrows.chain(asked.spans(Cue::Then).cloned()));
+    thens.retain(|it| {
+        it.start >= cue.start && it.end <= end && texts.iter().all(|own| !own.1.contains(&it.start))
+    });
+    let then = thens.iter().min_by_key(|it| it.start)?;
     let rules = match &texts[..] {
-        [] => vec![(bare(&text[cue.end..then.start]), bare(&text[last_cue..]))],
-        [(words, span)] if span.end <= then.start => {
-            vec![((*words).to_owned(), bare(&text[last_cue..]))]
+        [] if asked.spans(Cue::Containing).count() == 1 && cue.end <= then.start => {
+            vec![(bare(asked, cue.end..then.start, &[]), bare(asked, then.end..end, &[Cue::Then]))]
         }
+        [] => return None,
+        all if let Some(rules) = spoken_rules(asked, all, &thens, end) => rules,
         pairs
             if pairs.len() % 2 == 0
-                && asked.spans(Cue::Then).count().max(text.matches(['→', '>']).count())
+                && asked.spans(Cue::Containing).count().max(text.matches(['→', '>']).count())
                     >= pairs.len() / 2 =>
         {
             pairs.chunks(2).map(|it| (it[0].0.to_owned(), it[1].0.to_owned())).collect()
         }
-        [words @ .., (category, _)] => {
+        [words @ .., (category, _)] if words.iter().all(|it| it.1.end <= then.start) => {
             words.iter().map(|it| (it.0.to_owned(), (*category).to_owned())).collect()
         }
+        pairs if pairs.len() % 2 == 0 => {
+            pairs.chunks(2).map(|it| (it[0].0.to_owned(), it[1].0.to_owned())).collect()
+        }
+        _ => return None,
     };
     let mut before = asked.clone();
-    before.taken.push(cue.start..text.len());
+    before.taken.extend([0..head.unwrap_or(0), cue.start..text.len()]);
     let wordiest = table
         .columns
         .iter()
@@ -156,7 +213,15 @@ fn rules(asked: &Asked, table: &Table) -> Option<Step> {
         .iter()
         .find(|it| crate::schema::Name::new(&it.name).is("category") && it.name != column)
         .map_or_else(|| asked.tell("Category", &[]), |it| it.name.clone());
-    Some(Step::Rules { column, name, rules })
+    let named = head
+        .map(|end| new_name(asked, end))
+        .filter(|it| (1..=4).contains(&asktab_text::words(it).len()) && *it != column);
+    Some(Step::Rules {
+        column,
+        name: named.unwrap_or(name),
+        rules,
+        otherwise: otherwise.filter(|it| !it.is_empty()),
+    })
 }
 
 fn merge(asked: &Asked, table: &Table) -> Option<Step> {
@@ -229,7 +294,31 @@ fn split(asked: &Asked, table: &Table) -> Option<Step> {
         .map(|it| it.0)
         .find(|it| !it.contains(char::is_alphanumeric))
         .or(worded)?;
-    Some(Step::Split { column: text_column(asked, table)?, separator: separator.to_owned() })
+    let into = asked.spans(Cue::Into).find_map(|cue| {
+        let start = cue.end;
+        let end = asked.text[start..]
+            .find(['.', '。', ';', '('])
+            .map_or(asked.text.len(), |it| start + it);
+        let ends = asked.spans(Cue::Splitting).chain(asked.spans(Cue::Naming)).map(|it| it.start);
+        let end = ends.filter(|it| *it > start + 1).fold(end, usize::min);
+        let listed = bare(asked, start..end, &[Cue::Adding, Cue::Naming]);
+        let parts = [" and ", " и ", " және ", " dan ", "和", "与", "、"]
+            .iter()
+            .fold(listed, |all, it| all.replace(it, ","));
+        let names = Vec::from_iter(
+            parts
+                .split([',', '，'])
+                .map(|it| it.trim_matches(|it: char| !it.is_alphanumeric()).to_owned()),
+        );
+        let is_name = |it: &String| {
+            (1..=if it.contains(asktab_text::is_ideograph) { 6 } else { 2 })
+                .contains(&asktab_text::words(it).len())
+        };
+        (names.len() > 1 && names.iter().all(is_name)).then_some((names, start..end))
+    });
+    let (names, span) = into.unwrap_or_default();
+    let column = text_column(&Asked { taken: vec![span], ..asked.clone() }, table)?;
+    Some(Step::Split { column, separator: separator.to_owned(), names })
 }
 
 fn step(asked: &Asked, table: &Table) -> Option<Step> {
@@ -254,7 +343,7 @@ fn step(asked: &Asked, table: &Table) -> Option<Step> {
 
 pub fn instruction(asked: Asked) -> Option<Outcome> {
     use Cue::{Containing, Deduplicating, Merging, Removing, Splitting};
-    if !asked.has_any(&[Deduplicating, Removing, Merging, Splitting, Containing])
+    if !asked.has_any(&[Deduplicating, Removing, Merging, Splitting, Containing, Cue::Adding])
         && !asked.text.contains(['=', '＝'])
     {
         return None;

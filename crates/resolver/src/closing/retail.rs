@@ -224,6 +224,15 @@ pub fn like_for_like(mut asked: Asked) -> Option<Outcome> {
     Some(Outcome { read: compare(&asked, table), yields: false })
 }
 
+/// Weekly or monthly figures cover the days up to their next date.
+fn whole_months(data: Period, dates: Option<u64>) -> Option<Period> {
+    let (first, last) = (data.start?, data.last_day()?);
+    let step = (last - first) / dates.map_or(i32::MAX, |it| it.max(2) as i32 - 1);
+    let ends = (Grain::Month.floor(first)?, Grain::Month.shift(Grain::Month.floor(last)?, 1)?);
+    Period::new((first - step).max(ends.0), (data.end? + step).min(ends.1))
+        .whole_buckets(Grain::Month)
+}
+
 fn compare(asked: &Asked, table: &Table) -> Result<Closing, String> {
     let (view, pack) = (View::dated(table, asked, None), Pack::of(asked.language));
     let mut slots = Slots::allowing_change(asked, &view);
@@ -253,9 +262,9 @@ fn compare(asked: &Asked, table: &Table) -> Result<Closing, String> {
         Some(Period::new(Grain::Year.shift(it.start?, -1)?, Grain::Year.shift(it.end?, -1)?))
     };
     slots.periods.sort_by_key(|it| it.start);
-    let latest = data
-        .whole_buckets(Grain::Month)
-        .and_then(|it| Some(Period::new(Grain::Year.floor(it.last_day()?)?, it.end?)));
+    let whole = whole_months(data, view.catalog.column(&clock).and_then(|it| it.stats.distinct));
+    let latest =
+        whole.and_then(|it| Some(Period::new(Grain::Year.floor(it.last_day()?)?, it.end?)));
     let pair = match slots.periods[..] {
         [] => latest.and_then(|it| Some([year_before(it)?, it])),
         [later] => year_before(later).map(|it| [it, later]),
@@ -268,7 +277,7 @@ fn compare(asked: &Asked, table: &Table) -> Result<Closing, String> {
         [earlier, later] => Some([earlier, later]),
         _ => None,
     };
-    let whole = data.whole_buckets(Grain::Month).unwrap_or(data);
+    let whole = whole.unwrap_or(data);
     let is_covered = |it: &Period| {
         it.is_aligned(Grain::Month)
             && it.start.is_some()

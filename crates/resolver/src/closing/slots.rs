@@ -146,6 +146,12 @@ impl Slots {
         if let Some((clock, _)) = view.clock() {
             slots.read_periods(&mut asked, view, &clock);
         }
+        for (cue, months) in [(Cue::HalfYear, 6), (Cue::OneYear, 12)] {
+            let is_all = |count| spans_months(view, &slots.periods, count);
+            if (1..=months).any(is_all) || (cue == Cue::OneYear && view.clock().is_none()) {
+                asked.take(&[cue]);
+            }
+        }
         let (text, pack) = (asked.rest(), Pack::of(asked.language));
         let is_free = |it: &&ValueMatch| {
             asked.taken.iter().all(|taken| taken.end <= it.span.start || it.span.end <= taken.start)
@@ -195,9 +201,13 @@ impl Slots {
                         && matches!(it.nodes[..], [Node::Values(_)])
                         && is_excused(&it.atoms)
                 };
-                let edge = here
-                    .filter(|it| !is_guessed_value(it))
-                    .min_by_key(|it| (std::cmp::Reverse(it.atoms.len()), it.cost));
+                let edge = here.filter(|it| !is_guessed_value(it)).min_by_key(|it| {
+                    (
+                        std::cmp::Reverse(it.atoms.len()),
+                        matches!(it.nodes[..], [Node::Table(_) | Node::Hint(_)]),
+                        it.cost,
+                    )
+                });
                 let (atoms, nodes) =
                     edge.map_or((at..at + 1, None), |it| (it.atoms.clone(), Some(&it.nodes[..])));
                 match nodes {

@@ -247,7 +247,11 @@ pub fn totals(asked: Asked) -> Option<Outcome> {
         |it| *it,
         |it| it.columns.iter().any(|it| it.kind.is_temporal()),
     )?;
-    let names_sheet = table.months_of.is_some()
-        && Slots::of_own(&asked, &View::dated(table, &asked, None)).periods.len() > 1;
+    // On the sheet itself, a total with no month named could only count rows.
+    let names_sheet = table.months_of.is_some() && {
+        let slots = Slots::of_own(&asked, &View::dated(table, &asked, None));
+        slots.periods.len() > 1
+            || (slots.says_total && slots.figures.is_empty() && !asked.has(Cue::Counted))
+    };
     Some(Outcome { yields: !is_asked && !names_sheet, read: total(asked, table) })
 }
