@@ -114,13 +114,13 @@ impl Usable {
         };
         let usable = Self { column: column.clone(), kind };
         Ok(Some(match kind {
-            Kind::Number => usable.as_digits(database, table).await?,
+            Kind::Number => usable.read_digits(database, table).await?,
             _ => usable,
         }))
     }
 
     /// Takes numbers for dates where every one of them is a day of some month.
-    async fn as_digits(self, database: &impl Database, table: &Table) -> Result<Self, Failure> {
+    async fn read_digits(self, database: &impl Database, table: &Table) -> Result<Self, Failure> {
         let stats = &self.column.stats;
         let form = match (&stats.min, &stats.max) {
             _ if stats.distinct.is_some_and(|it| it < FEWEST_DAYS) => return Ok(self),

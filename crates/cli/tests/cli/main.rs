@@ -2,6 +2,7 @@
 
 mod charts;
 mod checks;
+mod closing;
 mod commands;
 mod corpus;
 mod deep;

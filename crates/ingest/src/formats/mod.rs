@@ -28,10 +28,12 @@ use crate::row::Rows;
 /// can download them when such a file comes.
 #[derive(Clone, Copy)]
 pub struct Readers {
-    columnar: fn(columnar::Kind, Bytes) -> Result<Box<dyn Rows>, ReadError>,
-    workbook: fn(Bytes, &ReadOptions) -> Result<Box<dyn Rows>, ReadError>,
+    columnar: fn(columnar::Kind, Bytes) -> Opened,
+    workbook: fn(Bytes, &ReadOptions) -> Opened,
     sheets: fn(Bytes) -> Result<Vec<Sheet>, ReadError>,
 }
+
+type Opened = Result<Box<dyn Rows>, ReadError>;
 
 impl Readers {
     pub fn linked() -> Self {

@@ -186,6 +186,20 @@ impl<'a> Asked<'a> {
             (Cue::Idle..=Cue::Counted).contains(&it.0)
                 || (it.0 < Cue::Idle && !longer.iter().any(|other| is_inside(&it.1, other)))
         });
+        // "Over the quarter" beats no plan, and 哪几个 asks which.
+        let plans = Vec::from_iter(cues.iter().filter(|it| it.0 == Cue::Plan).map(|it| it.1.start));
+        for (cue, span) in &mut cues {
+            let next = || typed.iter().filter(|it| it.span.start >= span.end).take(3);
+            let is_during = text[span.clone()].eq_ignore_ascii_case("over")
+                && next().next().is_some_and(|it| !["by", "or", "in", "on"].contains(&&*it.folded))
+                && next().all(|it| !plans.contains(&it.span.start));
+            if is_during
+                || (matches!(cue, Cue::HowMany | Cue::Counted)
+                    && text[..span.start].ends_with('哪'))
+            {
+                *cue = Cue::Idle;
+            }
+        }
         let mut asked = Self { text, language, context, cues, taken: Vec::new() };
         asked.take(&[Cue::Pair]);
         asked

@@ -294,8 +294,10 @@ fn split(asked: &Asked, table: &Table) -> Option<Step> {
         .map(|it| it.0)
         .find(|it| !it.contains(char::is_alphanumeric))
         .or(worded)?;
-    let into = asked.spans(Cue::Into).find_map(|cue| {
-        let start = cue.end;
+    // Kazakh names the parts after the separator's postposition.
+    let behind =
+        ["бойынша", "арқылы"].iter().filter_map(|it| Some(asked.text.find(it)? + it.len()));
+    let into = behind.chain(asked.spans(Cue::Into).map(|it| it.end)).find_map(|start| {
         let end = asked.text[start..]
             .find(['.', '。', ';', '('])
             .map_or(asked.text.len(), |it| start + it);
@@ -316,7 +318,14 @@ fn split(asked: &Asked, table: &Table) -> Option<Step> {
         };
         (names.len() > 1 && names.iter().all(is_name)).then_some((names, start..end))
     });
-    let (names, span) = into.unwrap_or_default();
+    let (mut names, span) = into.unwrap_or_default();
+    let is_new = |it: &&str| it.contains(char::is_alphanumeric) && table.column(it).is_none();
+    let marked = Vec::from_iter(
+        quoted(asked.text).into_iter().map(|it| it.0).filter(is_new).map(str::to_owned),
+    );
+    if marked.len() > 1 {
+        names = marked;
+    }
     let column = text_column(&Asked { taken: vec![span], ..asked.clone() }, table)?;
     Some(Step::Split { column, separator: separator.to_owned(), names })
 }

@@ -166,14 +166,16 @@ fn mentions(asked: &Asked, tables: [&Table; 2]) -> Vec<(usize, Range<usize>)> {
     (0..typed.len()).filter_map(|at| Some((side(at)?, typed[at].span.clone()))).collect()
 }
 
+fn sentence(text: &str, span: &Range<usize>) -> Range<usize> {
+    let stops = ['.', '?', '。', '？', ';', '；', ':', '：'];
+    text[..span.start].rfind(stops).unwrap_or(0)
+        ..text[span.end..].find(stops).map_or(text.len(), |it| it + span.end)
+}
+
 /// The side whose rows have no counterpart, as the sentence with the cue tells it.
 fn subject(asked: &Asked, named: &[(usize, Range<usize>)], cue: Cue) -> Option<usize> {
-    let (span, text, stops) =
-        (asked.spans(cue).last()?, asked.text, ['.', '?', '。', '？', ';', '；', ':', '：']);
-    let (start, end) = (
-        text[..span.start].rfind(stops).unwrap_or(0),
-        text[span.end..].find(stops).map_or(text.len(), |it| it + span.end),
-    );
+    let (span, text) = (asked.spans(cue).last()?, asked.text);
+    let Range { start, end } = sentence(text, span);
     let before =
         Vec::from_iter(named.iter().filter(|it| (start..span.start).contains(&it.1.start)));
     let after = named.iter().find(|it| (span.end..end).contains(&it.1.start));
@@ -241,9 +243,10 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
             Wanted::Unmatched(subject(&asked, &named, Unmatched).filter(|side| {
                 // "Of A with no match in B", unlike "unmatched between A and B".
                 let parts = asked.spans(Unmatched).any(|cue| {
-                    named.iter().any(|it| it.0 == *side && it.1.end <= cue.start)
-                        && named.iter().all(|it| it.0 == *side || cue.end <= it.1.start)
-                        && named.iter().any(|it| it.0 != *side)
+                    let own = sentence(asked.text, cue);
+                    let mut here = named.iter().filter(|it| own.contains(&it.1.start));
+                    let leads = here.clone().any(|it| it.1.end <= cue.start);
+                    here.all(|it| it.0 == *side || (leads && cue.end <= it.1.start))
                 });
                 super::is_named(&asked, pair[*side])
                     && (parts || !super::is_named(&asked, pair[1 - side]))
@@ -313,7 +316,12 @@ fn settle(
             .char_indices()
             .rev()
             .find(|it| marks.contains(&it.1))
-            .map_or(span.start, |it| it.0);
+            .map(|it| it.0);
+        // With no clause of its own, the limit takes the words of "at most".
+        let bound = words(&asked.text[..span.start]).into_iter().rev().take(2).next_back();
+        let start = start
+            .or(bound.filter(|it| !it.folded.starts_with(char::is_numeric)).map(|it| it.span.start))
+            .unwrap_or(span.start);
         asked.taken.push(
             start..asked.text[span.end..].find(marks).map_or(asked.text.len(), |it| it + span.end),
         );

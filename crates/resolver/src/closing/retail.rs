@@ -20,10 +20,15 @@ pub fn column_for(view: &View, concepts: &[&str], role: ConceptRole) -> Option<C
             || scope.fields.iter().filter(|it| matches!(it.role, Role::Label | Role::Identifier));
         let named = concepts.iter().find_map(|concept| {
             labels().filter(|it| it.name.is(concept)).min_by_key(|it| {
-                (!scope.owns(&it.at), !it.name.mentions("id") == (role == ConceptRole::Person))
+                (!scope.owns(&it.at), it.name.mentions("id") != (role == ConceptRole::Person))
             })
         });
-        named.or_else(|| labels().find(|it| it.has_concept_role(role))).map(|it| it.at.clone())
+        named
+            .or_else(|| labels().find(|it| it.has_concept_role(role)))
+            .or_else(|| {
+                labels().find(|it| role == ConceptRole::Person && it.name.mentions(concepts[0]))
+            })
+            .map(|it| it.at.clone())
     })
 }
 
@@ -101,14 +106,19 @@ pub fn abc(mut asked: Asked) -> Option<Outcome> {
         letters
             .iter()
             .filter(|it| {
-                !shares_part(&it.1, ",，;；?？()（）.。:：") && !(it.0 == 2 && is_rest(&it.1))
+                !(shares_part(&it.1, ",，;；?？()（）.。:：") || it.0 == 2 && is_rest(&it.1))
             })
             .filter(|_| letters.len() < 3 || !cuts.is_empty())
             .map(|it| ["A", "B", "C"][it.0]),
     );
     let explained = cuts.first().zip(cuts.last()).map(|(first, last)| {
-        rest[..first.1.start].rfind(['(', '（', ',', '，', ':', '.']).unwrap_or(first.1.start)
-            ..last.1.end
+        let (before, after) = (&rest[..first.1.start], &rest[last.1.end..]);
+        let bracketed = before.rfind(['(', '（']).zip(after.find([')', '）']));
+        let (start, length) = bracketed.unwrap_or((
+            before.rfind([',', '，', ':', '.']).unwrap_or(first.1.start),
+            after.find(char::is_alphanumeric).unwrap_or(after.len()),
+        ));
+        start..last.1.end + length
     });
     asked.taken.extend(letters.iter().map(|it| it.1.clone()).chain(explained));
     cuts.retain(|it| it.0 < 100);
@@ -193,7 +203,7 @@ fn classify(
     let sums_up = counts
         || (!slots.asks_which
             && (slots.wants_percent && !classes.is_empty()
-                || may_be_by_class && slots.says_each && !slots.each_is_dimension));
+                || may_be_by_class && slots.eaches > 0 && !slots.each_is_dimension));
     let sql = match sums_up {
         true => format!(
             "SELECT {class}, count(*) AS {count}, sum({value}) AS {value}, sum({share}) AS {share} FROM ({classed}) AS t{only} GROUP BY 1 ORDER BY 1"

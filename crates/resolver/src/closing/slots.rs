@@ -47,7 +47,8 @@ pub struct Slots {
     pub wants_percent: bool,
     /// Whether a unit of time stands beside "by" or "each".
     pub groups_by_time: bool,
-    pub says_each: bool,
+    /// How many times "by" or "each" is said, other than beside a figure.
+    pub eaches: u32,
     /// Whether "by" or "each" stands beside a column.
     pub each_is_dimension: bool,
     pub says_total: bool,
@@ -244,6 +245,16 @@ impl Slots {
                 {
                     slots.dimensions.remove(place);
                 }
+                // "Across the two warehouses", where there are two.
+                (_, [(count, atoms)])
+                    if let Some(place) = slots.dimensions.iter().position(|it| {
+                        let is_next = |edge: &Edge| edge.atoms.start == atoms.end && matches!(edge.nodes[..], [Node::Column(field)] if field.at == it.column);
+                        lattice.edges.iter().any(is_next)
+                            && view.catalog.column(&it.column).is_some_and(|it| it.stats.distinct == Some(u64::from(*count)))
+                    }) && asked.has(Cue::Overall) =>
+                {
+                    slots.dimensions.remove(place);
+                }
                 _ => doubted.extend(numbers.iter().flat_map(|it| it.1.clone())),
             }
             match (
@@ -305,7 +316,7 @@ impl Slots {
     fn read_periods(&mut self, asked: &mut Asked, view: &View, clock: &ColumnRef) {
         let mut table = view.catalog.table(&clock.table).unwrap_or(view.table()).clone();
         table.columns.retain(|it| it.name == clock.column);
-        // The 一 of 一共 is no day of the month before it.
+        // The 一 of 一共 is no day of the month before it, and no period may take part of a header.
         let mut bare = asked.clone();
         bare.taken.extend(
             asked
@@ -317,8 +328,27 @@ impl Slots {
                 })
                 .cloned(),
         );
+        let labels = view.table().columns.iter().filter(|it| {
+            !it.kind.is_temporal()
+                && it.stats.months.is_empty()
+                && it.name.chars().count() > 1
+                && it.name.contains(asktab_text::is_ideograph)
+                && !it.name.contains(['年', '月', '季'])
+        });
+        bare.taken.extend(
+            labels
+                .flat_map(|it| asked.text.match_indices(&it.name))
+                .map(|(at, name)| at..at + name.len()),
+        );
         let mut found = stretches(&bare.rest(), asked.language, &table, asked.context, is_temporal);
         found.retain(|it| it.conditions.iter().all(|it| !it.periods().is_empty()));
+        // 三个月 is three months, and not the third.
+        found.retain(|it| {
+            let count = asked.text[it.span.clone()].split_once("个月").map(|it| it.0.trim());
+            count.is_none_or(|it| {
+                !it.chars().all(|it| "0123456789一两二三四五六七八九十".contains(it))
+            })
+        });
         found.sort_by_key(|it| it.span.start);
         for Stretch { span, conditions, is_ambiguous } in found {
             let mut periods = Vec::from_iter(conditions.iter().flat_map(Condition::periods));
@@ -368,8 +398,16 @@ impl Slots {
     fn take(&mut self, node: &Node, before: &[Node], scope: &Scope, view: &View) -> bool {
         use Keyword::*;
         let follows_by = matches!(before, [.., Node::Key(By | Each | Per)]);
-        self.says_each |=
-            matches!(node, Node::Key(By | Each | Per) | Node::Behind(By | Each | Per));
+        let is_figure = |node: &Node| {
+            matches!(node, Node::Figure(_))
+                || matches!(node, Node::Column(it) if it.role.is_measure())
+        };
+        match node {
+            Node::Behind(_) if before.last().is_some_and(is_figure) => {}
+            Node::Key(By | Each | Per) | Node::Behind(By | Each | Per) => self.eaches += 1,
+            _ if follows_by && is_figure(node) => self.eaches = self.eaches.saturating_sub(1),
+            _ => {}
+        }
         self.says_total |= matches!(node, Node::Key(Sum | Total) | Node::Behind(Sum | Total));
         let is_label = |node: &Node| matches!(node, Node::Column(it) if !it.role.is_measure());
         self.each_is_dimension |= (follows_by && is_label(node))

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use asktab_protocol::{ColumnRef, Table};
+use asktab_text::{Word, words};
 use chrono::{Datelike, NaiveDate};
 
 use super::cues::{Asked, Cue, currencies_in};
@@ -66,7 +67,7 @@ impl Fiscal {
             taken.iter().any(|it| {
                 text.get(it.end..span.start).or(text.get(span.end..it.start)).is_some_and(
                     |between| {
-                        asktab_text::words(between).len() <= 1
+                        words(between).len() <= 1
                             && !between.contains([',', '.', '(', '，', '。'])
                             && asked.spans(Cue::Fiscal).all(|cue| {
                                 cue.start < it.end.min(span.end)
@@ -188,7 +189,7 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
         // "Starts in the month of April" asks for no months.
         let says_month = slots.dimensions.iter().any(|it| it.grain == Some(Grain::Month))
             && !slots.groups_by_time;
-        slots.dimensions.retain(|it| !is_coarse(it) && !(says_month && it.grain.is_some()));
+        slots.dimensions.retain(|it| !(is_coarse(it) || says_month && it.grain.is_some()));
         if by_quarter
             || (periods.len() != 1 && slots.dimensions.iter().all(|it| it.grain.is_none()))
         {
@@ -221,7 +222,7 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
     Ok(Job { check, ..by_currency(intent, view, &asked, false) }.into())
 }
 
-pub fn totals(asked: Asked) -> Option<Outcome> {
+pub fn totals(mut asked: Asked) -> Option<Outcome> {
     let catalog = asked.context.catalog;
     let has_rates = catalog.tables.iter().any(|it| Rates::of(it, Some("")).is_some());
     let converts = has_rates && (asked.has(Cue::Convert) || !currencies_in(asked.text).is_empty());
@@ -248,10 +249,18 @@ pub fn totals(asked: Asked) -> Option<Outcome> {
         |it| it.columns.iter().any(|it| it.kind.is_temporal()),
     )?;
     // On the sheet itself, a total with no month named could only count rows.
-    let names_sheet = table.months_of.is_some() && {
-        let slots = Slots::of_own(&asked, &View::dated(table, &asked, None));
-        slots.periods.len() > 1
-            || (slots.says_total && slots.figures.is_empty() && !asked.has(Cue::Counted))
-    };
+    let names_sheet = table.months_of.as_ref().is_some_and(|sheet| {
+        let own = |it: &Word| matches!(&words(sheet)[..], [name] if name.folded == it.folded);
+        let named = words(asked.text)
+            .into_iter()
+            .find(own)
+            .filter(|it| table.column(&asked.text[it.span.clone()]).is_none());
+        asked.taken.extend(named.map(|it| it.span));
+        let view = View::dated(table, &asked, None);
+        let slots = Slots::of_own(&asked, &view);
+        let is_usual = slots.figure(&asked, &view).ok() == view.usual_figure();
+        let sums = slots.says_total || slots.each_is_dimension && !slots.counts;
+        slots.periods.len() > 1 || (sums && is_usual && !asked.has(Cue::Counted))
+    });
     Some(Outcome { yields: !is_asked && !names_sheet, read: total(asked, table) })
 }
