@@ -4,11 +4,12 @@ import { mkdirSync, rmSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
 
 import { timeAnswers } from "./answers.js";
-import { READINGS_QUERIES, SALES_QUERIES, writeCustomers, writeHeadlines, writeReadings, writeSales, writeWide } from "./data.js";
+import { READINGS_QUERIES, SALES_QUERIES, writeCustomers, writeHeadlines, writeLedgers, writeReadings, writeSales, writeWide } from "./data.js";
 import { measureDownloads } from "./downloads.js";
 import { asktab } from "./engines.js";
 import { timeFeatures } from "./features.js";
 import { geometricMean, load, race } from "./race.js";
+import { timeReconciling } from "./reconcile.js";
 import { timeReports } from "./reports.js";
 import { timeResolver } from "./resolver.js";
 import { timeSearches } from "./search.js";
@@ -82,6 +83,11 @@ const PARTS = {
     const [train, events] = [`${FILES}/train.csv`, `${FILES}/events.csv`];
     writeCustomers(train, events, 100_000);
     return alone((page) => timeFeatures(page, [train, events]));
+  },
+  async reconcile() {
+    const [books, bank] = [`${FILES}/books.csv`, `${FILES}/bank.csv`];
+    writeLedgers(books, bank, 100_000);
+    return { reconcile_ms: await alone((page) => timeReconciling(page, [books, bank], 3)) };
   },
   async soak() {
     writeSales(SALES, 100_000);

@@ -59,6 +59,21 @@ export function writeCustomers(path, eventsPath, rows) {
   return averages;
 }
 
+/** Two ledgers of the same payments, the bank's up to two days later. Each lacks one in a thousand of the other's.
+ * @param {string} booksPath @param {string} bankPath @param {number} rows */
+export function writeLedgers(booksPath, bankPath, rows) {
+  const random = new Random("ledgers");
+  const payments = Array.from({ length: rows }, (_, at) => ({ day: random.below(365), cents: 100 + 50 * at + random.below(50) }));
+  for (const [side, path] of [booksPath, bankPath].entries()) {
+    write(path, "reference,date,party,amount", rows, (line) => {
+      const at = side ? rows - 1 - line : line;
+      const [{ day, cents }, own] = [payments[at], at % 1_000 ? 0 : side * 50 * rows];
+      const date = new Date(Date.UTC(2025, 0, 1 + day + side * random.below(3))).toISOString().slice(0, 10);
+      return [`P-${at + own}`, date, `Party no ${at % 700}`, ((cents + own) / 100).toFixed(2)];
+    });
+  }
+}
+
 /** A household's meter, minute by minute, with one reading in a hundred missing.
  * @param {string} path @param {number} rows */
 export function writeReadings(path, rows) {
