@@ -1,5 +1,7 @@
 // Downloads the site's own code, and starts the workers from it.
 
+import { Companion, isServed } from "./companion.js";
+
 /** The engine's size once unpacked, which no header of a compressed reply tells. Filled in by `cargo xtask`. */
 const ENGINE_BYTES = 0;
 
@@ -81,6 +83,7 @@ async function lendPart(event) {
 
 /** @param {(share: number) => void} onProgress told of the first download */
 export async function getEngine(onProgress) {
+  if (isServed) return () => new Companion();
   const { script, module } = (engine ??= await downloadEngine(onProgress));
   return function startWorker() {
     const worker = new Worker(script);

@@ -72,6 +72,11 @@ pub mod shelf {
     }
 }
 
+/// Whether `asktab serve` serves the page, and stands in for the worker.
+pub fn is_served() -> bool {
+    matches!(document().query_selector(r#"meta[name="asktab-companion"]"#), Ok(Some(_)))
+}
+
 pub fn fresh_id() -> FileId {
     let mut bytes = [0; 16];
     let filled = window().crypto().and_then(|it| it.get_random_values_with_u8_array(&mut bytes));

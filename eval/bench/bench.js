@@ -4,6 +4,7 @@ import { mkdirSync, rmSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
 
 import { timeAnswers } from "./answers.js";
+import { measureBulk, timeSchema } from "./companion.js";
 import { READINGS_QUERIES, SALES_QUERIES, writeCustomers, writeHeadlines, writeLedgers, writeReadings, writeSales, writeWide } from "./data.js";
 import { measureDownloads } from "./downloads.js";
 import { asktab } from "./engines.js";
@@ -14,7 +15,7 @@ import { timeReports } from "./reports.js";
 import { timeResolver } from "./resolver.js";
 import { timeSearches } from "./search.js";
 import { soak } from "./soak.js";
-import { browser, freshPage, median, rounded } from "./stage.js";
+import { FOLDER, browser, freshPage, median, rounded } from "./stage.js";
 import { timeWhy } from "./why.js";
 
 const FILES = "target/bench";
@@ -95,6 +96,13 @@ const PARTS = {
   },
 };
 
+/** These need a native build, servers and 5 GB of disk, so they run only by name. */
+const COMPANION_PARTS = {
+  schema: async () => ({ schema: await timeSchema(FOLDER) }),
+  bulk: async () => ({ bulk: await measureBulk(SALES) }),
+};
+const ALL_PARTS = { ...PARTS, ...COMPANION_PARTS };
+
 /** @typedef {Awaited<ReturnType<typeof race>>} Race */
 /** By how much Asktab's times grow from one size to the next. @param {Race} from @param {Race} to */
 function growth(from, to) {
@@ -107,10 +115,10 @@ function growth(from, to) {
 const report = { browser: browser.version() };
 try {
   const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
-  const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
-  if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${Object.keys(PARTS).join(", ")}.`);
+  const unknown = positionals.find((name) => !Object.hasOwn(ALL_PARTS, name));
+  if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${Object.keys(ALL_PARTS).join(", ")}.`);
   mkdirSync(FILES, { recursive: true });
-  for (const [name, measure] of Object.entries(PARTS)) {
+  for (const [name, measure] of Object.entries(positionals.length ? ALL_PARTS : PARTS)) {
     if (positionals.length && !positionals.includes(name)) continue;
     const figures = await measure();
     console.dir(figures, { depth: null, breakLength: 140 });

@@ -7,7 +7,7 @@ use std::io::BufReader;
 use std::rc::Rc;
 
 use asktab_engine::{Engine, Extras, Learner};
-use asktab_protocol::{Envelope, Request, Response, WorkerEvent};
+use asktab_protocol::{Envelope, Request, WorkerEvent};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
@@ -29,11 +29,10 @@ fn post(event: &WorkerEvent) {
     scope().post_message(&json.into()).expect_throw("text can always be posted");
 }
 
-fn post_file(bytes: Vec<u8>) -> Response {
+fn post_file(bytes: Vec<u8>) {
     let parts = Array::of1(&Uint8Array::from(&bytes[..]));
     let file = Blob::new_with_u8_array_sequence(&parts).expect_throw("bytes make a blob");
     scope().post_message(&file).expect_throw("a blob can always be posted");
-    Response::Exported
 }
 
 #[wasm_split(extras, fallible)]
@@ -73,24 +72,12 @@ async fn receive(engine: Rc<RefCell<Engine>>, message: Array) {
 
 fn answer(engine: &mut Engine, Envelope { id, request }: Envelope, message: &Array) {
     let count = f64::from(message.length() - 1);
-    let mut files = message.iter().skip(1).zip(0..).map(|(file, before): (_, u32)| {
+    let files = message.iter().skip(1).zip(0..).map(|(file, before): (_, u32)| {
         let fraction = move |own: f64| (f64::from(before) + own) / count;
         let report = move |own| post(&WorkerEvent::Progress { id, fraction: fraction(own) });
         BufReader::with_capacity(SLICE_BYTES, BlobReader::new(file.unchecked_into(), report))
     });
-    let outcome = match request {
-        Request::Load { table, parts, steps } => {
-            engine.load_parts(&table, parts.into_iter().zip(files), &steps).map(Response::Catalog)
-        }
-        Request::Sheets if let Some(file) = files.next() => {
-            engine.sheets(file).map(Response::Sheets)
-        }
-        Request::Export { format, results } => engine.export(format, &results).map(post_file),
-        Request::Extend { extension, options } => {
-            engine.extend(&extension, options.zip(files.next())).map(post_file)
-        }
-        other => engine.handle(&other),
-    };
+    let outcome = engine.answer(request, files, post_file);
     post(&WorkerEvent::Done { id, outcome });
 }
 

@@ -1,5 +1,6 @@
 //! Repository chores: `cargo xtask serve`, `test` and `dist`.
 
+mod archive;
 mod fuzz;
 mod modules;
 mod server;
@@ -17,14 +18,18 @@ use crate::tools::Tools;
 
 const USAGE: &str = "\
 cargo xtask serve [--port N]  build the page and serve it on this computer
-cargo xtask test              run the lints and all tests
-cargo xtask test --ollama     the same, and those against a real Ollama
-cargo xtask test --latex      the same, and those that compile reports with LaTeX
+cargo xtask test [FLAG...]    run the lints and all tests; each flag adds those that need more:
+    --databases               MariaDB and PostgreSQL
+    --trino                   a Trino cluster
+    --ollama                  a real Ollama
+    --latex                   a LaTeX compiler
 cargo xtask build             build the page into target/site
-cargo xtask dist              write the optimised site to dist/
-cargo xtask bench [--json]    time the optimised site beside DuckDB-WASM; more words name its parts
+cargo xtask dist [--site]     write the optimised site to dist/ and, without --site, the release archive
+cargo xtask bench [--json]    time the optimised site and the companion; more words name its parts
 cargo xtask fuzz TARGET SECS  fuzz the guard, link, workspace, resolver or reply
 cargo xtask sample DIR        write the sample data as files";
+
+const TEST_FLAGS: [&str; 4] = ["--databases", "--trino", "--ollama", "--latex"];
 
 fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
@@ -36,9 +41,9 @@ fn main() -> Result<()> {
             server::serve(&build(Profile::Everyday)?, Some(port))
         }
         ["build"] => build(Profile::Everyday).map(drop),
-        ["dist"] => build(Profile::Dist).map(|site| println!("The site is in {}", site.display())),
-        ["test"] => test(None),
-        ["test", flag @ ("--ollama" | "--latex")] => test(Some(flag)),
+        ["dist"] => dist(true),
+        ["dist", "--site"] => dist(false),
+        ["test", ref flags @ ..] if flags.iter().all(|it| TEST_FLAGS.contains(it)) => test(flags),
         ["bench", ..] => bench(&words[1..]),
         ["fuzz", target, seconds] => fuzz::run(&shell()?, target, seconds),
         ["sample", folder] => write_sample(Path::new(folder)),
@@ -64,7 +69,18 @@ fn build(profile: Profile) -> Result<PathBuf> {
     site::build(&shell, profile)
 }
 
-fn test(flag: Option<&str>) -> Result<()> {
+fn dist(has_archive: bool) -> Result<()> {
+    let (site, shell) = (build(Profile::Dist)?, shell()?);
+    println!("The site is in {}", site.display());
+    if has_archive {
+        Tools::for_building(&shell)?;
+        let archive = archive::pack(&shell, &archive::companion(&shell)?, &site, "target/archive")?;
+        println!("The release archive is {}", archive.display());
+    }
+    Ok(())
+}
+
+fn test(flags: &[&str]) -> Result<()> {
     let shell = shell()?;
     let tools = Tools::for_building(&shell)?;
     shell.set_var("ASKTAB_CHROMIUM", tools.chromium()?);
@@ -80,14 +96,30 @@ fn test(flag: Option<&str>) -> Result<()> {
             .split(' ');
     cmd!(shell, "cargo clippy --locked {for_browser...} -- -D warnings").run()?;
     cmd!(shell, "cargo test --locked").run()?;
-    site::build(&shell, Profile::Everyday)?;
+    let site = site::build(&shell, Profile::Everyday)?;
     write_sample(&shell.current_dir().join("target/sample"))?;
     cmd!(shell, "npm test").run()?;
-    if flag == Some("--latex") {
+    if flags.contains(&"--databases") {
+        tools.databases()?;
+        cmd!(shell, "cargo test --locked --test cli -- --ignored databases:: --skip trino")
+            .run()?;
+        // A release's own archive may be named. Otherwise one is packed from what was just tested.
+        if shell.var_os("ASKTAB_ARCHIVE").is_none() {
+            let program = Path::new(&shell.var("CARGO_TARGET_DIR")?).join("debug/asktab");
+            shell
+                .set_var("ASKTAB_ARCHIVE", archive::pack(&shell, &program, &site, "target/trial")?);
+        }
+        cmd!(shell, "npm run test:companion").run()?;
+    }
+    if flags.contains(&"--trino") {
+        shell.set_var("ASKTAB_TRINO", tools.trino()?);
+        cmd!(shell, "cargo test --locked --test cli -- --ignored databases::trino").run()?;
+    }
+    if flags.contains(&"--latex") {
         tools.latex()?;
         cmd!(shell, "cargo test --locked -- --ignored latex").run()?;
     }
-    if flag == Some("--ollama") {
+    if flags.contains(&"--ollama") {
         shell.set_var("ASKTAB_TEST_MODEL", tools.ollama()?);
         cmd!(shell, "npm run test:ollama").run()?;
     }
@@ -96,8 +128,13 @@ fn test(flag: Option<&str>) -> Result<()> {
 
 fn bench(flags: &[&str]) -> Result<()> {
     let shell = shell()?;
-    shell.set_var("ASKTAB_CHROMIUM", Tools::for_building(&shell)?.chromium()?);
+    let tools = Tools::for_building(&shell)?;
+    shell.set_var("ASKTAB_CHROMIUM", tools.chromium()?);
     build(Profile::Dist)?;
+    if flags.iter().any(|it| ["schema", "bulk"].contains(it)) {
+        tools.databases()?;
+        shell.set_var("ASKTAB_PROGRAM", archive::companion(&shell)?);
+    }
     Ok(cmd!(shell, "node eval/bench/bench.js {flags...}").run()?)
 }
 

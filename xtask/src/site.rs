@@ -24,9 +24,7 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
     shell.remove_path(folder)?;
     let site = shell.create_dir(folder)?;
     for source in [shell.current_dir().join("public"), modules] {
-        for file in files_in(&source, "")? {
-            shell.write_file(site.join(&file), shell.read_binary_file(source.join(&file))?)?;
-        }
+        copy_folder(shell, &source, &site)?;
     }
     let echarts = shell.create_dir(site.join("echarts"))?;
     for file in ECHARTS {
@@ -37,6 +35,13 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
     fill_in(shell, "code.js", "ENGINE_BYTES = 0", &format!("ENGINE_BYTES = {engine_bytes}"))?;
     seal(shell, &site)?;
     Ok(site)
+}
+
+pub fn copy_folder(shell: &Shell, from: &Path, to: &Path) -> Result<()> {
+    for file in files_in(from, "")? {
+        shell.write_file(to.join(&file), shell.read_binary_file(from.join(&file))?)?;
+    }
+    Ok(())
 }
 
 pub fn fill_in(shell: &Shell, file: impl AsRef<Path>, blank: &str, filled: &str) -> Result<()> {

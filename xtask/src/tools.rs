@@ -12,6 +12,7 @@ use xshell::{Shell, cmd};
 const RUST: &str = "1.96.0";
 const WASM_SPLIT: &str = "0.2.4";
 const BINARYEN: &str = "121";
+const TRINO: &str = "434";
 const OLLAMA: &str = "0.24.0";
 const TEST_MODEL: &str = "SmolLM2-135M-Instruct";
 const TEST_MODEL_FILES: &[&str] = &[
@@ -200,6 +201,31 @@ impl<'a> Tools<'a> {
             cmd!(self.shell, "{prefix}/bin/pip install --quiet {names...}").run()?;
         }
         Ok(())
+    }
+
+    /// The tests start their own servers. Debian keeps these programs off `PATH`.
+    pub fn databases(&self) -> Result<()> {
+        let has = |program: &str, debians: &str| {
+            self.find(program).is_some() || Path::new(debians).exists()
+        };
+        if has("mariadbd", "/usr/sbin/mariadbd")
+            && has("initdb", "/usr/bin/pg_createcluster")
+            && self.find("openssl").is_some()
+        {
+            return Ok(());
+        }
+        self.system_package("mariadb-server postgresql openssl", "brew install mariadb postgresql")
+    }
+
+    /// Gives the folder that holds Trino and its Java.
+    pub fn trino(&self) -> Result<PathBuf> {
+        let prefix = self.cache.join(format!("trino-{TRINO}"));
+        let packages = [format!("trino-server={TRINO}"), "openjdk=17".to_owned()];
+        ensure!(
+            prefix.join("opt/trino-server").exists() || self.conda(&prefix, &packages)?,
+            "install micromamba, which installs Trino"
+        );
+        Ok(prefix)
     }
 
     pub fn latex(&self) -> Result<()> {

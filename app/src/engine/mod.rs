@@ -2,7 +2,8 @@
 //!
 //! A busy worker hears no message, and one that has trapped cannot be trusted. So a request owns the
 //! worker while it runs: if it is dropped (Cancel) or the worker fails, the worker ends with it, and
-//! the next request starts another and reads every table's file again.
+//! the next request starts another and reads every table's file again. The companion is
+//! driven the same way, through `public/companion.js`.
 
 mod process;
 
@@ -21,7 +22,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
 use self::process::Process;
-use crate::browser::{describe, get_engine};
+use crate::browser::{describe, get_engine, is_served};
 use crate::locale::{t, tf, tm};
 
 /// Handles, not bytes.
@@ -73,7 +74,13 @@ impl Engine {
     /// Has a worker ready ahead of need. A failure is reported by the request that meets it next.
     pub async fn wake(&self) {
         let mut idle = self.idle.lock().await;
-        *idle = self.ready(idle.take()).await.ok();
+        let is_first = self.starts.get() == 0;
+        let ready = self.ready(idle.take()).await;
+        // The companion's tables are awaited with no request.
+        if let (Err(failure), true) = (&ready, is_first && is_served()) {
+            (self.on_loss)(tm(failure));
+        }
+        *idle = ready.ok();
     }
 
     pub async fn sheets(&self, file: Blob) -> Result<Vec<Sheet>, Failure> {
@@ -187,6 +194,9 @@ impl Engine {
         let mut removed = None;
         match &mut request {
             Request::Window { result: ResultId(id), .. } => *id ^= own_ids,
+            Request::Export { results, .. } => {
+                results.iter_mut().for_each(|it| it.1.id.0 ^= own_ids)
+            }
             Request::Remove { table } => removed = Some(table.clone()),
             _ => {}
         }
@@ -218,7 +228,10 @@ impl Engine {
             )
         })?;
         self.starts.update(|starts| starts + 1);
-        let mut latest = None;
+        let mut latest = match is_served() {
+            true => Some(process.call(Request::Catalog, &[], &|_| {}).await?),
+            false => None,
+        };
         for recipe in self.recipes() {
             let (load, files) = request_for(&recipe, &self.files.borrow())?;
             match process.call(load, &files, &|_| {}).await {

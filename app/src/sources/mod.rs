@@ -6,8 +6,8 @@ mod succession;
 
 use std::rc::Rc;
 
-use asktab_analyst::Profile;
-use asktab_protocol::{Catalog, Extract, Failure, parts_of, table_name};
+use asktab_analyst::{Database, Profile};
+use asktab_protocol::{Catalog, Extract, Failure, Profiled, parts_of, table_name};
 use asktab_sample::Edition;
 use asktab_workspace::{FileId, Origin, TableRecipe};
 use futures::future::{AbortHandle, abortable};
@@ -81,6 +81,18 @@ impl Sources {
     /// The catalog with the profile's words.
     pub fn described(self) -> Catalog {
         self.profile.read().describe(self.catalog.get())
+    }
+
+    /// Has the statistics of a table in a file or on a server found, unless they have been.
+    pub fn look_into(self, table: String) {
+        let is_due = self
+            .catalog
+            .read_untracked()
+            .table(&table)
+            .is_some_and(|it| it.profiled == Profiled::NotYet);
+        if is_due && self.loads.read_untracked().iter().all(|it| it.label != table) {
+            self.start(table.clone(), async move |_| self.engine().profile(&[table]).await);
+        }
     }
 
     pub fn add_file(self, file: File) {

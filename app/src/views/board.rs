@@ -110,6 +110,7 @@ fn workbook(pins: &[Card]) -> Vec<(String, ResultSet)> {
     let columns = ["#", t("Question"), t("Answer"), t("Notes"), "SQL"]
         .map(|name| Field { name: name.to_owned(), kind: ColumnType::Text });
     let contents = ResultSet {
+        elsewhere: None,
         id: ResultId(0),
         sql: String::new(),
         columns: columns.into(),

@@ -122,6 +122,7 @@ pub fn Findings(
             false => evidence.into_any(),
         }
     });
+    let ran = answer.result.as_ref().and_then(super::places::where_it_ran);
     view! {
         <header>
             <h2>{title.clone()}</h2>
@@ -129,6 +130,7 @@ pub fn Findings(
             {answer.reading.clone().map(|text| view! { <p class="muted reading">{text}</p> })}
             {answer.route.as_ref().map(route_line)}
             {remarks("muted", &answer.notes)}
+            {ran}
         </header>
         {remarks("notice warning", &answer.warnings)}
         {answer.offers_deep.then(|| view! { <DeepOffer title=title.clone() /> })}

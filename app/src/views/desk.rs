@@ -103,8 +103,19 @@ pub fn Suggestions(questions: Vec<String>) -> impl IntoView {
 #[component]
 fn Ideas() -> impl IntoView {
     let sources = expect_context::<Sources>();
+    // With no table's statistics there would be nothing to suggest.
+    let tables = sources.catalog.get_untracked().tables;
+    if !tables.iter().any(|it| it.profiled.is_known()) {
+        tables
+            .iter()
+            .rev()
+            .max_by_key(|it| it.row_count)
+            .inspect(|it| sources.look_into(it.name.clone()));
+    }
     let suggestions = move || {
-        let catalog = sources.described();
+        let mut catalog = sources.described();
+        let unknown = catalog.tables.extract_if(.., |it| !it.profiled.is_known());
+        Vec::from_iter(unknown).iter().for_each(|it| catalog.remove(&it.name));
         let questions = asktab_resolver::suggestions(&catalog, locale::language_for(&catalog));
         view! { <Suggestions questions /> }
     };

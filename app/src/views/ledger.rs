@@ -53,6 +53,7 @@ pub fn Ledger(open: RwSignal<bool>) -> impl IntoView {
         }
     };
     let lead = move || match ledger.read().is_empty() {
+        true if crate::browser::is_served() => t("Nothing has been sent to a model."),
         true => t("Nothing has left this tab."),
         false => t("Every request since this page opened, newest first."),
     };

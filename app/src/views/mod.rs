@@ -20,6 +20,7 @@ mod joins;
 mod keeping;
 mod ledger;
 mod loads;
+mod places;
 mod point;
 mod prepare;
 mod profile;
@@ -52,6 +53,7 @@ use self::prepare::Prepared;
 use self::profile::Taught;
 use self::reading::Inspected;
 use self::welcome::Welcome;
+use crate::browser::is_served;
 use crate::inbox::Inbox;
 use crate::keeper::Keeper;
 use crate::locale::{self, t, tf};
@@ -111,7 +113,7 @@ pub fn App() -> impl IntoView {
     };
     let option = |own: Language| view! { <option value=own.tag() lang=own.tag() selected=own == locale::language()>{own.own_name()}</option> };
     view! {
-        <div class="shell" class:dragging=intake::listen(work) data-drop=said(|| t("Drop to read it in this tab"))>
+        <div class="shell" class:dragging=intake::listen(work) data-drop=said(|| if is_served() { t("Drop your files here") } else { t("Drop to read it in this tab") })>
             <header class="top row">
                 <span class="brand"><img src="icon.svg" alt="" width="26" height="26" /><span>"Asktab"</span></span>
                 {worded(|| view! { <Tools /> }.into_any())}
@@ -166,6 +168,9 @@ fn Privacy() -> impl IntoView {
     let statement = move || {
         let chosen = models.preferences.read();
         let sent = match (chosen.provider, chosen.level) {
+            (None, _) if is_served() => {
+                return t("Your data stays with the companion on this computer, and with your own databases.").into();
+            }
             (None, _) => {
                 return t("Nothing leaves this tab: no upload, no account, no tracking.").into();
             }

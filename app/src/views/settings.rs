@@ -104,7 +104,7 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
         <label class="field">
             <span>{t("Provider")}</span>
             <select data-testid="provider" autofocus on:change=choose>
-                <option value="none">{t("None: nothing leaves this tab")}</option>
+                <option value="none">{if crate::browser::is_served() { t("No model") } else { t("None: nothing leaves this tab") }}</option>
                 {Provider::ALL.map(option)}
             </select>
         </label>

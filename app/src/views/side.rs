@@ -12,6 +12,7 @@ use super::dictionary::DescriptionsOffer;
 use super::features::Predicted;
 use super::jobs::Jobs;
 use super::loads::Loads;
+use super::places::{Places, short_name};
 use super::prepare::Prepared;
 use super::profile::{ProfileOffer, Taught};
 use super::reading::Inspected;
@@ -21,6 +22,8 @@ use crate::sources::Sources;
 
 /// A wider table lists the rest of its columns on request.
 const COLUMNS_SHOWN: usize = 60;
+/// A table outside the engine may have more rows than anything can hold.
+const ROWS_SHOWN_FROM_OUTSIDE: usize = 10_000;
 const NARROW_SCREEN: &str = "(max-width: 760px)";
 
 #[component]
@@ -28,6 +31,7 @@ pub fn Side() -> impl IntoView {
     let (sources, picker) = (expect_context::<Sources>(), expect_context::<FilePicker>());
     // A table that was read again is drawn afresh.
     let key = |table: &Table| serde_json::json!(table).to_string();
+    let opened = StoredValue::default();
     let offer = move |tables: Vec<String>| {
         let label = tf("Stack {0} tables with the same columns", &[&tables.len().to_string()]);
         let title = tables.join(", ");
@@ -46,9 +50,10 @@ pub fn Side() -> impl IntoView {
                 <h2 class="caption grow">{t("Tables")}</h2>
                 <button class="quiet" on:click=move |_| picker.open()>{t("+ Add files")}</button>
             </div>
+            <Places />
             <Loads />
             {move || stackable(sources).into_iter().map(offer).collect_view()}
-            <For each=move || sources.described().tables key=key let:table><Source table /></For>
+            <For each=move || sources.described().tables key=key let:table><Source table opened /></For>
             {move || sources.catalog.get().documents.into_iter().map(|it| document(it, sources)).collect_view()}
             <Jobs />
         </aside>
@@ -68,9 +73,9 @@ fn document(Document { name, passage_count, notes }: Document, sources: Sources)
 }
 
 fn has_files(sources: Sources, table: &str) -> bool {
-    let follows_sheet =
-        sources.catalog.read_untracked().table(table).is_some_and(|it| it.months_of.is_some());
-    !follows_sheet && sources.engine().recipe(table).is_none_or(|recipe| !recipe.parts().is_empty())
+    let is_given = |it: &Table| it.months_of.is_some() || it.place.is_some();
+    !sources.catalog.read_untracked().table(table).is_some_and(is_given)
+        && sources.engine().recipe(table).is_none_or(|recipe| !recipe.parts().is_empty())
 }
 
 /// The groups of tables from files that have the same columns.
@@ -86,11 +91,26 @@ fn stackable(sources: Sources) -> Vec<Vec<String>> {
     groups.into_values().filter(|tables| tables.len() > 1).collect()
 }
 
+/// `opened` names the tables that are to stay open when their statistics come.
 #[component]
-fn Source(table: Table) -> impl IntoView {
+fn Source(table: Table, opened: StoredValue<BTreeSet<String>>) -> impl IntoView {
     let (sources, conversation) = (expect_context::<Sources>(), expect_context::<Conversation>());
-    let Table { name, row_count, columns, notes, description, reading, steps, sql, .. } = table;
-    let (Prepared(prepared), follows_sheet) = (expect_context(), sql.is_some());
+    let is_outside = table.is_outside();
+    let Table {
+        name,
+        row_count,
+        columns,
+        notes,
+        description,
+        reading,
+        steps,
+        sql,
+        place,
+        profiled,
+        ..
+    } = table;
+    // It follows a sheet or comes from the companion, so the page cannot change it.
+    let (Prepared(prepared), is_given) = (expect_context(), sql.is_some() || place.is_some());
     let prepare = if steps.is_empty() {
         t("Prepare").to_owned()
     } else {
@@ -99,11 +119,27 @@ fn Source(table: Table) -> impl IntoView {
     let (Inspected(inspected), Taught(taught)) = (expect_context(), expect_context());
     let is_narrow =
         window().match_media(NARROW_SCREEN).ok().flatten().is_some_and(|it| it.matches());
-    let is_open = !is_narrow && sources.catalog.read_untracked().tables.len() <= 3;
+    let is_open = !is_narrow && sources.catalog.read_untracked().tables.len() <= 3
+        || opened.read_value().contains(&name);
     let (total, shown) = (columns.len(), RwSignal::new(COLUMNS_SHOWN));
     let name = StoredValue::new(name);
+    let toggle = move |event: leptos::ev::Event| {
+        if is_outside && event_target::<web_sys::Element>(&event).has_attribute("open") {
+            opened.write_value().insert(name.get_value());
+            sources.look_into(name.get_value());
+        } else if is_outside {
+            opened.write_value().remove(&name.get_value());
+        }
+    };
+    let size = match profiled.is_known() {
+        true => Some(locale::rows(row_count)),
+        false => (row_count > 0).then(|| format!("≈ {}", locale::rows(row_count))),
+    };
+    let size =
+        Vec::from_iter(size.into_iter().chain(place.as_ref().and_then(short_name))).join(" · ");
     let show_rows = move |_| {
-        let sql = format!("SELECT * FROM {}", asktab_sql::quote_name(&name.read_value()));
+        let mut sql = format!("SELECT * FROM {}", asktab_sql::quote_name(&name.read_value()));
+        sql.extend(is_outside.then(|| format!(" LIMIT {ROWS_SHOWN_FROM_OUTSIDE}")));
         conversation
             .start(tf("The rows of {0}", &[&name.get_value()]), Task::Run { sql, after: None });
     };
@@ -142,10 +178,10 @@ fn Source(table: Table) -> impl IntoView {
         count => format!(" · {}", tf("{0} notes", &[&count.to_string()])),
     };
     view! {
-        <details class="source" data-testid="table" open=is_open>
+        <details class="source" data-testid="table" open=is_open on:toggle=toggle>
             <summary>
                 <strong>{name.get_value()}</strong>" "
-                <span class="muted">{locale::rows(row_count)}{note_count}</span>
+                <span class="muted">{size}{note_count}</span>
             </summary>
             {description.map(|text| view! { <p class="muted">{text}</p> })}
             <ul class="notes">
@@ -163,11 +199,11 @@ fn Source(table: Table) -> impl IntoView {
                     {tf("All {0} columns", &[&total.to_string()])}
                 </button>
                 <button class="quiet" data-testid="report" on:click=move |_| conversation.report_on(name.get_value())>{t("Report")}</button>
-                <button class="quiet" data-testid="predict" on:click=move |_| predicted.set(Some(name.get_value()))>{t("Predict")}</button>
+                <button class="quiet" data-testid="predict" hidden=is_outside on:click=move |_| predicted.set(Some(name.get_value()))>{t("Predict")}</button>
                 <button class="quiet" on:click=show_rows>{t("Show rows")}</button>
                 <button class="quiet" data-testid="chart-table" on:click=chart>{t("Chart")}</button>
-                <button class="quiet" data-testid="prepare" hidden=follows_sheet on:click=move |_| prepared.set(Some(name.get_value()))>{prepare}</button>
-                <button class="quiet" data-testid="reading" hidden=follows_sheet on:click=move |_| inspected.set(Some(name.get_value()))>
+                <button class="quiet" data-testid="prepare" hidden=is_given on:click=move |_| prepared.set(Some(name.get_value()))>{prepare}</button>
+                <button class="quiet" data-testid="reading" hidden=is_given on:click=move |_| inspected.set(Some(name.get_value()))>
                     {t("Details")}
                 </button>
                 <button class="quiet" data-testid="profile" on:click=move |_| taught.set(Some(name.get_value()))>
@@ -176,7 +212,7 @@ fn Source(table: Table) -> impl IntoView {
                 <button class="quiet" hidden=!is_from_files title=t("Read a newer file into this table")
                     on:click=move |_| FilePicker(newer).open()>{t("Replace")}</button>
                 <input type="file" hidden data-testid="replace-file" node_ref=newer on:change=refill />
-                <button class="quiet" data-testid="remove-table" hidden=follows_sheet on:click=move |_| sources.remove(name.get_value())>{t("Remove")}</button>
+                <button class="quiet" data-testid="remove-table" hidden=is_given on:click=move |_| sources.remove(name.get_value())>{t("Remove")}</button>
             </div>
         </details>
     }

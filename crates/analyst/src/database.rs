@@ -1,6 +1,6 @@
 use asktab_protocol::{
-    Catalog, Citation, ColumnRef, Failure, FailureKind, Learned, Lesson, Query, Request, Response,
-    ResultId, ResultSet, Row, Search, ValueMatch,
+    Catalog, Citation, ColumnRef, Failure, FailureKind, Learned, Lesson, Profiled, Query, Request,
+    Response, ResultId, ResultSet, Row, Search, ValueMatch,
 };
 
 /// Where the tables are: a web worker for the page, this process for the terminal.
@@ -29,6 +29,18 @@ pub trait Database {
             Response::Matches(matches) => Ok(matches),
             _ => Err(out_of_turn()),
         }
+    }
+
+    /// Has the catalog hold these tables' statistics, where they can be read.
+    async fn profile(&self, tables: &[String]) -> Result<(), Failure> {
+        let catalog = self.catalog();
+        let is_due =
+            |it: &&String| catalog.table(it).is_some_and(|it| it.profiled == Profiled::NotYet);
+        let tables = Vec::from_iter(tables.iter().filter(is_due).cloned());
+        if !tables.is_empty() {
+            self.request(Request::Profile { tables }).await?;
+        }
+        Ok(())
     }
 
     async fn problems(&self, table: &str) -> Result<Vec<String>, Failure> {

@@ -7,6 +7,7 @@ mod database;
 mod deep;
 mod doubts;
 mod features;
+mod focus;
 mod follow_up;
 mod left_out;
 mod model;
@@ -35,6 +36,7 @@ pub use crate::closing::describe_step;
 pub use crate::database::Database;
 pub use crate::deep::{DeepStep, Driver, point_analysis};
 pub use crate::features::{AsOf, Auc, Feature, FeatureSearch, Features, Verdict};
+pub use crate::focus::MOST_TABLES;
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
 pub use crate::repeat::Recipe;
 pub use crate::report::board_report;
@@ -166,9 +168,28 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         if let Some((last, kind)) = last.zip(asktab_resolver::chart_follow_up(question)) {
             return Ok(last.redrawn(kind));
         }
-        let matches = trace.time(Stage::Match, self.database.matches(question)).await?;
+        let earlier = last.and_then(|it| it.result.as_ref()).map_or("", |it| &it.sql);
+        let focus = self.focus(question, earlier).await?;
+        if focus.catalog.names().next().is_none() {
+            return Ok(focus.explain(Answer::saying(Status::Error, "No table could be read.")));
+        }
+        let answer = self.read(question, verdict, history, &focus.catalog, trace).await?;
+        Ok(focus.explain(answer))
+    }
+
+    async fn read(
+        &self,
+        question: &str,
+        verdict: Option<Result<(), asktab_sql::Refusal>>,
+        history: &[&Answer],
+        catalog: &Catalog,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let mut matches = trace.time(Stage::Match, self.database.matches(question)).await?;
+        matches.retain(|it| catalog.table(&it.column.table).is_some());
+        let last = history.iter().rfind(|answer| answer.status == Status::Answered);
         let previous = last.and_then(|answer| answer.intent.as_ref());
-        let context = Context { catalog: &catalog, matches: &matches, today: self.today, previous };
+        let context = Context { catalog, matches: &matches, today: self.today, previous };
         if let Some((language, target)) =
             asktab_resolver::predicted(question, &context).filter(|_| self.options.resolver)
         {
@@ -198,7 +219,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         } else {
             context
         };
-        let mut answer = match asktab_resolver::texts::has_texts(&catalog) {
+        let mut answer = match asktab_resolver::texts::has_texts(catalog) {
             true => self.with_texts(question, verdict, history, &context, trace).await?,
             false => self.with_sql(question, verdict, history, &context, trace).await?,
         };

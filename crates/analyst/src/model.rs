@@ -254,7 +254,9 @@ impl<D: Database, T: Transport> Consultation<'_, D, T> {
         });
         let (query, result) = match outcome.await {
             Ok(ran) => ran,
-            Err(failure) if failure.kind == FailureKind::Cancelled => {
+            Err(failure)
+                if matches!(failure.kind, FailureKind::Cancelled | FailureKind::Unreachable) =>
+            {
                 return Attempt::ended(Status::Error, failure.message);
             }
             Err(failure) => {

@@ -10,7 +10,7 @@ fn result(rows: Value) -> ResultSet {
         kind: if cell.as_f64().is_some() { ColumnType::Number } else { ColumnType::Text },
     });
     let (columns, row_count) = (columns.collect(), head.len() as u64);
-    ResultSet { id: ResultId(1), sql: String::new(), columns, row_count, head }
+    ResultSet { id: ResultId(1), sql: String::new(), columns, row_count, head, elsewhere: None }
 }
 
 fn option(rows: Value, kind: ChartKind) -> Value {

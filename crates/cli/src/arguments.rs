@@ -19,7 +19,7 @@ pub struct Arguments {
     pub command: Command,
     /// Print one JSON object, also on failure
     #[arg(long, global = true)]
-    json: bool,
+    pub json: bool,
 }
 
 #[derive(Subcommand)]
@@ -53,10 +53,25 @@ pub enum Command {
     Report(Reporting),
     /// Find new columns that predict a yes or no, and write the tables with them
     Features(Predicting),
+    /// Serve the page on this computer, with large files and databases behind it
+    Serve(Serving),
     /// Score a set of questions
     Eval(Evaluation),
     /// List a provider's models or, with --model, test the connection to one
     Models(ModelChoice),
+}
+
+#[derive(Args)]
+#[command(mut_group("sources", |it| it.required(false)))]
+pub struct Serving {
+    /// The port on 127.0.0.1 [default: 8470, or any that is free]
+    #[arg(long)]
+    pub port: Option<u16>,
+    /// The folder of the built page [default: site, beside this program]
+    #[arg(long, value_name = "DIR")]
+    pub site: Option<PathBuf>,
+    #[command(flatten)]
+    pub files: Inputs,
 }
 
 #[derive(Args)]

@@ -4,14 +4,18 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use asktab_analyst::{Analyst, Answer, Database, Depth, Options, Profile, Status, descriptions};
+use asktab_analyst::{
+    Analyst, Answer, Database, Depth, MOST_TABLES, Options, Profile, Status, descriptions,
+};
 use asktab_llm::{Client, HostPolicy, Transport};
-use asktab_protocol::Language;
+use asktab_protocol::{Language, Table};
 use serde_json::json;
 
-use crate::arguments::{Command, ModelChoice};
+use crate::arguments::{Arguments, Command, ModelChoice};
 use crate::files::Files;
 use crate::http::Http;
+use crate::inputs::Inputs;
+use crate::interrupt::on_interrupt;
 use crate::printout::Printout;
 
 pub fn analyst<'a, T: Transport>(
@@ -38,11 +42,21 @@ pub fn client<T: Transport>(choice: &ModelChoice, transport: T) -> Result<Option
     Ok(choice.settings()?.map(|settings| Client::new(settings, HostPolicy::default(), transport)))
 }
 
-pub async fn run(command: Command) -> Result<Printout> {
-    match command {
+/// Loads the tables, and has Ctrl-C stop a query that runs outside this process.
+pub fn opened(inputs: &Inputs) -> Result<Files> {
+    let files = Files::load(inputs)?;
+    if files.catalog().tables.iter().any(Table::is_outside) {
+        let stop = files.stop();
+        on_interrupt(move || stop.raise())?;
+    }
+    Ok(files)
+}
+
+pub async fn run(arguments: Arguments) -> Result<Printout> {
+    match arguments.command {
         Command::Ask { files, question, trace, answering } => {
             let (profile, model) = (answering.profile.read()?, client(&answering.model, Http)?);
-            let files = Files::load(&files)?;
+            let files = opened(&files)?;
             let analyst = analyst(&files, model.as_ref(), &profile, answering.options());
             let mut answers: Vec<Answer> = Vec::new();
             for question in &question {
@@ -64,13 +78,18 @@ pub async fn run(command: Command) -> Result<Printout> {
             answered(&files, answer, answering.options().depth == Depth::Deep).await
         }
         Command::Sql { files, query } => {
-            let (files, profile) = (Files::load(&files)?, Profile::default());
+            let (files, profile) = (opened(&files)?, Profile::default());
             let analyst = analyst::<Http>(&files, None, &profile, Options::default());
             answered(&files, analyst.run_sql(&query, Language::English).await, false).await
         }
         Command::Inspect { files } => {
-            let files = Files::load(&files)?;
-            let mut found = Vec::new();
+            let files = opened(&files)?;
+            let (names, mut found) =
+                (Vec::from_iter(files.catalog().names().map(str::to_owned)), Vec::new());
+            // Of a large schema, only what the server says of it is shown.
+            if files.catalog().tables.iter().filter(|it| it.is_outside()).count() <= MOST_TABLES {
+                files.profile(&names).await?;
+            }
             for table in files.catalog().tables {
                 found.push((
                     files.problems(&table.name).await?,
@@ -81,6 +100,7 @@ pub async fn run(command: Command) -> Result<Printout> {
         }
         Command::Report(reporting) => crate::reporting::run(&reporting).await,
         Command::Features(asked) => crate::features::run(&asked).await,
+        Command::Serve(serving) => crate::serve::run(&serving, arguments.json),
         Command::Eval(evaluation) => crate::eval::run(&evaluation).await,
         Command::Models(choice) => models(&choice).await,
     }
@@ -88,7 +108,16 @@ pub async fn run(command: Command) -> Result<Printout> {
 
 async fn answered(files: &Files, answer: Answer, is_deep: bool) -> Result<Printout> {
     let rows = files.rows(&answer).await?;
-    Ok(Printout::answer(answer, rows, is_deep).with_reading_notes(&files.catalog()))
+    let mut catalog = files.catalog();
+    // A server may have hundreds of tables, and the notes on those that were not read change nothing.
+    let sql = answer.result.as_ref().map(|it| &it.sql).or(answer.draft.as_ref());
+    let is_read = |it: &Table| {
+        sql.is_none_or(|sql| {
+            sql.contains(&asktab_sql::quote_name(&it.name)) || sql.contains(&it.name)
+        })
+    };
+    catalog.tables.retain(|it| !it.is_outside() || is_read(it));
+    Ok(Printout::answer(answer, rows, is_deep).with_reading_notes(&catalog))
 }
 
 async fn models(choice: &ModelChoice) -> Result<Printout> {

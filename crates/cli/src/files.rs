@@ -1,4 +1,4 @@
-//! Files on disk as a [`Database`] in this process.
+//! Files and servers as a [`Database`] in this process.
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result};
 use asktab_analyst::{Answer, Database};
-use asktab_engine::Engine;
+use asktab_engine::{Engine, Stop};
 use asktab_protocol::{Catalog, Extension, Failure, FailureKind, Query, Request, Response, Row};
 
 use crate::inputs::{Inputs, Origins};
@@ -20,6 +20,14 @@ impl Files {
             .ok()
             .context("A file is damaged, and could not be read.")??;
         Ok(Self(RefCell::new(engine), origins))
+    }
+
+    pub fn stop(&self) -> Stop {
+        self.0.borrow().stop.clone()
+    }
+
+    pub fn into_engine(self) -> Engine {
+        self.0.into_inner()
     }
 
     pub fn extended(&self, extension: &Extension) -> Result<Vec<u8>> {
@@ -52,10 +60,14 @@ impl Database for Files {
         self.0.borrow().catalog().clone()
     }
 
-    /// Tables are never changed in place, so they are whole after a panic in a query.
     async fn request(&self, request: Request) -> Result<Response, Failure> {
-        catch_unwind(AssertUnwindSafe(|| self.0.borrow_mut().handle(&request))).unwrap_or_else(
-            |_| Err(Failure::new(FailureKind::Crashed, "The engine stopped on this query.")),
-        )
+        caught(|| self.0.borrow_mut().handle(&request))
     }
+}
+
+/// Tables are never changed in place, so they are whole after a panic in a query.
+pub fn caught(work: impl FnOnce() -> Result<Response, Failure>) -> Result<Response, Failure> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(Failure::new(FailureKind::Crashed, "The engine stopped on this query."))
+    })
 }

@@ -1,23 +1,39 @@
-//! The files named on the command line, and the choices of how to read them.
+//! The files and databases named on the command line, and the choices of how to read them.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::{Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use asktab_engine::Engine;
 use asktab_protocol::{
-    Extract, HeaderChoice, Part, ReadOptions, Sheet, TypeChoice, parts_of, table_name,
+    Extract, Failure, FailureKind, HeaderChoice, Part, ReadOptions, Sheet, Table, TypeChoice,
+    parts_of, table_name,
 };
+use asktab_remote::Address;
 use asktab_text::{DOCUMENT_HEAD_BYTES, is_document};
-use clap::Args;
+use clap::{ArgGroup, Args};
+
+const TIME_LIMIT_SECONDS: u64 = 60;
 
 #[derive(Args, Default)]
-#[command(next_help_heading = "Files")]
+#[command(next_help_heading = "Files", group(ArgGroup::new("sources").required(true).multiple(true)))]
 pub struct Inputs {
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(group = "sources", value_name = "FILE")]
     paths: Vec<PathBuf>,
+    /// mysql://USER@HOST/DATABASE, the same with postgresql://, or trino://USER@HOST/CATALOG/SCHEMA.
+    /// The password is the URL's, or else ASKTAB_DATABASE_PASSWORD
+    // Parsed later and not by clap, whose error would repeat the password.
+    #[arg(long, group = "sources", value_name = "URL")]
+    database: Vec<String>,
+    /// The longest that a query may run on a database's server [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    time_limit: Option<u64>,
+    /// Query CSV and Parquet files where they lie, as is done with any that is too large to hold
+    #[arg(long, conflicts_with = "stack")]
+    in_place: bool,
     /// Stack all files and sheets into one table of this name, with a column File
     #[arg(long, value_name = "TABLE")]
     stack: Option<String>,
@@ -66,14 +82,29 @@ impl Inputs {
 
     pub fn load(&self) -> Result<(Engine, Origins)> {
         let (mut engine, mut origins) = (Engine::default(), Origins::new());
+        let is_url = |it: &PathBuf| it.to_string_lossy().contains("://") && !it.exists();
+        ensure!(
+            !self.paths.iter().any(is_url),
+            "A URL is no file. Give a database's with --database"
+        );
+        let password = std::env::var("ASKTAB_DATABASE_PASSWORD").ok().filter(|it| !it.is_empty());
+        let addresses = self.database.iter().map(|it| Address::parse(it, password.clone()));
+        let addresses = addresses.collect::<Result<Vec<_>, _>>().map_err(anyhow::Error::msg)?;
         let (mut seen, mut typed, mut stacked) = (HashSet::new(), HashSet::new(), Vec::new());
         for path in self.paths.iter().filter(|path| seen.insert(*path)) {
             let mut read = || -> Result<()> {
                 if self.is_document(path)? {
                     return load_document(&mut engine, path);
                 }
-                for (wanted, mut part) in self.parts(&engine, path)? {
-                    typed.extend(self.choose_types(&mut part, path)?);
+                ensure!(
+                    !self.in_place,
+                    Failure::new(FailureKind::TooLarge, "It is to be read in place.")
+                );
+                for (wanted, mut part) in self.parts(engine.sheets(File::open(path)?)?, path) {
+                    typed.extend(self.choose_types(&mut part, |part| {
+                        let parts = [(part.clone(), File::open(path)?)];
+                        Ok(Engine::default().load_parts("", parts, &[])?.tables.remove(0))
+                    })?);
                     if self.stack.is_some() {
                         stacked.push((part, File::open(path)?));
                         continue;
@@ -96,7 +127,19 @@ impl Inputs {
                 }
                 Ok(())
             };
-            read().with_context(|| path.display().to_string())?;
+            let is_for_size = |it: &anyhow::Error| {
+                it.downcast_ref::<Failure>().is_some_and(|it| it.kind == FailureKind::TooLarge)
+            };
+            match read() {
+                Err(error) if is_for_size(&error) && self.stack.is_none() => {
+                    let found = self.attach(&mut engine, path);
+                    found
+                        .map(|it| typed.extend(it))
+                        .map_err(|it| if self.in_place { it } else { it.context(error) })
+                }
+                outcome => outcome,
+            }
+            .with_context(|| path.display().to_string())?;
         }
         for (column, _) in &self.types {
             ensure!(
@@ -107,7 +150,24 @@ impl Inputs {
         if let Some(name) = &self.stack {
             engine.load_parts(name, stacked, &[])?;
         }
+        let time_limit = Duration::from_secs(self.time_limit.unwrap_or(TIME_LIMIT_SECONDS));
+        for address in addresses {
+            asktab_remote::attach(&mut engine, address, time_limit)?;
+        }
         Ok((engine, origins))
+    }
+
+    /// Leaves a file where it lies. Gives the names that `--type` found in it.
+    fn attach(&self, engine: &mut Engine, path: &Path) -> Result<Vec<&String>> {
+        if std::io::stderr().is_terminal() {
+            eprintln!("{} is read in place. It is looked through once first.", path.display());
+        }
+        let (wanted, mut part) = self.parts(Vec::new(), path).remove(0);
+        let name = table_name(&wanted, engine.catalog().names());
+        let open = |part: &Part| asktab_bulk::open(&name, path, &part.options);
+        let typed = self.choose_types(&mut part, |part| Ok(open(part)?.table().clone()))?;
+        engine.attach(vec![open(&part)?], Vec::new());
+        Ok(typed)
     }
 
     /// A choice of how to read a table says that a text file is one.
@@ -119,8 +179,7 @@ impl Inputs {
             && is_document(&file_name(path), &head))
     }
 
-    fn parts(&self, engine: &Engine, path: &Path) -> Result<Vec<(String, Part)>> {
-        let mut sheets = engine.sheets(File::open(path)?)?;
+    fn parts(&self, mut sheets: Vec<Sheet>, path: &Path) -> Vec<(String, Part)> {
         if let Some(name) = self.sheet.clone().filter(|_| !sheets.is_empty()) {
             sheets = vec![Sheet { name, is_hidden: false }];
         }
@@ -131,21 +190,22 @@ impl Inputs {
             options.keeps_blanks = self.keep_blanks;
             options.header = self.header.map(HeaderChoice::at);
         }
-        Ok(parts)
+        parts
     }
 
     /// Choices go by a column's place, which takes one reading to find. Gives the names found.
-    fn choose_types(&self, part: &mut Part, path: &Path) -> Result<Vec<&String>> {
+    fn choose_types(
+        &self,
+        part: &mut Part,
+        read: impl FnOnce(&Part) -> Result<Table>,
+    ) -> Result<Vec<&String>> {
         if self.types.is_empty() {
             return Ok(Vec::new());
         }
-        let table = Engine::default()
-            .load_parts("", [(part.clone(), File::open(path)?)], &[])?
-            .tables
-            .remove(0);
+        let table = read(part)?;
         let found = self.types.iter().filter_map(|(name, choice)| {
             let index = table.columns.iter().position(|column| column.name == *name)?;
-            part.options.types.insert(table.reading.columns[index].place?, *choice);
+            part.options.types.insert(table.reading.columns.get(index)?.place?, *choice);
             Some(name)
         });
         Ok(found.collect())

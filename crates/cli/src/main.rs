@@ -7,8 +7,10 @@ mod features;
 mod files;
 mod http;
 mod inputs;
+mod interrupt;
 mod printout;
 mod reporting;
+mod serve;
 
 use std::process::ExitCode;
 
@@ -32,7 +34,7 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Printout {
-    let work = move || futures::executor::block_on(commands::run(arguments.command));
+    let work = move || futures::executor::block_on(commands::run(arguments));
     let thread = std::thread::Builder::new().stack_size(asktab_engine::STACK_BYTES).spawn(work);
     match thread.map(std::thread::JoinHandle::join) {
         Ok(Ok(Ok(report))) => report,

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use asktab_analyst::{
     Answer, Auc, DeepStep, Descriptions, Driver, Features, Source, Status, cited_place,
 };
-use asktab_protocol::{Catalog, Row};
+use asktab_protocol::{Catalog, Place, Row};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -112,6 +112,10 @@ impl Printout {
                 .flatten()
                 .for_each(|(name, value)| fields[name] = value.clone());
         }
+        if let Some(elsewhere) = result.and_then(|it| it.elsewhere.as_ref()) {
+            fields["place"] = json!(elsewhere.place);
+            fields["server_sql"] = json!(elsewhere.sql);
+        }
         if let Some(sql) = &answer.step_sql {
             fields["step_sql"] = json!(sql);
         }
@@ -157,6 +161,9 @@ impl Printout {
                     &format!("\nThe first {SHOWN_ROWS} of {} rows; --json has all.", rows.len());
             }
             details.extend([listing, result.sql.clone()]);
+            if let Some(Place::Server(name)) = result.elsewhere.as_ref().map(|it| &it.place) {
+                details.push(format!("Ran on {name}."));
+            }
         }
         // A script may read only the text, and must not miss a reason for doubt.
         let text =
@@ -182,10 +189,10 @@ impl Printout {
 
     /// `found` has each table's problems, and what another file says of its columns.
     pub fn tables(catalog: &Catalog, found: Vec<(Vec<String>, Option<Descriptions>)>) -> Self {
-        let sizes = catalog
-            .tables
-            .iter()
-            .map(|it| format!("{}: {} rows, {} columns.", it.name, it.row_count, it.columns.len()));
+        let sizes = catalog.tables.iter().map(|it| {
+            let about = if it.profiled.is_known() { "" } else { "about " };
+            format!("{}: {about}{} rows, {} columns.", it.name, it.row_count, it.columns.len())
+        });
         let documents = catalog
             .documents
             .iter()
@@ -206,7 +213,8 @@ impl Printout {
                 let stats = &column.stats;
                 json!({
                     "name": column.name, "type": column.kind, "unit": column.unit,
-                    "blanks": stats.blanks, "unreadable": stats.unreadable,
+                    "description": column.description,
+                    "blanks": it.profiled.is_known().then_some(stats.blanks), "unreadable": stats.unreadable,
                     "distinct": stats.distinct, "min": stats.min, "max": stats.max,
                 })
             });
@@ -232,6 +240,7 @@ impl Printout {
                 "name": it.name, "row_count": it.row_count, "columns": columns, "notes": it.notes,
                 "problems": problems, "format": it.reading.format, "encoding": it.reading.encoding,
                 "separator": it.reading.separator, "descriptions": described,
+                "place": it.place, "profiled": it.profiled.is_known(), "description": it.description,
             }));
         }
         report.fields["tables"] = tables.into();

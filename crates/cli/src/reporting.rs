@@ -11,8 +11,7 @@ use asktab_report::{Score, Truth, evaluate};
 use serde_json::json;
 
 use crate::arguments::Reporting;
-use crate::commands::{analyst, client};
-use crate::files::Files;
+use crate::commands::{analyst, client, opened};
 use crate::http::Http;
 use crate::printout::Printout;
 
@@ -31,7 +30,7 @@ pub async fn run(reporting: &Reporting) -> Result<Printout> {
         .map(|path| read_truth(path).with_context(|| path.display().to_string()))
         .transpose()?;
     let (profile, model) = (reporting.profile.read()?, client(&reporting.model, Http)?);
-    let files = Files::load(&reporting.files)?;
+    let files = opened(&reporting.files)?;
     let catalog = files.catalog();
     let table = chosen(&catalog, reporting.table.as_deref())?;
     let language = reporting.language.unwrap_or_else(|| {

@@ -11,7 +11,7 @@ use datafusion::arrow::datatypes::{
 };
 use datafusion::arrow::error::ArrowError;
 
-pub(crate) const MOMENT: DataType = DataType::Timestamp(TimeUnit::Microsecond, None);
+pub const MOMENT: DataType = DataType::Timestamp(TimeUnit::Microsecond, None);
 pub(crate) const MICROS_IN_DAY: i64 = 86_400_000_000;
 
 pub(crate) fn column_type(kind: &DataType) -> ColumnType {

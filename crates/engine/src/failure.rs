@@ -9,8 +9,13 @@ use crate::mends::conversions::DATE_AND_NUMBER;
 /// Marks a message that this crate wrote, and that needs no rewording.
 pub(crate) const OURS: &str = "asktab: ";
 
-pub(crate) fn explain(error: DataFusionError) -> Failure {
+pub fn explain(error: DataFusionError) -> Failure {
     let root = error.find_root();
+    if let DataFusionError::External(cause) = root
+        && let Some(failure) = cause.downcast_ref::<Failure>()
+    {
+        return failure.clone();
+    }
     let message = match root {
         DataFusionError::ArrowError(arrow, _) => arrow.to_string(),
         other => other.message().into_owned(),

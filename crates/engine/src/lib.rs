@@ -1,5 +1,6 @@
 //! Holds the tables, runs checked queries on them with DataFusion, and keeps the results.
 
+mod attached;
 mod cells;
 mod coded;
 mod counts;
@@ -25,19 +26,24 @@ mod unpivot;
 use std::io::{Read, Seek};
 
 use asktab_protocol::{
-    Catalog, Citation, Extension, Failure, FailureKind, FileFormat, Part, Query, ReadOptions,
-    Request, Response, ResultSet, Search, Sheet, Step,
+    Catalog, Citation, Elsewhere, Extension, Failure, FailureKind, FileFormat, Part, Profiled,
+    Query, ReadOptions, Request, Response, ResultSet, Search, Sheet, Step,
 };
 
 pub use asktab_ingest::needs_readers;
 use asktab_ingest::{MAX_TABLE_BYTES, Readers};
 use asktab_sql::CheckedQuery;
 
+use crate::attached::{Attached, CAN_ATTACH};
+pub use crate::attached::{Attachment, Done, Job, Sink, Stop, Store, listed_column};
+pub use crate::cells::MOMENT;
 use crate::extended::Source;
+pub use crate::failure::explain;
 pub use crate::learning::Learner;
 pub use crate::rehearsal::rehearse;
 use crate::results::Results;
 use crate::session::Session;
+pub use crate::session::optimised;
 use crate::tables::{Batches, Tables};
 use crate::texts::Texts;
 
@@ -50,6 +56,9 @@ pub struct Engine {
     session: Session,
     texts: Texts,
     study: Option<asktab_learner::Study>,
+    attached: Attached,
+    /// Ends a query on an attached table.
+    pub stop: Stop,
     pub extras: Option<Extras>,
     pub learner: Option<Learner>,
 }
@@ -95,8 +104,9 @@ impl Default for Engine {
 
 impl Engine {
     pub fn without_extras() -> Self {
-        let (tables, results, session, texts) = Default::default();
-        Self { tables, results, session, texts, study: None, extras: None, learner: None }
+        let (tables, results, session, texts, attached, stop) = Default::default();
+        let (study, extras, learner) = (None, None, None);
+        Self { tables, results, session, texts, study, attached, stop, extras, learner }
     }
 
     fn extras(&self) -> Result<Extras, Failure> {
@@ -148,18 +158,34 @@ impl Engine {
     }
 
     pub fn run(&mut self, query: &Query) -> Result<ResultSet, Failure> {
-        let (checked, rows) = self.compute(query)?;
-        self.results.keep(&checked, rows)
+        let checked = self.check(query)?;
+        let (rows, elsewhere) = self.rows_from_anywhere(&checked)?;
+        Ok(ResultSet { elsewhere: elsewhere.map(Box::new), ..self.results.keep(&checked, rows)? })
     }
 
     fn compute(&mut self, query: &Query) -> Result<(CheckedQuery, Batches), Failure> {
-        let checked = asktab_sql::check(&query.sql, &query.parameters, self.catalog())
-            .map_err(|refusal| Failure::new(FailureKind::Refused, refusal.to_string()))?;
-        let rows = self.session.run(&checked, &self.tables).map_err(failure::explain)?;
+        let checked = self.check(query)?;
+        let (rows, _) = self.rows_from_anywhere(&checked)?;
         Ok((checked, rows))
     }
 
+    fn check(&self, query: &Query) -> Result<CheckedQuery, Failure> {
+        asktab_sql::check(&query.sql, &query.parameters, self.catalog())
+            .map_err(|refusal| Failure::new(FailureKind::Refused, refusal.to_string()))
+    }
+
+    fn rows_from_anywhere(
+        &mut self,
+        query: &CheckedQuery,
+    ) -> Result<(Batches, Option<Elsewhere>), Failure> {
+        if CAN_ATTACH && let Some((rows, elsewhere)) = self.compute_outside(query)? {
+            return Ok((rows, Some(elsewhere)));
+        }
+        Ok((self.session.run(query, &self.tables).map_err(failure::explain)?, None))
+    }
+
     /// Writes named results as one file. A long one is computed again, and must come out as shown.
+    /// Rows from elsewhere come in no fixed order, so there the kept ones are written.
     pub fn export(
         &mut self,
         format: FileFormat,
@@ -170,7 +196,11 @@ impl Engine {
             let windows: Box<dyn Iterator<Item = _>> = match shown.is_complete() {
                 true => Box::new([Ok(shown.head.clone())].into_iter()),
                 false => {
-                    Box::new(results::windows_of(shown, self.compute(&Query::new(&shown.sql))?.1)?)
+                    let rows = match self.results.rows_of(shown) {
+                        Some(kept) if shown.elsewhere.is_some() => kept.clone(),
+                        _ => self.compute(&Query::new(&shown.sql))?.1,
+                    };
+                    Box::new(results::windows_of(shown, rows)?)
                 }
             };
             let ResultSet { columns, row_count, .. } = shown;
@@ -192,6 +222,43 @@ impl Engine {
     /// The sheets that hold something. A file that is no workbook has none.
     pub fn sheets(&self, file: impl Read + Seek) -> Result<Vec<Sheet>, Failure> {
         asktab_ingest::sheets(file, self.extras.map(|it| it.readers)).map_err(unreadable)
+    }
+
+    fn problems(&self, name: &str) -> Result<Vec<String>, Failure> {
+        let held = self.catalog().table(name).zip(self.tables.get(name));
+        let Some((table, data)) = held.filter(|it| it.0.profiled.is_known()) else {
+            return Ok(Vec::new());
+        };
+        let mut found = quality::problems(table, data).map_err(failure::explain)?;
+        if let Profiled::FirstRows(count) = table.profiled {
+            found.insert(0, format!("Only the first {count} rows were checked."));
+        }
+        Ok(found)
+    }
+
+    /// Answers a request with the files that came with it. A file that it writes goes to `give_file`.
+    pub fn answer(
+        &mut self,
+        request: Request,
+        mut files: impl Iterator<Item = impl Read + Seek>,
+        give_file: impl FnOnce(Vec<u8>),
+    ) -> Result<Response, Failure> {
+        give_file(match request {
+            Request::Load { table, parts, steps } => {
+                return self
+                    .load_parts(&table, parts.into_iter().zip(files), &steps)
+                    .map(Response::Catalog);
+            }
+            Request::Sheets if let Some(file) = files.next() => {
+                return self.sheets(file).map(Response::Sheets);
+            }
+            Request::Export { format, results } => self.export(format, &results)?,
+            Request::Extend { extension, options } => {
+                self.extend(&extension, options.zip(files.next()))?
+            }
+            other => return self.handle(&other),
+        });
+        Ok(Response::Exported)
     }
 
     /// Answers any request but those that take or give a file.
@@ -226,11 +293,14 @@ impl Engine {
                 self.tables.remove(table);
                 Response::Catalog(self.catalog().clone())
             }
-            Request::Problems { table } => {
-                let held = self.catalog().table(table).zip(self.tables.get(table));
-                let found = held.map(|(table, data)| quality::problems(table, data)).transpose();
-                Response::Problems(found.map_err(failure::explain)?.unwrap_or_default())
+            Request::Catalog => Response::Catalog(self.catalog().clone()),
+            Request::Profile { tables } => {
+                if CAN_ATTACH {
+                    self.profile(tables)?;
+                }
+                Response::Catalog(self.catalog().clone())
             }
+            Request::Problems { table } => Response::Problems(self.problems(table)?),
             Request::Run(query) => Response::Result(self.run(query)?),
             Request::Window { result, offset, count } => {
                 Response::Rows(self.results.window(*result, *offset, *count)?)
@@ -253,6 +323,7 @@ impl Engine {
     }
 }
 
-fn unreadable(error: asktab_ingest::ReadError) -> Failure {
-    Failure::new(FailureKind::File, error.to_string())
+pub fn unreadable(error: asktab_ingest::ReadError) -> Failure {
+    let kind = if error.is_for_size() { FailureKind::TooLarge } else { FailureKind::File };
+    Failure::new(kind, error.to_string())
 }

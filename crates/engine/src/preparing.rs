@@ -43,6 +43,7 @@ impl Engine {
     /// Drops all that was made from a table.
     pub(crate) fn forget(&mut self, name: &str) {
         self.texts.forget(name);
+        self.attached.remove(name);
         let made = self
             .catalog()
             .tables
@@ -54,6 +55,12 @@ impl Engine {
 
     pub(crate) fn prepare(&mut self, name: &str, step: &Step) -> Result<(), Failure> {
         let (table, data) = self.held(name)?;
+        if table.place.is_some() {
+            let message = format!(
+                "“{name}” is only read here, and takes no steps. Keep a result as a table, and add the step there."
+            );
+            return Err(Failure::new(FailureKind::Refused, message));
+        }
         if let Some(sheet) = &table.months_of {
             return Err(Failure::new(
                 FailureKind::Refused,

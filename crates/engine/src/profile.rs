@@ -59,7 +59,7 @@ pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
     ColumnStats { blanks: chunks.iter().map(|chunk| chunk.null_count() as u64).sum(), ..stats }
 }
 
-fn months(counts: &Counts) -> Option<Vec<(String, Option<i32>, u32)>> {
+pub(crate) fn months(counts: &Counts) -> Option<Vec<(String, Option<i32>, u32)>> {
     let texts = Some(counts.values.keys()).filter(|it| it.len() <= MOST_MONTHS)?;
     let month = |text: &&str| {
         asktab_ingest::month_in(text)
@@ -87,7 +87,7 @@ fn is_prose(counts: &Counts, chunks: &[&ArrayRef]) -> bool {
     is_varied && words >= PROSE_WORDS * cells
 }
 
-fn categories(counts: &Counts) -> ColumnStats {
+pub(crate) fn categories(counts: &Counts) -> ColumnStats {
     let mut ranked: Vec<(&str, u64)> = counts.values.iter().map(|(text, n)| (*text, *n)).collect();
     let commonest_first = |a: &(&str, u64), b: &(&str, u64)| b.1.cmp(&a.1).then(a.0.cmp(b.0));
     if ranked.len() > TOP_VALUES {

@@ -32,7 +32,14 @@ impl Results {
             .collect();
         let head_rows = ResultSet::HEAD_ROWS.min(MAX_HEAD_CELLS / columns.len().max(1));
         let head = slice(&rows, 0, head_rows as u64)?;
-        let result = ResultSet { id, sql: query.sql(), columns, row_count: rows.row_count(), head };
+        let result = ResultSet {
+            id,
+            sql: query.sql(),
+            columns,
+            row_count: rows.row_count(),
+            head,
+            elsewhere: None,
+        };
         if !result.is_complete() {
             let bytes = rows.bytes();
             self.kept.push_back((id, rows, bytes));
@@ -44,6 +51,10 @@ impl Results {
             self.kept.pop_front();
         }
         Ok(result)
+    }
+
+    pub fn rows_of(&self, shown: &ResultSet) -> Option<&Batches> {
+        self.kept.iter().find(|(id, ..)| *id == shown.id).map(|(_, rows, _)| rows)
     }
 
     pub fn window(&self, id: ResultId, offset: u64, count: u64) -> Result<Vec<Row>, Failure> {

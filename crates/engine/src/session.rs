@@ -11,7 +11,7 @@ use datafusion::arrow::datatypes::DataType;
 use datafusion::common::{TableReference, plan_datafusion_err};
 use datafusion::config::ConfigOptions;
 use datafusion::datasource::empty::EmptyTable;
-use datafusion::datasource::provider_as_source;
+use datafusion::datasource::{TableProvider, provider_as_source};
 use datafusion::error::Result;
 use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
 use datafusion::execution::memory_pool::GreedyMemoryPool;
@@ -82,7 +82,12 @@ impl Default for Session {
 }
 
 impl Session {
-    pub fn run(&mut self, query: &CheckedQuery, tables: &Tables) -> Result<Batches> {
+    pub fn state(&self) -> &SessionState {
+        &self.state
+    }
+
+    /// The query's plan, with every conversion a cast.
+    pub fn analysed(&mut self, query: &CheckedQuery, tables: &RowsOf) -> Result<LogicalPlan> {
         let mut tree = query.tree().clone();
         set_keys_apart(&mut tree);
         set_aliases_apart(&mut tree);
@@ -94,9 +99,14 @@ impl Session {
             self.state.config_options(),
             |_, _| {},
         )?;
-        let plan = self.state.optimize(&mend_sort_keys(conversions::mend_casts(plan)?)?)?;
+        conversions::mend_casts(plan)
+    }
+
+    pub fn run(&mut self, query: &CheckedQuery, tables: &Tables) -> Result<Batches> {
+        let plan = self.analysed(query, &|name| without_rows(tables, name))?;
+        let plan = optimised(plan, &self.state)?;
         size::check_plan(&plan, tables)?;
-        let coded = CodedPlan::new(hide_equalities(plan)?, tables, self.state.execution_props())?;
+        let coded = CodedPlan::new(plan, tables, self.state.execution_props())?;
         self.runtime.block_on(async {
             let planner = self.state.query_planner();
             let physical = planner.create_physical_plan(&coded.plan, &self.state).await?;
@@ -110,9 +120,7 @@ impl Session {
                 if let Some(excess) = bytes.checked_sub(size::RESULT_ALLOWANCE_BYTES)
                     && excess > *allowed.get_or_insert_with(|| tables.bytes())
                 {
-                    return Err(size::too_large(
-                        "The result is too large to hold. Check the join, or add a filter or a LIMIT.",
-                    ));
+                    return Err(size::too_many_rows());
                 }
                 rows.batches.push(coded.attach(&batch, rows.schema.clone())?);
             }
@@ -120,7 +128,7 @@ impl Session {
         })
     }
 
-    fn plan(&self, statement: Statement, tables: &Tables) -> Result<LogicalPlan> {
+    fn plan(&self, statement: Statement, tables: &RowsOf) -> Result<LogicalPlan> {
         let names = Names { session: self, tables };
         let plan = SqlToRel::new(&names).sql_statement_to_plan(statement)?;
         let read_only = SQLOptions::new()
@@ -131,18 +139,29 @@ impl Session {
     }
 }
 
+pub fn optimised(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
+    hide_equalities(state.optimize(&mend_sort_keys(plan)?)?)
+}
+
+/// The rows are put in last, as codes.
+fn without_rows(tables: &Tables, name: &str) -> Option<Result<Arc<dyn TableProvider>>> {
+    Some(Ok(Arc::new(EmptyTable::new(tables.get(name)?.value_schema()))))
+}
+
+type RowsOf<'a> = dyn Fn(&str) -> Option<Result<Arc<dyn TableProvider>>> + 'a;
+
 /// Everything that a query can name.
 struct Names<'a> {
     session: &'a Session,
-    tables: &'a Tables,
+    tables: &'a RowsOf<'a>,
 }
 
 impl ContextProvider for Names<'_> {
     fn get_table_source(&self, name: TableReference) -> Result<Arc<dyn TableSource>> {
-        let table = self.tables.get(name.table());
-        let table = table.ok_or_else(|| plan_datafusion_err!("There is no table {name}."))?;
-        // The rows are put in last, as codes.
-        Ok(provider_as_source(Arc::new(EmptyTable::new(table.value_schema()))))
+        let table = (self.tables)(name.table());
+        table
+            .ok_or_else(|| plan_datafusion_err!("There is no table {name}."))?
+            .map(provider_as_source)
     }
 
     fn get_expr_planners(&self) -> &[Arc<dyn ExprPlanner>] {
@@ -205,7 +224,7 @@ mod tests {
     fn the_session_refuses_by_itself_what_the_guard_would() {
         let mut tables = Tables::default();
         tables.insert("t", asktab_ingest::read_table(Cursor::new("a,b\n1,2\n3,4\n")).unwrap());
-        let session = Session::default();
+        let (session, tables) = (Session::default(), |name: &str| without_rows(&tables, name));
         let plan =
             |sql| session.plan(Parser::parse_sql(&GenericDialect, sql).unwrap().remove(0), &tables);
         assert!(plan("SELECT a FROM t").is_ok());

@@ -24,6 +24,10 @@ fn too_much_text() -> DataFusionError {
     too_large("The query builds text that is too large to hold.")
 }
 
+pub(crate) fn too_many_rows() -> DataFusionError {
+    too_large("The result is too large to hold. Check the join, or add a filter or a LIMIT.")
+}
+
 pub(crate) fn too_large(why: impl Into<String>) -> DataFusionError {
     DataFusionError::ResourcesExhausted(format!("{}{}", crate::failure::OURS, why.into()))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use asktab_ingest::{ReadTable, value_type};
-use asktab_protocol::{Catalog, Column, ColumnRef, Document, Table};
+use asktab_protocol::{Catalog, Column, ColumnRef, Document, Link, Table};
 use asktab_text::ValueIndex;
 use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
@@ -14,6 +14,7 @@ use crate::links::LinkFinder;
 use crate::{cells, profile};
 
 /// Rows in Arrow's form: a table's, or a result's. A coded column has one dictionary for all batches.
+#[derive(Clone)]
 pub(crate) struct Batches {
     pub schema: SchemaRef,
     pub batches: Vec<RecordBatch>,
@@ -85,37 +86,37 @@ impl Tables {
         self.data.values().map(Batches::bytes).sum()
     }
 
+    pub fn fork(&self) -> Self {
+        let (catalog, data) = (self.catalog.clone(), self.data.clone());
+        Self { unindexed: data.keys().cloned().collect(), catalog, data, ..Self::default() }
+    }
+
     pub fn insert(&mut self, name: &str, read: ReadTable) {
-        let data = Batches { schema: read.schema, batches: read.batches };
-        let described = data.schema.fields().iter().zip(read.columns).enumerate();
-        let columns = described.map(|(index, (field, reading))| {
-            let mut stats = profile::stats(field.data_type(), &data.column(index));
-            stats.unreadable = reading.unreadable;
-            let kind = cells::column_type(field.data_type());
-            Column {
-                name: field.name().clone(),
-                kind,
-                unit: reading.unit,
-                stats,
-                ..Column::default()
-            }
-        });
-        let table = Table {
-            name: name.to_owned(),
-            row_count: data.row_count(),
-            columns: columns.collect(),
-            notes: read.notes,
-            reading: read.reading,
-            ..Table::default()
-        };
-        let place = self.catalog.tables.iter().position(|old| old.name == name);
+        let (table, data) = described(name, read);
+        self.put(table, data);
+    }
+
+    pub fn put(&mut self, table: Table, data: Batches) {
+        let name = &table.name.clone();
+        let place = self.catalog.tables.iter().position(|old| old.name == *name);
         self.remove(name);
-        self.data.insert(name.to_owned(), data.with_coded_dates());
-        for other in &self.catalog.tables {
+        self.data.insert(name.clone(), data.with_coded_dates());
+        let is_known = |it: &&Table| it.profiled.is_known() && table.profiled.is_known();
+        for other in self.catalog.tables.iter().filter(is_known) {
             self.catalog.links.extend(self.links.between(other, &table, &self.data));
         }
         self.catalog.tables.insert(place.unwrap_or(self.catalog.tables.len()), table);
-        self.unindexed.push(name.to_owned());
+        self.unindexed.push(name.clone());
+    }
+
+    pub fn set_links(&mut self, links: Vec<Link>) {
+        self.catalog.links = links;
+    }
+
+    /// Gives a column other values than those of its held rows.
+    pub fn index_values(&mut self, column: ColumnRef, values: &[String]) {
+        self.values();
+        self.index.add_column(column, values.iter().map(String::as_str));
     }
 
     pub fn amend(&mut self, name: &str, change: impl FnOnce(&mut Table)) {
@@ -149,4 +150,24 @@ impl Tables {
         }
         &self.index
     }
+}
+
+pub(crate) fn described(name: &str, read: ReadTable) -> (Table, Batches) {
+    let data = Batches { schema: read.schema, batches: read.batches };
+    let described = data.schema.fields().iter().zip(read.columns).enumerate();
+    let columns = described.map(|(index, (field, reading))| {
+        let mut stats = profile::stats(field.data_type(), &data.column(index));
+        stats.unreadable = reading.unreadable;
+        let kind = cells::column_type(field.data_type());
+        Column { name: field.name().clone(), kind, unit: reading.unit, stats, ..Column::default() }
+    });
+    let table = Table {
+        name: name.to_owned(),
+        row_count: data.row_count(),
+        columns: columns.collect(),
+        notes: read.notes,
+        reading: read.reading,
+        ..Table::default()
+    };
+    (table, data)
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Read;
 
 use asktab_protocol::{
-    Citation, Column, ColumnType, Document, DocumentText, Failure, FailureKind, Passage, Query,
-    Search, Table,
+    Citation, Column, ColumnType, Document, DocumentText, Failure, FailureKind, Passage, Profiled,
+    Query, Search, Table,
 };
 use asktab_search::{Index, Shelf, rank};
 use asktab_sql::quote_name;
@@ -25,6 +25,10 @@ pub(crate) struct Texts {
 }
 
 impl Texts {
+    pub fn fork(&self) -> Self {
+        Self { documents: self.documents.clone(), ..Self::default() }
+    }
+
     pub fn forget(&mut self, name: &str) {
         self.documents.remove(name);
         self.indexes.remove(name);
@@ -90,6 +94,12 @@ impl Engine {
             return Ok(index);
         }
         let (table, data) = self.held(name)?;
+        if table.profiled != Profiled::Whole {
+            let message = format!(
+                "{name} is too large to search where it lies. Keep a part of it as a table, and ask about that."
+            );
+            return Err(Failure::new(FailureKind::TooLarge, message));
+        }
         let is_searched =
             |it: &Column| it.kind == ColumnType::Text && (it.stats.is_prose || !it.stats.unique);
         let mut bytes = 0;
@@ -119,7 +129,8 @@ impl Engine {
     /// With one partition, a query that only computes on each row keeps the rows' order.
     fn passing(&mut self, table: &str, filter: &str) -> Result<Vec<bool>, Failure> {
         let sql = format!("SELECT coalesce({filter}, FALSE) AS passes FROM {}", quote_name(table));
-        let (_, tested) = self.compute(&Query::new(sql))?;
+        let checked = self.check(&Query::new(sql))?;
+        let tested = self.session.run(&checked, &self.tables).map_err(failure::explain)?;
         let mut passing = Vec::new();
         for chunk in tested.column(0) {
             let chunk = cells::decoded(chunk).map_err(|it| failure::explain(it.into()))?;

@@ -63,11 +63,12 @@ pub fn read(
     while let Some(area) = areas.get(nth).cloned() {
         let own = if nth == options.block { options } else { &unchosen };
         let (mut table, below) = match area == WHOLE {
-            true => table::read(rows, own, kept.as_deref_mut(), is_too_large)?,
+            true => table::read(rows, own, kept.as_deref_mut(), None, is_too_large)?,
             false => table::read(
                 &mut Within { rows, area: &area },
                 own,
                 kept.as_deref_mut(),
+                None,
                 is_too_large,
             )?,
         };

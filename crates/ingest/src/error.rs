@@ -79,6 +79,9 @@ pub enum ReadError {
     )]
     TooManyCells,
 
+    #[error("Only Parquet and unpacked CSV or other delimited text can be read in place.")]
+    NotInPlace,
+
     #[error("The workbook has no sheet {0}.")]
     NoSuchSheet(String),
 
@@ -90,7 +93,12 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    pub(crate) fn damaged(kind: &'static str, cause: impl std::fmt::Display) -> Self {
+    /// Whether the file might be read in place, though it cannot be held.
+    pub fn is_for_size(&self) -> bool {
+        matches!(self, Self::FileTooLarge | Self::TableTooLarge | Self::WholeFileTooLarge)
+    }
+
+    pub fn damaged(kind: &'static str, cause: impl std::fmt::Display) -> Self {
         Self::Damaged { kind, cause: cause.to_string().chars().take(200).collect() }
     }
 }

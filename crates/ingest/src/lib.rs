@@ -17,6 +17,7 @@ mod metered;
 mod notes;
 mod row;
 mod stack;
+mod survey;
 mod table;
 mod written;
 
@@ -28,10 +29,12 @@ use arrow_schema::{DataType, SchemaRef};
 use asktab_protocol::{ReadOptions, Reading, Sheet};
 
 pub use cell::month::{Month, month_in};
+pub use cell::unit::of_header as unit_of_header;
 pub use error::ReadError;
 pub use formats::{Readers, needs_readers};
 pub use limits::{MAX_CODED_BYTES, MAX_CODES, MAX_TABLE_BYTES};
 pub use stack::stack;
+pub use survey::{Piece, Survey};
 pub use written::Written;
 
 /// Columns are nullable `Utf8`, `Int64`, `Float64`, `Boolean`, `Date32` or microsecond timestamps

@@ -43,6 +43,8 @@ pub struct Row {
     pub line: u64,
     /// How many empty rows stand right above it.
     pub gap: u64,
+    /// In a survey, the line of the filled row before it.
+    pub follows: u64,
     text: String,
     spans: Vec<Range<usize>>,
     /// Which cells the file holds as numbers. Empty for formats that hold only text.

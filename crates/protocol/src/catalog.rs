@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Applied, Document, Field, Reading, Value};
+use crate::{Applied, Document, Field, Place, Profiled, Reading, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
@@ -53,6 +53,9 @@ pub struct Table {
     pub measures: Vec<NamedMeasure>,
     /// The month in which its fiscal year starts, from 1.
     pub fiscal_start: Option<u32>,
+    /// `None` for a table that was added to the engine.
+    pub place: Option<Place>,
+    pub profiled: Profiled,
 }
 
 /// A figure that a profile defines.
@@ -79,6 +82,10 @@ pub enum Rollup {
 impl Table {
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.name == name)
+    }
+
+    pub fn is_outside(&self) -> bool {
+        self.place.as_ref().is_some_and(Place::is_outside)
     }
 
     pub fn has_prose(&self) -> bool {

@@ -43,6 +43,15 @@ pub enum FailureKind {
     /// The engine no longer holds the result; running its SQL again brings it back.
     Expired,
     Cancelled,
+    /// A database's server cannot be reached, or lets no one in.
+    Unreachable,
     /// The engine stopped, or could not start.
     Crashed,
+}
+
+impl FailureKind {
+    /// Whether the fault is not the query's, so that no other query would do better now.
+    pub fn is_passing(self) -> bool {
+        matches!(self, Self::Cancelled | Self::Unreachable | Self::Crashed)
+    }
 }

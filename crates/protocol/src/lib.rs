@@ -6,6 +6,7 @@ mod failure;
 mod language;
 mod learning;
 mod message;
+mod place;
 mod reading;
 mod rows;
 mod step;
@@ -22,6 +23,7 @@ pub use learning::{Entrant, Estimate, Factor, Lean, Learned, Lesson, PARTS, Scor
 pub use message::{
     Envelope, Extension, FileFormat, Likeness, Query, Request, Response, ValueMatch, WorkerEvent,
 };
+pub use place::{Elsewhere, Place, Profiled};
 pub use reading::{
     CellText, ColumnOrigin, Extract, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice,
     parts_of,

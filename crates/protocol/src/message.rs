@@ -65,6 +65,12 @@ pub enum Request {
     Remove {
         table: String,
     },
+    /// Gives the catalog, which a companion starts with tables in.
+    Catalog,
+    /// Finds the statistics and values of the tables that lack them. Gives the catalog.
+    Profile {
+        tables: Vec<String>,
+    },
     Run(Query),
     Window {
         result: ResultId,

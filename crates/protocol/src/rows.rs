@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ColumnType;
+use crate::{ColumnType, Elsewhere};
 
 /// One cell. Dates and times are ISO text; the column's type tells them from other text.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -62,10 +62,10 @@ pub struct Field {
 }
 
 /// Names a result within one run of one engine.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ResultId(pub u64);
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ResultSet {
     pub id: ResultId,
     /// The SQL that ran: the guard's rewriting of what it was given, with its parameters filled in.
@@ -74,6 +74,7 @@ pub struct ResultSet {
     pub row_count: u64,
     /// The first [`ResultSet::HEAD_ROWS`] rows, or fewer where rows are very wide.
     pub head: Vec<Row>,
+    pub elsewhere: Option<Box<Elsewhere>>,
 }
 
 impl ResultSet {

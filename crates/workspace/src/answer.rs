@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use asktab_analyst::{Analysis, Answer, DeepStep, Features, Route, Source, Status};
-use asktab_protocol::{ChartSpec, Citation, Field, Language, ResultId, ResultSet, Row};
+use asktab_protocol::{ChartSpec, Citation, Field, Language, ResultSet, Row};
 use asktab_report::Report;
 use serde::{Deserialize, Serialize};
 
@@ -95,7 +95,7 @@ impl Grid {
     /// No engine holds it, so any rows past these come from running `sql` again.
     pub fn into_result(self, sql: String, row_count: u64) -> ResultSet {
         let row_count = row_count.max(self.rows.len() as u64);
-        ResultSet { id: ResultId(0), sql, columns: self.columns, row_count, head: self.rows }
+        ResultSet { sql, columns: self.columns, row_count, head: self.rows, ..ResultSet::default() }
     }
 }
 

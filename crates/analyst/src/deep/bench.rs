@@ -226,6 +226,7 @@ pub(super) fn worked_out(
         });
     }
     ResultSet {
+        elsewhere: None,
         id: source.id,
         sql: source.sql.clone(),
         columns: fields,

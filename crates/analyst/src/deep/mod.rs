@@ -91,8 +91,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 
     pub(crate) async fn inquired(&self, question: &str) -> Option<Analysis> {
         let (catalog, matches) = (
-            self.profile.describe(self.database.catalog()),
+            self.focus(question, "").await.ok()?.catalog,
             self.database.matches(question).await.ok()?,
+        );
+        let matches = Vec::from_iter(
+            matches.into_iter().filter(|it| catalog.table(&it.column.table).is_some()),
         );
         let context =
             Context { catalog: &catalog, matches: &matches, today: self.today, previous: None };

@@ -222,7 +222,19 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         is_asked: bool,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let (catalog, voice) = (self.profile.describe(self.database.catalog()), Voice(language));
+        let (mut catalog, voice) =
+            (self.profile.describe(self.database.catalog()), Voice(language));
+        // The search tells rows apart by their order.
+        for table in self.database.catalog().tables.iter().filter(|it| it.is_outside()) {
+            if table.name == wanted.train {
+                let text = format!(
+                    "A search for features needs “{}” in memory. Keep its rows as a table, and ask about that.",
+                    table.name
+                );
+                return Ok(Answer::saying(crate::Status::Error, text));
+            }
+            catalog.remove(&table.name);
+        }
         let watch = Watch {
             trace,
             is_stopped: self.is_stopped,

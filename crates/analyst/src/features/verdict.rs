@@ -171,6 +171,7 @@ impl Ground {
             warnings: self.warnings_of(found),
             chart: (!head.is_empty()).then_some(chart),
             result: Some(ResultSet {
+                elsewhere: None,
                 id: ResultId(0),
                 sql,
                 columns: fields.collect(),

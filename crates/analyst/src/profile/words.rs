@@ -82,7 +82,7 @@ impl TableWords {
     }
 
     pub(super) fn lay_over(&self, table: &mut Table) {
-        table.description.clone_from(&self.description);
+        table.description = self.description.clone().or(table.description.take());
         table.fiscal_start = self.fiscal_start.filter(|it| (1..=12).contains(it));
         table.rules.clone_from(&self.rules);
         let works = |it: &NamedMeasure| asktab_resolver::measure_fault(it, table).is_none();
@@ -90,7 +90,7 @@ impl TableWords {
         table.rules.extend(table.measures.iter().map(as_rule));
         for column in &mut table.columns {
             let Some(words) = self.columns.get(&column.name) else { continue };
-            column.description.clone_from(&words.description);
+            column.description = words.description.clone().or(column.description.take());
             column.synonyms.clone_from(&words.synonyms);
             column.unit = words.unit.clone().or(column.unit.take());
             column.rollup = words.rollup;

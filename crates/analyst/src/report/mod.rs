@@ -15,7 +15,7 @@ mod trend;
 mod units;
 
 use asktab_llm::Transport;
-use asktab_protocol::{Failure, FailureKind, Language};
+use asktab_protocol::{Failure, Language};
 use asktab_report::Report;
 use asktab_resolver::outline::Quotes;
 
@@ -38,10 +38,15 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         voice: Voice,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let mut catalog = self.profile.describe(self.database.catalog());
-        let missing =
-            || Failure::new(FailureKind::Refused, format!("There is no table named \"{name}\"."));
-        let table = catalog.tables.iter_mut().find(|it| it.name == name).ok_or_else(missing)?;
+        let mut focus = self.focus(name, &asktab_sql::quote_name(name)).await?;
+        let mut catalog = std::mem::take(&mut focus.catalog);
+        let Some(table) = catalog.tables.iter_mut().find(|it| it.name == name) else {
+            let text = match self.database.catalog().table(name) {
+                Some(_) => "No table could be read.".to_owned(),
+                None => format!("There is no table named \"{name}\"."),
+            };
+            return Ok(focus.explain(Answer::saying(Status::Error, text)));
+        };
         if table.row_count == 0 {
             return Ok(Answer::saying(
                 Status::Declined,

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use asktab_llm::Told;
-use asktab_protocol::{Catalog, ColumnType, Failure, FailureKind, Row, Table, Value};
+use asktab_protocol::{Catalog, ColumnType, Failure, Row, Table, Value};
 use asktab_report::{Chart, Exhibit, Figure, Grid, Section, SectionKind, Series, Shape};
 use asktab_resolver::inquiry::{Formula, Subject};
 use asktab_resolver::outline::{MeasureKind, Measured, Outline};
@@ -135,9 +135,7 @@ impl<'a, D: Database> Study<'a, D> {
                 self.sections.borrow_mut().push(Section { queries, ..section })
             }
             Ok(section) => self.sections.borrow_mut().extend(section),
-            Err(failure)
-                if matches!(failure.kind, FailureKind::Crashed | FailureKind::Cancelled) =>
-            {
+            Err(failure) if failure.kind.is_passing() => {
                 return Err(failure);
             }
             Err(failure) => {

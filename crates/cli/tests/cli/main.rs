@@ -5,10 +5,13 @@ mod checks;
 mod closing;
 mod commands;
 mod corpus;
+#[cfg(unix)]
+mod databases;
 mod deep;
 mod eval;
 mod features;
 mod follow_ups;
+mod in_place;
 mod levels;
 mod models;
 mod privacy;
@@ -19,6 +22,7 @@ mod reading;
 mod recovery;
 mod repeats;
 mod reports;
+mod serving;
 mod support;
 mod texts;
 

@@ -124,6 +124,13 @@ impl Builder {
         }
     }
 
+    pub fn drop_chunks(&mut self) {
+        match &mut self.values {
+            Values::Text(texts) => texts.drop_chunks(),
+            _ => self.closed = Chunks::default(),
+        }
+    }
+
     pub fn bytes(&self) -> u64 {
         if let Values::Text(texts) = &self.values { texts.bytes() } else { self.closed.bytes }
     }

@@ -25,6 +25,7 @@ use crate::body::Sums;
 use crate::layout::Layout;
 use crate::limits::MIB;
 use crate::row::Row;
+use crate::survey::Trail;
 
 const BATCH_ROWS: usize = 8192;
 const BATCH_CELLS: usize = 1 << 20;
@@ -36,6 +37,8 @@ pub struct Columns {
     pub builders: Vec<Builder>,
     /// Gets each row, if it is there.
     pub copies: Option<Vec<Row>>,
+    /// If it is there, it gets each row's line, and only the last batch is kept.
+    pub trail: Option<Trail>,
     rows: u64,
     open_rows: usize,
     open_bytes: usize,
@@ -49,6 +52,7 @@ impl Columns {
             evidence: vec![Evidence::default(); width.max(formats.len())],
             builders: formats.iter().map(|format| Builder::new(*format, formats.len())).collect(),
             copies: None,
+            trail: None,
             rows: 0,
             open_rows: 0,
             open_bytes: 0,
@@ -81,6 +85,9 @@ impl Columns {
         if let Some(copies) = &mut self.copies {
             copies.push(row.clone());
         }
+        if let Some(trail) = &mut self.trail {
+            trail.keep(row);
+        }
         self.rows += 1;
         self.open_rows += 1;
         self.open_bytes += row.bytes();
@@ -94,6 +101,9 @@ impl Columns {
 
     pub fn close_batch(&mut self) {
         if self.open_rows > 0 {
+            if self.trail.is_some() {
+                self.builders.iter_mut().for_each(Builder::drop_chunks);
+            }
             self.builders.iter_mut().for_each(Builder::close_chunk);
             self.stored_bytes = self.builders.iter().map(Builder::bytes).sum();
         }

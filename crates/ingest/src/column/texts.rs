@@ -85,6 +85,10 @@ impl Texts {
         }
     }
 
+    pub fn drop_chunks(&mut self) {
+        self.closed = Chunks::default();
+    }
+
     pub fn bytes(&self) -> u64 {
         match &self.open {
             Open::Coded(vocabulary, _) => self.closed.bytes + vocabulary.bytes() as u64,

@@ -49,6 +49,18 @@ impl<S: Read + Seek> Decoded<S> {
         Ok(Self { source, bytes: Vec::new(), progress: Progress::default(), chosen, is_kazakh })
     }
 
+    /// For the middle of a file that is known to be UTF-8.
+    pub fn resume(source: S) -> Self {
+        let decoder = Some(UTF_8.new_decoder_without_bom_handling());
+        let progress = Progress { started: true, decoder, ..Progress::default() };
+        Self { source, bytes: Vec::new(), progress, chosen: None, is_kazakh: false }
+    }
+
+    /// Whether the text so far is the file's very bytes.
+    pub fn is_verbatim(&self) -> bool {
+        self.encoding() == UTF_8.name() && !self.progress.damaged
+    }
+
     pub fn encoding(&self) -> &'static str {
         match self.progress.decoder.as_ref().map_or(UTF_8, Decoder::encoding) {
             encoding if encoding == WINDOWS_1251 && self.is_kazakh => KAZAKH,

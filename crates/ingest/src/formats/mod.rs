@@ -17,7 +17,8 @@ use asktab_protocol::{ReadOptions, Sheet};
 use bytes::Bytes;
 
 use self::decode::Decoded;
-use self::delimited::{Delimited, HEAD_BYTES};
+pub use self::delimited::Delimited;
+use self::delimited::HEAD_BYTES;
 use self::signature::Container;
 use self::workbook::Workbook;
 use crate::ReadError;
@@ -77,6 +78,10 @@ fn container(source: &mut (impl Read + Seek)) -> Result<Option<Container>, ReadE
     if source.seek(SeekFrom::End(0))? > MAX_FILE_BYTES {
         return Err(ReadError::FileTooLarge);
     }
+    container_of_any_size(source)
+}
+
+fn container_of_any_size(source: &mut (impl Read + Seek)) -> Result<Option<Container>, ReadError> {
     source.rewind()?;
     let mut head = Vec::new();
     source.by_ref().take(signature::LENGTH as u64).read_to_end(&mut head)?;
@@ -96,10 +101,27 @@ fn whole(mut source: impl Read + Seek) -> Result<Bytes, ReadError> {
     Ok(bytes.into())
 }
 
-fn open_text<'a>(
-    source: impl Read + Seek + 'a,
+/// A file of any size, which must be plain delimited text.
+pub fn open_delimited<S: Read + Seek>(
+    mut source: S,
     options: &ReadOptions,
-) -> Result<Box<dyn Rows + 'a>, ReadError> {
+) -> Result<Delimited<S>, ReadError> {
+    if container_of_any_size(&mut source)?.is_some() {
+        return Err(ReadError::NotInPlace);
+    }
+    match start_text(source, options)? {
+        Started { is_json: true, .. } => Err(ReadError::NotInPlace),
+        Started { source, text, .. } => Delimited::open(source, text, options.separator),
+    }
+}
+
+struct Started<S> {
+    source: Decoded<S>,
+    text: String,
+    is_json: bool,
+}
+
+fn start_text<S: Read + Seek>(source: S, options: &ReadOptions) -> Result<Started<S>, ReadError> {
     let mut source = Decoded::new(source, options.encoding.as_deref())?;
     let mut text = String::new();
     while text.len() < HEAD_BYTES && !source.ended() {
@@ -107,9 +129,17 @@ fn open_text<'a>(
     }
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     signature::refuse_other_text(head)?;
-    if options.separator.is_some()
-        || !signature::is_json(&loose_json::strict(&head[..head.floor_char_boundary(4096)]))
-    {
+    let is_json = options.separator.is_none()
+        && signature::is_json(&loose_json::strict(&head[..head.floor_char_boundary(4096)]));
+    Ok(Started { source, text, is_json })
+}
+
+fn open_text<'a>(
+    source: impl Read + Seek + 'a,
+    options: &ReadOptions,
+) -> Result<Box<dyn Rows + 'a>, ReadError> {
+    let Started { mut source, mut text, is_json } = start_text(source, options)?;
+    if !is_json {
         return Ok(Box::new(Delimited::open(source, text, options.separator)?));
     }
     while !source.ended() {

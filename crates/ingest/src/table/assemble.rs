@@ -6,7 +6,7 @@ use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use asktab_protocol::{CellText, ColumnOrigin};
 
-use super::{Reading, date_time};
+use super::Reading;
 use crate::cell::Cell;
 use crate::column::Format;
 use crate::layout::{Layout, names};
@@ -56,7 +56,6 @@ pub fn table(
     if table.batches.is_empty() {
         table.notes.push("The file has a header and no rows.".into());
     }
-    date_time::join(&mut table);
     Ok(table)
 }
 

@@ -12,6 +12,7 @@ use crate::column::{Choice, Columns, Format};
 use crate::layout::{Layout, MAX_TITLE_ROWS};
 use crate::limits::MIB;
 use crate::row::{Row, Rows};
+use crate::survey::Trail;
 use crate::{ReadError, ReadTable};
 
 const SAMPLE_ROWS: usize = 2_000;
@@ -34,11 +35,13 @@ struct Reading {
 }
 
 /// `is_too_large` is asked of the bytes stored so far, after each batch. `kept` gets the table's rows.
+/// With a `trail`, the table keeps only its last batch, and gains no column and no label.
 /// Also gives the line where another table starts under it.
 pub fn read(
     rows: &mut dyn Rows,
     options: &ReadOptions,
     kept: Option<&mut Vec<Row>>,
+    trail: Option<&mut Trail>,
     is_too_large: &dyn Fn(u64) -> bool,
 ) -> Result<(ReadTable, Option<u64>), ReadError> {
     let sample = take_sample(rows)?;
@@ -52,10 +55,11 @@ pub fn read(
         (None, _) => Layout::find(&sample).ok_or(ReadError::Empty)?,
     };
     let decimal_comma = rows.reading().separator == Some(';');
-    let copies_rows = kept.is_some();
+    let (copies_rows, is_survey) = (kept.is_some(), trail.is_some());
     let start_reading = |plan: &Plan| {
         let mut columns = Columns::new(layout.width, &plan.formats);
         columns.copies = copies_rows.then(Vec::new);
+        columns.trail = is_survey.then(Trail::default);
         let mut body = Body::new(&layout, columns, plan.keeps_leading_total);
         sample[layout.rows_above..].iter().for_each(|row| body.push(row));
         body
@@ -90,6 +94,10 @@ pub fn read(
             if let Some(kept) = kept {
                 *kept = reading.columns.copies.take().unwrap_or_default();
             }
+            if let Some((wanted, left)) = trail.zip(reading.columns.trail.take()) {
+                *wanted = Trail { formats: plan.formats, ..left };
+                return Ok((assemble::table(&layout, reading, found, rows.notes())?, None));
+            }
             let above = &sample[..layout.rows_above - layout.header_rows.len()];
             found.titles = above
                 .iter()
@@ -102,6 +110,7 @@ pub fn read(
                 reading.report.repeats_header(),
             );
             let mut table = assemble::table(&layout, reading, found, rows.notes())?;
+            date_time::join(&mut table);
             if !options.keeps_blanks {
                 let first_title =
                     above.last().filter(|it| is_paged && it.extent() == 1).map(|it| it.cell(0));

@@ -14,7 +14,14 @@ fn result(names: &[&str], head: Vec<Vec<Value>>) -> ResultSet {
         }
     };
     let columns = names.iter().enumerate().map(field).collect();
-    ResultSet { id: ResultId(0), sql: String::new(), columns, row_count: head.len() as u64, head }
+    ResultSet {
+        id: ResultId(0),
+        sql: String::new(),
+        columns,
+        row_count: head.len() as u64,
+        head,
+        elsewhere: None,
+    }
 }
 
 fn pairs(names: [&str; 2], rows: &[(&str, i64)]) -> ResultSet {

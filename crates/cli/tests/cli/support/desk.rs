@@ -60,9 +60,13 @@ pub struct Desk {
 impl Desk {
     pub fn new(folder: &Folder, names: &[&str]) -> Self {
         let paths: Vec<_> = names.iter().map(|name| folder.path(name)).collect();
+        Self::over(Files::load(&paths.into()).unwrap())
+    }
+
+    pub fn over(files: Files) -> Self {
         let endpoint = "https://scripted.invalid/v1".parse().unwrap();
         Self {
-            files: Files::load(&paths.into()).unwrap(),
+            files,
             script: Script::default(),
             settings: ModelSettings::new(Provider::OpenAi, endpoint, "scripted-3b"),
             has_model: true,

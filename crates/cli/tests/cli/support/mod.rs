@@ -3,6 +3,7 @@
 pub mod desk;
 pub mod server;
 pub mod shop;
+pub mod twins;
 
 use std::process::{Command, Output};
 

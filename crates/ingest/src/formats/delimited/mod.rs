@@ -25,6 +25,8 @@ pub struct Delimited<S> {
     text: String,
     /// How much of `text` has been split already.
     consumed: usize,
+    /// How much text came before `text`.
+    dropped: u64,
     line: u64,
     loose_quotes: Examples,
 }
@@ -41,16 +43,35 @@ impl<S: Read + Seek> Delimited<S> {
         let declared = separator::declared(head);
         let complete = source.ended() && head.len() == text.len();
         let separator = chosen.or(declared).unwrap_or_else(|| separator::detect(head, complete));
-        Ok(Self {
+        Ok(Self { has_separator_line: declared.is_some(), text, ..Self::at(source, separator, 1) })
+    }
+
+    /// Goes on in UTF-8 from where `source` stands, which is the start of the row at `line`.
+    pub fn resume(source: S, separator: Option<char>, line: u64) -> Self {
+        Self::at(Decoded::resume(source), separator.map_or(NO_SEPARATOR, |it| it as u8), line)
+    }
+
+    fn at(source: Decoded<S>, separator: u8, line: u64) -> Self {
+        Self {
             source,
             separator,
-            has_separator_line: declared.is_some(),
+            has_separator_line: false,
             splitter: Splitter::new(separator),
-            text,
+            text: String::new(),
             consumed: 0,
-            line: 1,
+            dropped: 0,
+            line,
             loose_quotes: Examples::default(),
-        })
+        }
+    }
+
+    /// How much text the rows so far took.
+    pub fn text_bytes(&self) -> u64 {
+        self.dropped + self.consumed as u64
+    }
+
+    pub fn is_verbatim(&self) -> bool {
+        self.source.is_verbatim()
     }
 }
 
@@ -66,6 +87,7 @@ impl<S: Read + Seek> Rows for Delimited<S> {
                 return Err(ReadError::RowTooLong { line });
             }
             let Some(taken) = taken else {
+                self.dropped += self.consumed as u64;
                 self.text.drain(..std::mem::take(&mut self.consumed));
                 self.source.append_chunk(&mut self.text)?;
                 continue;
@@ -86,7 +108,7 @@ impl<S: Read + Seek> Rows for Delimited<S> {
 
     fn rewind(&mut self) -> Result<(), ReadError> {
         self.text.clear();
-        self.consumed = 0;
+        (self.consumed, self.dropped) = (0, 0);
         self.line = 1;
         self.loose_quotes = Examples::default();
         Ok(self.source.rewind()?)

@@ -1,0 +1,81 @@
+//! A server gives what the engine gives. The engine's rows are checked against outside sources elsewhere.
+
+use serde_json::Value;
+
+use super::on_both;
+use super::servers::{Kind, Server};
+use crate::support::twins::{CASE_TABLES, desk, engine_cases, paths_in, with_stack};
+
+on_both!(queries_agree);
+
+/// A server adds floats with its own rounding, and MariaDB refuses to count past the year 9999.
+const SERVERS_OWN: [&str; 2] = ["sum(price) = 0.3", "last_day(closes)"];
+
+/// A query may be refused by name, as long as few are. None may give other rows.
+pub fn queries_agree(server: &Server) {
+    let mut held = desk(&paths_in(CASE_TABLES));
+    let mut remote = desk(&["--database", &server.copy("cases", &mut held)]);
+    let (cases, mut refused, mut faults) = (engine_cases(), Vec::new(), Vec::new());
+    for sql in cases.iter().filter(|sql| !SERVERS_OWN.iter().any(|it| sql.contains(it))) {
+        let [own, other] = [&mut held, &mut remote].map(|desk| desk.outcome(|it| it.run_sql(sql)));
+        match other.answer.text.starts_with("Asktab cannot have") {
+            true => refused.push(format!("{sql}\n  {}", other.answer.text)),
+            false => faults.extend(own.difference(&other)),
+        }
+    }
+    println!("{} of {} were refused:\n{}", refused.len(), cases.len(), refused.join("\n"));
+    assert!(faults.is_empty(), "{} differ:\n{}", faults.len(), faults.join("\n\n"));
+    assert!(20 * refused.len() < cases.len());
+}
+
+#[test]
+#[ignore = "needs MariaDB and PostgreSQL: cargo xtask test --databases"]
+fn the_question_corpus_has_the_same_answers() {
+    let servers = [Kind::MariaDb, Kind::Postgres].map(Server::start);
+    let mut sets = paths_in("eval/questions");
+    sets.retain(|it| !it.ends_with(".txt"));
+    let outcomes = std::thread::scope(|scope| {
+        let servers = &servers;
+        let runs = sets
+            .iter()
+            .enumerate()
+            .map(|(nth, set)| scope.spawn(move || with_stack(|| compare(servers, nth, set))));
+        Vec::from_iter(runs).into_iter().flat_map(|it| it.join().unwrap()).collect::<Vec<_>>()
+    });
+    let faults = Vec::from_iter(outcomes.iter().flatten().cloned());
+    assert!(outcomes.len() > 7_000);
+    assert!(
+        faults.is_empty(),
+        "{} of {} differ:\n{}",
+        faults.len(),
+        outcomes.len(),
+        faults.join("\n\n")
+    );
+}
+
+/// For each question and server, how its answer differs.
+fn compare(servers: &[Server], nth: usize, folder: &str) -> Vec<Option<String>> {
+    let text = std::fs::read_to_string(format!("{folder}/set.jsonl")).unwrap();
+    let mut cases: Vec<Value> = text.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
+    cases.sort_by_key(|it| it["files"].to_string());
+    let mut outcomes = Vec::new();
+    for (group, cases) in cases.chunk_by(|a, b| a["files"] == b["files"]).enumerate() {
+        let files = cases[0]["files"].as_array().unwrap().iter();
+        let mut held =
+            desk(&Vec::from_iter(files.map(|it| format!("{folder}/{}", it.as_str().unwrap()))));
+        let copies = servers
+            .iter()
+            .map(|it| desk(&["--database", &it.copy(&format!("set{nth}x{group}"), &mut held)]));
+        let mut copies = Vec::from_iter(copies);
+        for question in cases.iter().map(|it| it["question"].as_str().unwrap()) {
+            let own = held.outcome(|it| it.ask(question, &[]));
+            for (copy, server) in copies.iter_mut().zip(servers) {
+                let other = copy.outcome(|it| it.ask(question, &[]));
+                outcomes.push(
+                    own.difference(&other).map(|it| format!("{:?}: {question}\n{it}", server.kind)),
+                );
+            }
+        }
+    }
+    outcomes
+}
