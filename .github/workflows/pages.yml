@@ -29,7 +29,7 @@ jobs:
             ~/.cargo/registry
           key: pages-${{ hashFiles('Cargo.lock', 'Cargo.toml') }}
           restore-keys: pages-
-      - run: rustup update stable && cargo xtask dist
+      - run: rustup update stable && cargo xtask dist --site
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

@@ -85,9 +85,8 @@ fn wanted(asked: &Predicting, catalog: &Catalog) -> Result<FeatureSearch> {
             .columns
             .iter()
             .map(|it| &it.name)
-            .filter(|it| it.to_lowercase() == asked.target.trim().to_lowercase())
+            .find(|it| it.to_lowercase() == asked.target.trim().to_lowercase())
             .cloned()
-            .next()
     };
     let is_named = |table: &Table, word| table.name.to_lowercase().contains(word);
     let holders = catalog.tables.iter().filter(|it| target(it).is_some());

@@ -10,23 +10,28 @@ use super::view::View;
 use super::{Closing, Outcome};
 use crate::intent::{Dimension, Grain, Intent, Measure, Period};
 use crate::lexicon::{ConceptRole, Pack};
+use crate::schema::Name;
 use crate::sql::{date_literal, identifier, summed};
 use crate::wording::name_period;
 
 const CUSTOMERS: [&str; 4] = ["customer", "guest", "party", "people"];
 
 pub fn cohorts(mut asked: Asked) -> Option<Outcome> {
-    let is_named = asked.has(Cue::Cohort) || asked.spans(Cue::Retention).any(|it| it.len() > 8);
+    // "When was the first order?" is about no customers.
+    let is_of_customers = || CUSTOMERS.iter().any(|it| Name::new(asked.text).mentions(it));
+    let is_named = asked.has(Cue::Cohort)
+        || asked.spans(Cue::Retention).any(|it| it.len() > 8)
+        || asked.has(Cue::Debut) && (asked.has(Cue::Retention) || is_of_customers());
     let table = is_named.then(|| {
         sales(&asked, |it| {
             it.clock().is_some() && column_for(it, &CUSTOMERS, ConceptRole::Person).is_some()
         })
     })??;
     let spoken = asked.clone();
-    asked.take(&[Cue::Cohort, Cue::Retention, Cue::Following]);
+    asked.take(&[Cue::Cohort, Cue::Debut, Cue::Retention, Cue::Following]);
     Some(Outcome {
         read: job(&spoken, asked, table),
-        yields: !spoken.has(Cue::Retention) && !spoken.has(Cue::Cohort),
+        yields: !spoken.has_any(&[Cue::Retention, Cue::Cohort, Cue::Debut]),
     })
 }
 

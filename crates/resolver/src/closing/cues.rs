@@ -38,6 +38,8 @@ pub enum Cue {
     Class,
     LikeForLike,
     Cohort,
+    /// A first purchase or visit.
+    Debut,
     Retention,
     Following,
     Fiscal,

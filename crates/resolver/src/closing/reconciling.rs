@@ -166,6 +166,19 @@ fn mentions(asked: &Asked, tables: [&Table; 2]) -> Vec<(usize, Range<usize>)> {
     (0..typed.len()).filter_map(|at| Some((side(at)?, typed[at].span.clone()))).collect()
 }
 
+/// Whether many rows of one table point at each row of the other, as orders do at customers. Such
+/// tables are no two records of the same payments.
+fn is_lookup(pair: [&Table; 2], catalog: &Catalog) -> bool {
+    catalog.links.iter().any(|link| {
+        let [from, to] =
+            [&link.from, &link.to].map(|at| pair.iter().find(|it| it.name == at.table));
+        let values = catalog.column(&link.from).map(|it| &it.stats);
+        from.filter(|_| to.is_some()).zip(values).is_some_and(|(table, it)| {
+            it.distinct.is_some_and(|count| 10 * count < 7 * (table.row_count - it.blanks))
+        })
+    })
+}
+
 fn sentence(text: &str, span: &Range<usize>) -> Range<usize> {
     let stops = ['.', '?', '。', '？', ';', '；', ':', '：'];
     text[..span.start].rfind(stops).unwrap_or(0)
@@ -226,6 +239,9 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
             });
         }
     };
+    if !is_strong && is_lookup(pair, asked.context.catalog) {
+        return None;
+    }
     let named = mentions(&asked, pair);
     if !is_strong && !asked.has_any(&[Lacking, Differing, Unpaid]) {
         // Between the two tables, any "has not been" tells of a row that one lacks.

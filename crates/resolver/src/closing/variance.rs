@@ -414,6 +414,10 @@ fn job(
             .map(|it| if it.1.is_empty() { at.clone() } else { view.at(&it.1) })
     };
     let mut slots = Slots::read(asked, &view, &renamed);
+    // With no word of a plan, a difference of two periods is between them.
+    if slots.periods.len() > 1 && !spoken.has_any(&[Cue::Plan, Cue::Actual, Cue::Attainment]) {
+        return Err(pack.say("unclear", &[]));
+    }
     let [planned, reached] = [&plan, &actual].map(|it| sum_of(view.at(it)));
     let variance = Measure::Combined {
         name: Some(asked.tell("Variance", &[])),
@@ -482,6 +486,11 @@ fn job(
         || slots.periods.iter().any(|it| !it.is_aligned(Grain::Month))
     {
         return Err(asked.tell("A plan is compared by whole months.", &[]));
+    }
+    // "How many invoices were over their plan" counts rows, and no total answers it.
+    let counts = (slots.counts || has(Cue::HowMany)) && !has(Cue::Variance);
+    if counts && comparator.is_some() && slots.dimensions.is_empty() {
+        return Err(pack.say("unclear", &[]));
     }
     let mut intent = slots.intent(asked, &view, measures)?;
     if let Some(comparator) =

@@ -4,7 +4,7 @@ mod change;
 mod expressions;
 mod subject;
 
-use asktab_protocol::{Catalog, ColumnType, Link};
+use asktab_protocol::{Catalog, ColumnRef, ColumnType, Link};
 
 use crate::intent::{Bound, Condition, Dimension, Grain, Intent, Measure, Order, Shape, SortKey};
 use crate::lexicon::Pack;
@@ -258,6 +258,11 @@ impl<'a> Writer<'a> {
                 keys.push(key);
             }
         }
+        let table = self.catalog.table(&intent.table).filter(|_| intent.shape == Shape::WholeRows);
+        let name = table
+            .and_then(|it| it.columns.iter().find(|it| it.stats.unique && it.stats.blanks == 0));
+        let name = name.map(|it| self.column(&ColumnRef::new(&intent.table, &it.name)));
+        keys.extend(name.filter(|it| !keys.contains(it) && !keys.contains(&format!("{it} DESC"))));
         keys
     }
 }
