@@ -124,7 +124,7 @@ fn blocks_of_one_sheet_are_tables_and_stacked_files_tell_their_overlap() {
     let folder = Folder::new()
         .with(
             "both.csv",
-            "Store,City,Revenue\nNorth,Oslo,10\nSouth,Rome,20\n\nItem,Supplier,Cost\nRent,Acme,5\nPower,Volt,7\n",
+            "Store,Orders,Revenue\nNorth,1,10\nSouth,3,20\n\nItem,Cost\nRent,5\nPower,7\n",
         )
         .with("a.csv", "Day,Amount\n2025-03-30,1\n2025-03-31,2\n")
         .with("b.csv", "Day,Amount\n2025-03-31,2\n2025-04-01,4\n");
