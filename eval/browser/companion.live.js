@@ -41,6 +41,7 @@ test("the page answers from a database, says where, and is told no password", as
   assert.ok(!(seen + companion.printed()).includes(PASSWORD));
   assert.deepEqual(foreignRequests(), []);
 
+  await page.keyboard.press("Escape");
   const ticks = id("table").filter({ hasText: "ticks" });
   await ticks.locator("summary").click();
   await ticks.locator(".spark i").first().waitFor();

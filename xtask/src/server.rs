@@ -1,10 +1,11 @@
 //! Serves a folder on loopback.
 
 use std::fs::File;
+use std::io::Write;
 use std::path::{Component, Path};
 
 use anyhow::{Result, anyhow};
-use tiny_http::{Header, Request, Response, Server};
+use tiny_http::{HTTPVersion, Header, Method, Request, Response, Server};
 
 const USUAL_PORT: u16 = 8080;
 
@@ -32,9 +33,13 @@ fn respond(site: &Path, request: Request) -> std::io::Result<()> {
         return request.respond(Response::empty(404));
     }
     let kind = mime_guess::from_path(&path).first_or_octet_stream();
-    let mut response = Response::from_file(File::open(path)?).with_chunked_threshold(usize::MAX);
+    let mut response = Response::from_file(File::open(path)?);
     for (name, value) in [("Content-Type", kind.as_ref()), ("Cache-Control", "no-cache")] {
         response.add_header(Header::from_bytes(name, value).expect("these headers are ASCII"));
     }
-    request.respond(response)
+    // As HTTP/1.0, so that the browser closes the connection. Of several that come at once, tiny_http
+    // may leave one waiting until another has ended.
+    let (is_head, mut socket) = (*request.method() == Method::Head, request.into_writer());
+    response.raw_print(&mut socket, HTTPVersion(1, 0), &[], is_head, None)?;
+    socket.flush()
 }

@@ -4,14 +4,14 @@ mod gate;
 mod sessions;
 mod site;
 
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Write};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use asktab_analyst::Database;
 use asktab_protocol::{Envelope, WorkerEvent};
 use serde_json::json;
-use tiny_http::{Header, Method, Request, Response, ResponseBox, Server};
+use tiny_http::{HTTPVersion, Header, Method, Request, Response, ResponseBox, Server};
 
 use self::gate::Gate;
 use self::sessions::Sessions;
@@ -58,7 +58,7 @@ pub fn run(serving: &Serving, as_json: bool) -> Result<Printout> {
         std::thread::Builder::new().stack_size(asktab_engine::STACK_BYTES).spawn(move || {
             let response = companion.respond(&mut request);
             // A page that has left is no fault of the companion's.
-            request.respond(response.with_header(header("X-Content-Type-Options", "nosniff"))).ok()
+            send(request, response.with_header(header("X-Content-Type-Options", "nosniff"))).ok()
         })?;
     }
     Err(anyhow!("Asktab can take no more connections."))
@@ -121,6 +121,14 @@ impl Companion {
         let response = Response::from_data(body).with_header(header(SIZES, &sizes));
         Ok(response.with_header(header("Cache-Control", "no-store")).boxed())
     }
+}
+
+/// As HTTP/1.0, so that the browser closes the connection. Of several that come at once, tiny_http
+/// may leave one waiting until another has ended.
+fn send(request: Request, response: ResponseBox) -> std::io::Result<()> {
+    let (is_head, mut socket) = (*request.method() == Method::Head, request.into_writer());
+    response.raw_print(&mut socket, HTTPVersion(1, 0), &[], is_head, None)?;
+    socket.flush()
 }
 
 fn field<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
