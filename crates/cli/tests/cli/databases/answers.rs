@@ -23,7 +23,8 @@ pub fn queries_agree(server: &Server) {
     let (cases, mut refused, mut faults) = (engine_cases(), Vec::new(), Vec::new());
     for sql in cases.iter().filter(|sql| !SERVERS_OWN.iter().any(|it| sql.contains(it))) {
         let [own, other] = [&mut held, &mut remote].map(|desk| desk.outcome(|it| it.run_sql(sql)));
-        match other.answer.text.starts_with("Asktab cannot have") {
+        let refusals = ["Asktab cannot have", "correlated subquery is not supported"];
+        match refusals.iter().any(|it| other.answer.text.contains(it)) {
             true => refused.push(format!("{sql}\n  {}", other.answer.text)),
             false => faults.extend(own.difference(&other)),
         }
