@@ -39,7 +39,7 @@ export async function timeSchema(site) {
         await page.goto((await startCompanion(owner, PROGRAM, ["--site", site, "--database", url])).url);
         await page.getByTestId("table").nth(TABLES - 1).waitFor();
         ready.push(performance.now() - start);
-        await page.getByTestId("question").fill("total amount of payments");
+        await page.getByTestId("question").fill("total amount");
         await page.getByTestId("question").press("Enter");
         assert.match(await page.getByTestId("answer").innerText(), /4,500/);
         answered.push(performance.now() - start);

@@ -47,9 +47,10 @@ fn greeted(config: Config, tls: MakeRustlsConnect) -> Result<Client, Fault> {
 
 impl Connection for Postgres {
     /// The settings last only as long as the transaction, so a pooler passes none on to others.
+    /// Compiling would take most of the time that listing the tables does.
     fn begin(&mut self) -> Result<(), Fault> {
         Ok(self.client.batch_execute(&format!(
-            "BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 1",
+            "BEGIN READ ONLY; SET LOCAL statement_timeout = {}; SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 1; SET LOCAL jit = off",
             self.time_limit.as_millis()
         ))?)
     }
