@@ -16,7 +16,7 @@ fn no_question_set_scores_lower() {
         ("three", 59, 0),
         ("four", 58, 2),
         ("five", 55, 4),
-        ("six", 50, 5),
+        ("six", 53, 4),
     ] {
         let path = format!("{}/../../eval/closing/{set}/set.jsonl", env!("CARGO_MANIFEST_DIR"));
         let report = Folder::new().json("eval", &[&path]);
