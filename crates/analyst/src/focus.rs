@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use asktab_llm::Transport;
-use asktab_protocol::{Catalog, Failure, Profiled, Table};
+use asktab_protocol::{Catalog, Failure, Profiled, Table, ValueMatch};
 use asktab_text::{Gloss, senses, split_at_capitals, terms, words};
 
 use crate::{Analyst, Answer, Database, Status};
@@ -30,9 +30,25 @@ impl Focus {
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
-    /// `earlier` is the SQL of an answer that the text may follow up.
-    pub(crate) async fn focus(&self, text: &str, earlier: &str) -> Result<Focus, Failure> {
-        let listed = self.profile.describe(self.database.catalog());
+    /// The values that a text names, in these tables alone.
+    pub(crate) async fn matches_in(
+        &self,
+        catalog: &Catalog,
+        text: &str,
+    ) -> Result<Vec<ValueMatch>, Failure> {
+        let mut matches = self.database.matches(text).await?;
+        matches.retain(|it| catalog.table(&it.column.table).is_some());
+        Ok(matches)
+    }
+
+    /// `listed` is the whole catalog with the profile's words. `earlier` is the SQL of an answer that
+    /// the text may follow up.
+    pub(crate) async fn focus(
+        &self,
+        listed: Catalog,
+        text: &str,
+        earlier: &str,
+    ) -> Result<Focus, Failure> {
         let outside = Vec::from_iter(listed.tables.iter().filter(|it| it.is_outside()));
         if outside.is_empty() {
             return Ok(Focus { catalog: listed, notes: Vec::new() });

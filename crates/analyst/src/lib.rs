@@ -169,7 +169,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             return Ok(last.redrawn(kind));
         }
         let earlier = last.and_then(|it| it.result.as_ref()).map_or("", |it| &it.sql);
-        let focus = self.focus(question, earlier).await?;
+        let focus = self.focus(catalog, question, earlier).await?;
         if focus.catalog.names().next().is_none() {
             return Ok(focus.explain(Answer::saying(Status::Error, "No table could be read.")));
         }
@@ -185,8 +185,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         catalog: &Catalog,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let mut matches = trace.time(Stage::Match, self.database.matches(question)).await?;
-        matches.retain(|it| catalog.table(&it.column.table).is_some());
+        let matches = trace.time(Stage::Match, self.matches_in(catalog, question)).await?;
         let last = history.iter().rfind(|answer| answer.status == Status::Answered);
         let previous = last.and_then(|answer| answer.intent.as_ref());
         let context = Context { catalog, matches: &matches, today: self.today, previous };

@@ -90,13 +90,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     }
 
     pub(crate) async fn inquired(&self, question: &str) -> Option<Analysis> {
-        let (catalog, matches) = (
-            self.focus(question, "").await.ok()?.catalog,
-            self.database.matches(question).await.ok()?,
-        );
-        let matches = Vec::from_iter(
-            matches.into_iter().filter(|it| catalog.table(&it.column.table).is_some()),
-        );
+        let listed = self.profile.describe(self.database.catalog());
+        let catalog = self.focus(listed, question, "").await.ok()?.catalog;
+        let matches = self.matches_in(&catalog, question).await.ok()?;
         let context =
             Context { catalog: &catalog, matches: &matches, today: self.today, previous: None };
         Some(inquire(question, &context)?.understood.ok()?.analysis)

@@ -38,7 +38,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         voice: Voice,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let mut focus = self.focus(name, &asktab_sql::quote_name(name)).await?;
+        let listed = self.profile.describe(self.database.catalog());
+        let mut focus = self.focus(listed, name, &asktab_sql::quote_name(name)).await?;
         let mut catalog = std::mem::take(&mut focus.catalog);
         let Some(table) = catalog.tables.iter_mut().find(|it| it.name == name) else {
             let text = match self.database.catalog().table(name) {
