@@ -92,14 +92,11 @@ impl Inputs {
         let addresses = addresses.collect::<Result<Vec<_>, _>>().map_err(anyhow::Error::msg)?;
         let (mut seen, mut typed, mut stacked) = (HashSet::new(), HashSet::new(), Vec::new());
         for path in self.paths.iter().filter(|path| seen.insert(*path)) {
-            let mut read = || -> Result<()> {
-                if self.is_document(path)? {
+            let is_document = self.is_document(path).with_context(|| path.display().to_string())?;
+            let read = || -> Result<()> {
+                if is_document {
                     return load_document(&mut engine, path);
                 }
-                ensure!(
-                    !self.in_place,
-                    Failure::new(FailureKind::TooLarge, "It is to be read in place.")
-                );
                 for (wanted, mut part) in self.parts(engine.sheets(File::open(path)?)?, path) {
                     typed.extend(self.choose_types(&mut part, |part| {
                         let parts = [(part.clone(), File::open(path)?)];
@@ -130,14 +127,14 @@ impl Inputs {
             let is_for_size = |it: &anyhow::Error| {
                 it.downcast_ref::<Failure>().is_some_and(|it| it.kind == FailureKind::TooLarge)
             };
-            match read() {
-                Err(error) if is_for_size(&error) && self.stack.is_none() => {
-                    let found = self.attach(&mut engine, path);
-                    found
-                        .map(|it| typed.extend(it))
-                        .map_err(|it| if self.in_place { it } else { it.context(error) })
+            let held = (is_document || !self.in_place).then(read);
+            let mut attach = || self.attach(&mut engine, path).map(|it| typed.extend(it));
+            match held {
+                None => attach(),
+                Some(Err(error)) if is_for_size(&error) && self.stack.is_none() => {
+                    attach().context(error)
                 }
-                outcome => outcome,
+                Some(outcome) => outcome,
             }
             .with_context(|| path.display().to_string())?;
         }
