@@ -26,6 +26,8 @@ pub fn queries_agree(server: &Server) {
         let refusals = ["Asktab cannot have", "correlated subquery is not supported"];
         match refusals.iter().any(|it| other.answer.text.contains(it)) {
             true => refused.push(format!("{sql}\n  {}", other.answer.text)),
+            // Trino writes all names in small letters.
+            false if server.kind == Kind::Trino => faults.extend(own.difference_in_rows(&other)),
             false => faults.extend(own.difference(&other)),
         }
     }

@@ -76,10 +76,16 @@ impl Desk {
 }
 
 impl Outcome {
-    /// Order counts where the query asks for one. Numbers agree to ten digits.
     pub fn difference(&self, other: &Self) -> Option<String> {
+        let [own, others] =
+            [self, other].map(|it| it.answer.result.as_ref().map(|it| (&it.columns, &it.sql)));
+        self.difference_in_rows(other)
+            .or_else(|| (own != others).then(|| format!("{own:?}\n{others:?}")))
+    }
+
+    /// Order counts where the query asks for one. Numbers agree to ten digits.
+    pub fn difference_in_rows(&self, other: &Self) -> Option<String> {
         let result = |it: &Self| it.answer.result.clone().map(|it| (it.columns, it.sql));
-        // Trino writes all names in small letters, so only the types are compared.
         let types = |it: &Self| result(it).map(|it| Vec::from_iter(it.0.iter().map(|it| it.kind)));
         let sql = result(self).map(|it| it.1).unwrap_or_default();
         let is_sorted = sql
