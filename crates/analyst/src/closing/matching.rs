@@ -1,5 +1,5 @@
 //! The query that matches two tables one to one. Rows are first counted by what they are matched on,
-//! so a thousand equal amounts cost no more than one, and a tie is seen as a tie.
+//! so equal amounts are never paired each with each, and a tie is seen as a tie.
 
 use asktab_resolver::closing::Ledger;
 use asktab_sql::{quote_name, quote_text};
@@ -74,51 +74,25 @@ impl Matching<'_> {
     }
 
     /// Gives `verdict`, and the `line` of each side's row. The second side's lines count below zero.
+    ///
+    /// A `#cell` holds the rows that are equal in what they are matched on. A row's `partner` is a
+    /// line, 0 where it cannot be told, and blank where there is none.
     fn pairs(&self) -> String {
         let [first, second, ambiguous] =
             [Verdict::OnlyFirst, Verdict::OnlySecond, Verdict::Ambiguous].map(|it| it as u8);
-        let keys = if matches!(self.basis, Basis::Key(_)) { "id" } else { "cents, currency, day" };
-        let counts = "count(CASE WHEN line > 0 THEN 1 END) AS firsts, count(CASE WHEN line < 0 THEN 1 END) AS seconds, min(line) AS low";
-        let start = format!(
-            "\"#rows\" AS (SELECT line, {keys} FROM \"#first\" UNION ALL SELECT line, {keys} FROM \"#second\"), \"#cells\" AS (SELECT {keys}, {counts} FROM \"#rows\" GROUP BY {keys})"
-        );
-        let same = |a: &str, b: &str| {
-            Vec::from_iter(keys.split(", ").map(|it| format!("{a}.{it} = {b}.{it}"))).join(" AND ")
+        let (columns, keys, decided) = match self.basis {
+            Basis::Key(_) => ("id", "id", decided_by_key()),
+            Basis::Days(days) => (
+                "cents, currency, day - DATE '1970-01-01' AS day",
+                "cents, currency, day",
+                decided_within(days),
+            ),
         };
-        let (near, joined, verdict) = match self.basis {
-            Basis::Key(_) => (String::new(), String::new(), ""),
-            Basis::Days(days) => {
-                // Where both sides have an amount on one day, neither looks further.
-                let open = "(SELECT * FROM \"#cells\" WHERE firsts = 0 OR seconds = 0)";
-                let shifts = Vec::from_iter(
-                    (1..=i64::from(days.max(1)))
-                        .flat_map(|it| [it, -it])
-                        .map(|it| format!("({})", if days == 0 { 0 } else { it })),
-                )
-                .join(", ");
-                let reach = format!(
-                    "SELECT x.*, x.day + s.days AS other FROM {open} AS x CROSS JOIN (VALUES {shifts}) AS s (days)"
-                );
-                let options = format!(
-                    "SELECT x.cents, x.currency, x.day, y.low, y.firsts + y.seconds AS choices, sum(x.firsts + x.seconds) OVER (PARTITION BY y.low) AS rivals FROM {open} AS y JOIN ({reach}) AS x ON y.cents = x.cents AND y.currency = x.currency AND y.day = x.other AND (x.firsts = 0) <> (y.firsts = 0)"
-                );
-                let near = format!(
-                    ", \"#near\" AS (SELECT {keys}, min(low) AS low, sum(choices) + max(rivals) AS parties FROM ({options}) AS t GROUP BY {keys})"
-                );
-                (
-                    near,
-                    format!(" LEFT JOIN \"#near\" AS n ON {}", same("n", "r")),
-                    "WHEN n.parties = 2 THEN n.low WHEN n.parties > 2 THEN 0",
-                )
-            }
-        };
-        // A row's partner is a line, 0 where it cannot be told, and blank where there is none.
-        let partners = format!(
-            "SELECT r.line, CASE WHEN c.firsts = 1 AND c.seconds = 1 THEN c.low WHEN c.firsts > 0 AND c.seconds > 0 THEN 0 {verdict} END AS partner FROM \"#rows\" AS r LEFT JOIN \"#cells\" AS c ON {}{joined}",
-            same("c", "r")
-        );
         format!(
-            "{start}{near}, \"#pairs\" AS (SELECT CASE WHEN partner = 0 THEN {ambiguous} WHEN partner IS NOT NULL THEN NULL WHEN line > 0 THEN {first} ELSE {second} END AS verdict, CASE WHEN line > 0 THEN line END AS a, CASE WHEN line > 0 THEN nullif(partner, 0) ELSE line END AS b FROM ({partners}) AS t WHERE line > 0 OR coalesce(partner, 0) = 0)"
+            "\"#rows\" AS (SELECT line, {columns} FROM \"#first\" UNION ALL SELECT line, {columns} FROM \"#second\"), \
+             \"#cells\" AS (SELECT {keys}, count(*) AS size, min(line) AS low, max(line) AS high FROM \"#rows\" GROUP BY {keys}), \
+             \"#pairs\" AS (SELECT CASE WHEN partner = 0 THEN {ambiguous} WHEN partner IS NOT NULL THEN NULL WHEN line > 0 THEN {first} ELSE {second} END AS verdict, \
+             CASE WHEN line > 0 THEN line END AS a, CASE WHEN line > 0 THEN nullif(partner, 0) ELSE line END AS b FROM ({decided}) AS t)"
         )
     }
 
@@ -144,6 +118,48 @@ impl Matching<'_> {
             String::from_iter(columns)
         )
     }
+}
+
+/// Whether the cell `c` holds a row of the side that `r` is not of.
+const IS_OPPOSITE: &str = "CASE WHEN r.line > 0 THEN c.low < 0 ELSE c.high > 0 END";
+/// The partner that such a cell offers.
+const OFFERED: &str = "CASE WHEN c.size > CASE WHEN c.low < 0 AND c.high > 0 THEN 2 ELSE 1 END THEN 0 WHEN r.line > 0 THEN c.low ELSE c.high END";
+
+/// Each `line` with its `partner`. A pair stands once, under its first side's line.
+fn decided_by_key() -> String {
+    format!(
+        "SELECT * FROM (SELECT r.line, CASE WHEN {IS_OPPOSITE} THEN {OFFERED} END AS partner FROM \"#rows\" AS r \
+         LEFT JOIN \"#cells\" AS c ON c.id = r.id) AS t WHERE line > 0 OR coalesce(partner, 0) = 0"
+    )
+}
+
+/// The same by amount and date. Each row names its one possible partner, and two that name each other are a pair.
+fn decided_within(days: u32) -> String {
+    // Time is cut into spans so wide that a cell reaches into just two, which makes "near" an equality.
+    let (width, ends) = match days {
+        0 => (1, "(0)".to_owned()),
+        _ => (2 * days, format!("(-{days}), ({days})")),
+    };
+    let span = |day| format!("CAST(floor({day} / {width}) AS BIGINT)");
+    let cells = format!(
+        "SELECT x.*, {} AS span FROM \"#cells\" AS x CROSS JOIN (VALUES {ends}) AS s (days)",
+        span("(x.day + s.days)")
+    );
+    // Where both sides have an amount on one day, no other day may take it.
+    let offers = format!(
+        "SELECT r.line, c.day = r.day AS same_day, {OFFERED} AS offer FROM \"#rows\" AS r LEFT JOIN ({cells}) AS c \
+         ON c.cents = r.cents AND c.currency = r.currency AND c.span = {} AND abs(c.day - r.day) <= {days} \
+         AND {IS_OPPOSITE} AND (c.day = r.day OR c.low > 0 OR c.high < 0)",
+        span("r.day")
+    );
+    let named = format!(
+        "SELECT line, coalesce(max(CASE WHEN same_day THEN offer END), CASE WHEN count(offer) > 1 THEN 0 ELSE max(offer) END) AS partner \
+         FROM ({offers}) AS t GROUP BY line"
+    );
+    format!(
+        "SELECT max(line) AS line, CASE WHEN count(*) = 2 THEN min(line) WHEN count(partner) = 1 THEN 0 END AS partner FROM ({named}) AS t \
+         GROUP BY CASE WHEN line > 0 THEN line ELSE partner END, CASE WHEN line > 0 THEN partner ELSE line END"
+    )
 }
 
 pub(super) fn worded(names: &[String; 6]) -> String {

@@ -103,6 +103,55 @@ fn every_planted_fault_is_found_by_key_and_by_amount() {
     }
 }
 
+/// A row's side, amount and day.
+type Payment = (usize, u32, Option<u32>);
+
+/// The manual's rule, by comparing each row with each.
+fn status_of(own: usize, all: &[Payment], days: u32) -> &'static str {
+    let within = |of: usize, days| {
+        let (side, amount, day) = all[of];
+        Vec::from_iter((0..all.len()).filter(|it| {
+            let is_near = day.zip(all[*it].2).is_some_and(|(a, b)| a.abs_diff(b) <= days);
+            all[*it].0 != side && all[*it].1 == amount && is_near
+        }))
+    };
+    let options = |of| match within(of, 0) {
+        same_day if !same_day.is_empty() => same_day,
+        _ => within(of, days).into_iter().filter(|it| within(*it, 0).is_empty()).collect(),
+    };
+    match options(own)[..] {
+        [] => ["only in books", "only in bank"][all[own].0],
+        [only] if options(only) != [own] => "ambiguous or repeated",
+        [only] if all[only].2 == all[own].2 => "matched",
+        [_] => "matched, on another date",
+        _ => "ambiguous or repeated",
+    }
+}
+
+#[test]
+fn crowded_ledgers_are_matched_as_by_comparing_each_row_with_each() {
+    for days in [0, 1, 2, 3, 7] {
+        let mut random = Rand32::new(days.into());
+        let all = Vec::from_iter((0..160).map(|at| {
+            let day = random.rand_range(0..29);
+            (at % 2, 10 + random.rand_range(0..14), (day > 0).then_some(day))
+        }));
+        let (mut files, mut expected) =
+            (["Reference,Date,Amount\n"; 2].map(String::from), BTreeMap::<_, BTreeSet<_>>::new());
+        for (at, (side, amount, day)) in all.iter().enumerate() {
+            let date = day.map(|it| format!("2025-03-{it:02}")).unwrap_or_default();
+            files[*side] += &format!("P-{at},{date},{amount}.25\n");
+            expected.entry(status_of(at, &all, days)).or_default().insert(format!("P-{at}"));
+        }
+        let question = format!("reconcile books with bank by amount and date within {days} days");
+        let report = Folder::new()
+            .with("books.csv", &files[0])
+            .with("bank.csv", &files[1])
+            .json("ask books.csv bank.csv -q", &[&question]);
+        assert_eq!(references_by_status(&report), expected, "{days} days");
+    }
+}
+
 #[test]
 fn a_payment_that_fits_two_invoices_is_given_to_neither() {
     let report = Folder::new()
