@@ -29,3 +29,6 @@ pub fn check_expansion(packed: u64, unpacked: u64) -> Result<(), crate::ReadErro
 pub fn outgrows(room: u64, stored: u64, share: f64) -> bool {
     stored > room || (stored > room / 32 && stored as f64 > 1.25 * room as f64 * share)
 }
+
+/// A longer table is an export: its blanks are blanks, and it gains no labels of groups.
+pub(crate) const MOST_LABELLED_ROWS: usize = 20_000;

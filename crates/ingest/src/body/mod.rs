@@ -164,7 +164,12 @@ impl<'a> Body<'a> {
     }
 
     fn sort_inner(&mut self, row: &Row) {
-        let Some(label) = totals::label(row) else { return self.keep(row) };
+        let Some(label) = totals::label(row) else {
+            return match self.is_heading(row) {
+                true => self.report.add_heading(self.columns.rows(), row),
+                false => self.keep(row),
+            };
+        };
         let is_first = self.columns.rows() == 0 && self.leading_total.is_none();
         if is_first && label == Label::Exact && !self.keeps_leading_total {
             self.leading_total = Some(row.clone());
@@ -177,6 +182,18 @@ impl<'a> Body<'a> {
             }
             self.keep(row);
         }
+    }
+
+    /// Words that open a group, alone in a column of dates or numbers. A column of text can hold them, and
+    /// its headings are found later.
+    fn is_heading(&self, row: &Row) -> bool {
+        let opens_group = row.gap > 0
+            || self.group_starts.last().is_some_and(|it| it.rows == self.columns.rows());
+        opens_group
+            && self.layout.width > 2
+            && row.extent() == 1
+            && self.layout.shape.fit(row).is_labels()
+            && Cell::of(row.cell(0)).is_text()
     }
 
     fn is_closing_total(&self, row: &Row) -> bool {

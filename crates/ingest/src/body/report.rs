@@ -1,5 +1,6 @@
 //! The rows that were left out or are in doubt, and the notes on them.
 
+use crate::limits::MOST_LABELLED_ROWS;
 use crate::notes::{Examples, counted, quote_row};
 use crate::row::Row;
 
@@ -9,6 +10,9 @@ pub struct Report {
     pub grand_total: Option<Row>,
     /// Whether the first row was left out as a total, and turned out not to be one.
     pub lost_first_row: bool,
+    /// Each heading, with the number of rows above it.
+    pub sections: Vec<(u64, String)>,
+    pub(super) headings: Examples,
     pub(super) totals: Examples,
     pub(super) kept_totals: Examples,
     pub(super) breakdowns: Examples,
@@ -25,6 +29,13 @@ pub struct Report {
 }
 
 impl Report {
+    pub(super) fn add_heading(&mut self, rows_above: u64, row: &Row) {
+        self.headings.add_row(row);
+        if self.headings.count <= MOST_LABELLED_ROWS as u64 {
+            self.sections.push((rows_above, row.cell(0).to_owned()));
+        }
+    }
+
     pub fn has_subtotals(&self) -> bool {
         self.totals.count > 1
     }
@@ -43,6 +54,7 @@ impl Report {
             ),
             (&self.breakdowns, "Sums may count twice the rows that break down another row"),
             (&self.restated, "Rows that split the total another way were left out"),
+            (&self.headings, "Lines that hold only a heading are no rows of the table"),
             (&self.footnotes, "Lines below the table were left out"),
             (&self.repeated_headers, "Repeats of the header were left out"),
             (&self.short, "Rows with too few cells may be cut off, and were filled with blanks"),

@@ -9,17 +9,17 @@ use arrow_schema::DataType;
 use asktab_protocol::table_name;
 
 use super::{NamedColumn, batches};
+use crate::limits::MOST_LABELLED_ROWS;
 use crate::notes::{counted, quote};
 use crate::{ReadTable, value_type};
-
-/// A longer table is an export, and its blanks are blanks.
-const MOST_ROWS: usize = 20_000;
 
 /// What else shows that a sheet was laid out for reading.
 pub struct Signs<'a> {
     pub has_subtotals: bool,
     /// The title above the header, where the header comes again under other titles.
     pub first_title: Option<&'a str>,
+    /// The headings that were taken out of the rows, each with the number of rows above it.
+    pub sections: &'a [(u64, String)],
 }
 
 struct Sheet {
@@ -55,6 +55,12 @@ impl Sheet {
             make_array(all.slice(start - like.len(), like.len()).into_data())
         };
         self.columns[0].2.iter().map(chunk).collect()
+    }
+
+    fn add_groups(&mut self) -> usize {
+        let name = table_name("Group", self.columns.iter().map(|it| it.0.as_str()));
+        self.columns.push((name, DataType::Utf8, Vec::new()));
+        self.columns.len() - 1
     }
 
     fn keep(&mut self, is_kept: &[bool]) {
@@ -93,7 +99,7 @@ fn are_different<'a>(mut labels: impl Iterator<Item = &'a String>) -> bool {
 pub fn fill(table: &mut ReadTable, signs: &Signs) {
     let rows = table.batches.iter().map(|it| it.num_rows()).sum();
     let figures = table.schema.fields().iter().filter(|it| it.data_type().is_numeric()).count();
-    if !(3..=MOST_ROWS).contains(&rows) || figures == 0 {
+    if !(3..=MOST_LABELLED_ROWS).contains(&rows) || figures == 0 {
         return;
     }
     let column = |(at, field): (usize, &arrow_schema::FieldRef)| {
@@ -107,8 +113,14 @@ pub fn fill(table: &mut ReadTable, signs: &Signs) {
         Sheet { columns: table.schema.fields().iter().enumerate().map(column).collect(), rows };
     let has_months = sheet.columns.iter().filter(|it| crate::month_in(&it.0).is_some()).count() > 1;
     let is_laid_out = has_months || signs.has_subtotals || signs.first_title.is_some();
-    let mut notes =
-        Vec::from_iter(is_laid_out.then(|| from_headings(&mut sheet, signs.first_title)).flatten());
+    let grouped = from_sections(&mut sheet, signs)
+        .or_else(|| is_laid_out.then(|| from_headings(&mut sheet, signs.first_title))?);
+    let mut notes = Vec::from_iter(grouped.map(|at| {
+        format!(
+            "Rows that hold only a heading became the labels in {}.",
+            quote(&sheet.columns[at].0)
+        )
+    }));
     notes.extend((0..sheet.columns.len()).map_while(|at| from_above(&mut sheet, at, is_laid_out)));
     if !notes.is_empty() {
         (table.schema, table.batches) = batches(&sheet.columns);
@@ -118,8 +130,21 @@ pub fn fill(table: &mut ReadTable, signs: &Signs) {
     }
 }
 
-/// Rows that hold nothing but a label head the rows under them.
-fn from_headings(sheet: &mut Sheet, first_title: Option<&str>) -> Option<String> {
+/// Gives the place of the column of groups.
+fn from_sections(sheet: &mut Sheet, signs: &Signs) -> Option<usize> {
+    let mut starts = vec![None; sheet.rows];
+    starts[0] = signs.first_title.map(str::to_owned);
+    for (rows_above, heading) in signs.sections {
+        *starts.get_mut(*rows_above as usize)? = Some(heading.clone());
+    }
+    starts[0].as_ref().filter(|_| are_different(starts.iter().flatten()))?;
+    let (groups, at) = (sheet.chunked(&filled_down(starts.into_iter(), None)), sheet.add_groups());
+    sheet.columns[at].2 = groups;
+    Some(at)
+}
+
+/// Rows that hold nothing but a label head the rows under them. Gives the place of the column of groups.
+fn from_headings(sheet: &mut Sheet, first_title: Option<&str>) -> Option<usize> {
     let (labels, others) =
         (sheet.texts(0)?, Vec::from_iter((1..sheet.columns.len()).map(|at| sheet.filled(at))));
     let is_data = Vec::from_iter((0..sheet.rows).map(|row| others.iter().any(|it| it[row])));
@@ -135,19 +160,12 @@ fn from_headings(sheet: &mut Sheet, first_title: Option<&str>) -> Option<String>
     }
     let groups = sheet.chunked(&filled_down(headings().map(|it| it.cloned()), first.clone()));
     let at = match labels.iter().zip(&is_data).any(|(label, is_data)| *is_data && label.is_some()) {
-        true => {
-            let name = table_name("Group", sheet.columns.iter().map(|it| it.0.as_str()));
-            sheet.columns.push((name, DataType::Utf8, Vec::new()));
-            sheet.columns.len() - 1
-        }
+        true => sheet.add_groups(),
         false => 0,
     };
     sheet.columns[at].2 = groups;
     sheet.keep(&is_data);
-    Some(format!(
-        "Rows that hold only a heading became the labels in {}.",
-        quote(&sheet.columns[at].0)
-    ))
+    Some(at)
 }
 
 /// A label stands once, at the start of its group, and a later column names each row.

@@ -109,12 +109,13 @@ pub fn read(
                 reading.report.has_subtotals(),
                 reading.report.repeats_header(),
             );
+            let sections = &std::mem::take(&mut reading.report.sections);
             let mut table = assemble::table(&layout, reading, found, rows.notes())?;
             date_time::join(&mut table);
             if !options.keeps_blanks {
                 let first_title =
                     above.last().filter(|it| is_paged && it.extent() == 1).map(|it| it.cell(0));
-                labels::fill(&mut table, &labels::Signs { has_subtotals, first_title });
+                labels::fill(&mut table, &labels::Signs { has_subtotals, first_title, sections });
             }
             return Ok((table, below));
         }

@@ -22,6 +22,23 @@ fn a_total_that_disagrees_gives_the_difference() {
 }
 
 #[test]
+fn headings_over_dated_rows_become_their_labels() {
+    let header = "Date,Item,Amount\n";
+    let [north, south] = [
+        "2025-03-01,Tea,1\n2025-03-02,Rice,2\nSubtotal,,3\n",
+        "2025-03-01,Tea,4\n2025-03-05,Salt,5\nSubtotal,,9\n",
+    ];
+    for text in [
+        format!("{header}North,,\n{north}South,,\n{south}"),
+        format!("Purchases,,\n,,\nNorth,,\n{header}{north},,\nSouth,,\n{header}{south}"),
+    ] {
+        let table = read(&text);
+        assert_eq!(table.column(2), ["1", "2", "4", "5"], "{text}");
+        assert_eq!(table.column(3), ["North", "North", "South", "South"], "{text}");
+    }
+}
+
+#[test]
 fn subtotals_are_left_out() {
     let table = read(
         "город;сумма\nА;1,5\nБ;2,5\nИтого по северу;4,0\nВ;7,0\nИтого по югу;7,0\nВсего;11,0\n",
