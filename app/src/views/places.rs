@@ -27,9 +27,10 @@ pub fn Places() -> impl IntoView {
 
 fn described(place: Option<&Place>) -> String {
     match place {
-        Some(Place::Server(name)) => {
-            tf("On {0}. Queries run there, and only results come to this computer.", &[name])
-        }
+        Some(Place::Server(name)) => tf(
+            "On {0}. Queries run there. Only their results, and each table's first rows, come to this computer.",
+            &[name],
+        ),
         Some(Place::File(name)) => {
             tf("In the file {0}. The companion reads it in place, on this computer.", &[name])
         }
