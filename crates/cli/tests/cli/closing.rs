@@ -15,8 +15,12 @@ fn no_question_set_scores_lower() {
         ("two", 60, 0),
         ("three", 59, 0),
         ("four", 58, 2),
-        ("five", 55, 4),
-        ("six", 53, 4),
+        ("five", 59, 1),
+        ("six", 56, 2),
+        ("seven", 58, 0),
+        ("eight", 60, 0),
+        ("nine", 57, 0),
+        ("ten", 55, 1),
     ] {
         let path = format!("{}/../../eval/closing/{set}/set.jsonl", env!("CARGO_MANIFEST_DIR"));
         let report = Folder::new().json("eval", &[&path]);

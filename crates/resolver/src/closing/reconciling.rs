@@ -123,7 +123,8 @@ fn ledger(table: &Table, asked: &Asked) -> Option<Ledger> {
 fn mentions(asked: &Asked, tables: [&Table; 2]) -> Vec<(usize, Range<usize>)> {
     let mut typed = words(asked.text);
     typed.iter_mut().for_each(|it| it.find_roots(asked.language));
-    let names = tables.map(|it| words(&it.name));
+    let mut names = tables.map(|it| words(&it.name));
+    names.iter_mut().flatten().for_each(|it| it.find_roots(asked.language));
     let headers = tables.map(|it| {
         Vec::from_iter(
             it.columns
@@ -248,7 +249,8 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
         (0..2).all(|side| named.iter().any(|it| it.0 == side)).then_some(())?;
         asked.cues.iter_mut().filter(|it| it.0 == Cue::Negation).for_each(|it| it.0 = Lacking);
     }
-    let bank = (0..2).find(|it| is_from_bank(pair[*it]) && !is_from_bank(pair[1 - it]));
+    let only = |test: fn(&Table) -> bool| (0..2).find(|it| test(pair[*it]) && !test(pair[1 - it]));
+    let bank = only(is_from_bank).or(only(|it| Name::of_table(&it.name).mentions("payment")));
     let wanted = match () {
         () if asked.has(Differing) => Wanted::Differing,
         () if asked.has_any(&[Ambiguous, Cue::Duplicates]) => Wanted::Ambiguous,

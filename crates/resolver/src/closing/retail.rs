@@ -118,7 +118,10 @@ pub fn abc(mut asked: Asked) -> Option<Outcome> {
             before.rfind([',', '，', ':', '.']).unwrap_or(first.1.start),
             after.find(char::is_alphanumeric).unwrap_or(after.len()),
         ));
-        start..last.1.end + length
+        // "…, and the rest C" ends the explanation.
+        let named =
+            letters.last().filter(|it| it.0 == 2 && is_rest(&it.1)).map_or(0, |it| it.1.end);
+        start..named.max(last.1.end + length)
     });
     asked.taken.extend(letters.iter().map(|it| it.1.clone()).chain(explained));
     cuts.retain(|it| it.0 < 100);

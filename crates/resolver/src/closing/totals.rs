@@ -161,6 +161,10 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
     if check.is_some() {
         slots.drop_dating(&view);
     }
+    // "How many units of product did each shop make" breaks down by no product.
+    if let Some(counted) = slots.counted.clone().filter(|_| slots.eaches > 0) {
+        slots.dimensions.retain(|it| it.column != counted);
+    }
     if slots.wants_percent
         || (slots.counts
             && asked.has(Cue::Counted)

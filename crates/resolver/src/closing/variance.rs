@@ -384,7 +384,13 @@ pub fn variance(mut asked: Asked) -> Option<Outcome> {
     use Cue::{Actual, Attainment, Explain, Met, Negation, Over, Plan, Under, Variance};
     let compares = asked.has_any(&[Variance, Attainment, Under, Over, Met]);
     let is_versus = || [" vs", "versus", "against"].iter().any(|it| asked.text.contains(it));
-    if !(asked.has(Plan) && (compares || asked.has(Actual) || is_versus()))
+    // 超预算 is one word, with the plan inside it.
+    let has_plan = asked.has(Plan)
+        || asked
+            .spans(Over)
+            .chain(asked.spans(Under))
+            .any(|it| BOOK.is_in(Plan, &asked.text[it.clone()]));
+    if !(has_plan && (compares || asked.has(Actual) || is_versus()))
         && !asked.has(Attainment)
         && !asked.spans(Variance).any(|it| it.len() > 6)
         && !(asked.has(Actual) && compares)

@@ -227,6 +227,11 @@ impl<'a> Parser<'a> {
             self.penalty +=
                 penalty::UNMARKED_GROUP * i32::from(!outline.subjects.is_empty() && !is_marked);
             self.penalty += penalty::IDLE_NOUN * i32::from(outline.rows.is_some());
+            // "The total cost of the works by month" says its breakdown, and only mentions the works.
+            let asks_total = outline.says(HowMuch) || self.says(&[Sum, Total]);
+            if asks_total && !is_marked && !outline.groups.is_empty() && !self.says(&[And, Comma]) {
+                outline.subjects.clear();
+            }
         }
         intent.dimensions = outline.dimensions();
         // "For each order" cannot be dropped from a total.

@@ -110,6 +110,12 @@ impl<'a> Parser<'a> {
             .figures
             .iter()
             .any(|it| matches!(it.it, Settled(Measure::Rows | Measure::Distinct(_))));
+        // Where one word is "how many" and "how much", "in all did we spend" settles it.
+        let spends = outline.hint.as_ref().is_some_and(|it| it.role == Role::Money);
+        self.penalty += penalty::IMPLIED_COUNT
+            * i32::from(
+                is_counted && spends && outline.comparisons.is_empty() && self.says(&[Total]),
+            );
         if let Some(at) = outline.place_of(Count).filter(|_| !is_counted) {
             let is_alone = outline.figures.is_empty();
             require(

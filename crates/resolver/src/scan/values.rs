@@ -7,7 +7,7 @@ use asktab_protocol::{Language, Likeness, Value, ValueMatch};
 
 use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
-use crate::lexicon::{CONCEPTS, Keyword};
+use crate::lexicon::{CONCEPTS, ConceptRole, Keyword};
 use crate::schema::{Field, concepts_named};
 
 impl<'a> Scanner<'a> {
@@ -78,10 +78,13 @@ impl<'a> Scanner<'a> {
             return None;
         }
         let typed = &self.question.atoms[edge.atoms.clone()];
+        // "Books" may be a part of a product's name, but is not the firm "Acme Books".
+        let holds_goods = field.has_concept_role(ConceptRole::Goods) || field.name.is("category");
         if found.likeness == Likeness::Partial
-            && concepts_named(typed)
-                .iter()
-                .any(|it| CONCEPTS.role(it).is_some() && !CONCEPTS.is_loose(it))
+            && concepts_named(typed).iter().any(|it| match CONCEPTS.is_loose(it) {
+                true => *it == "ware" && !holds_goods,
+                false => CONCEPTS.role(it).is_some(),
+            })
         {
             return None;
         }

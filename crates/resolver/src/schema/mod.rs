@@ -43,7 +43,7 @@ impl<'a> Schema<'a> {
                     role => role,
                 };
             }
-
+            stand_ins::judge_formulas(table, &mut own);
             stand_ins::find_goods(&mut own);
             stand_ins::find_units(&mut own);
             stand_ins::name_party(&mut own);

@@ -1,7 +1,10 @@
 //! Gives a column the concept that its name leaves unsaid, where its neighbours show it.
 
+use asktab_protocol::{Step, Table};
+
 use super::{Field, Name, Role};
 use crate::lexicon::{CONCEPTS, Concept, ConceptRole};
+use crate::sql::identifier;
 
 /// Sums of money that stand beside the amount of a sale, and are never it.
 const ASIDES: [Concept; 9] =
@@ -102,5 +105,23 @@ pub(super) fn name_amount(name: &Name, fields: &mut [Field]) {
         && !is_named
     {
         amount.name.concepts.push(kind);
+    }
+}
+
+/// A formula that adds or multiplies amounts gives an amount, though it is called "Margin".
+pub(super) fn judge_formulas(table: &Table, fields: &mut [Field]) {
+    for applied in &table.steps {
+        let Step::Formula { name, formula } = &applied.step else { continue };
+        let divides =
+            formula.split('/').skip(1).any(|it| !it.trim_start().starts_with(char::is_numeric));
+        let read =
+            Vec::from_iter(fields.iter().filter(|it| formula.contains(&identifier(&it.at.column))));
+        let adds_up = !divides && read.iter().any(|it| it.role.is_amount() || it.is_tally());
+        let counts = read.iter().all(|it| it.role == Role::Count || it.is_tally());
+        let own = fields.iter_mut().find(|it| it.at.column == *name && it.column.rollup.is_none());
+        if let Some(own) = own.filter(|it| adds_up && it.role.is_measure() && !it.role.is_amount())
+        {
+            own.role = if counts { Role::Count } else { Role::Money };
+        }
     }
 }

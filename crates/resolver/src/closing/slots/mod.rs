@@ -3,11 +3,14 @@
 //! People wrap these jobs in whole sentences, so the words may come in any order. Each must still be
 //! accounted for: one that is unknown, or could change the figure, declines the question.
 
+mod periods;
+
 use std::ops::Range;
 
 use asktab_protocol::{ColumnRef, ValueMatch};
 use asktab_text::{Word, words};
 
+use self::periods::spans_months;
 use super::cues::{Asked, Cue, Currency, currencies_in};
 use super::money::currency_column;
 use super::view::{View, top_values};
@@ -18,7 +21,6 @@ use crate::intent::{
 use crate::lexicon::{Keyword, Pack};
 use crate::scan::{Edge, Lattice, Question, is_sign};
 use crate::schema::{Figure, Role, Scope};
-use crate::texts::filters::{Stretch, stretches};
 use crate::wording::listed;
 
 /// Cues that say nothing where no job takes them.
@@ -54,30 +56,13 @@ pub struct Slots {
     pub says_total: bool,
     /// The bytes that its periods came from.
     pub dated: Vec<Range<usize>>,
+    /// The label that "how many" speaks of.
+    pub counted: Option<ColumnRef>,
+    is_counting: bool,
+    /// Whether "each" is said, with nothing found to break down by.
+    lacks_breakdown: bool,
     allows_change: bool,
     doubts: Vec<String>,
-}
-
-fn is_temporal(node: &Node) -> bool {
-    use Keyword::*;
-    match node {
-        Node::Key(key) | Node::Behind(key) => [
-            And, Comma, Dash, From, To, Between, Since, After, Before, Until, Last, Past, This,
-            Ago, ToDate, Half, Nth,
-        ]
-        .contains(key),
-        _ => matches!(
-            node,
-            Node::Number(_)
-                | Node::Ordinal(_)
-                | Node::Year(_)
-                | Node::Month(_)
-                | Node::Day(..)
-                | Node::Unit(_)
-                | Node::Spot(_)
-                | Node::Periods(..)
-        ),
-    }
 }
 
 fn says_nothing(key: Keyword) -> bool {
@@ -202,8 +187,11 @@ impl Slots {
                         && matches!(it.nodes[..], [Node::Values(_)])
                         && is_excused(&it.atoms)
                 };
+                // After "each" stands a column, though the table's name may start with the same word.
+                let follows_each = matches!(before[..], [.., Node::Key(Keyword::By | Keyword::Each | Keyword::Per)]);
                 let edge = here.filter(|it| !is_guessed_value(it)).min_by_key(|it| {
                     (
+                        follows_each && matches!(it.nodes[..], [Node::Table(_)]),
                         std::cmp::Reverse(it.atoms.len()),
                         matches!(it.nodes[..], [Node::Table(_) | Node::Hint(_)]),
                         it.cost,
@@ -271,6 +259,7 @@ impl Slots {
         });
         doubted.sort_unstable();
         slots.doubts.extend(question.as_words(&doubted));
+        slots.lacks_breakdown &= slots.dimensions.is_empty();
         slots.settle_dimensions(view);
         slots
     }
@@ -313,87 +302,6 @@ impl Slots {
         );
     }
 
-    fn read_periods(&mut self, asked: &mut Asked, view: &View, clock: &ColumnRef) {
-        let mut table = view.catalog.table(&clock.table).unwrap_or(view.table()).clone();
-        table.columns.retain(|it| it.name == clock.column);
-        // The 一 of 一共 is no day of the month before it, and no period may take part of a header.
-        let mut bare = asked.clone();
-        bare.taken.extend(
-            asked
-                .spans(Cue::Idle)
-                .filter(|it| {
-                    let (word, after) = (&asked.text[(*it).clone()], &asked.text[it.end..]);
-                    word.starts_with(['一', '两'])
-                        && !after.starts_with(['月', '季', '星', '周', '年'])
-                })
-                .cloned(),
-        );
-        let labels = view.table().columns.iter().filter(|it| {
-            !it.kind.is_temporal()
-                && it.stats.months.is_empty()
-                && it.name.chars().count() > 1
-                && it.name.contains(asktab_text::is_ideograph)
-                && !it.name.contains(['年', '月', '季'])
-        });
-        bare.taken.extend(
-            labels
-                .flat_map(|it| asked.text.match_indices(&it.name))
-                .map(|(at, name)| at..at + name.len()),
-        );
-        let mut found = stretches(&bare.rest(), asked.language, &table, asked.context, is_temporal);
-        found.retain(|it| it.conditions.iter().all(|it| !it.periods().is_empty()));
-        // 三个月 is three months, and not the third.
-        found.retain(|it| {
-            let count = asked.text[it.span.clone()].split_once("个月").map(|it| it.0.trim());
-            count.is_none_or(|it| {
-                !it.chars().all(|it| "0123456789一两二三四五六七八九十".contains(it))
-            })
-        });
-        found.sort_by_key(|it| it.span.start);
-        for Stretch { span, conditions, is_ambiguous } in found {
-            let mut periods = Vec::from_iter(conditions.iter().flat_map(Condition::periods));
-            if is_ambiguous {
-                // "In April", after "February 2025", is the April that follows.
-                periods.sort_by_key(|it| it.start);
-                let next = self
-                    .periods
-                    .last()
-                    .and_then(|last| periods.iter().find(|it| it.start >= last.start));
-                self.doubts
-                    .extend(next.is_none().then(|| asked.text[span.clone()].trim().to_owned()));
-                periods = Vec::from_iter(next.copied());
-            }
-            self.periods.extend(periods);
-            self.dated.push(span.clone());
-            asked.taken.push(span);
-        }
-        self.periods.dedup();
-        // A year that is named apart only says which year the months are of.
-        let all = self.periods.clone();
-        if let [from, until @ Period { start: None, .. }] = all[..] {
-            self.periods = vec![Period { start: from.start, ..until }];
-        } else if all.len() > 1 && all.iter().any(|it| it.start.is_none() || it.end.is_none()) {
-            self.doubts
-                .extend(self.dated.iter().map(|it| asked.text[it.clone()].trim().to_owned()));
-        }
-        self.periods.retain(|outer| {
-            outer.grain() != Some(Grain::Year)
-                || !all.iter().any(|it| {
-                    it != outer
-                        && outer.start <= it.start
-                        && it.end.is_some()
-                        && it.end <= outer.end
-                })
-        });
-        let mut tests =
-            Vec::from_iter(self.periods.iter().map(|it| Condition::During(clock.clone(), *it)));
-        self.filters.extend(if tests.len() > 1 {
-            Some(Condition::Any(tests))
-        } else {
-            tests.pop()
-        });
-    }
-
     /// Gives whether the node has a place.
     fn take(&mut self, node: &Node, before: &[Node], scope: &Scope, view: &View) -> bool {
         use Keyword::*;
@@ -405,9 +313,12 @@ impl Slots {
         match node {
             Node::Behind(_) if before.last().is_some_and(is_figure) => {}
             Node::Key(By | Each | Per) | Node::Behind(By | Each | Per) => self.eaches += 1,
-            _ if follows_by && is_figure(node) => self.eaches = self.eaches.saturating_sub(1),
+            _ if follows_by && (is_figure(node) || matches!(node, Node::Table(_))) => {
+                self.eaches = self.eaches.saturating_sub(1)
+            }
             _ => {}
         }
+        self.lacks_breakdown |= matches!(node, Node::Key(Each) | Node::Behind(Each));
         self.says_total |= matches!(node, Node::Key(Sum | Total) | Node::Behind(Sum | Total));
         let is_label = |node: &Node| matches!(node, Node::Column(it) if !it.role.is_measure());
         self.each_is_dimension |= (follows_by && is_label(node))
@@ -415,6 +326,19 @@ impl Slots {
                 && matches!(node, Node::Behind(By | Each | Per)));
         self.groups_by_time |= (follows_by && matches!(node, Node::Unit(_)))
             || matches!((before, node), ([.., Node::Unit(_)], Node::Behind(By | Each | Per)));
+        match (before, node) {
+            (_, Node::Key(Count) | Node::Behind(Count)) => self.is_counting = true,
+            (_, Node::Key(By | Each | Per)) => self.is_counting = false,
+            (_, Node::Behind(By | Each | Per)) if self.is_counting => self.counted = None,
+            (_, Node::Column(field)) if self.is_counting && is_label(node) => {
+                self.counted.get_or_insert(field.at.clone());
+            }
+            // "By order month" names the date only to say whose months.
+            ([.., Node::Column(field)], Node::Unit(_)) if field.role == Role::Moment => {
+                self.dimensions.pop_if(|it| it.grain == Some(Grain::Day));
+            }
+            _ => {}
+        }
         let mut by_time = |grain: Grain| {
             view.clock()
                 .map(|(column, _)| {
@@ -563,7 +487,10 @@ impl Slots {
         measures: Vec<Measure>,
     ) -> Result<Intent, String> {
         self.check(asked)?;
-        if self.extreme.is_some() && self.dimensions.is_empty() {
+        let splits_anyway = currency_column(view.table()).is_some();
+        if (self.extreme.is_some() || self.lacks_breakdown && !splits_anyway)
+            && self.dimensions.is_empty()
+        {
             return Err(Pack::of(asked.language).say("unclear", &[]));
         }
         let ranked = |(descending, limit)| Order {
@@ -593,10 +520,4 @@ impl Slots {
     pub fn total(&self, asked: &Asked, view: &View) -> Result<Measure, String> {
         Ok(Measure::Of(Aggregate::Sum, self.figure(asked, view)?))
     }
-}
-
-fn spans_months(view: &View, periods: &[Period], count: u32) -> bool {
-    let span = periods.first().copied().or(view.clock().map(|it| it.1));
-    span.and_then(|it| Some((Grain::Month.floor(it.start?)?, Grain::Month.floor(it.last_day()?)?)))
-        .is_some_and(|(first, last)| Grain::Month.shift(first, count as i32 - 1) == Some(last))
 }
