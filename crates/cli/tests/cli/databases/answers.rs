@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use asktab_analyst::Database;
+use asktab_protocol::Row;
 use futures::executor::block_on;
 use serde_json::Value;
 
 use super::on_both;
 use super::servers::{Kind, Server};
 use crate::support::desk::Desk;
-use crate::support::twins::{CASE_TABLES, desk, engine_cases, paths_in, with_stack};
+use crate::support::twins::{CASE_TABLES, desk, engine_cases, in_checkout, paths_in, with_stack};
 
 on_both!(queries_agree);
 
@@ -34,6 +35,22 @@ pub fn queries_agree(server: &Server) {
     println!("{} of {} were refused:\n{}", refused.len(), cases.len(), refused.join("\n"));
     assert!(faults.is_empty(), "{} differ:\n{}", faults.len(), faults.join("\n\n"));
     assert!(20 * refused.len() < cases.len());
+}
+
+on_both!(reconciliations_agree);
+
+fn reconciliations_agree(server: &Server) {
+    let files = ["bank", "cashbook"]
+        .map(|it| in_checkout(&format!("eval/closing/nine/en/{it}.csv")).display().to_string());
+    let mut held = desk(&files);
+    let mut remote = desk(&["--database", &server.copy("ledgers", &mut held)]);
+    let question = "reconcile cashbook with bank by amount and date within 3 days";
+    let [own, other] =
+        [&mut held, &mut remote].map(|desk| desk.outcome(|it| it.ask(question, &[])));
+    // A server's rows have no order of their own to be listed in.
+    let sorted = |rows: &[Row]| BTreeSet::from_iter(rows.iter().map(|it| format!("{it:?}")));
+    assert!(own.rows.len() > 10);
+    assert_eq!(sorted(&own.rows), sorted(&other.rows), "{}", other.answer.text);
 }
 
 #[test]
