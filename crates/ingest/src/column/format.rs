@@ -57,6 +57,8 @@ impl Choice {
 /// What the whole file shows of its locale. It settles what a column cannot settle alone.
 pub struct Locale {
     decimal_comma: Option<bool>,
+    /// What the columns hint at, where none of their cells proves it.
+    likely_decimal_comma: Option<bool>,
     month_first: Option<bool>,
     suggests_decimal_comma: bool,
 }
@@ -68,8 +70,12 @@ impl Locale {
             let shown = |index: usize| typed().any(|column| only(column)[index] > 0);
             (shown(0) != shown(1)).then(|| shown(1))
         };
+        let hints = |it| {
+            typed().any(|column| hinted_mark(&column.numbers, suggests_decimal_comma) == Some(it))
+        };
         Self {
             decimal_comma: agreed(|column| column.numbers.only),
+            likely_decimal_comma: (hints(false) != hints(true)).then(|| hints(true)),
             month_first: agreed(|column| column.dates.only),
             suggests_decimal_comma,
         }
@@ -176,6 +182,19 @@ fn choose_number(header: &str, evidence: &Evidence, locale: &Locale) -> Choice {
     Choice { format: Format::Number { decimal_comma, whole }, remarks, alternative }
 }
 
+fn is_marked_by_comma(number: &str) -> bool {
+    number.trim_end_matches(|c: char| !c.is_ascii_digit()).contains(',')
+}
+
+/// Whether the decimal mark is a comma, if a column's ambiguous mark seems to set off thousands.
+fn hinted_mark(numbers: &Numbers, suggests_decimal_comma: bool) -> Option<bool> {
+    let has_point = !is_marked_by_comma(numbers.ambiguous.as_ref()?);
+    let by_currency = numbers.units.iter().any(|unit| DECIMAL_COMMA_CURRENCIES.contains(unit));
+    // Whoever wrote `5` rather than `5.000` would not write 1.7 as `1.700`.
+    let by_zeros = suggests_decimal_comma && numbers.has_final_zero && numbers.has_unmarked;
+    (by_zeros || (has_point && by_currency)).then_some(has_point)
+}
+
 /// Whether the decimal mark is a comma, with a remark if that was a guess.
 fn choose_decimal_mark(numbers: &Numbers, locale: &Locale) -> (bool, Option<String>) {
     let [point_only, comma_only] = numbers.only;
@@ -185,15 +204,10 @@ fn choose_decimal_mark(numbers: &Numbers, locale: &Locale) -> (bool, Option<Stri
         let remark = is_unexpected.then(|| "was read with a decimal comma.".into());
         return (comma_only > point_only, remark);
     };
-    let has_comma = example.trim_end_matches(|c: char| !c.is_ascii_digit()).contains(',');
-    let by_currency = numbers.units.iter().any(|unit| DECIMAL_COMMA_CURRENCIES.contains(unit));
-    // Whoever wrote `5` rather than `5.000` would not write 1.7 as `1.700`.
-    let is_thousands = numbers.has_final_zero && numbers.has_unmarked;
-    let guess = if has_comma {
-        locale.suggests_decimal_comma && !is_thousands
-    } else {
-        by_currency || (locale.suggests_decimal_comma && is_thousands)
-    };
+    let has_comma = is_marked_by_comma(example);
+    let guess = hinted_mark(numbers, locale.suggests_decimal_comma)
+        .or(locale.likely_decimal_comma)
+        .unwrap_or(has_comma && locale.suggests_decimal_comma);
     let decimal_comma = locale.decimal_comma.unwrap_or(guess);
     let mark = if has_comma { "comma" } else { "point" };
     let role = if decimal_comma == has_comma { "the decimal mark" } else { "a thousands mark" };

@@ -55,6 +55,19 @@ fn the_column_then_the_file_settles_the_decimal_mark() {
 }
 
 #[test]
+fn a_hint_in_one_column_reads_its_neighbours_alike() {
+    for file in [
+        "plan;actual\n13.000;14.000\n12.500;900\n",
+        "plan;actual\n13,000;14,000\n12,500;900\n",
+        "plan,actual\n13.000,Rp 14.000\n12.500,Rp 9.000\n",
+    ] {
+        assert_eq!(read(file).column(0), ["13000", "12500"], "{file}");
+    }
+    // A cell that can be read only one way outweighs a hint.
+    assert_eq!(read("a;b;c\n13.125;14.000;2.5\n1.375;900;1\n").column(0), ["13.125", "1.375"]);
+}
+
+#[test]
 fn a_guessed_decimal_mark_is_noted() {
     for (file, value, role) in [
         ("a,b\n\"1,234\",x\n", "1234", "comma was taken as a thousands mark"),
