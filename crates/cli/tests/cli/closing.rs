@@ -15,7 +15,7 @@ fn no_question_set_scores_lower() {
         ("two", 60, 0),
         ("three", 59, 0),
         ("four", 58, 2),
-        ("five", 59, 1),
+        ("five", 60, 0),
         ("six", 56, 2),
         ("seven", 58, 0),
         ("eight", 60, 0),

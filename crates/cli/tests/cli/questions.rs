@@ -100,3 +100,22 @@ fn only_a_local_embedding_model_proposes_columns() {
         ask_with(json!({"name": "embed:cloud", "remote_host": "https://cloud.invalid"}));
     assert!(requests.iter().all(|request| request.path != "/api/embed"));
 }
+
+#[test]
+fn occasions_units_and_money_are_told_apart() {
+    let sales = "Product,Quantity,Revenue\nTea,5,50\nRice,1,7\nTea,4,40\n";
+    let folder = Folder::new().with("log.csv", sales);
+    let figure = |question| folder.json("ask log.csv -q", &[question])["rows"].clone();
+    for question in [
+        "how many times was Tea sold",
+        "how often was Tea bought",
+        "сколько раз отгрузили Tea",
+        "Tea неше рет сатылды",
+        "berapa kali Tea terjual",
+        "Tea卖了多少次",
+    ] {
+        assert_eq!(figure(question), json!([[2]]), "{question}");
+    }
+    assert_eq!(figure("how many Tea were sold"), json!([[9]]));
+    assert_eq!(figure("на сколько тенге купили Tea"), json!([[90]]));
+}

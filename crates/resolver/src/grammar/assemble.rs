@@ -226,7 +226,10 @@ impl<'a> Parser<'a> {
                 outline.says(Which) || outline.says(List) || outline.yardstick.is_some();
             self.penalty +=
                 penalty::UNMARKED_GROUP * i32::from(!outline.subjects.is_empty() && !is_marked);
-            self.penalty += penalty::IDLE_NOUN * i32::from(outline.rows.is_some());
+            // With "how many times" a table's name says of what. Beside a number it may be a figure.
+            let says_what =
+                self.says(&[Rows]) && !self.source.iter().any(|it| it.number().is_some());
+            self.penalty += penalty::IDLE_NOUN * i32::from(outline.rows.is_some() && !says_what);
             // "The total cost of the works by month" says its breakdown, and only mentions the works.
             let asks_total = outline.says(HowMuch) || self.says(&[Sum, Total]);
             if asks_total && !is_marked && !outline.groups.is_empty() && !self.says(&[And, Comma]) {
