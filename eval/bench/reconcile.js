@@ -16,13 +16,14 @@ export async function timeReconciling(page, files, rounds) {
   for (const [name, question] of Object.entries(QUESTIONS)) {
     times[name] = [];
     while (times[name].length < rounds) {
-      const card = page.getByTestId("answer").nth(await page.getByTestId("answer").count());
+      const nth = await page.getByTestId("answer").count();
       await page.getByTestId("question").fill(question);
       const start = performance.now();
       await page.getByTestId("question").press("Enter");
-      await card.waitFor();
+      // This looks at each frame, where a locator's wait would look only twice a second.
+      await page.waitForFunction((at) => document.querySelectorAll("[data-testid=answer]").length > at, nth);
       times[name].push(Math.round(performance.now() - start));
-      assert.match(await card.innerText(), /only in books: 100; only in bank: 100;/);
+      assert.match(await page.getByTestId("answer").nth(nth).innerText(), /only in books: 100; only in bank: 100;/);
     }
   }
   return times;
