@@ -58,13 +58,18 @@ pub(crate) fn opening(text: &str) -> &str {
 
 pub fn resolve(text: &str, context: &Context) -> Resolution {
     let mended = |plan| crate::closing::mended(plan, context.catalog);
+    let declined = |text| Resolution::Declined(Decline { text, unknown_words: Vec::new() });
     match settle(text, Question::new(opening(text), context.matches, context.catalog), context) {
-        Resolution::Understood(plan) => Resolution::Understood(mended(plan)),
-        Resolution::Ambiguous(asked) => Resolution::Ambiguous(Clarification {
-            choices: asked.choices.into_iter().map(mended).collect(),
-            ..asked
-        }),
-        declined => declined,
+        Resolution::Understood(plan) => mended(plan).map_or_else(declined, Resolution::Understood),
+        Resolution::Ambiguous(asked) => {
+            let all = Vec::from_iter(asked.choices.into_iter().map(mended));
+            let choices = Vec::from_iter(all.iter().flatten().cloned());
+            match all.into_iter().find_map(Result::err).filter(|_| choices.is_empty()) {
+                Some(reason) => declined(reason),
+                None => Resolution::Ambiguous(Clarification { choices, ..asked }),
+            }
+        }
+        other => other,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The binary and the flows behind it. They are one test program, since each links DataFusion.
 
+mod balances;
 mod charts;
 mod checks;
 mod closing;

@@ -113,9 +113,16 @@ fn occasions_units_and_money_are_told_apart() {
         "Tea неше рет сатылды",
         "berapa kali Tea terjual",
         "Tea卖了多少次",
+        "how frequently was Tea sold",
+        "frequency of Tea sold",
+        "Tea қаншалықты жиі сатылды",
+        "seberapa sering Tea terjual",
+        "frekuensi Tea terjual",
+        "Tea卖出的次数",
     ] {
         assert_eq!(figure(question), json!([[2]]), "{question}");
     }
+    assert_eq!(figure("frequency of product"), json!([["Tea", 2], ["Rice", 1]]));
     assert_eq!(figure("how many Tea were sold"), json!([[9]]));
     assert_eq!(figure("на сколько тенге купили Tea"), json!([[90]]));
 }

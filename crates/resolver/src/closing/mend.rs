@@ -3,18 +3,19 @@
 use asktab_protocol::{Catalog, ColumnRef};
 
 use super::cues::tell;
-use super::levels::take_last;
+use super::levels::keep_from_adding;
 use super::money::{currencies_of, split};
 use super::statement::{Statement, cancelled, is_level};
 use super::view::View;
 use crate::Plan;
-use crate::intent::{Aggregate, Condition, Dimension, Measure, Quantity};
+use crate::intent::{Condition, Dimension, Measure};
 use crate::lexicon::Pack;
 
-pub fn mended(plan: Plan, catalog: &Catalog) -> Plan {
+/// Or why the question is declined.
+pub fn mended(plan: Plan, catalog: &Catalog) -> Result<Plan, String> {
     let (mut intent, language) = (plan.intent.clone(), plan.language);
     let Some(table) = catalog.table(&intent.table).filter(|_| !intent.lists_rows()) else {
-        return plan;
+        return Ok(plan);
     };
     let parts = Vec::from_iter(plan.intent.all_measures().flat_map(Measure::parts));
     let figures = Vec::from_iter(
@@ -24,7 +25,7 @@ pub fn mended(plan: Plan, catalog: &Catalog) -> Plan {
         || cancelled(table).is_some()
         || catalog.tables.iter().any(|it| super::money::currency_column(it).is_some());
     if figures.is_empty() || !might_need {
-        return plan;
+        return Ok(plan);
     }
     let mut view = View::plain(table, catalog);
     view.catalog = Catalog {
@@ -59,28 +60,14 @@ pub fn mended(plan: Plan, catalog: &Catalog) -> Plan {
             &[],
         ));
     }
-    let level = |measure: &Measure| match measure {
-        Measure::Of(Aggregate::Sum, Quantity::Column(at)) if at.table == table.name => {
-            table.column(&at.column).filter(|it| is_level(it))
-        }
-        _ => None,
-    };
     let mut shown = intent.clone();
-    if let Some(first) = plan
-        .intent
-        .measures
-        .first()
-        .and_then(level)
-        .filter(|it| plan.intent.all_measures().all(|other| level(other) == Some(it)))
-    {
-        take_last(&mut shown, &mut view, &first.name, language);
-    }
+    keep_from_adding(&mut shown, &mut view, language)?;
     let lists_rows = currency.is_some_and(|it| intent.dimensions.contains(&Dimension::plain(&it)));
     if view.notes.is_empty() {
-        return plan.with_unlike_rows(lists_rows);
+        return Ok(plan.with_unlike_rows(lists_rows));
     }
     view.notes.splice(..0, plan.own_assumptions.clone());
     let mut mended = view.plan(shown, Pack::of(language)).with_unlike_rows(lists_rows);
     mended.chart = plan.chart.filter(|_| mended.intent.dimensions == plan.intent.dimensions);
-    mended
+    Ok(mended)
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::on_both;
 use super::servers::{Kind, Server};
+use crate::support::Folder;
 use crate::support::desk::Desk;
 use crate::support::twins::{CASE_TABLES, desk, engine_cases, in_checkout, paths_in, with_stack};
 
@@ -51,6 +52,25 @@ fn reconciliations_agree(server: &Server) {
     let sorted = |rows: &[Row]| BTreeSet::from_iter(rows.iter().map(|it| format!("{it:?}")));
     assert!(own.rows.len() > 10);
     assert_eq!(sorted(&own.rows), sorted(&other.rows), "{}", other.answer.text);
+}
+
+on_both!(last_values_agree);
+
+fn last_values_agree(server: &Server) {
+    let folder = Folder::new().with("shop.csv", crate::balances::SHOP);
+    let mut held = desk(&[folder.path("shop.csv").display().to_string()]);
+    let mut remote = desk(&["--database", &server.copy("shop", &mut held)]);
+    for question in [
+        "stock by month",
+        "share of stock by product",
+        "total sold and total stock by month",
+        "total sold and total stock in January 2025",
+    ] {
+        let [own, other] =
+            [&mut held, &mut remote].map(|desk| desk.outcome(|it| it.ask(question, &[])));
+        assert!(!own.rows.is_empty(), "{question}");
+        assert_eq!(own.difference_in_rows(&other), None, "{question}");
+    }
 }
 
 #[test]

@@ -54,6 +54,7 @@ pub struct Slots {
     /// Whether "by" or "each" stands beside a column.
     pub each_is_dimension: bool,
     pub says_total: bool,
+    pub says_change: bool,
     /// The bytes that its periods came from.
     pub dated: Vec<Range<usize>>,
     /// The label that "how many" speaks of.
@@ -236,10 +237,13 @@ impl Slots {
                 // "Across the two warehouses", where there are two.
                 (_, [(count, atoms)])
                     if let Some(place) = slots.dimensions.iter().position(|it| {
-                        let is_next = |edge: &Edge| edge.atoms.start == atoms.end && matches!(edge.nodes[..], [Node::Column(field)] if field.at == it.column);
+                        // A word for counting, such as 个, may stand between.
+                        let is_counter = |edge: &Edge| edge.atoms.start == atoms.end && edge.nodes.is_empty();
+                        let reach = atoms.end + usize::from(lattice.edges.iter().any(is_counter));
+                        let is_next = |edge: &Edge| (atoms.end..=reach).contains(&edge.atoms.start) && matches!(edge.nodes[..], [Node::Column(field)] if field.at == it.column);
                         lattice.edges.iter().any(is_next)
                             && view.catalog.column(&it.column).is_some_and(|it| it.stats.distinct == Some(u64::from(*count)))
-                    }) && asked.has(Cue::Overall) =>
+                    }) && (asked.has(Cue::Overall) || (slots.says_total && slots.eaches == 0)) =>
                 {
                     slots.dimensions.remove(place);
                 }
@@ -398,7 +402,10 @@ impl Slots {
                 Count => self.counts = true,
                 Which | Who => self.asks_which = true,
                 Share => self.wants_percent = true,
-                Change | YearAgo | Fall => return self.allows_change,
+                Change | YearAgo | Fall => {
+                    self.says_change = true;
+                    return self.allows_change;
+                }
                 _ => return says_nothing(*key),
             },
             _ => return false,
@@ -456,6 +463,11 @@ impl Slots {
             Some(Grain::Day) => self.groups_by_time && !has_others,
             _ => !is_row(it) || (lists_rows && !has_others),
         });
+    }
+
+    pub fn drop_breakdown(&mut self) {
+        self.dimensions.retain(|it| it.grain.is_some());
+        self.lacks_breakdown = false;
     }
 
     /// Why the question is declined, if it is.

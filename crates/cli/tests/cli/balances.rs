@@ -1,0 +1,92 @@
+//! Stock and balances take their last value, whatever else a question asks for.
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, assert_has, text};
+
+/// At the end of January, Tea has 48 and Rice 20; at the end of February, 24 and 16.
+pub const SHOP: &str = "Date,Product,Sold,Price,Stock
+2025-01-10,Tea,1,2,50
+2025-01-20,Tea,2,2,48
+2025-01-20,Rice,4,3,20
+2025-02-05,Tea,8,2,40
+2025-02-25,Tea,16,2,24
+2025-02-25,Rice,5,3,16
+";
+
+fn ask(file: &str, question: &str) -> Value {
+    Folder::new().with("shop.csv", file).json("ask shop.csv -q", &[question])
+}
+
+fn assert_rows(cases: &[(&str, Value)]) {
+    for (question, rows) in cases {
+        assert_eq!(&ask(SHOP, question)["rows"], rows, "{question}");
+    }
+}
+
+#[test]
+fn a_figure_made_from_stock_uses_its_last_value() {
+    assert_rows(&[
+        ("share of stock by product", json!([["Tea", 60.0], ["Rice", 40.0]])),
+        ("stock of Tea as a percent of total", json!([[60.0]])),
+        ("total stock times price", json!([[24 * 2 + 16 * 3]])),
+        ("average total stock per month", json!([[(68.0 + 40.0) / 2.0]])),
+        ("stock in January vs February", json!([["2025-01", 68], ["2025-02", 40]])),
+    ]);
+}
+
+#[test]
+fn figures_beside_stock_still_use_every_row() {
+    assert_rows(&[
+        ("total sold and total stock by product", json!([["Tea", 27, 24], ["Rice", 9, 16]])),
+        ("total sold and total stock by month", json!([["2025-01", 7, 68], ["2025-02", 29, 40]])),
+        ("total sold and total stock in January 2025", json!([[7, 68]])),
+        ("sum of stock and number of rows by product", json!([["Tea", 24, 4], ["Rice", 16, 2]])),
+    ]);
+}
+
+#[test]
+fn the_latest_total_is_no_ranking_by_date() {
+    for question in [
+        "total latest stock by product",
+        "общий последний остаток по товарам",
+        "Тауар бойынша соңғы жалпы қалдық",
+        "total stok terbaru per produk",
+        "各商品最新的库存合计",
+    ] {
+        assert_rows(&[(question, json!([["Tea", 24], ["Rice", 16]]))]);
+    }
+}
+
+#[test]
+fn a_clause_that_says_how_to_count_is_no_breakdown() {
+    for question in [
+        "Taking each product's last balance, what is the total stock?",
+        "Какой общий остаток, если брать последний остаток по каждому товару?",
+        "Әр тауардың соңғы қалдығы бойынша, жалпы қалдық қанша?",
+        "Berdasarkan stok terakhir tiap produk, berapa total stok?",
+        "按每种商品最后一次的结存算，库存总数量是多少？",
+    ] {
+        assert_rows(&[(question, json!([[40]]))]);
+    }
+    let by_product = json!([["Tea", 24], ["Rice", 16]]);
+    assert_rows(&[("For each product, what is the total current stock?", by_product)]);
+}
+
+#[test]
+fn a_row_with_no_date_is_not_the_last() {
+    let undated = format!("{SHOP},Tea,1,2,999\n");
+    assert_eq!(ask(&undated, "total stock")["rows"], json!([[40]]));
+}
+
+#[test]
+fn stock_that_would_be_added_over_time_is_declined() {
+    for question in [
+        "total sold and total stock by weekday",
+        "total sold and total stock where stock is over 30",
+    ] {
+        let report = ask(SHOP, question);
+        assert_eq!(report["status"], "declined", "{question}");
+        assert_has(text(&report), "Stock is not added up over time");
+    }
+}

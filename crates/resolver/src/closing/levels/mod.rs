@@ -1,0 +1,126 @@
+//! A balance or a stock is a level: over time it takes its last value, and only then is it added up.
+
+mod last;
+
+use std::ops::Range;
+
+use asktab_protocol::{Column, Table};
+use asktab_text::words;
+
+pub use self::last::keep_from_adding;
+use self::last::{holders, take_last};
+use super::Outcome;
+use super::cues::{Asked, BOOK, Cue};
+use super::money::by_currency;
+use super::slots::Slots;
+use super::statement::{Statement, is_level, leave_out_cancelled};
+use super::view::{View, sum_of};
+use crate::intent::Dimension;
+
+pub fn levels(mut asked: Asked) -> Option<Outcome> {
+    let tables = asked
+        .context
+        .catalog
+        .tables
+        .iter()
+        .filter(|it| asked.has(Cue::Level) && holders(it).is_some());
+    let found = Vec::from_iter(tables.filter(|it| it.columns.iter().any(is_level)));
+    let table = super::chosen(&asked, found, |it| *it, |_| false)?;
+    let mut view = View::dated(table, &asked, None);
+    let (clock, _) = view.clock()?;
+    if Statement::of(table).is_some() {
+        leave_out_cancelled(&mut asked, &mut view);
+    }
+    let (columns, names) = (
+        Vec::from_iter(table.columns.iter().filter(|it| is_level(it))),
+        Slots::of_own(&asked, &view).figures,
+    );
+    let is_named = |it: &&&Column| {
+        names.iter().any(|name| name.columns().iter().any(|at| at.column == it.name))
+    };
+    let level = match (&columns[..], &Vec::from_iter(columns.iter().filter(is_named))[..]) {
+        ([only], _) | (_, &[only]) => &only.name,
+        _ => return None,
+    };
+    // "Last" before a period belongs to it.
+    let timed = Slots::of_own(&asked, &view).periods;
+    let wants_one_figure = only_says_how_to_count(&asked, &view);
+    asked.take(&[Cue::Level, Cue::Ending]);
+    let own = words(level);
+    let repeats = words(asked.text).into_iter().filter(|it| {
+        !it.is_ideograph() && it.folded.chars().count() > 3 && own.iter().any(|own| own.agrees(it))
+    });
+    asked.taken.extend(repeats.map(|it| it.span));
+    let mut slots = Slots::of_own(&asked, &view);
+    if slots.periods != timed
+        || slots.wants_percent
+        || slots.says_change
+        || slots.figures.iter().any(|it| {
+            it.columns().iter().any(|at| at.column != *level && is_apart(table, &at.column))
+        })
+    {
+        return None;
+    }
+    slots.figures.clear();
+    // "January and February" asks for the level at the end of each.
+    if let [first, _, ..] = slots.periods[..]
+        && slots.dimensions.iter().all(|it| it.grain.is_none())
+    {
+        let grain =
+            first.grain().filter(|it| slots.periods.iter().all(|own| own.grain() == Some(*it)))?;
+        slots.dimensions.insert(0, Dimension { column: clock, grain: Some(grain), band: None });
+    }
+    if wants_one_figure {
+        slots.drop_breakdown();
+    }
+    // The grammar would read "latest" as a ranking by date.
+    let says_total = (slots.says_total && !slots.counts) || asked.has(Cue::Overall);
+    let is_last_total = says_total && says_last(&asked).next().is_some();
+    let job = slots.intent(&asked, &view, vec![sum_of(view.at(level))]).map(|mut intent| {
+        take_last(&mut intent, &mut view, level, asked.language);
+        by_currency(intent, view, &asked, Statement::of(table).is_some()).into()
+    });
+    let is_sure = asked.has(Cue::Ending) || is_last_total || wants_one_figure;
+    Some(Outcome { yields: job.is_err() || !is_sure, read: job })
+}
+
+/// Where the question says "latest" or "current", as against naming the level.
+fn says_last(asked: &Asked) -> impl Iterator<Item = usize> {
+    let is_name = |text: &str| BOOK.is_in(Cue::Stock, text);
+    asked
+        .spans(Cue::Level)
+        .filter(move |it| !is_name(&asked.text[(*it).clone()]))
+        .map(|it| it.start)
+}
+
+/// "Taking each product's last balance, what is the total stock?": one clause has "each" beside "last",
+/// and the other asks for a total with no breakdown.
+fn only_says_how_to_count(asked: &Asked, view: &View) -> bool {
+    let Some(comma) = asked.text.find([',', '，']) else { return false };
+    let clauses = [0..comma, comma..asked.text.len()];
+    let without = |clause: &Range<usize>| {
+        let mut rest = asked.clone();
+        rest.take(&[Cue::Level]);
+        rest.taken.push(clause.clone());
+        Slots::of_own(&rest, view)
+    };
+    let holders = holders(view.table()).unwrap_or_default();
+    let is_holder = |it: &Dimension| holders.iter().any(|own| own.name == it.column.column);
+    [[0, 1], [1, 0]].map(|it| it.map(|at| &clauses[at])).into_iter().any(|[method, question]| {
+        let has = |cue| asked.spans(cue).any(|it| question.contains(&it.start));
+        let (how, what) = (without(question), without(method));
+        says_last(asked).any(|at| method.contains(&at))
+            && !how.dimensions.is_empty()
+            && how.dimensions.iter().all(is_holder)
+            && how.extreme.is_none()
+            && has(Cue::Level)
+            && (what.says_total || has(Cue::Overall))
+            && what.dimensions.is_empty()
+            && what.eaches == 0
+    })
+}
+
+/// "How much money" may be taken for a statement's amounts, and still asks for its balance.
+fn is_apart(table: &Table, column: &str) -> bool {
+    Statement::of(table).is_none_or(|it| it.amounts.iter().all(|it| it.name != column))
+}
