@@ -2,6 +2,7 @@
 
 use asktab_protocol::{Catalog, ColumnType, Distribution, Language, Table};
 
+use crate::closing::{adds_level, currency_column};
 use crate::inquiry::subject::{telling_columns, usual_clock};
 use crate::intent::{Aggregate, Intent, Measure};
 use crate::lexicon::Pack;
@@ -67,8 +68,8 @@ impl Outline {
                 .column(name)
                 .is_some_and(|it| it.stats.is_prose || it.stats.unique && table.row_count > 40)
         };
-        let currency = table.columns.iter().find_map(|column| match &column.stats.distribution {
-            Distribution::Top(top) if top.len() > 1 && is_header(Cue::Currency, &column.name) => {
+        let currency = currency_column(table).and_then(|column| match &column.stats.distribution {
+            Distribution::Top(top) if top.len() > 1 => {
                 Some((column.name.clone(), top[0].0.clone()))
             }
             _ => None,
@@ -124,7 +125,8 @@ fn measured(figure: Figure, scope: &Scope, pack: &Pack) -> Measured {
                         })
                 }
             };
-            let (aggregate, kind) = if adds_up {
+            let sum = Measure::Of(Aggregate::Sum, quantity.clone());
+            let (aggregate, kind) = if adds_up && !adds_level(sum, scope.table, catalog) {
                 (Aggregate::Sum, MeasureKind::Total)
             } else {
                 (Aggregate::Average, MeasureKind::Average)

@@ -182,7 +182,7 @@ impl Arguments<'_> {
             dimension: self.get("column"),
             clock: None,
         };
-        let unfit = "\"measure\" is not a sum, count, average or ratio of the table's columns, \"column\" is none of them, or the table has no dates.";
+        let unfit = "\"measure\" is not a sum, count, average or ratio of the table's columns, \"column\" is none of them, or the table has no dates. A balance or a stock cannot be summed, nor can amounts in several currencies unless \"where\" picks one.";
         let subject =
             formula.subject(&bench.catalog, bench.language).map_err(|_| Stop::Misuse(unfit))?;
         let checked = asktab_sql::check(&subject.rows, self.parameters, &bench.catalog);

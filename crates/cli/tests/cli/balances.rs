@@ -13,6 +13,8 @@ pub const SHOP: &str = "Date,Product,Sold,Price,Stock
 2025-02-25,Tea,16,2,24
 2025-02-25,Rice,5,3,16
 ";
+const COUNTS: &str =
+    "Date,Product,Stock\n2025-01-10,Tea,50\n2025-01-20,Tea,30\n2025-02-05,Tea,10\n";
 
 fn ask(file: &str, question: &str) -> Value {
     Folder::new().with("shop.csv", file).json("ask shop.csv -q", &[question])
@@ -71,6 +73,27 @@ fn a_clause_that_says_how_to_count_is_no_breakdown() {
     }
     let by_product = json!([["Tea", 24], ["Rice", 16]]);
     assert_rows(&[("For each product, what is the total current stock?", by_product)]);
+}
+
+#[test]
+fn fiscal_years_and_abc_classes_use_the_last_value() {
+    assert_rows(&[
+        ("stock by fiscal year starting in February", json!([["2024/25", 68], ["2025/26", 40]])),
+        ("total stock in fiscal year 2025 starting in April", json!([[40]])),
+    ]);
+    let classes = ask(SHOP, "ABC analysis of products by stock");
+    assert_eq!([&classes["rows"][0][1], &classes["rows"][1][1]], [24, 16]);
+}
+
+#[test]
+fn an_analysis_or_a_report_adds_up_no_stock() {
+    let folder = Folder::new().with("shop.csv", SHOP);
+    let why = folder.json("ask shop.csv --deep -q", &["why did total stock fall in February 2025"]);
+    assert_eq!(why["status"], "declined");
+    assert_has(text(&why), "Stock is not added up over time");
+
+    let folder = Folder::new().with("counts.csv", COUNTS);
+    assert_has(&folder.prose("report counts.csv --out report", &[]), "Average Stock: 30.");
 }
 
 #[test]

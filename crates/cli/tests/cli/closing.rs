@@ -14,9 +14,9 @@ fn no_question_set_scores_lower() {
         ("one", 60, 0),
         ("two", 60, 0),
         ("three", 59, 0),
-        ("four", 58, 2),
+        ("four", 59, 1),
         ("five", 60, 0),
-        ("six", 56, 2),
+        ("six", 57, 0),
         ("seven", 58, 0),
         ("eight", 60, 0),
         ("nine", 57, 0),
@@ -205,6 +205,21 @@ fn a_plain_total_adds_up_neither_currencies_nor_balances() {
         json!([["USD", 15], ["EUR", 3]])
     );
     assert_eq!(folder.json("ask stock.csv -q", &["total stock"])["rows"], json!([[10]]));
+}
+
+#[test]
+fn neither_a_share_nor_an_analysis_adds_up_currencies() {
+    let bills = "Date,Amount,Currency\n2025-03-01,10,USD\n2025-03-02,3,EUR\n2025-04-03,5,USD\n";
+    let folder = Folder::new().with("bills.csv", bills);
+    for (command, question) in [
+        ("ask bills.csv -q", "share of amount by currency"),
+        ("ask bills.csv --deep -q", "why did amount fall in April 2025"),
+        ("ask bills.csv --deep -q", "forecast amount"),
+    ] {
+        let report = folder.json(command, &[question]);
+        assert_eq!(report["status"], "declined", "{question}");
+        assert_has(text(&report), "bills has several currencies");
+    }
 }
 
 #[test]

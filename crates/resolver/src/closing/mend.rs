@@ -1,15 +1,56 @@
 //! Keeps an ordinary question from adding up currencies, balances over time, or cancelled payments.
 
-use asktab_protocol::{Catalog, ColumnRef};
+use asktab_protocol::{Catalog, ColumnRef, Language, Table};
 
 use super::cues::tell;
-use super::levels::keep_from_adding;
-use super::money::{currencies_of, split};
+use super::levels::{keep_from_adding, summed_levels};
+use super::money::{currencies_of, name_one, picks_one, split};
 use super::statement::{Statement, cancelled, is_level};
 use super::view::View;
 use crate::Plan;
-use crate::intent::{Condition, Dimension, Measure};
+use crate::intent::{Condition, Dimension, Intent, Measure};
 use crate::lexicon::Pack;
+
+fn figures_of(intent: &Intent) -> Vec<&ColumnRef> {
+    let parts = intent.all_measures().flat_map(Measure::parts);
+    parts.filter(|it| matches!(it, Measure::Of(..))).flat_map(Measure::columns).collect()
+}
+
+/// The column of currencies, where the intent's figures are in several.
+fn mixed_by(intent: &Intent, view: &View) -> Option<ColumnRef> {
+    view.inspect(|scope| {
+        let of = |at: &ColumnRef| Some(ColumnRef::new(&at.table, &currencies_of(at, scope)?.name));
+        figures_of(intent).into_iter().find_map(of)
+    })
+}
+
+/// Whether the measure adds up a balance or a stock over time.
+pub fn adds_level(measure: Measure, table: &Table, catalog: &Catalog) -> bool {
+    let intent = Intent { measures: vec![measure], ..Intent::default() };
+    !summed_levels(&intent, &View::plain(table, catalog)).is_empty()
+}
+
+/// An analysis adds up all the rows of each period, so it can neither split currencies nor take
+/// last values. `condition` is SQL that the rows also meet.
+pub fn check_analysable(
+    intent: &Intent,
+    condition: Option<&str>,
+    catalog: &Catalog,
+    language: Language,
+) -> Result<(), String> {
+    let Some(table) = catalog.table(&intent.table) else { return Ok(()) };
+    let view = View::plain(table, catalog);
+    let is_picked = |at: &ColumnRef| {
+        picks_one(&intent.filters, at)
+            || condition.is_some_and(|it| it.to_lowercase().contains(&at.column.to_lowercase()))
+    };
+    if let Some(at) = mixed_by(intent, &view).filter(|it| !is_picked(it)) {
+        return Err(name_one(&at, language));
+    }
+    summed_levels(intent, &view).first().map_or(Ok(()), |it| {
+        Err(tell(language, "{0} is not added up over time. Ask about its average.", &[&it.name]))
+    })
+}
 
 /// Or why the question is declined.
 pub fn mended(plan: Plan, catalog: &Catalog) -> Result<Plan, String> {
@@ -18,9 +59,7 @@ pub fn mended(plan: Plan, catalog: &Catalog) -> Result<Plan, String> {
         return Ok(plan);
     };
     let parts = Vec::from_iter(plan.intent.all_measures().flat_map(Measure::parts));
-    let figures = Vec::from_iter(
-        parts.iter().filter(|it| matches!(it, Measure::Of(..))).flat_map(|it| it.columns()),
-    );
+    let figures = figures_of(&plan.intent);
     let might_need = table.columns.iter().any(is_level)
         || cancelled(table).is_some()
         || catalog.tables.iter().any(|it| super::money::currency_column(it).is_some());
@@ -48,11 +87,13 @@ pub fn mended(plan: Plan, catalog: &Catalog) -> Result<Plan, String> {
         intent.filters.push(Condition::OneOf(view.at(void.column), void.values.clone()).negated());
         view.notes.push(void.note(&table.name, language));
     }
-    let currency = view.inspect(|scope| {
-        figures
-            .iter()
-            .find_map(|at| Some(ColumnRef::new(&at.table, &currencies_of(at, scope)?.name)))
-    });
+    let currency = mixed_by(&intent, &view);
+    if let Some(at) = &currency
+        && intent.dimensions == [Dimension::plain(at)]
+        && parts.iter().any(|it| matches!(it, Measure::Share { .. }))
+    {
+        return Err(name_one(at, language));
+    }
     if currency.as_ref().is_some_and(|it| split(&mut intent, it)) {
         view.notes.push(tell(
             language,

@@ -19,7 +19,8 @@ use asktab_protocol::{Catalog, ColumnRef, Language, Step, Table};
 use asktab_text::words;
 
 use self::cues::{Asked, tell};
-pub(crate) use self::mend::mended;
+pub(crate) use self::mend::{adds_level, check_analysable, mended};
+pub(crate) use self::money::currency_column;
 pub use self::reconciling::{Ledger, Reconciliation, USUAL_DAYS, Wanted};
 use crate::resolve::opening;
 use crate::{Context, Plan};

@@ -1,9 +1,9 @@
 //! Currencies are never added together: a figure is split by currency, or converted through dated rates.
 
-use asktab_protocol::{Column, ColumnRef, ColumnType, Table};
+use asktab_protocol::{Column, ColumnRef, ColumnType, Language, Table};
 
 use super::Job;
-use super::cues::{Asked, BOOK, Cue, Currency, currencies_in};
+use super::cues::{Asked, BOOK, Cue, Currency, currencies_in, tell};
 use super::statement::{Statement, is_level};
 use super::view::{View, top_values};
 use crate::intent::{Condition, Dimension, Intent, Measure, Shape};
@@ -46,19 +46,33 @@ pub fn currencies_of<'a>(at: &ColumnRef, scope: &Scope<'a>) -> Option<&'a Column
     .then_some(column)
 }
 
+pub fn picks_one(filters: &[Condition], currency: &ColumnRef) -> bool {
+    filters
+        .iter()
+        .any(|it| matches!(it, Condition::OneOf(at, values) if at == currency && values.len() == 1))
+}
+
+pub fn name_one(currency: &ColumnRef, language: Language) -> String {
+    tell(
+        language,
+        "{0} has several currencies, which cannot be added up. Name one.",
+        &[&currency.table],
+    )
+}
+
 /// Gives whether the intent had to be split.
 pub fn split(intent: &mut Intent, currency: &ColumnRef) -> bool {
     let by = Dimension::plain(currency);
-    let is_one = intent.filters.iter().any(
-        |it| matches!(it, Condition::OneOf(at, values) if at == currency && values.len() == 1),
-    );
-    if is_one || intent.shape != Shape::Groups || intent.dimensions.contains(&by) {
+    if picks_one(&intent.filters, currency) || intent.shape != Shape::Groups {
         return false;
     }
     for measure in intent.measures.iter_mut() {
         if let Measure::Share { within: within @ None, .. } = measure {
             *within = Some(by.clone());
         }
+    }
+    if intent.dimensions.contains(&by) {
+        return false;
     }
     intent
         .order

@@ -4,6 +4,8 @@ use asktab_protocol::{ChartKind, ColumnRef, Table};
 use chrono::Datelike;
 
 use super::cues::{Asked, Cue};
+use super::levels::keep_from_adding;
+use super::money::{currency_column, name_one, picks_one};
 use super::slots::Slots;
 use super::view::View;
 use super::{Closing, Job, Outcome};
@@ -40,20 +42,12 @@ pub fn sales<'a>(asked: &Asked<'a>, fits: impl Fn(&View) -> bool) -> Option<&'a 
 }
 
 pub fn one_currency(asked: &Asked, view: &View, slots: &Slots) -> Result<(), String> {
-    let Some(column) =
-        super::money::currency_column(view.table()).filter(|it| it.stats.distinct != Some(1))
+    let Some(column) = currency_column(view.table()).filter(|it| it.stats.distinct != Some(1))
     else {
         return Ok(());
     };
-    let is_one = slots.filters.iter().any(|it| matches!(it, Condition::OneOf(at, values) if at.column == column.name && values.len() == 1));
-    if is_one {
-        Ok(())
-    } else {
-        Err(asked.tell(
-            "{0} has several currencies, which cannot be added up. Name one.",
-            &[&view.table().name],
-        ))
-    }
+    let at = view.at(&column.name);
+    if picks_one(&slots.filters, &at) { Ok(()) } else { Err(name_one(&at, asked.language)) }
 }
 
 /// A job whose SQL is its own. `labels` is how many of its columns say what a row is about.
@@ -89,7 +83,7 @@ pub fn abc(mut asked: Asked) -> Option<Outcome> {
     if !asked.has(Cue::Abc) {
         return None;
     }
-    let table = sales(&asked, |it| it.usual_figure().is_some())?;
+    let table = sales(&asked, |it| it.usual_figure().is_some() || Slots::names_figure(&asked, it))?;
     let mut cuts = Vec::from_iter(asked.numbers().into_iter().filter(|it| {
         (5..=100).contains(&it.0) && rest[it.1.end..].trim_start().starts_with(['%', '％', '/'])
             || rest[..it.1.start].ends_with('/') && it.0 < 100
@@ -165,7 +159,7 @@ fn classify(
     classes: &[&str],
     may_be_by_class: bool,
 ) -> Result<Closing, String> {
-    let (view, pack) = (View::dated(table, asked, None), Pack::of(asked.language));
+    let (mut view, pack) = (View::dated(table, asked, None), Pack::of(asked.language));
     let mut slots = Slots::of_own(asked, &view);
     one_currency(asked, &view, &slots)?;
     if slots.dimensions.is_empty() {
@@ -178,7 +172,8 @@ fn classify(
     let ([item], None) = (&slots.dimensions[..], slots.extreme) else {
         return Err(asked.tell("Name the one thing to rank, such as products or customers.", &[]));
     };
-    let intent = slots.intent(asked, &view, vec![slots.total(asked, &view)?])?;
+    let mut intent = slots.intent(asked, &view, vec![slots.total(asked, &view)?])?;
+    keep_from_adding(&mut intent, &mut view, asked.language)?;
     let figure = capitalised(&measure_name(&intent.measures[0], pack));
     let [name, value, share, running, class, count] = [
         item.column.column.clone(),

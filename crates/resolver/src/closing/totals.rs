@@ -7,6 +7,7 @@ use asktab_text::{Word, words};
 use chrono::{Datelike, NaiveDate};
 
 use super::cues::{Asked, Cue, currencies_in};
+use super::levels::keep_from_adding;
 use super::money::{Rates, by_currency, convert};
 use super::slots::Slots;
 use super::statement::Statement;
@@ -207,6 +208,7 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
                 fiscal.label(&clock, if by_quarter { Grain::Quarter } else { Grain::Year }),
             )]);
             slots.dimensions.insert(0, Dimension::plain(&view.at(&name)));
+            view.fiscal_periods = Some(name);
         }
         view.notes.push(asked.tell("The fiscal year starts in {0}. One that is named by a single year is the one that ends in it.", &[pack.nth("months", fiscal.month)]));
     }
@@ -223,6 +225,7 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
             within: Vec::new(),
         });
     }
+    keep_from_adding(&mut intent, &mut view, asked.language)?;
     Ok(Job { check, ..by_currency(intent, view, &asked, false) }.into())
 }
 
@@ -235,11 +238,13 @@ pub fn totals(mut asked: Asked) -> Option<Outcome> {
         it.columns.iter().any(|it| !it.stats.months.is_empty())
             && it.columns.iter().all(|it| !it.kind.is_temporal())
     };
+    let has_figure =
+        |it: &View| it.usual_figure().is_some() || (is_asked && Slots::names_figure(&asked, it));
     let mut tables = super::working_tables(catalog);
     tables.retain(|it| {
         (is_asked || it.months_of.is_some() || has_months(it))
             && Rates::of(it, Some("")).is_none()
-            && View::plain(it, catalog).usual_figure().is_some()
+            && has_figure(&View::plain(it, catalog))
             || it.months_of.is_some()
     });
     // The amounts of a statement go both ways, and their plain total says nothing.

@@ -24,6 +24,8 @@ pub struct View {
     pub notes: Vec<String>,
     /// A column of months' names, whose year had to be assumed.
     pub month_names: Option<String>,
+    /// A column that names each row's fiscal year or quarter.
+    pub fiscal_periods: Option<String>,
 }
 
 pub fn top_values(column: &Column) -> &[(String, u64)] {
@@ -56,6 +58,7 @@ impl View {
             sql: None,
             notes: Vec::new(),
             month_names: None,
+            fiscal_periods: None,
         }
     }
 
@@ -65,6 +68,7 @@ impl View {
             sql: Some(sql),
             notes: Vec::new(),
             month_names: None,
+            fiscal_periods: None,
         }
     }
 

@@ -163,8 +163,7 @@ fn understand(cued: &Cued, schema: &Schema, context: &Context) -> Result<Underst
     }
     let (intent, clock, mut aim) =
         aim::separate(intent, cued).map_err(|template| pack.say(template, &[]))?;
-    let subject = subject::of_intent(&intent, clock.as_ref(), None, schema, pack)
-        .map_err(|template| pack.say(template, &[]))?;
+    let subject = subject::of_intent(&intent, clock.as_ref(), None, schema, pack)?;
     if let (Aim::Forecast { reach: Some(Reach::Through(period)), .. }, Some(clock)) =
         (&mut aim, &clock)
         && !cued.rest.split(|it: char| !it.is_ascii_digit()).any(|digits| digits.len() == 4)

@@ -49,17 +49,20 @@ pub(super) fn clock_note(
     Some(pack.say("default_date", &[&clock.column]))
 }
 
-/// The intent's own dimensions, if it has any, are the only ones searched. An error is a template.
+/// The intent's own dimensions, if it has any, are the only ones searched. An error is for the person.
 pub(super) fn of_intent(
     intent: &Intent,
     clock: Option<&ColumnRef>,
     condition: Option<&str>,
     schema: &Schema,
     pack: &Pack,
-) -> Result<Subject, &'static str> {
-    let scope = Scope::new(schema, schema.catalog.table(&intent.table).ok_or("no_tables")?);
-    let clock = clock.or(usual_clock(&scope)).ok_or("no_dates")?;
-    let measure = intent.measures.first().ok_or("no_measure")?;
+) -> Result<Subject, String> {
+    let say = |template| pack.say(template, &[]);
+    let table = schema.catalog.table(&intent.table).ok_or_else(|| say("no_tables"))?;
+    let scope = Scope::new(schema, table);
+    let clock = clock.or(usual_clock(&scope)).ok_or_else(|| say("no_dates"))?;
+    let measure = intent.measures.first().ok_or_else(|| say("no_measure"))?;
+    crate::closing::check_analysable(intent, condition, schema.catalog, pack.language)?;
     let mut dimensions: Vec<(ColumnRef, String)> = Vec::new();
     let named = intent.dimensions.iter().map(|it| &it.column);
     for at in
@@ -99,8 +102,8 @@ pub(super) fn of_intent(
         units: units.as_ref(),
         condition,
     };
-    let (rows, top, bottom, percent) =
-        subject_rows(intent, &extras, schema.catalog, pack).ok_or("deep.not_analysable")?;
+    let (rows, top, bottom, percent) = subject_rows(intent, &extras, schema.catalog, pack)
+        .ok_or_else(|| say("deep.not_analysable"))?;
     Ok(Subject {
         rows,
         name: capitalised(
@@ -182,7 +185,6 @@ impl Formula<'_> {
         };
         let clock = column(self.clock)?.filter(|it| is_clock(it)).map(|it| &it.at);
         of_intent(&intent, clock, self.condition, &schema, pack)
-            .map_err(|template| pack.say(template, &[]))
     }
 }
 

@@ -139,6 +139,14 @@ fn levels_in<'a>(measure: &Measure, table: &'a Table) -> Vec<&'a Column> {
     own.filter_map(|at| table.column(&at.column)).filter(|it| is_level(it)).collect()
 }
 
+/// The levels that the intent adds up, where the table has them over time.
+pub fn summed_levels<'a>(intent: &Intent, view: &'a View) -> Vec<&'a Column> {
+    let parts = intent.all_measures().flat_map(Measure::parts);
+    let sums = parts.filter(|it| matches!(it, Measure::Of(Aggregate::Sum, _)));
+    let levels = Vec::from_iter(sums.flat_map(|it| levels_in(it, view.table())));
+    if levels.is_empty() || clock_and_holders(view).is_none() { Vec::new() } else { levels }
+}
+
 /// Keeps an intent from adding up levels over time. An error says why it cannot be kept from that.
 pub fn keep_from_adding(
     intent: &mut Intent,
@@ -147,8 +155,7 @@ pub fn keep_from_adding(
 ) -> Result<(), String> {
     let (asked, table) = (intent.clone(), view.table().clone());
     let parts = Vec::from_iter(asked.all_measures().flat_map(Measure::parts));
-    let sums = parts.iter().filter(|it| matches!(it, Measure::Of(Aggregate::Sum, _)));
-    let levels = Vec::from_iter(sums.flat_map(|it| levels_in(it, &table)));
+    let levels = Vec::from_iter(summed_levels(intent, view).into_iter().cloned());
     let (Some(first), Some((clock, holders))) = (levels.first(), clock_and_holders(view)) else {
         return Ok(());
     };
@@ -172,7 +179,10 @@ pub fn keep_from_adding(
             &[&first.name],
         )
     };
-    let is_alone = !has_others && compared.is_empty() && buckets == asked.dimensions;
+    let is_alone = !has_others
+        && compared.is_empty()
+        && buckets == asked.dimensions
+        && view.fiscal_periods.is_none();
     buckets.retain(|it| it.column == clock);
     let grains = Vec::from_iter(buckets.iter().map(|it| it.grain.unwrap_or(Grain::Day)));
     if !grains.iter().all(|it| it.is_calendar()) {
@@ -201,10 +211,11 @@ pub fn keep_from_adding(
     }
     let date = identifier(&clock.column);
     let mut keys = holders;
+    keys.extend(view.fiscal_periods.as_deref().map(identifier).filter(|it| !keys.contains(it)));
     keys.extend(grains.iter().map(|it| format!("date_trunc('{}', {date})", it.name())));
     keys.extend(spans.iter().map(|it| within(&date, it)));
     let mut blanked = Vec::<(Column, String)>::new();
-    for level in levels {
+    for level in &levels {
         if blanked.iter().any(|it| it.0 == *level) {
             continue;
         }

@@ -7,8 +7,8 @@ use std::ops::Range;
 use asktab_protocol::{Column, Table};
 use asktab_text::words;
 
-pub use self::last::keep_from_adding;
 use self::last::{holders, take_last};
+pub use self::last::{keep_from_adding, summed_levels};
 use super::Outcome;
 use super::cues::{Asked, BOOK, Cue};
 use super::money::by_currency;
@@ -80,6 +80,10 @@ pub fn levels(mut asked: Asked) -> Option<Outcome> {
         take_last(&mut intent, &mut view, level, asked.language);
         by_currency(intent, view, &asked, Statement::of(table).is_some()).into()
     });
+    // The analysis of a "why" gives its own reason for declining.
+    if job.is_err() && asked.has(Cue::Explain) {
+        return None;
+    }
     let is_sure = asked.has(Cue::Ending) || is_last_total || wants_one_figure;
     Some(Outcome { yields: job.is_err() || !is_sure, read: job })
 }

@@ -272,6 +272,11 @@ impl Slots {
         Self::read(asked, view, &|at| view.holds_labels(at).then(|| at.clone()))
     }
 
+    /// Whether the question names just one of the view's figures.
+    pub fn names_figure(asked: &Asked, view: &View) -> bool {
+        Self::of_own(asked, view).figures.len() == 1
+    }
+
     /// For a job that compares periods by itself, so that "growth" and "a year earlier" add nothing.
     pub fn allowing_change(asked: &Asked, view: &View) -> Self {
         Self { allows_change: true, ..Self::default() }
