@@ -86,6 +86,57 @@ fn fiscal_years_and_abc_classes_use_the_last_value() {
 }
 
 #[test]
+fn stock_is_set_against_its_plan_at_the_end_of_the_period() {
+    let both = "Date,Product,Planned stock,Actual stock
+2025-01-10,Tea,45,50
+2025-01-31,Tea,40,48
+2025-01-31,Rice,25,20
+2025-02-28,Tea,30,24
+2025-02-28,Rice,15,16
+";
+    let plan = "Month,Product,Plan
+2025-01-01,Tea,40
+2025-01-01,Rice,25
+2025-02-01,Tea,30
+2025-02-01,Rice,15
+";
+    let counts = "Date,Product,Stock
+2025-01-10,Tea,50
+2025-01-31,Tea,48
+2025-01-31,Rice,20
+2025-02-10,Rice,18
+2025-02-28,Tea,24
+2025-02-28,Rice,16
+";
+    let folder =
+        Folder::new().with("both.csv", both).with("plan.csv", plan).with("counts.csv", counts);
+    for command in ["ask both.csv -q", "ask plan.csv counts.csv -q"] {
+        for (question, expected) in [
+            ("variance against plan", json!([[30 + 15, 24 + 16]])),
+            ("variance against plan in January", json!([[40 + 25, 48 + 20]])),
+            ("variance against plan by month", json!([[40 + 25, 48 + 20], [30 + 15, 24 + 16]])),
+            ("variance against plan by product", json!([[15, 16], [30, 24]])),
+        ] {
+            let report = folder.json(command, &[question]);
+            let rows = report["rows"].as_array().unwrap().iter();
+            let sides = rows.map(|it| it.as_array().unwrap().last_chunk::<2>().unwrap());
+            assert_eq!(json!(Vec::from_iter(sides)), expected, "{command} {question}");
+        }
+    }
+}
+
+#[test]
+fn like_for_like_adds_up_no_stock() {
+    let rows = (1..=12).flat_map(|month| {
+        [2024, 2025].map(|year| format!("{year}-{month:02}-01,North,10,{}\n", 5 * month))
+    });
+    let file = format!("Date,Store,Revenue,Stock\n{}", String::from_iter(rows));
+    let report = ask(&file, "like-for-like stock");
+    assert_eq!(report["status"], "declined");
+    assert_has(text(&report), "Stock is not added up over time");
+}
+
+#[test]
 fn an_analysis_or_a_report_adds_up_no_stock() {
     let folder = Folder::new().with("shop.csv", SHOP);
     let why = folder.json("ask shop.csv --deep -q", &["why did total stock fall in February 2025"]);

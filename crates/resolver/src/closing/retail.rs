@@ -4,7 +4,7 @@ use asktab_protocol::{ChartKind, ColumnRef, Table};
 use chrono::Datelike;
 
 use super::cues::{Asked, Cue};
-use super::levels::keep_from_adding;
+use super::levels::{keep_from_adding, not_added, summed_levels};
 use super::money::{currency_column, name_one, picks_one};
 use super::slots::Slots;
 use super::view::View;
@@ -314,6 +314,9 @@ fn compare(asked: &Asked, table: &Table) -> Result<Closing, String> {
                 || (slots.each_is_dimension || slots.asks_which) && !asked.has(Cue::Overall))
     });
     let mut intent = slots.intent(asked, &view, vec![slots.total(asked, &view)?])?;
+    if let Some(level) = summed_levels(&intent, &view).first() {
+        return Err(not_added(&level.name, asked.language));
+    }
     let (shown, order) = (intent.dimensions.clone(), intent.order.take());
     let names = Vec::from_iter(shown.iter().map(|it| identifier(&it.column.column)));
     let by_month = Dimension { grain: Some(Grain::Month), ..Dimension::plain(&clock) };

@@ -5,6 +5,7 @@ use asktab_protocol::{Column, ColumnRef, ColumnType, Table};
 use chrono::Datelike;
 
 use super::cues::{Asked, BOOK, Cue};
+use super::levels::{PlannedLevel, level_in, take_last};
 use super::money::{by_currency, currency_column};
 use super::slots::Slots;
 use super::view::{View, figure_column, months_column, sum_of, top_values};
@@ -27,6 +28,7 @@ struct Sides {
     actual: String,
     /// The columns of the tables behind it, with their names in it.
     sources: Vec<(ColumnRef, String)>,
+    level: Option<PlannedLevel>,
 }
 
 fn headed(table: &Table, cue: Cue) -> Vec<&Column> {
@@ -68,7 +70,7 @@ fn in_one_table(table: &Table, asked: &Asked) -> Option<Sides> {
             .iter()
             .all(|cue| top_values(it).iter().filter(|it| BOOK.is_whole(*cue, &it.0)).count() == 1)
     };
-    let (plan, actual) = match table.columns.iter().find(is_scenario) {
+    let (plan, actual, figures) = match table.columns.iter().find(is_scenario) {
         Some(scenario) => {
             let Quantity::Column(figure) = view.usual_figure()? else { return None };
             let side = |cue| {
@@ -88,9 +90,9 @@ fn in_one_table(table: &Table, asked: &Asked) -> Option<Sides> {
                 ))
             };
             let sides = vec![side(Cue::Plan)?, side(Cue::Actual)?];
-            let names = (sides[0].0.name.clone(), sides[1].0.name.clone());
+            let (plan, actual) = (sides[0].0.name.clone(), sides[1].0.name.clone());
             view.set(sides);
-            names
+            (plan, actual, vec![figure])
         }
         None => {
             let plan = likeliest(&headed(table, Cue::Plan), asked)?;
@@ -117,7 +119,11 @@ fn in_one_table(table: &Table, asked: &Asked) -> Option<Sides> {
                     ),
                 );
             }
-            (plan.name.clone(), actual.name.clone())
+            (
+                plan.name.clone(),
+                actual.name.clone(),
+                vec![view.at(&actual.name), view.at(&plan.name)],
+            )
         }
     };
     let labels = view.catalog.tables.iter().flat_map(|table| {
@@ -127,7 +133,9 @@ fn in_one_table(table: &Table, asked: &Asked) -> Option<Sides> {
             .filter(|it| it.kind == ColumnType::Text && it.stats.months.is_empty())
             .map(|it| (ColumnRef::new(&table.name, &it.name), String::new()))
     });
-    Some(Sides { sources: labels.collect(), view, plan, actual })
+    let level = figures.into_iter().find_map(|it| level_in(&Quantity::Column(it), &view));
+    let level = level.map(PlannedLevel::InEveryRow);
+    Some(Sides { sources: labels.collect(), view, plan, actual, level })
 }
 
 fn holds_same(own: &Field, other: &Field) -> usize {
@@ -258,18 +266,24 @@ fn in_two_tables(planned: &Table, actual: &Table, asked: &Asked) -> Option<Resul
     let names = [asked.tell("Plan", &[]), asked.tell("Actual", &[])]
         .map(|it| asktab_protocol::table_name(&it, columns.iter().map(|it| it.name.as_str())));
     let keys = Vec::from_iter(columns.iter().map(|it| identifier(&it.name)));
+    let level = level_in(&figure, &actual).or_else(|| level_in(&plan, &planned));
     let side = |nth: usize, view: &View, quantity: &Quantity| {
+        let mut view = view.clone();
         let mut dimensions = Vec::from_iter(shared.iter().map(|it| Dimension::plain(&it[nth])));
         let clock = view.clock().map(|it| it.0).filter(|_| months.is_some());
         dimensions.extend(
             clock.iter().map(|it| Dimension { grain: Some(Grain::Month), ..Dimension::plain(it) }),
         );
-        let intent = Intent {
+        let mut intent = Intent {
             table: view.table().name.clone(),
             dimensions,
             measures: vec![Measure::Of(Aggregate::Sum, quantity.clone())],
             ..Intent::default()
         };
+        let own = quantity.columns().into_iter().find(|at| at.table == intent.table);
+        if let Some(at) = own.filter(|_| level.is_some()) {
+            take_last(&mut intent, &mut view, &at.column, asked.language);
+        }
         let sums = view.around(&summed(
             &intent,
             &[&keys[..], &["figure".to_owned()]].concat(),
@@ -334,7 +348,7 @@ fn in_two_tables(planned: &Table, actual: &Table, asked: &Asked) -> Option<Resul
     );
     view.notes = notes;
     let [plan, actual] = names;
-    Some(Ok(Sides { view, plan, actual, sources }))
+    Some(Ok(Sides { view, plan, actual, sources, level: level.map(PlannedLevel::AtMonthEnds) }))
 }
 
 fn sides(asked: &Asked) -> Option<Result<Sides, String>> {
@@ -410,7 +424,7 @@ pub fn variance(mut asked: Asked) -> Option<Outcome> {
 fn job(
     spoken: &Asked,
     asked: &Asked,
-    Sides { view, plan, actual, sources }: Sides,
+    Sides { mut view, plan, actual, sources, level }: Sides,
 ) -> Result<Job, String> {
     let (pack, has) = (Pack::of(asked.language), |cue| spoken.has(cue));
     let renamed = |at: &ColumnRef| {
@@ -499,6 +513,9 @@ fn job(
         return Err(pack.say("unclear", &[]));
     }
     let mut intent = slots.intent(asked, &view, measures)?;
+    if let Some(level) = &level {
+        level.settle(&mut intent, &mut view, asked.language)?;
+    }
     if let Some(comparator) =
         comparator.filter(|_| !intent.dimensions.is_empty() && !has(Cue::Explain))
     {
@@ -515,7 +532,8 @@ fn job(
         }
     }
     let months = view.clock().filter(|it| {
-        it.1.grain() != Some(Grain::Month)
+        level.is_none()
+            && it.1.grain() != Some(Grain::Month)
             && slots.periods.iter().all(|it| it.grain() != Some(Grain::Month))
     });
     let ways = labels
@@ -536,8 +554,9 @@ fn job(
     };
     let has_one_currency =
         currency_column(view.table()).is_none_or(|it| it.stats.distinct == Some(1));
+    let adds_up = has_one_currency && (level.is_none() || intent.timeline().is_none());
     let breakdowns = ways
-        .filter(|it| has_one_currency && is_free(it))
+        .filter(|it| adds_up && is_free(it))
         .map(|by| view.plan(Intent { dimensions: vec![by], ..whole.clone() }, pack))
         .collect();
     Ok(Job { breakdowns, asks_why: has(Cue::Explain), ..by_currency(intent, view, asked, true) })

@@ -147,6 +147,10 @@ pub fn summed_levels<'a>(intent: &Intent, view: &'a View) -> Vec<&'a Column> {
     if levels.is_empty() || clock_and_holders(view).is_none() { Vec::new() } else { levels }
 }
 
+pub fn not_added(level: &str, language: Language) -> String {
+    tell(language, "{0} is not added up over time. Ask for it alone, or by month.", &[level])
+}
+
 /// Keeps an intent from adding up levels over time. An error says why it cannot be kept from that.
 pub fn keep_from_adding(
     intent: &mut Intent,
@@ -172,13 +176,7 @@ pub fn keep_from_adding(
             _ => {}
         }
     }
-    let refusal = || {
-        tell(
-            language,
-            "{0} is not added up over time. Ask for it alone, or by month.",
-            &[&first.name],
-        )
-    };
+    let refusal = || not_added(&first.name, language);
     let is_alone = !has_others
         && compared.is_empty()
         && buckets == asked.dimensions

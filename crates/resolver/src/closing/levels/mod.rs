@@ -1,14 +1,16 @@
 //! A balance or a stock is a level: over time it takes its last value, and only then is it added up.
 
 mod last;
+mod planned;
 
 use std::ops::Range;
 
 use asktab_protocol::{Column, Table};
 use asktab_text::words;
 
-use self::last::{holders, take_last};
-pub use self::last::{keep_from_adding, summed_levels};
+use self::last::holders;
+pub use self::last::{keep_from_adding, not_added, summed_levels, take_last};
+pub use self::planned::{PlannedLevel, level_in};
 use super::Outcome;
 use super::cues::{Asked, BOOK, Cue};
 use super::money::by_currency;
