@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use asktab_analyst::{Depth, FeatureSearch, MAX_CANDIDATES, MAX_STEPS, Options, Profile};
 use asktab_llm::{Endpoint, Level, ModelSettings, Provider};
 use asktab_protocol::Language;
+use chrono::NaiveDate;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::inputs::Inputs;
@@ -168,6 +169,9 @@ pub struct Evaluation {
     /// Take the model's replies from a recording, and send nothing
     #[arg(long, value_name = "FILE")]
     pub replay: Option<PathBuf>,
+    /// The day on which the questions are asked [default: today]
+    #[arg(long, value_name = "YYYY-MM-DD", conflicts_with = "replay")]
+    pub today: Option<NaiveDate>,
     #[command(flatten)]
     pub answering: Answering,
 }

@@ -5,6 +5,7 @@ use asktab_protocol::{ColumnRef, Language};
 use crate::Context;
 use crate::grammar::{self, Node, Problem, Reading, Setting};
 use crate::intent::Shape;
+use crate::lexicon::Cue;
 use crate::lexicon::Keyword::{By, Each, Per};
 use crate::scan::{Edge, Lattice, Path, Question, cost};
 use crate::schema::Scope;
@@ -20,6 +21,22 @@ pub struct Best {
     pub is_doubtful: bool,
 }
 
+/// Where a future tense or a word for a forecast starts.
+fn future_words(question: &Question) -> Vec<usize> {
+    let is_future = |at: &usize| {
+        let mut cues = question.pack.cues_at(&question.atoms[*at..]);
+        cues.any(|it| matches!(it.0, Cue::Forecast | Cue::Will))
+    };
+    (0..question.atoms.len()).filter(is_future).collect()
+}
+
+/// A column or a value called "Forecast" is no word of the future.
+fn speaks_of_future(path: &Path, future_words: &[usize]) -> bool {
+    let is_data = |it: &Node| matches!(it, Node::Column(_) | Node::Values(_) | Node::Table(_));
+    let names = || path.edges.iter().filter(|it| it.nodes.iter().any(is_data));
+    future_words.iter().any(|at| names().all(|it| !it.atoms.contains(at)))
+}
+
 /// The readings that share the lowest cost, or else the most telling reason why there is none.
 pub fn best_readings(
     question: &Question,
@@ -30,6 +47,7 @@ pub fn best_readings(
     let mut failures = Vec::new();
     let mut plainest = i32::MAX;
     let has_money = scopes.iter().any(|it| it.figure("amount").is_some());
+    let future = future_words(question);
     for scope in scopes {
         let lattice = Lattice::new(question, scope, context.matches);
         let is_plural = |edge: &&Edge| {
@@ -43,6 +61,7 @@ pub fn best_readings(
             scope,
             pack: question.pack,
             looks_ahead: question.looks_ahead,
+            speaks_of_future: false,
             today,
             previous,
             plurals: &plurals,
@@ -55,6 +74,7 @@ pub fn best_readings(
         for path in lattice.paths().into_iter().filter(keeps_its_objects) {
             plainest = plainest.min(path.cost);
             let nodes: Vec<_> = path.edges.iter().flat_map(|edge| edge.nodes.clone()).collect();
+            let setting = Setting { speaks_of_future: speaks_of_future(&path, &future), ..setting };
             for outcome in grammar::read(&nodes, setting) {
                 match outcome {
                     Ok(mut reading) => {

@@ -34,7 +34,9 @@ pub async fn run(evaluation: &Evaluation) -> Result<Printout> {
             path.metadata().with_context(|| format!("case {}: {}", case.id, path.display()))?;
         }
     }
-    let tape = Tape::new(evaluation.record.as_deref(), evaluation.replay.as_deref())?;
+    let today = evaluation.today.unwrap_or_else(|| chrono::Local::now().date_naive());
+    let tape = Tape::new(evaluation.record.as_deref(), evaluation.replay.as_deref(), today)?;
+    let today = tape.today(today);
     let (profile, model) = (answering.profile.read()?, client(&answering.model, &tape)?);
     let level = match &model {
         Some(model) => Some(model.reach().await?.level),
@@ -55,7 +57,7 @@ pub async fn run(evaluation: &Evaluation) -> Result<Printout> {
         let files =
             Files::load(&paths.into()).with_context(|| format!("case {}", same_files[0].id))?;
         let mut analyst = analyst(&files, model.as_ref(), &profile, answering.options());
-        analyst.today = tape.today(analyst.today);
+        analyst.today = today;
         for case in same_files {
             for run in 1..=evaluation.repeat {
                 let outcome = score(case, run, &analyst, evaluation.reference_sql).await;
@@ -72,6 +74,7 @@ pub async fn run(evaluation: &Evaluation) -> Result<Printout> {
         "version": env!("CARGO_PKG_VERSION"),
         "commit": option_env!("ASKTAB_COMMIT"),
         "finished": chrono::Utc::now().to_rfc3339(),
+        "today": today.to_string(),
         "set": set.file_name().map(|name| name.to_string_lossy()),
         "set_sha256": hash,
         "provider": settings.map_or("none", |it| it.provider.id()),

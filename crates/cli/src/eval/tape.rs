@@ -66,11 +66,11 @@ impl Drop for Take {
 }
 
 impl Tape {
-    pub fn new(record: Option<&Path>, replay: Option<&Path>) -> Result<Self> {
+    pub fn new(record: Option<&Path>, replay: Option<&Path>, today: NaiveDate) -> Result<Self> {
         if let Some(path) = record {
             let file = File::create(path).with_context(|| path.display().to_string())?;
             let reel = Reel { file, failure: RefCell::default() };
-            return Ok(Self::Recording(chrono::Local::now().date_naive(), reel.into()));
+            return Ok(Self::Recording(today, reel.into()));
         }
         let Some(path) = replay else { return Ok(Self::Off) };
         let text = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;

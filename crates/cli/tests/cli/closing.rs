@@ -6,7 +6,7 @@ use chrono::{Days, NaiveDate};
 use oorandom::Rand32;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, assert_has, text};
+use crate::support::{Folder, SCORE_SET, assert_has, text};
 
 #[test]
 fn no_question_set_scores_lower() {
@@ -23,7 +23,7 @@ fn no_question_set_scores_lower() {
         ("ten", 55, 1),
     ] {
         let path = format!("{}/../../eval/closing/{set}/set.jsonl", env!("CARGO_MANIFEST_DIR"));
-        let report = Folder::new().json("eval", &[&path]);
+        let report = Folder::new().json(SCORE_SET, &[&path]);
         let count = |verdict: &str| {
             report["cases"].as_array().unwrap().iter().filter(|it| it["verdict"] == verdict).count()
         };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::Folder;
+use crate::support::{Folder, SCORE_SET};
 
 #[test]
 fn no_question_regresses() {
@@ -10,7 +10,7 @@ fn no_question_regresses() {
     let known = std::fs::read_to_string(root.join("misses.txt")).unwrap();
     let sets = root.read_dir().unwrap().map(|entry| entry.unwrap().path().join("set.jsonl"));
     let misses = |set: &Path| {
-        let report = Folder::new().json("eval", &[set.to_str().unwrap()]);
+        let report = Folder::new().json(SCORE_SET, &[set.to_str().unwrap()]);
         let cases = report["cases"].as_array().unwrap().iter();
         let misses = cases.filter(|case| case["verdict"] != "right");
         misses

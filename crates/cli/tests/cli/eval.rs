@@ -55,6 +55,31 @@ fn each_kind_of_case_is_right_wrong_or_unanswered() {
 }
 
 #[test]
+fn the_future_tense_gets_no_figure_for_a_period_that_is_not_over() {
+    let verdicts = |today: &str, file: &str| {
+        let questions = [
+            "Какая выручка будет в 2025 году?",
+            "2025 жылы түсім қанша болады?",
+            "Berapa pendapatan yang akan ada pada 2025?",
+            "Какая выручка в 2025 году?",
+        ];
+        let folder = with_set(&questions.map(|it| (it, json!({"rows": [[30]]}))));
+        let report = folder.with("sales.csv", file).json("eval set.jsonl --today", &[today]);
+        assert_eq!(report["manifest"]["today"], today);
+        Value::from_iter(report["cases"].as_array().unwrap().iter().map(|it| it["verdict"].clone()))
+    };
+    let file = "Date,Revenue\n2024-12-05,5\n2025-01-10,10\n2025-03-20,20\n";
+    assert_eq!(
+        verdicts("2025-04-01", file),
+        json!(["unanswered", "unanswered", "unanswered", "right"])
+    );
+    // The year is over, or the table holds rows that are still to come.
+    for today in ["2026-01-01", "2025-02-01"] {
+        assert_eq!(verdicts(today, file), json!(["right", "right", "right", "right"]), "{today}");
+    }
+}
+
+#[test]
 fn reference_sql_can_run_in_place_of_the_question() {
     let folder = with_set(&[("?", json!({"sql": shop::TOTAL_SQL, "rows": [[shop::total()]]}))]);
     assert_eq!(counts(&folder.json("eval set.jsonl --reference-sql", &[])), [1, 0, 0]);

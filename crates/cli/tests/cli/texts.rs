@@ -4,7 +4,7 @@ use asktab_llm::Provider;
 use serde_json::{Value, json};
 
 use crate::support::server::{Reply, StandIn};
-use crate::support::{Folder, assert_has, assert_lacks, query, text};
+use crate::support::{Folder, SCORE_SET, assert_has, assert_lacks, query, text};
 
 const REVIEWS: &str = "Date,City,Rating,Review
 2025-01-04,Oral,1,The courier came three hours late and did not call
@@ -205,7 +205,7 @@ fn each_providers_embeddings_are_fused_in() {
 fn no_question_set_scores_lower() {
     for (set, routed, cited) in [("one", 97, 57), ("two", 99, 59), ("three", 95, 44)] {
         let path = format!("{}/../../eval/texts/{set}/set.jsonl", env!("CARGO_MANIFEST_DIR"));
-        let report = Folder::new().json("eval", &[&path]);
+        let report = Folder::new().json(SCORE_SET, &[&path]);
         let passes = |check: &str| {
             report["cases"].as_array().unwrap().iter().filter(|it| it[check] == true).count()
         };

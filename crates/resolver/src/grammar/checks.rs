@@ -76,8 +76,14 @@ impl Parser<'_> {
             }
             Condition::During(at, period) => {
                 let data = self.scope.field(at).and_then(Field::coverage);
-                let is_forecast = period.start.is_some_and(|it| it > self.setting.today)
-                    && data.is_some_and(|data| !period.overlaps(data));
+                let is_ahead = |day: Option<_>| day.is_some_and(|it| it > self.setting.today);
+                // Rows that are dated ahead, such as bookings, do tell what will be.
+                let is_forecast = data.is_some_and(|data| {
+                    is_ahead(period.start) && !period.overlaps(data)
+                        || self.setting.speaks_of_future
+                            && is_ahead(period.last_day())
+                            && !is_ahead(data.last_day())
+                });
                 if is_forecast && !self.setting.looks_ahead { Err(Problem::Future) } else { Ok(()) }
             }
             Condition::Not(condition) => self.check_test(condition),

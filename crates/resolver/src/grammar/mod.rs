@@ -68,6 +68,8 @@ pub struct Setting<'a> {
     pub pack: &'static Pack,
     pub today: NaiveDate,
     pub looks_ahead: bool,
+    /// Whether the question is in the future tense, or asks for a forecast.
+    pub speaks_of_future: bool,
     pub previous: Option<&'a Intent>,
     /// The columns and tables that the question names in the plural.
     pub plurals: &'a [Node<'a>],

@@ -98,6 +98,7 @@ pub enum Cue {
     Why,
     Unusual,
     Forecast,
+    Will,
     Fall,
     Rise,
     Next,

@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const KEY: &str = "sk-test-0123456789abcdef";
+/// With the day fixed, since the answer to a question on "this year" or on 2027 depends on it.
+pub const SCORE_SET: &str = "eval --today 2026-12-25";
 
 #[track_caller]
 pub fn assert_has(text: &str, part: &str) {
