@@ -148,6 +148,18 @@ fn an_analysis_or_a_report_adds_up_no_stock() {
 }
 
 #[test]
+fn the_last_row_of_a_day_follows_the_order_of_the_file() {
+    let file = |rows: &[&str]| format!("Date,Product,Stock\n{}\n", rows.join("\n"));
+    let mut rows = ["2025-01-10,Tea,50", "2025-01-20,Tea,30", "2025-01-20,Tea,7"];
+    let one_day = file(&rows[1..]);
+    let oldest_first = file(&rows);
+    rows.reverse();
+    for file in [one_day, oldest_first, file(&rows)] {
+        assert_eq!(ask(&file, "total stock")["rows"], json!([[7]]), "{file}");
+    }
+}
+
+#[test]
 fn a_row_with_no_date_is_not_the_last() {
     let undated = format!("{SHOP},Tea,1,2,999\n");
     assert_eq!(ask(&undated, "total stock")["rows"], json!([[40]]));

@@ -63,7 +63,11 @@ fn in_turn(view: &View, date: &str) -> String {
         "SELECT *, CAST(row_number() OVER () AS BIGINT) AS \"#row\" FROM {} AS t",
         view.source()
     );
-    let is_reversed = format!("corr(\"#row\", date_part('epoch', {date})) OVER () < 0");
+    // The sign of a covariance, spelt out since MariaDB has none over a window.
+    let (time, row) = (format!("date_part('epoch', {date})"), "\"#row\"");
+    let is_reversed = format!(
+        "min({date}) OVER () < max({date}) OVER () AND avg({row} * {time}) OVER () < avg(CASE WHEN {date} IS NOT NULL THEN {row} END) OVER () * avg({time}) OVER ()"
+    );
     format!(
         "SELECT *, CASE WHEN {is_reversed} THEN -\"#row\" ELSE \"#row\" END AS \"#turn\" FROM ({numbered}) AS t"
     )
