@@ -125,8 +125,7 @@ fn measured(figure: Figure, scope: &Scope, pack: &Pack) -> Measured {
                         })
                 }
             };
-            let sum = Measure::Of(Aggregate::Sum, quantity.clone());
-            let (aggregate, kind) = if adds_up && !adds_level(sum, scope.table, catalog) {
+            let (aggregate, kind) = if adds_up && !adds_level(&quantity, scope.table, catalog) {
                 (Aggregate::Sum, MeasureKind::Total)
             } else {
                 (Aggregate::Average, MeasureKind::Average)

@@ -3,12 +3,12 @@
 use asktab_protocol::{Catalog, ColumnRef, Language, Table};
 
 use super::cues::tell;
-use super::levels::{keep_from_adding, summed_levels};
+use super::levels::{keep_from_adding, level_in, summed_levels};
 use super::money::{currencies_of, name_one, picks_one, split};
 use super::statement::{Statement, cancelled, is_level};
 use super::view::View;
 use crate::Plan;
-use crate::intent::{Condition, Dimension, Intent, Measure};
+use crate::intent::{Condition, Dimension, Intent, Measure, Quantity};
 use crate::lexicon::Pack;
 
 fn figures_of(intent: &Intent) -> Vec<&ColumnRef> {
@@ -24,10 +24,9 @@ fn mixed_by(intent: &Intent, view: &View) -> Option<ColumnRef> {
     })
 }
 
-/// Whether the measure adds up a balance or a stock over time.
-pub fn adds_level(measure: Measure, table: &Table, catalog: &Catalog) -> bool {
-    let intent = Intent { measures: vec![measure], ..Intent::default() };
-    !summed_levels(&intent, &View::plain(table, catalog)).is_empty()
+/// Whether the figure's total would add up a balance or a stock over time.
+pub fn adds_level(figure: &Quantity, table: &Table, catalog: &Catalog) -> bool {
+    level_in(figure, &View::plain(table, catalog)).is_some()
 }
 
 /// An analysis adds up all the rows of each period, so it can neither split currencies nor take

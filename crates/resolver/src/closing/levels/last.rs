@@ -6,7 +6,7 @@ use crate::closing::cues::{BOOK, Cue, tell};
 use crate::closing::money::currency_column;
 use crate::closing::statement::{Statement, is_level};
 use crate::closing::view::{View, top_values};
-use crate::intent::{Aggregate, Condition, Grain, Intent, Measure, Period};
+use crate::intent::{Aggregate, Condition, Grain, Intent, Measure, Period, Quantity};
 use crate::schema::Name;
 use crate::sql::identifier;
 
@@ -131,7 +131,7 @@ pub fn take_last(
             "{0} is not added up over time: its last value up to {1} is taken.",
             &[level, &day.to_string()],
         ),
-        None => tell(language, "{0} is not added up over time: its last value is taken.", &[level]),
+        None => last_is_taken(level, language),
     });
     Some(())
 }
@@ -149,6 +149,16 @@ pub fn summed_levels<'a>(intent: &Intent, view: &'a View) -> Vec<&'a Column> {
     let sums = parts.filter(|it| matches!(it, Measure::Of(Aggregate::Sum, _)));
     let levels = Vec::from_iter(sums.flat_map(|it| levels_in(it, view.table())));
     if levels.is_empty() || clock_and_holders(view).is_none() { Vec::new() } else { levels }
+}
+
+/// The level in a figure, where adding the figure up would add that up over time.
+pub fn level_in(figure: &Quantity, view: &View) -> Option<String> {
+    let measures = vec![Measure::Of(Aggregate::Sum, figure.clone())];
+    summed_levels(&Intent { measures, ..Intent::default() }, view).first().map(|it| it.name.clone())
+}
+
+pub fn last_is_taken(level: &str, language: Language) -> String {
+    tell(language, "{0} is not added up over time: its last value is taken.", &[level])
 }
 
 pub fn not_added(level: &str, language: Language) -> String {

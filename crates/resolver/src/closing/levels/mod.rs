@@ -9,8 +9,8 @@ use asktab_protocol::{Column, Table};
 use asktab_text::words;
 
 use self::last::holders;
-pub use self::last::{keep_from_adding, not_added, summed_levels, take_last};
-pub use self::planned::{PlannedLevel, level_in};
+pub use self::last::{keep_from_adding, level_in, not_added, summed_levels, take_last};
+pub use self::planned::PlannedLevel;
 use super::Outcome;
 use super::cues::{Asked, BOOK, Cue};
 use super::money::by_currency;

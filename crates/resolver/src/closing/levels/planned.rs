@@ -2,21 +2,14 @@
 
 use asktab_protocol::Language;
 
-use super::last::{not_added, summed_levels, take_last};
-use crate::closing::cues::tell;
+use super::last::{last_is_taken, not_added, take_last};
 use crate::closing::view::View;
-use crate::intent::{Aggregate, Condition, Grain, Intent, Measure, Period, Quantity};
+use crate::intent::{Condition, Grain, Intent, Period};
 
 /// How a view of plan and actual holds the level of this name.
 pub enum PlannedLevel {
     InEveryRow(String),
     AtMonthEnds(String),
-}
-
-/// The level in a figure, where adding the figure up would add that up over time.
-pub fn level_in(figure: &Quantity, view: &View) -> Option<String> {
-    let measures = vec![Measure::Of(Aggregate::Sum, figure.clone())];
-    summed_levels(&Intent { measures, ..Intent::default() }, view).first().map(|it| it.name.clone())
 }
 
 impl PlannedLevel {
@@ -42,13 +35,12 @@ impl PlannedLevel {
             (Some(_), _) => return Err(not_added(level, language)),
             (None, Some((clock, months))) => {
                 let last = periods.iter().chain([&months]).filter_map(|it| it.last_day()).min();
-                let start = last.and_then(|it| Grain::Month.floor(it));
-                let end = start.and_then(|it| Grain::Month.shift(it, 1));
-                intent.filters.push(Condition::During(clock, Period { start, end }));
+                let month = last.and_then(|it| Period::bucket(Grain::Month, it, 0));
+                let month = month.ok_or_else(|| not_added(level, language))?;
+                intent.filters.push(Condition::During(clock, month));
             }
         }
-        let note = "{0} is not added up over time: its last value is taken.";
-        view.notes.push(tell(language, note, &[level]));
+        view.notes.push(last_is_taken(level, language));
         Ok(())
     }
 }
