@@ -1,8 +1,8 @@
 //! Reads a file into a typed Arrow table, with notes on every decision that could change an answer.
 //!
 //! A format yields rows of cells (`formats`). The rest knows no format: `layout` finds the
-//! header, `body` tells data from totals and footnotes, `column` types each column by all of its
-//! cells, and `table` drives them.
+//! header, `body` tells data from totals and footnotes, `review` finds what only the whole table
+//! shows, `column` types each column by all of its cells, and `table` drives them.
 
 mod blocks;
 mod body;
@@ -15,6 +15,7 @@ mod layout;
 mod limits;
 mod metered;
 mod notes;
+mod review;
 mod row;
 mod stack;
 mod survey;

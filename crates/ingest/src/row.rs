@@ -45,6 +45,8 @@ pub struct Row {
     pub gap: u64,
     /// In a survey, the line of the filled row before it.
     pub follows: u64,
+    /// How deep a sheet's outline nests it.
+    pub outline: u8,
     text: String,
     spans: Vec<Range<usize>>,
     /// Which cells the file holds as numbers. Empty for formats that hold only text.
@@ -106,6 +108,23 @@ impl Row {
             self.push(cell);
             self.spans.swap_remove(index);
         }
+    }
+
+    /// The row with the cell from each of these places, or a blank.
+    pub fn picked(&self, places: impl Iterator<Item = Option<usize>> + Clone) -> Self {
+        let span = |at: Option<usize>| self.spans.get(at?).cloned();
+        Self {
+            text: self.text.clone(),
+            spans: places.clone().map(|at| span(at).unwrap_or_default()).collect(),
+            numbers: places.map(|at| at.is_some_and(|at| self.is_number(at))).collect(),
+            ..*self
+        }
+    }
+
+    /// How many spaces were trimmed from the start of a cell.
+    pub fn indent(&self, index: usize) -> usize {
+        let before = &self.text[..self.spans.get(index).map_or(0, |span| span.start)];
+        before.chars().rev().take_while(|it| matches!(it, ' ' | '\u{a0}' | '\u{3000}')).count()
     }
 
     #[inline]

@@ -9,6 +9,7 @@ use arrow_cast::cast;
 use arrow_schema::{Field, Schema, SchemaRef};
 use asktab_protocol::{ReadOptions, Reading};
 
+use crate::body::Orders;
 use crate::cell::{Cell, Number};
 use crate::column::{Builder, Format};
 use crate::formats::{self, Delimited};
@@ -26,6 +27,7 @@ pub(crate) struct Trail {
     pub kept: Vec<RangeInclusive<u64>>,
     pub rows: u64,
     pub formats: Vec<Format>,
+    pub orders: Orders,
 }
 
 impl Trail {
@@ -149,6 +151,7 @@ impl Survey {
         Ok(Piece {
             rows,
             kept: kept.collect(),
+            orders: self.trail.orders.clone(),
             columns: places.map(|place| (place, self.trail.formats[place])).collect(),
             schema: self.table.schema.project(columns).expect("the columns are its own").into(),
         })
@@ -159,6 +162,7 @@ pub struct Piece<S> {
     rows: Delimited<S>,
     /// The stretches still to come, the next one last.
     kept: Vec<RangeInclusive<u64>>,
+    orders: Orders,
     columns: Vec<(usize, Format)>,
     schema: SchemaRef,
 }
@@ -174,6 +178,9 @@ impl<S: Read + Seek> Piece<S> {
             }
             while self.kept.pop_if(|run| *run.end() < row.line).is_some() {}
             if self.kept.last().is_some_and(|run| run.contains(&row.line)) {
+                if let Some(arranged) = self.orders.arrange(&row) {
+                    row = arranged;
+                }
                 builders.iter_mut().for_each(|(place, it)| push(it, row.cell(*place), row.line));
                 (rows, bytes) = (rows + 1, bytes + row.bytes());
             }

@@ -3,15 +3,16 @@
 //! What a doubtful row is depends on whether data follows it, so a few are held back.
 
 mod footnote;
+mod reordered;
 mod report;
 mod totals;
 
 use std::collections::VecDeque;
 
+pub use self::reordered::Orders;
 pub use self::report::Report;
-use self::totals::Label;
-pub use self::totals::Sums;
-use crate::cell::Cell;
+pub use self::totals::{Label, Sums, label as total_label, label_of as total_label_of};
+use crate::cell::{Cell, UNCALCULATED};
 use crate::column::Columns;
 use crate::layout::Layout;
 use crate::row::Row;
@@ -32,6 +33,8 @@ pub struct Body<'a> {
     group_starts: Vec<Sums>,
     /// The line of the title over a second table.
     second_title: Option<u64>,
+    /// The first column of numbers or dates. A digit there shows at once that a row is no header.
+    first_typed: usize,
     report: Report,
 }
 
@@ -46,6 +49,7 @@ impl<'a> Body<'a> {
             breakdown: Vec::new(),
             group_starts: vec![Sums::default()],
             second_title: None,
+            first_typed: layout.shape.typed().next().unwrap_or(0),
             report: Report::default(),
         }
     }
@@ -55,6 +59,26 @@ impl<'a> Body<'a> {
     }
 
     pub fn push(&mut self, row: &Row) {
+        if !starts_with_digit(row.cell(self.first_typed))
+            && self.layout.is_restated_by(row)
+            && self.report.second_table.is_none()
+        {
+            let is_repeat = self.repeats_header(row);
+            if is_repeat || !self.starts_second_table(row) {
+                self.report.orders.start(row, self.layout);
+                if !is_repeat {
+                    return self.report.other_headers.add_row(row);
+                }
+            }
+            return self.push_arranged(row);
+        }
+        match self.report.orders.arrange(row) {
+            Some(row) => self.push_arranged(&row),
+            None => self.push_arranged(row),
+        }
+    }
+
+    fn push_arranged(&mut self, row: &Row) {
         if self.breakdown.is_empty() && !self.opens_breakdown(row) {
             return self.sort(row);
         }
@@ -121,7 +145,9 @@ impl<'a> Body<'a> {
             }
         }
         if let Some(row) = self.leading_total.take() {
-            let is_total = self.columns.sums().are_stated_by(&row, totals::label(&row));
+            // A firm named Total would stand where the other rows have their names.
+            let is_total = self.columns.sums().are_stated_by(&row, totals::label(&row))
+                || (row.extent() > self.layout.width && row.cell(0).is_empty());
             self.report.lost_first_row = !is_total;
             self.leave_out_total(&row);
         }
@@ -138,6 +164,9 @@ impl<'a> Body<'a> {
     }
 
     fn starts_second_table(&self, row: &Row) -> bool {
+        if row.gap > 0 && self.columns.rows() > 0 && self.layout.is_regrouped_by(row) {
+            return true;
+        }
         let is_set_off = row.gap > 0 || self.held.back().is_some_and(|title| title.gap > 0);
         if !is_set_off || self.report.empty_rows > 0 || self.columns.rows() == 0 {
             return false;
@@ -150,8 +179,25 @@ impl<'a> Body<'a> {
     fn is_doubtful(&self, row: &Row) -> bool {
         let may_be_unlabelled_total = row.cell(0).is_empty() && !self.layout.name(0).is_empty();
         may_be_unlabelled_total
+            || self.opens_with_stray_word(row)
             || footnote::is_possible(row, self.layout)
             || totals::label(row).is_some()
+    }
+
+    #[inline]
+    fn opens_with_stray_word(&self, row: &Row) -> bool {
+        self.first_typed == 0
+            && !starts_with_digit(row.cell(0))
+            && self.layout.shape.is_typed(0)
+            && row.cells().any(str::is_empty)
+            && Cell::of(row.cell(0)).is_text()
+    }
+
+    /// A total's word in place of a date is no name.
+    fn is_total_among_dates(&self, row: &Row) -> bool {
+        let is_label =
+            |(at, cell)| self.layout.shape.holds_dates(at) && totals::label_of(cell).is_some();
+        row.filled().next().is_some_and(is_label) && has_figures(row) && self.columns.rows() > 0
     }
 
     /// Sorts the oldest held rows, now known to stand inside the table, until `left` remain.
@@ -173,7 +219,7 @@ impl<'a> Body<'a> {
         let is_first = self.columns.rows() == 0 && self.leading_total.is_none();
         if is_first && label == Label::Exact && !self.keeps_leading_total {
             self.leading_total = Some(row.clone());
-        } else if self.adds_up(row, Some(label)) {
+        } else if self.adds_up(row, Some(label)) || self.is_total_among_dates(row) {
             self.leave_out_total(row);
         } else {
             let is_suspect = label == Label::Exact || text_cells(row) == 1;
@@ -204,8 +250,13 @@ impl<'a> Body<'a> {
             && self.report.kept_totals.count == 0
             && is_plain;
         let is_unlabelled = at > 0 && text_cells(row) == 0 && self.held.is_empty();
+        // Whatever its word, it lacks the date or number that each row opens with.
+        let lacks_key = self.layout.shape.is_typed(0)
+            && (at > 0 || self.opens_with_stray_word(row))
+            && text_cells(row) == 1
+            && !self.held.iter().any(has_figures);
         (is_labelled && has_figures(row) && self.columns.rows() > 0)
-            || (is_unlabelled && self.adds_up(row, None))
+            || ((is_unlabelled || lacks_key) && self.adds_up(row, None))
     }
 
     fn adds_up(&self, row: &Row, label: Option<Label>) -> bool {
@@ -230,6 +281,9 @@ impl<'a> Body<'a> {
         self.report.grand_total =
             (!self.is_subtotal(&sums, row, totals::label(row))).then(|| row.clone());
         self.report.totals.add_row(row);
+        if self.columns.copies.is_some() {
+            self.report.total_rows.push(row.clone());
+        }
         if self.group_starts.len() == MAX_GROUPS {
             self.group_starts.remove(0);
         }
@@ -260,10 +314,16 @@ fn opens_alike(header: &Row, row: &Row) -> bool {
     header.cell(0).bytes().eq(row.cell(0).bytes())
 }
 
+#[inline]
+fn starts_with_digit(cell: &str) -> bool {
+    cell.as_bytes().first().is_some_and(u8::is_ascii_digit)
+}
+
 fn text_cells(row: &Row) -> usize {
     row.cells().filter(|cell| Cell::of(cell).is_text()).count()
 }
 
+/// A formula with no saved result stands for a figure.
 fn has_figures(row: &Row) -> bool {
-    row.cells().any(|cell| matches!(Cell::of(cell), Cell::Number(_)))
+    row.cells().any(|cell| matches!(Cell::of(cell), Cell::Number(_)) || cell == UNCALCULATED)
 }

@@ -1,5 +1,6 @@
 //! The rows that were left out or are in doubt, and the notes on them.
 
+use super::Orders;
 use crate::limits::MOST_LABELLED_ROWS;
 use crate::notes::{Examples, counted, quote_row};
 use crate::row::Row;
@@ -12,6 +13,10 @@ pub struct Report {
     pub lost_first_row: bool,
     /// Each heading, with the number of rows above it.
     pub sections: Vec<(u64, String)>,
+    pub orders: Orders,
+    /// The totals that were left out, where the table's rows are copied too.
+    pub total_rows: Vec<Row>,
+    pub(super) other_headers: Examples,
     pub(super) headings: Examples,
     pub(super) totals: Examples,
     pub(super) kept_totals: Examples,
@@ -57,6 +62,7 @@ impl Report {
             (&self.headings, "Lines that hold only a heading are no rows of the table"),
             (&self.footnotes, "Lines below the table were left out"),
             (&self.repeated_headers, "Repeats of the header were left out"),
+            (&self.other_headers, "The columns under a later header were matched by name"),
             (&self.short, "Rows with too few cells may be cut off, and were filled with blanks"),
             (
                 &self.long,

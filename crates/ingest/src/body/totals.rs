@@ -72,9 +72,13 @@ impl Sums {
 #[inline]
 pub fn label(row: &Row) -> Option<Label> {
     let first_filled = row.cells().position(|cell| !cell.is_empty())?;
-    (first_filled..LABEL_COLUMNS.max(first_filled + 1))
-        .filter_map(|at| label_of(row.cell(at)))
-        .max()
+    let leading = first_filled..LABEL_COLUMNS.max(first_filled + 1);
+    let label = leading.filter_map(|at| label_of(row.cell(at))).max();
+    if label.is_some() || first_filled == 0 {
+        return label;
+    }
+    // In a row that opens with a blank, the word alone counts in any column.
+    row.cells().filter_map(label_of).find(|label| *label == Label::Exact)
 }
 
 #[inline]
@@ -95,7 +99,7 @@ fn worded(cell: &str) -> Option<Label> {
         let is_exact = is_total_word(cell) || matches!(cell, "Sum" | "SUM");
         // Chinese sets no space between a group's name and the word.
         let is_partial =
-            || cell.ends_with('计') && ["小计", "合计", "总计"].iter().any(|it| cell.ends_with(it));
+            || ["小计", "合计", "总计"].iter().any(|it| cell.ends_with(it) || cell.starts_with(it));
         return if is_exact { Some(Label::Exact) } else { is_partial().then_some(Label::Partial) };
     };
     let last_space = cell.bytes().rposition(|byte| byte == b' ')?;

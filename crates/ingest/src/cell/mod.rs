@@ -42,6 +42,9 @@ pub enum Marker {
     Word,
 }
 
+/// Stands in for a formula that was saved without its result.
+pub const UNCALCULATED: &str = "#UNCALCULATED";
+
 const LONGEST_KEYWORD: usize = 24;
 
 impl Cell {
@@ -115,7 +118,7 @@ impl Cell {
             | "Нет данных" => Self::Marker(Marker::Word),
             "#DIV/0!" | "#VALUE!" | "#REF!" | "#NAME?" | "#NUM!" | "#NULL!" | "#ERROR!"
             | "#ДЕЛ/0!" | "#ЗНАЧ!" | "#ССЫЛКА!" | "#ИМЯ?" | "#ЧИСЛО!" | "inf" | "-inf" | "Inf"
-            | "-Inf" | "Infinity" | "-Infinity" | "∞" => Self::Error,
+            | "-Inf" | "Infinity" | "-Infinity" | "∞" | UNCALCULATED => Self::Error,
             "true" | "True" | "TRUE" | "ИСТИНА" => Self::Boolean(true),
             "false" | "False" | "FALSE" | "ЛОЖЬ" => Self::Boolean(false),
             _ => return None,

@@ -11,7 +11,9 @@ use arrow_schema::{DataType, TimeUnit};
 use super::chunks::{Chunks, take_figures};
 use super::format::Format;
 use super::texts::Texts;
-use crate::cell::{Cell, MICROS_PER_DAY, Marker, Number, days_since_epoch, normalize};
+use crate::cell::{
+    Cell, MICROS_PER_DAY, Marker, Number, UNCALCULATED, days_since_epoch, normalize,
+};
 use crate::notes::Examples;
 
 /// The spreadsheet serial number of 1 January 1970.
@@ -186,6 +188,7 @@ fn as_text<'a>(format: Format, cell: &Cell, text: &'a str) -> Option<&'a str> {
         Cell::Empty | Cell::Marker(Marker::Certain) => false,
         Cell::Marker(Marker::Na) => matches!(format, Format::Text { keeps_na: true, .. }),
         Cell::Marker(Marker::Sign) => matches!(format, Format::Text { keeps_signs: true, .. }),
+        Cell::Error => text != UNCALCULATED,
         _ => true,
     };
     is_kept.then_some(text)

@@ -1,6 +1,6 @@
 //! What a column's cells have been so far, in counts. It does not depend on any chosen format.
 
-use crate::cell::{Cell, Date, Marker, Number};
+use crate::cell::{Cell, Date, Marker, Number, UNCALCULATED};
 use crate::notes::Examples;
 
 /// With this many words, and more words than values, a column is text whatever follows.
@@ -12,6 +12,8 @@ pub struct Evidence {
     pub filled: u64,
     pub texts: Examples,
     pub booleans: u64,
+    /// Formulas with no saved result.
+    pub uncalculated: u64,
     pub numbers: Numbers,
     pub dates: Dates,
     /// The first text like `103A`, which would make the numbers beside it codes too.
@@ -73,7 +75,8 @@ impl Evidence {
             Cell::Boolean(_) => self.booleans += 1,
             Cell::Text => self.add_text(text, line, is_settled),
             Cell::Marker(Marker::Word) => self.has_long_text = true,
-            Cell::Marker(_) | Cell::Error => {}
+            Cell::Error => self.uncalculated += u64::from(text == UNCALCULATED),
+            Cell::Marker(_) => {}
         }
         self.filled += 1;
         cell

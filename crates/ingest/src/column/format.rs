@@ -90,6 +90,8 @@ pub fn choose(header: &str, evidence: &Evidence, locale: &Locale) -> Choice {
         choose_number(header, evidence, locale)
     } else if is_nearly_all(readable(dates.count, dates.only), cells) {
         choose_date(dates, locale)
+    } else if cells == 0 && evidence.uncalculated > 0 {
+        Choice::plain(Format::Number { decimal_comma: false, whole: true })
     } else if *booleans == cells && cells > 0 {
         Choice::plain(Format::Boolean)
     } else {

@@ -1,5 +1,7 @@
 //! Rows that are all in memory, for formats that cannot be streamed.
 
+use std::collections::BTreeMap;
+
 use asktab_protocol::Reading;
 
 use crate::ReadError;
@@ -21,6 +23,8 @@ pub struct Grid {
     pub notes: Vec<String>,
     /// The columns' names, where the format gives them.
     pub names: Option<Vec<String>>,
+    /// The lines that an outline nests, with their levels.
+    pub outline: BTreeMap<u32, u8>,
     text: String,
     cells: Vec<Filled>,
     width: usize,
@@ -104,6 +108,7 @@ impl Rows for Grid {
         }
         self.line += 1;
         row.reset(self.line.into(), "");
+        row.outline = self.outline.get(&self.line).copied().unwrap_or(0);
         while let Some(cell) = self.cells.get(self.next).filter(|cell| cell.line == self.line) {
             row.pad_to(cell.place.into());
             row.push_typed(&self.text[cell.start as usize..cell.end as usize], cell.is_number);

@@ -8,8 +8,10 @@ mod gzip;
 mod json;
 mod loose_json;
 mod number_format;
+mod package;
 mod signature;
 mod workbook;
+mod xml;
 
 use std::io::{Read, Seek, SeekFrom};
 

@@ -18,6 +18,8 @@ pub struct Header {
     pub height: usize,
     /// Whether it also takes the row above the start.
     pub takes_row_above: bool,
+    /// The row of groups whose names became part of the columns'.
+    pub groups: Option<Row>,
     pub notes: Vec<String>,
 }
 
@@ -82,6 +84,7 @@ impl Header {
         let Some((last, groups)) = levels.split_last() else { return };
         if !groups.is_empty() && has_repeats(self.names.iter().map(String::as_str)) {
             self.names = joined_names(levels);
+            self.groups = Some(groups[0].clone());
             let line = last.line;
             self.notes.push(format!("The names on line {line} were joined with those above them."));
         } else {
@@ -131,12 +134,44 @@ fn role(row: &Row, below: &[Row], levels: &[&Row], is_tall: bool, shape: &Shape)
     } else if is_under_groups && (fills_gaps || !are_alike) && row.filled().count() > 1 {
         Some(Role::Names)
     } else if shape.has_text(row) {
-        None
+        describes_columns(row, upper, below, shape).then_some(Role::Labels)
     } else if are_alike || has_repeats(typed()) {
         Some(Role::Labels)
     } else {
         Some(Role::Units)
     }
+}
+
+/// Whether the row words the names again, as a survey's questions or a translation do. A row of
+/// data may have a stray word or two, but hardly its own for each column of numbers and dates.
+fn describes_columns(row: &Row, names: &Row, below: &[Row], shape: &Shape) -> bool {
+    let typed = Vec::from_iter(row.filled().filter(|&(at, _)| shape.is_typed(at)));
+    let letters = |cell: &str| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let echoes = |&(at, cell): &(usize, &str)| {
+        let name = letters(names.cell(at));
+        name.chars().count() > 2 && letters(cell).contains(&name)
+    };
+    let has_date = typed.iter().any(|&(at, _)| shape.holds_dates(at));
+    let is_worded = |row: &Row| typed.iter().any(|&(at, _)| Cell::of(row.cell(at)).is_text());
+    typed.iter().all(|(_, cell)| Cell::of(cell).is_text())
+        && !has_repeats(typed.iter().map(|it| it.1))
+        && (typed.len() > 2 || (typed.len() == 2 && has_date) || typed.iter().any(echoes))
+        && 10 * below.iter().skip(MAX_EXTRA_ROWS).filter(|row| is_worded(row)).count() < below.len()
+}
+
+/// Whether `row` heads another export of the table: most of its cells are names from `header`.
+#[inline]
+pub fn restates(header: &Row, row: &Row) -> bool {
+    let is_known = |cell: &str| !cell.is_empty() && header.cells().any(|name| name == cell);
+    if !is_known(row.cell(0)) && !is_known(row.cell(1)) {
+        return false;
+    }
+    let known = row.cells().filter(|cell| is_known(cell)).count();
+    known > 1
+        && 2 * known > row.filled().count()
+        && row.filled().all(|(_, cell)| Cell::of(cell).is_text())
+        && !has_repeats(row.cells())
+        && !has_repeats(header.cells())
 }
 
 fn units(row: &Row, shape: &Shape) -> Vec<Option<String>> {

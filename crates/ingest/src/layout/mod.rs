@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 use asktab_protocol::HeaderChoice;
 
-use self::header::Header;
+use self::header::{Header, restates};
 pub use self::shape::Shape;
 pub use self::start::MAX_TITLE_ROWS;
 use crate::cell::{Cell, unit};
@@ -24,6 +24,8 @@ pub struct Layout {
     units: Vec<Option<String>>,
     /// The header as the file has it, which paged exports repeat.
     pub header_rows: Vec<Row>,
+    /// The row above the names, where it tells them apart.
+    pub groups: Option<Row>,
     /// How many of the filled rows come before the data.
     pub rows_above: usize,
     /// How many cells a row should have.
@@ -38,6 +40,11 @@ impl Layout {
         rows.first()?;
         let start = start::find(rows);
         let (above, table) = rows.split_at(start);
+        // The columns may change places under a later header.
+        let is_reordered =
+            |row: &Row| restates(&table[0], row) && !row.filled().eq(table[0].filled());
+        let reordered = table.iter().skip(2).position(is_reordered);
+        let table = &table[..reordered.map_or(table.len(), |at| at + 2)];
         let below_first = if table.len() > 1 { &table[1..] } else { table };
         let header = Header::read(above.last(), table, &Shape::of(below_first));
         let mut titles = Examples::default();
@@ -61,6 +68,7 @@ impl Layout {
             names,
             units: header.units,
             header_rows: header_rows.to_vec(),
+            groups: header.groups,
             rows_above: start + header.height,
             shape: Shape::of(data),
             notes,
@@ -73,6 +81,7 @@ impl Layout {
             names: names.iter().map(|name| names::tidy(name)).collect(),
             units: Vec::new(),
             header_rows: Vec::new(),
+            groups: None,
             rows_above: 0,
             width: names.len(),
             shape: Shape::of(rows),
@@ -94,6 +103,24 @@ impl Layout {
             rows_above: at + 1,
             notes: Vec::from_iter(titles.note("Lines above the table were left out")),
             ..Self::named(&names, &rows[at + 1..])
+        })
+    }
+
+    /// Whether the row is the header again, perhaps with columns moved, added or dropped.
+    #[inline]
+    pub fn is_restated_by(&self, row: &Row) -> bool {
+        let Some(header) = self.header_rows.first() else { return false };
+        // Among text alone, a row of data may share words with the header.
+        let is_whole = || row.filled().all(|(_, cell)| header.cells().any(|name| name == cell));
+        restates(header, row) && (self.shape.fit(row).is_labels() || is_whole())
+    }
+
+    /// Whether the row has other words in just the places of the groups above the names.
+    pub fn is_regrouped_by(&self, row: &Row) -> bool {
+        self.groups.as_ref().is_some_and(|groups| {
+            groups.filled().map(|it| it.0).eq(row.filled().map(|it| it.0))
+                && !groups.filled().eq(row.filled())
+                && row.filled().all(|(_, cell)| Cell::of(cell).is_text())
         })
     }
 

@@ -52,6 +52,18 @@ impl Shape {
         self.0.get(column).is_some_and(|&kind| kind != Kind::Text)
     }
 
+    pub fn holds_dates(&self, column: usize) -> bool {
+        self.0.get(column) == Some(&Kind::Date)
+    }
+
+    pub fn holds_years(&self, column: usize) -> bool {
+        self.0.get(column) == Some(&Kind::Year)
+    }
+
+    pub fn typed(&self) -> impl Iterator<Item = usize> {
+        (0..self.0.len()).filter(|&at| self.is_typed(at))
+    }
+
     pub fn fit(&self, row: &Row) -> Fit {
         let mut fit = Fit::default();
         for (at, cell) in row.filled().filter(|&(at, _)| self.is_typed(at)) {

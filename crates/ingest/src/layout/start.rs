@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::groups::has_repeats;
+use super::header::restates;
 use super::shape::Shape;
 use crate::cell::Cell;
 use crate::row::Row;
@@ -17,7 +19,10 @@ pub fn find(rows: &[Row]) -> usize {
     let shape = Shape::of(&rows[first_wide + 1..]);
     let below_details = (first_wide + 1..top.len()).find(|&at| {
         let is_header = filled(&top[at]) + 1 >= width && shape.fit(&top[at]).values == 0;
-        is_header && are_details(&top[first_wide..at], &rows[at..], &shape)
+        let above = &top[first_wide..at];
+        is_header
+            && ((are_details(above, &rows[at..], &shape) && !is_first_export(above, &top[at]))
+                || are_notes(above, &rows[at..], width, &shape))
     });
     let start = below_details.unwrap_or(first_wide);
     sparse_header_above(rows, start, &shape).unwrap_or(start)
@@ -56,6 +61,26 @@ fn are_details(rows: &[Row], table: &[Row], shape: &Shape) -> bool {
         let is_mostly_words = data_rows * 2 < rows.len();
         are_pairs && is_label_row && (has_colons || (is_set_off && is_mostly_words))
     }
+}
+
+fn is_first_export(rows: &[Row], header: &Row) -> bool {
+    rows.len() > 1 && restates(&rows[0], header)
+}
+
+/// Whether `rows` are words scattered over the cells, above a full header that stands on its data.
+/// The rows of one header follow each other with no gap or sparse row between them.
+fn are_notes(rows: &[Row], table: &[Row], width: usize, shape: &Shape) -> bool {
+    let [header, first, ..] = table else { return false };
+    let is_parted =
+        header.gap > 0 || rows[1..].iter().any(|row| row.gap > 0 || !spans_table(row, width));
+    is_parted
+        && filled(header) == width
+        && shape.fit(header).labels >= shape.typed().count().max(2)
+        && header.filled().all(|(_, cell)| Cell::of(cell).is_text())
+        && !has_repeats(header.cells())
+        && !restates(&rows[0], header)
+        && shape.fit(first).values > 0
+        && rows.iter().all(|row| shape.fit(row).values == 0)
 }
 
 /// A header that leaves most columns unnamed looks like a title. It gives itself away by standing

@@ -23,7 +23,9 @@ pub fn table(
 ) -> Result<ReadTable, ReadError> {
     notes.extend_from_slice(&layout.notes);
     notes.extend(reading.report.notes());
-    let headers = (0..reading.choices.len()).map(|at| (at, layout.name(at)));
+    let orders = std::mem::take(&mut reading.report.orders);
+    let name = |at| Some(layout.name(at)).filter(|it| !it.is_empty()).or(orders.name(at));
+    let headers = (0..reading.choices.len()).map(|at| (at, name(at).unwrap_or_default()));
     let is_used =
         |&(at, name): &(usize, &str)| !name.is_empty() || reading.columns.evidence[at].filled > 0;
     let headers: Vec<_> = headers.filter(is_used).collect();
@@ -44,7 +46,7 @@ pub fn table(
         let unit = in_cells.or_else(|| layout.unit(*at)).filter(|_| is_number);
         columns
             .push(ColumnReading { unit: unit.map(Into::into), unreadable: builder.strays.count });
-        let stray = |(line, text)| CellText { line, place: *at, text };
+        let stray = |(line, text)| CellText { line, place: orders.place(line, *at), text };
         found.columns.push(ColumnOrigin {
             place: Some(*at),
             alternative: reading.choices[*at].alternative,

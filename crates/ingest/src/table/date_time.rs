@@ -6,12 +6,12 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Date32Type;
 use arrow_array::{ArrayRef, RecordBatch, TimestampMicrosecondArray};
 use arrow_cast::cast;
-use arrow_schema::{DataType, Field, Schema, TimeUnit};
+use arrow_schema::{DataType, Field, TimeUnit};
 
 use crate::cell::{MICROS_PER_DAY, Time};
 use crate::column::hint;
 use crate::notes::quote;
-use crate::{ColumnReading, ReadTable, value_type};
+use crate::{ReadTable, value_type};
 
 /// The file's own columns stay as they are. Nothing is added unless every time can be read.
 pub fn join(table: &mut ReadTable) -> Option<()> {
@@ -31,14 +31,9 @@ pub fn join(table: &mut ReadTable) -> Option<()> {
 
     let note = format!("{} was added, made of {} and {}.", quote(&name), quote(date), quote(time));
     let added = Field::new(name, DataType::Timestamp(TimeUnit::Microsecond, None), true);
-    let fields: Vec<_> = fields.iter().cloned().chain([Arc::new(added)]).collect();
-    table.schema = Arc::new(Schema::new(fields));
-    for (batch, array) in table.batches.iter_mut().zip(joined) {
-        let arrays = batch.columns().iter().cloned().chain([array]).collect();
-        *batch = RecordBatch::try_new(table.schema.clone(), arrays).expect("the lengths agree");
-    }
-    table.columns.push(ColumnReading { unit: None, unreadable: table.columns[at].unreadable });
-    table.reading.columns.push(Default::default());
+    super::added::append(table, added, joined);
+    let unreadable = table.columns[at].unreadable;
+    table.columns.last_mut()?.unreadable = unreadable;
     table.notes.push(note);
     Some(())
 }

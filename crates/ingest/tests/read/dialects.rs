@@ -77,3 +77,24 @@ fn a_markdown_table_is_read() {
 fn a_code_wrapped_in_a_formula_is_the_code() {
     assert_eq!(read("code,n\n=\"007\",1\n").lines(), ["code|n", "007|1"]);
 }
+
+#[test]
+fn lines_quoted_whole_are_split() {
+    for file in [
+        "\"item,note,qty\"\n\"Tea,\"\"a, b\"\",1\"\n\"Rice,c,2\"\n",
+        "\"item;note;qty\"\r\n\"Tea;a, b;1\"\r\n\"Rice;c;2\"",
+        "item,note,qty\n\"Tea,\"\"a, b\"\",1\"\nRice,c,2\n",
+    ] {
+        assert_eq!(read(file).lines(), ["item|note|qty", "Tea|a, b|1", "Rice|c|2"], "{file}");
+    }
+    assert_eq!(read("\"Last, first\"\n\"Lee, Kim\"\n\"Roy, Ann\"\n").names(), ["Last, first"]);
+    assert_eq!(read("tags\n\"a,b\"\n\"c,d\"\n").column(0), ["a,b", "c,d"]);
+}
+
+#[test]
+fn a_tab_beside_an_id_separates_nothing() {
+    for rows in ["A1\t,5,x\t,\nB2\t,6,y\t,\n", "\t\"A1\",5,\"x\"\t\n\t\"B2\",6,\"y\"\t\n"] {
+        assert_eq!(read(format!("id,qty,ref\n{rows}")).lines(), ["id|qty|ref", "A1|5|x", "B2|6|y"]);
+    }
+    assert_eq!(read("a\tb\nx,\t1\ny,\t2\n").lines(), ["a|b", "x,|1", "y,|2"]);
+}

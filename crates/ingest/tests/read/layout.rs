@@ -1,4 +1,9 @@
-use crate::support::read;
+use std::io::Cursor;
+
+use asktab_ingest::{ReadTable, Survey};
+use asktab_protocol::{CellText, ReadOptions};
+
+use crate::support::{Table, read, read_with};
 
 const TABLE: &str = "city,qty,price\nAstana,3,1.5\nAlmaty,4,2.5\n";
 const LINES: [&str; 3] = ["city|qty|price", "Astana|3|1.5", "Almaty|4|2.5"];
@@ -152,4 +157,64 @@ fn row_names_that_the_header_leaves_out() {
     assert_eq!(table.lines(), ["Column 1|mpg|cyl|hp", "Fiat|32.4|4|66", "Volvo|21.4|4|109"]);
     table.assert_note("one cell short");
     assert_eq!(read("id,a,b\n1,5,6,7\n2,8,9,10\n").names(), ["id", "a", "b", "Column 4"]);
+}
+
+#[test]
+fn joined_exports_are_matched_by_name() {
+    let file = format!("{TABLE}price,city,qty\n3.5,Oral,5\n4.5,Taraz,many\n{TABLE}");
+    let table = read(&file);
+    assert_eq!(table.column(1), ["3", "4", "5", "∅", "3", "4"]);
+    assert_eq!(table.column(2), ["1.5", "2.5", "3.5", "4.5", "1.5", "2.5"]);
+
+    let stray = CellText { text: "6".into(), ..table.0.reading.columns[1].strays[0].clone() };
+    let corrected = ReadOptions { corrections: vec![stray], ..ReadOptions::default() };
+    assert_eq!(read_with(&file, &corrected).lines()[4], "Taraz|6|4.5");
+
+    let survey = Survey::of(Cursor::new(&file), &ReadOptions::default(), 20).unwrap();
+    let piece = |at| survey.read(Cursor::new(&file), at, &[0, 1, 2]).unwrap();
+    let batches = (0..survey.piece_count()).flat_map(piece).map(Result::unwrap).collect();
+    assert_eq!(Table(ReadTable { batches, ..survey.table.clone() }).lines(), table.lines());
+
+    let wider = read(format!("{TABLE}city,tax,qty,price\nOral,9,5,3.5\nTaraz,8,6,4.5\n"));
+    assert_eq!(wider.names(), ["city", "qty", "price", "tax"]);
+    assert_eq!(wider.lines()[2..4], ["Almaty|4|2.5|∅", "Oral|5|3.5|9"]);
+}
+
+#[test]
+fn rows_that_word_the_names_again_are_no_data() {
+    let rows = "2026-03-05,31,red\n2026-03-06,45,blue\n2026-03-07,28,red\n2026-03-08,52,red\n";
+    for extra in
+        ["Started on,Your age?,Your team?\n{id:1},{id:2},{id:3}\n", "Дата,Возраст,Команда\n"]
+    {
+        let table = read(format!("start,Q1,Q2\n{extra}{rows}"));
+        assert_eq!(table.lines()[..2], ["start|Q1|Q2", "2026-03-05|31|red"], "{extra}");
+    }
+}
+
+#[test]
+fn scattered_notes_are_no_header() {
+    assert_eq!(read(format!("do,not,share\n,,draft\n{TABLE}")).lines(), LINES);
+}
+
+#[test]
+fn each_band_of_a_grid_is_a_table() {
+    let band =
+        |one, other, n| format!("{one},,,{other},\nrep,sales,,rep,sales\nA,{n},,B,2\nC,3,,D,4\n");
+    let file = format!("{}\n{}", band("Oral", "Taraz", 1), band("Aktau", "Semey", 50));
+    assert_eq!(read(&file).column(1), ["1", "3"]);
+    let second = read_with(&file, &ReadOptions { block: 1, ..ReadOptions::default() });
+    assert_eq!(
+        (second.names()[1], second.column(1)),
+        ("Aktau sales", vec!["50".into(), "3".into()])
+    );
+}
+
+#[test]
+fn continuation_lines_join_their_row() {
+    let table = read(
+        "date,details,paid\n2026-04-18,CARD,6.5\n,Noodle bar,\n,Leeds,\n2026-04-19,FEE,1\n2026-04-20,CASH,60\n,Station,\n",
+    );
+    assert_eq!(table.column(1), ["CARD Noodle bar Leeds", "FEE", "CASH Station"]);
+    let undated = read("date,who,paid\n2026-04-18,Ann,6\n,Bob,\n,Roy,\n,Zoe,7\n2026-04-19,Kim,1\n");
+    assert_eq!(undated.column(1).len(), 5);
 }

@@ -4,6 +4,7 @@ mod choices;
 mod dates;
 mod dialects;
 mod formats;
+mod hierarchies;
 mod layout;
 mod numbers;
 mod properties;

@@ -82,3 +82,76 @@ fn a_second_split_of_the_total_does_not_count_twice() {
     table.assert_note("split the total another way");
     read(top).assert_note("may count twice");
 }
+
+#[test]
+fn a_total_may_be_labelled_anywhere_and_by_any_word() {
+    let first = read("os,kind,city,visits\n,,,90,Grand total\nA,x,P,50\nB,y,Q,30\nC,y,Q,10\n");
+    assert_eq!(first.lines()[..2], ["os|kind|city|visits", "A|x|P|50"]);
+    let days = "day,what,paid\n2026-04-11,Tea,10\n2026-04-12,Rice,70\n2026-04-13,Oil,40\n";
+    for last in ["Gesamt,,120", ",Итог периода,120", "合计金额,,120", "Payments Total,,125"]
+    {
+        assert_eq!(read(format!("{days}{last}\n")).column(2), ["10", "70", "40"], "{last}");
+    }
+    for file in [
+        "area,people\nRepublic,20713\nNorth,9204\nSouth,7488\nWest,4021\n",
+        "area,people\nNorth,9204\nSouth,7488\nWest,4021\nRepublic,20713\n",
+    ] {
+        assert_eq!(read(file).column(0), ["North", "South", "West"]);
+    }
+}
+
+#[test]
+fn a_value_that_stands_for_all_others_is_left_out() {
+    let world = read(
+        "land,code,year,people\nChile,CL,2024,20\nChile,CL,2025,21\nМир,WL,2024,75\nМир,WL,2025,77\nKenya,KE,2024,55\nKenya,KE,2025,56\n",
+    );
+    assert_eq!(world.column(0), ["Chile", "Chile", "Kenya", "Kenya"]);
+    let partial = read(
+        "Country,people\nWorld,8100\nAsia,4800\nIndia,1440\nChina,1420\nSouth Africa,63\nHigh income,1400\nPeru,34\n",
+    );
+    assert_eq!(partial.column(0), ["India", "China", "South Africa", "Peru"]);
+    let crossed = read(
+        "sex,age,n\nAll,All,110\nAll,young,43\nAll,old,67\nmen,All,52\nmen,young,21\nmen,old,31\nwomen,All,58\nwomen,young,22\nwomen,old,36\n",
+    );
+    assert_eq!(crossed.column(2), ["21", "31", "22", "36"]);
+}
+
+#[test]
+fn rows_that_only_happen_to_add_up_are_data() {
+    for file in [
+        "section,stories\nWorld,120\nSport,50\nArts,40\n",
+        "item,cost\nDesk,100\nChair,50\nLamp,30\nMat,20\n",
+        "line,amount\nRevenue,20713\nWages,9204\nRent,7488\nProfit,4021\n",
+        "day,what,sum\n2026-01-01,A,9204\n2026-01-02,B,7488\n2026-01-03,C,4021\n2026-01-04,Paid,20713\n",
+        "day,what,sum\n2026-01-01,Opening balance,900\n2026-01-02,Tea,-5\n2026-01-03,Rice,-7\n",
+    ] {
+        assert_eq!(read(file).lines().len(), file.lines().count(), "{file}");
+    }
+}
+
+#[test]
+fn balances_and_turnovers_are_no_transactions() {
+    for [opening, turnover, closing] in [
+        ["Balance brought forward", "Turnover", "Closing balance"],
+        ["Входящий остаток", "Обороты за период", "Исходящий остаток"],
+        ["Saldo Awal", "Mutasi", "Saldo Akhir"],
+        ["期初余额", "本期发生额", "期末余额"],
+    ] {
+        let table = read(format!(
+            "day,what,sum\n2026-10-01,{opening},500\n2026-10-02,Tea,-40\n2026-10-05,Wages,900\n\
+             2026-10-31,{turnover},860\n2026-10-31,{closing},1360\n"
+        ));
+        assert_eq!(table.column(2), ["-40", "900"], "{opening}");
+    }
+}
+
+#[test]
+fn the_profit_lines_of_a_statement_are_in_no_section() {
+    let table = read(
+        "line,Jan,Feb\nIncome,,\nDesign,900,700\nRepairs,200,350\nTotal income,1100,1050\n\
+         Costs,,\nParts,300,250\nTotal costs,300,250\nGross profit,800,800\n\
+         Overheads,,\nRent,400,400\nFuel,50,70\nTotal overheads,450,470\nNet profit,350,330\n",
+    );
+    assert_eq!(table.column(0), ["Design", "Repairs", "Parts", "Rent", "Fuel"]);
+    assert_eq!(table.column(3), ["Income", "Income", "Costs", "Overheads", "Overheads"]);
+}

@@ -4,9 +4,10 @@ use asktab_ingest::sheets;
 use asktab_protocol::{ReadOptions, parts_of};
 use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
 
-use crate::support::{read, read_with, refusal};
+use crate::support::{BLANK, read, read_with, refusal};
+use crate::writers::edited;
 
-fn workbook(fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
+pub fn workbook(fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
     let mut book = Workbook::new();
     fill(book.add_worksheet());
     book.save_to_buffer().unwrap()
@@ -123,4 +124,59 @@ fn bad_workbooks_are_refused_with_their_cause() {
     let entry = swollen.windows(4).position(|it| it == b"PK\x01\x02").unwrap();
     swollen[entry + 24..entry + 28].copy_from_slice(&3_000_000_000u32.to_le_bytes());
     assert!(refusal(swollen).contains("unpacks to more than"));
+}
+
+#[test]
+fn a_formula_with_no_saved_result_gives_no_figure() {
+    let priced = |results: [&str; 2]| {
+        workbook(|sheet| {
+            sheet.write_row(0, 0, ["qty", "price", "cost"]).unwrap();
+            sheet.write_row_matrix(1, 0, [[2, 5], [0, 4]]).unwrap();
+            sheet.write(1, 2, Formula::new("A2*B2").set_result(results[0])).unwrap();
+            sheet.write(2, 2, Formula::new("A3*B3").set_result(results[1])).unwrap();
+        })
+    };
+    let zeros = priced(["0", "0"]);
+    for bytes in [
+        &zeros,
+        &edited(&zeros, "</f><v>0</v>", "</f><v/>"),
+        &edited(&zeros, "</f><v>0</v>", "</f>"),
+    ] {
+        let table = read(bytes);
+        assert_eq!(table.column(2), [BLANK; 2]);
+        assert!(table.kind(2).is_numeric());
+        assert_eq!(table.0.columns[2].unreadable, 2);
+        table.assert_note("must be recalculated");
+    }
+    assert_eq!(read(priced(["10", "0"])).column(2), ["10", "0"]);
+    assert_eq!(read(edited(&zeros, " fullCalcOnLoad=\"1\"", "")).column(2), ["0", "0"]);
+}
+
+#[test]
+fn a_total_with_no_saved_result_is_still_a_total() {
+    let table = read(workbook(|sheet| {
+        sheet.write_column(0, 0, ["item", "Tea", "Rice", "Total"]).unwrap();
+        sheet.write(0, 1, "qty").unwrap().write_column(1, 1, [2, 3]).unwrap();
+        sheet.write(3, 1, Formula::new("SUM(B2:B3)")).unwrap();
+    }));
+    assert_eq!(table.lines(), ["item|qty", "Tea|2", "Rice|3"]);
+}
+
+#[test]
+fn hidden_rows_are_read_with_a_note() {
+    let table = read(workbook(|sheet| {
+        sheet.write(0, 0, "n").unwrap().write_column(1, 0, [4, 5, 6]).unwrap();
+        sheet.set_row_hidden(2).unwrap();
+    }));
+    assert_eq!(table.column(0), ["4", "5", "6"]);
+    table.assert_note("Hidden rows were read like the others: line 3.");
+}
+
+#[test]
+fn the_two_times_of_an_entry_may_differ() {
+    let mut bytes = workbook(|sheet| drop(sheet.write_column(0, 0, ["a", "b"])));
+    let entries =
+        Vec::from_iter((0..bytes.len()).filter(|at| bytes[*at..].starts_with(b"PK\x03\x04")));
+    entries.iter().for_each(|entry| bytes[entry + 10] ^= 1);
+    assert_eq!(read(bytes).lines(), ["a", "b"]);
 }

@@ -56,3 +56,24 @@ pub fn arrow(rows: &[[String; 4]]) -> Vec<u8> {
     rows.chunks(3).for_each(|rows| writer.write(&batch(rows)).unwrap());
     writer.into_inner().unwrap()
 }
+
+/// An archive of these files.
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// A workbook with text replaced in each of its parts.
+pub fn edited(workbook: &[u8], from: &str, to: &str) -> Vec<u8> {
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(workbook)).unwrap();
+    let parts = Vec::from_iter((0..archive.len()).map(|index| {
+        let part = archive.by_index(index).unwrap();
+        let name = part.name().unwrap().into_owned();
+        (name, std::io::read_to_string(part).unwrap().replace(from, to))
+    }));
+    zip(&Vec::from_iter(parts.iter().map(|(name, text)| (name.as_str(), text.as_bytes()))))
+}

@@ -21,6 +21,8 @@ pub struct Delimited<S> {
     source: Decoded<S>,
     separator: u8,
     has_separator_line: bool,
+    /// How many cells a line that is quoted whole has, in a file with such lines.
+    wrapped_width: Option<usize>,
     splitter: Splitter,
     text: String,
     /// How much of `text` has been split already.
@@ -43,7 +45,10 @@ impl<S: Read + Seek> Delimited<S> {
         let declared = separator::declared(head);
         let complete = source.ended() && head.len() == text.len();
         let separator = chosen.or(declared).unwrap_or_else(|| separator::detect(head, complete));
-        Ok(Self { has_separator_line: declared.is_some(), text, ..Self::at(source, separator, 1) })
+        let (separator, wrapped_width) = separator::wrapped(head, complete, separator)
+            .map_or((separator, None), |(separator, width)| (separator, Some(width)));
+        let has_separator_line = declared.is_some();
+        Ok(Self { has_separator_line, wrapped_width, text, ..Self::at(source, separator, 1) })
     }
 
     /// Goes on in UTF-8 from where `source` stands, which is the start of the row at `line`.
@@ -56,6 +61,7 @@ impl<S: Read + Seek> Delimited<S> {
             source,
             separator,
             has_separator_line: false,
+            wrapped_width: None,
             splitter: Splitter::new(separator),
             text: String::new(),
             consumed: 0,
@@ -71,7 +77,7 @@ impl<S: Read + Seek> Delimited<S> {
     }
 
     pub fn is_verbatim(&self) -> bool {
-        self.source.is_verbatim()
+        self.source.is_verbatim() && self.wrapped_width.is_none()
     }
 }
 
@@ -99,6 +105,11 @@ impl<S: Read + Seek> Rows for Delimited<S> {
             self.line += taken.lines;
             if taken.loose_quote {
                 self.loose_quotes.add_line(line);
+            }
+            if let Some(width) = self.wrapped_width
+                && let Some(inner) = self.splitter.unwrapped(row).filter(|it| it.len() == width)
+            {
+                *row = inner;
             }
             if !(self.has_separator_line && line == 1) {
                 return Ok(true);
@@ -135,6 +146,9 @@ impl<S: Read + Seek> Rows for Delimited<S> {
                  divides its lines evenly."
                     .into(),
             );
+        }
+        if self.wrapped_width.is_some() {
+            notes.push("Lines that are quoted whole were split into cells.".into());
         }
         let loose = "Quotation marks that do not enclose a cell were kept as text";
         notes.extend(self.loose_quotes.note(loose));

@@ -22,7 +22,8 @@ pub fn declared(head: &str) -> Option<u8> {
 
 pub fn detect(head: &str, complete: bool) -> u8 {
     let (lines, _) = sample(head, complete, NO_SEPARATOR);
-    let scored = CANDIDATES.into_iter().filter_map(|separator| {
+    let candidates = CANDIDATES.into_iter().filter(|&it| it != b'\t' || !tabs_are_padding(head));
+    let scored = candidates.filter_map(|separator| {
         let (rows, torn_rows) = sample(head, complete, separator);
         if rows.is_empty() {
             // The file has nothing but this separator.
@@ -33,6 +34,44 @@ pub fn detect(head: &str, complete: bool) -> u8 {
         (!is_one_column).then(|| (agreeing_rows(&rows) as isize - torn_rows, separator))
     });
     scored.max_by_key(|&(score, _)| score).map_or(NO_SEPARATOR, |(_, separator)| separator)
+}
+
+/// Exports put a tab beside an id or a date, so that a spreadsheet leaves it as text. Such a tab
+/// stands at the edge of a cell, next to the true separator.
+fn tabs_are_padding(head: &str) -> bool {
+    let is_separator = |next: Option<char>| next.is_some_and(|it| ",;|".contains(it));
+    let mut is_beside_separator = false;
+    for line in head.lines().take(SAMPLE_ROWS) {
+        for (at, _) in line.match_indices('\t') {
+            let before = line[..at].trim_end_matches([' ', '"']).chars().next_back();
+            let after = line[at + 1..].trim_start_matches([' ', '"']).chars().next();
+            if is_separator(before) || is_separator(after) {
+                is_beside_separator = true;
+            } else if before.is_some() && after.is_some() {
+                return false;
+            }
+        }
+    }
+    is_beside_separator
+}
+
+/// Where lines are quoted whole: the separator within them, and the number of cells that it gives.
+/// A spreadsheet quotes every line so, or those that have quotation marks of their own.
+pub fn wrapped(head: &str, complete: bool, separator: u8) -> Option<(u8, usize)> {
+    head.contains('"').then_some(())?;
+    let candidates = CANDIDATES.into_iter().filter(|&it| [it, NO_SEPARATOR].contains(&separator));
+    candidates.rev().find_map(|separator| {
+        let (rows, _) = sample(head, complete, separator);
+        let mut splitter = Splitter::new(separator);
+        let inner = Vec::from_iter(rows.iter().map(|row| splitter.unwrapped(row)));
+        let first = inner.first()?.as_ref().unwrap_or(&rows[0]);
+        let fits = |row: &Row| row.len() == first.len();
+        let wrapped = rows.iter().zip(&inner).filter(|it| it.1.as_ref().is_some_and(fits));
+        let (count, plain) = (wrapped.clone().count(), rows.iter().filter(|it| fits(it)).count());
+        let is_wrapped = count > plain || wrapped.clone().any(|it| it.0.cell(0).contains('"'));
+        let is_table = rows.len() > 1 && 10 * (count + plain) >= 9 * rows.len();
+        (is_wrapped && is_table && !has_prose_spacing(first)).then_some((separator, first.len()))
+    })
 }
 
 /// The first filled rows, and how many have an odd number of quotation marks, as when a wrong

@@ -57,7 +57,7 @@ impl Splitter {
         let mut start = 0;
         self.cells.clear();
         let end = loop {
-            let opening = skip_spaces(bytes, start);
+            let opening = self.skip_padding(bytes, start);
             let mut quoted_end = None;
             if bytes.get(opening) == Some(&b'"') {
                 match self.quoted(bytes, opening + 1, complete) {
@@ -129,13 +129,26 @@ impl Splitter {
         Some(Taken { bytes: taken, lines: 1, loose_quote: false })
     }
 
+    /// Splits a row that is one quoted cell, as a spreadsheet saves a line that it could not divide.
+    pub fn unwrapped(&mut self, row: &Row) -> Option<Row> {
+        let mut inner = Row::default();
+        let line = (row.len() == 1).then(|| row.cell(0))?;
+        let taken = self.split(line, true, row.line, &mut inner)?;
+        (taken.bytes == line.len() && inner.len() > 1).then_some(inner)
+    }
+
+    fn skip_padding(&self, bytes: &[u8], start: usize) -> usize {
+        let is_padding = |byte: u8| byte == b' ' || (byte == b'\t' && self.separator != b'\t');
+        start + bytes[start..].iter().take_while(|&&byte| is_padding(byte)).count()
+    }
+
     fn is_cell_end(&self, byte: u8) -> bool {
         self.ends_cell[usize::from(byte)]
     }
 
     /// Where the cell ends, if the quotation mark at `mark` can close it.
     fn end_after(&self, bytes: &[u8], mark: usize) -> Option<usize> {
-        let end = skip_spaces(bytes, mark + 1);
+        let end = self.skip_padding(bytes, mark + 1);
         bytes.get(end).is_none_or(|&byte| self.is_cell_end(byte)).then_some(end)
     }
 
@@ -189,10 +202,6 @@ fn unwrap_formula(bytes: &[u8], span: Range<usize>) -> Range<usize> {
         [b'=', b'"', inner @ .., b'"'] if !inner.contains(&b'"') => span.start + 2..span.end - 1,
         _ => span,
     }
-}
-
-fn skip_spaces(bytes: &[u8], start: usize) -> usize {
-    start + bytes[start..].iter().take_while(|&&byte| byte == b' ').count()
 }
 
 fn count_line_ends(bytes: &[u8]) -> u64 {

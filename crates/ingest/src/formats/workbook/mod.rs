@@ -1,6 +1,9 @@
 //! XLSX, XLSB, XLS and ODS sheets, with each cell as a person sees it.
 
-use std::io::{self, Cursor, Read};
+mod details;
+mod xlsx;
+
+use std::io::{self, Cursor};
 
 use asktab_protocol::{ReadOptions, Sheet};
 use bytes::Bytes;
@@ -8,16 +11,19 @@ use calamine::{
     Data, Dimensions, Error, ExcelDateTime, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets,
     Xls, XlsError, Xlsb, Xlsx,
 };
-use zip::ZipArchive;
 
+use self::details::Details;
 use super::grid::Grid;
 use super::number_format::NumberFormat;
+use super::package::Package;
 use crate::ReadError;
-use crate::limits::check_expansion;
+use crate::cell::UNCALCULATED;
 use crate::notes::{Examples, quote};
 
 pub struct Workbook {
     sheets: Sheets<Cursor<Bytes>>,
+    /// Of all but XLS.
+    package: Option<Package>,
     /// calamine gives an ODS cell's value, and not that it is shown as a percentage.
     has_unseen_percentages: bool,
 }
@@ -38,12 +44,12 @@ impl Workbook {
                 return Err(ReadError::Password);
             }
             let sheets = Sheets::Xls(Xls::new(file()).map_err(refusal)?);
-            return Ok(Self { sheets, has_unseen_percentages: false });
+            return Ok(Self { sheets, package: None, has_unseen_percentages: false });
         }
-        let mut archive =
-            ZipArchive::new(file()).map_err(|error| ReadError::damaged("workbook", error))?;
-        measure(&mut archive, bytes.len() as u64)?;
-        let has = |name: &str| archive.index_for_name(name).is_some();
+        let mut package = Package::open(bytes)?;
+        package.measure(&xlsx::SIGNS)?;
+        let file = || Cursor::new(package.bytes.clone());
+        let has = |name: &str| package.has(name);
         let sheets = if has("xl/workbook.bin") {
             Sheets::Xlsb(Xlsb::new(file()).map_err(refusal)?)
         } else if has("content.xml") {
@@ -61,11 +67,10 @@ impl Workbook {
                 }
             }
         };
-        let content =
-            archive.by_name("content.xml").ok().and_then(|it| io::read_to_string(it).ok());
+        let content = package.part("content.xml").and_then(|it| io::read_to_string(it).ok());
         let has_unseen_percentages =
             content.is_some_and(|it| it.contains("value-type=\"percentage\""));
-        Ok(Self { sheets, has_unseen_percentages })
+        Ok(Self { sheets, package: Some(package), has_unseen_percentages })
     }
 
     pub fn filled_sheets(&mut self) -> Result<Vec<Sheet>, ReadError> {
@@ -101,11 +106,26 @@ impl Workbook {
             Sheets::Ods(_) => ("ODS", Vec::new()),
         };
         let mut grid = Grid::new(format);
-        self.each_cell(&name, |(row, column), text, is_number| {
+        let details = match (&self.sheets, &mut self.package) {
+            (Sheets::Xlsx(_), Some(package)) => xlsx::details(package, &name)?,
+            _ => Details::default(),
+        };
+        let mut uncalculated = Examples::default();
+        self.each_cell(&name, |(row, column), mut text, is_number| {
+            if details.uncalculated.contains(&(row, column)) {
+                uncalculated.add_line(u64::from(row) + 1);
+                text = UNCALCULATED;
+            }
             grid.put(row.saturating_add(1), column as usize, text, is_number).map(|()| true)
         })?;
         grid.finish()?;
         fill_down(&mut grid, &merged)?;
+        grid.outline = details.outline;
+        grid.notes.extend(uncalculated.note(
+            "The file must be recalculated: open it in a spreadsheet, and save it again. \
+             Formulas with no saved result were left blank",
+        ));
+        grid.notes.extend(details.hidden_rows.note("Hidden rows were read like the others"));
 
         let mut hidden = Examples::default();
         let others = self.sheets.sheets_metadata().iter().filter(|sheet| sheet.name != name);
@@ -126,8 +146,13 @@ impl Workbook {
         sheet: &str,
         mut take: impl FnMut((u32, u32), &str, bool) -> Result<bool, ReadError>,
     ) -> Result<(), ReadError> {
-        let mut offer = |at, value: &Data, format| {
-            take(at, &show(value, format), matches!(value, Data::Int(_) | Data::Float(_)))
+        let mut offer = |at, value: &Data, format, indent: u8| {
+            let mut text = show(value, format);
+            // An indent is passed on as the spaces that other files have in its place.
+            if indent > 0 && matches!(value, Data::String(_)) {
+                text.insert_str(0, &"  ".repeat(indent.into()));
+            }
+            take(at, &text, matches!(value, Data::Int(_) | Data::Float(_)))
         };
         // A range is dense, and one cell in a far corner would make it huge. XLSX can do without.
         if let Sheets::Xlsx(book) = &mut self.sheets {
@@ -136,9 +161,12 @@ impl Workbook {
             let formats: Vec<NumberFormat> = codes
                 .map(|it| it.map(|it| NumberFormat::of(&it.format_code)).unwrap_or_default())
                 .collect();
+            let indents = cells.styles().iter().map(|it| it.alignment.as_ref()?.indent);
+            let indents = Vec::from_iter(indents.map(Option::unwrap_or_default));
             while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(refusal)? {
                 let format = formats.get(style).copied().unwrap_or_default();
-                if !offer(cell.get_position(), &cell.get_value().clone().into(), format)? {
+                let indent = indents.get(style).copied().unwrap_or_default();
+                if !offer(cell.get_position(), &cell.get_value().clone().into(), format, indent)? {
                     break;
                 }
             }
@@ -147,28 +175,12 @@ impl Workbook {
         let range = self.sheets.worksheet_range(sheet).map_err(refusal)?;
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, value) in range.used_cells() {
-            if !offer((top + row as u32, left + column as u32), value, NumberFormat::Plain)? {
+            if !offer((top + row as u32, left + column as u32), value, NumberFormat::Plain, 0)? {
                 break;
             }
         }
         Ok(())
     }
-}
-
-/// Checks the sizes that the archive states, and that no entry is larger than it states.
-fn measure(archive: &mut ZipArchive<Cursor<Bytes>>, packed: u64) -> Result<(), ReadError> {
-    let mut unpacked = 0u64;
-    for index in 0..archive.len() {
-        let Ok(entry) = archive.by_index(index) else { continue };
-        let stated = entry.size();
-        unpacked = unpacked.saturating_add(stated);
-        check_expansion(packed, unpacked)?;
-        let copied = io::copy(&mut entry.take(stated + 1), &mut io::sink());
-        if copied.map_err(|error| ReadError::damaged("workbook", error))? > stated {
-            return Err(ReadError::damaged("workbook", "a size is wrong"));
-        }
-    }
-    Ok(())
 }
 
 /// A label merged down several rows belongs to each. A merged number does not: it would count twice.

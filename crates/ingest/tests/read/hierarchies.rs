@@ -1,0 +1,84 @@
+use rust_xlsxwriter::Format;
+
+use crate::support::read;
+use crate::workbooks::workbook;
+
+const ROWS: [(u8, &str, u32); 6] = [
+    (0, "Drinks", 30),
+    (1, "Tea", 10),
+    (1, "Coffee", 20),
+    (0, "Bread", 5),
+    (1, "Rye", 5),
+    (0, "Bags", 2),
+];
+const LINES: [&str; 5] =
+    ["item|qty|Group", "Tea|10|Drinks", "Coffee|20|Drinks", "Rye|5|Bread", "Bags|2|Bags"];
+
+#[test]
+fn indents_and_outlines_become_a_column() {
+    let line =
+        |(depth, name, qty): (u8, _, _)| format!("{}{name},{qty}\n", "  ".repeat(depth.into()));
+    assert_eq!(read(format!("item,qty\n{}Total,37\n", ROWS.map(line).concat())).lines(), LINES);
+    for is_outline in [true, false] {
+        let table = read(workbook(|sheet| {
+            sheet.write_row(0, 0, ["item", "qty"]).unwrap();
+            for ((depth, name, qty), row) in ROWS.into_iter().zip(1..) {
+                let format = Format::new().set_indent(if is_outline { 0 } else { depth });
+                sheet.write_with_format(row, 0, name, &format).unwrap().write(row, 1, qty).unwrap();
+            }
+            if is_outline {
+                sheet.group_rows(2, 3).unwrap().group_rows(5, 5).unwrap();
+            }
+        }));
+        assert_eq!(table.lines(), LINES);
+    }
+}
+
+#[test]
+fn account_codes_show_their_parents() {
+    for [a, a1, a2, b, b1] in [
+        ["60", "60.01", "60.10", "62", "62.01"],
+        ["1002", "100201", "100202", "1122", "112201"],
+        ["1-1000", "1-1100", "1-1200", "2-1000", "2-1100"],
+    ] {
+        let table = read(format!(
+            "code,name,debit\n{a},Owed,915\n{a1},Goods,610\n{a2},Loans,305\n{b},Due,70\n{b1},Sales,70\n"
+        ));
+        assert_eq!(table.names(), ["code", "name", "debit", "Group", "Group code"]);
+        assert_eq!(table.lines()[2], format!("{a2}|Loans|305|Owed|{a}"));
+        assert_eq!(table.column(2), ["610", "305", "70"]);
+    }
+}
+
+#[test]
+fn sums_alone_show_parents_above_or_below() {
+    let rows = [
+        "North,1264",
+        "Oral,951",
+        "Tea,417",
+        "Rice,534",
+        "Aktau,313",
+        "Oil,313",
+        "South,705",
+        "Taraz,705",
+        "Tea,88",
+        "Salt,617",
+    ];
+    let table = read(format!("name,sold\n{}\n", rows.join("\n")));
+    assert_eq!(table.column(1), ["417", "534", "313", "88", "617"]);
+    assert_eq!(table.lines()[3], "Oil|313|North|Aktau");
+
+    let below = read("name,sold\nTea,417\nRice,534\nOral,951\nTea,88\nSalt,617\nTaraz,705\n");
+    assert_eq!(below.column(2), ["Oral", "Oral", "Taraz", "Taraz"]);
+}
+
+#[test]
+fn levels_that_do_not_add_up_are_rows() {
+    for file in [
+        "name,pay\nAnn,90\n  Bob,50\n  Roy,55\nZoe,80\n  Kim,45\n",
+        "task,days\n1,4\n1.1,7\n1.2,2\n2,3\n2.1,6\n",
+        "name,n\nA,3\nB,1\nC,2\nD,2\nE,1\nF,1\n",
+    ] {
+        assert_eq!(read(file).lines().len(), file.lines().count(), "{file}");
+    }
+}
