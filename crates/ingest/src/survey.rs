@@ -204,7 +204,7 @@ fn push(builder: &mut Builder, text: &str, line: u64) {
     {
         builder.push_number(&number, text, line);
     } else if !builder.push_repeat(text) {
-        builder.push(&Cell::of(text), text, line);
+        builder.push(&Cell::of_data(text), text, line);
     }
 }
 

@@ -26,7 +26,7 @@ pub use message::{
 pub use place::{Elsewhere, Place, Profiled};
 pub use reading::{
     CellText, ColumnOrigin, Extract, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice,
-    parts_of,
+    UNCALCULATED, parts_of,
 };
 pub use rows::{Field, ResultId, ResultSet, Row, Value};
 pub use step::{Applied, Step};

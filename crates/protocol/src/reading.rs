@@ -140,6 +140,9 @@ pub struct ColumnOrigin {
     pub strays: Vec<CellText>,
 }
 
+/// The text of a cell whose formula was saved without its result.
+pub const UNCALCULATED: &str = "#UNCALCULATED";
+
 /// A sheet of a workbook that holds something.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sheet {

@@ -320,10 +320,12 @@ fn starts_with_digit(cell: &str) -> bool {
 }
 
 fn text_cells(row: &Row) -> usize {
-    row.cells().filter(|cell| Cell::of(cell).is_text()).count()
+    row.cells()
+        .filter(|cell| Cell::of(cell).is_text() && totals::readings(cell) == [None; 2])
+        .count()
 }
 
 /// A formula with no saved result stands for a figure.
 fn has_figures(row: &Row) -> bool {
-    row.cells().any(|cell| matches!(Cell::of(cell), Cell::Number(_)) || cell == UNCALCULATED)
+    row.cells().any(|cell| totals::readings(cell) != [None; 2] || cell == UNCALCULATED)
 }

@@ -3,6 +3,7 @@
 //! A label alone proves little, since Total is also a company, so the figures are checked too.
 
 use crate::cell::Cell;
+use crate::cell::duration::Duration;
 use crate::row::Row;
 
 /// A label is looked for in this many leading cells, and in the first filled one.
@@ -42,9 +43,8 @@ impl Sums {
         let tolerance = if is_lenient { TOLERANCE } else { 1e-9 };
         let (mut figures, mut agreeing, mut largest) = (0, 0, 0.0);
         for (cell, sums) in row.cells().zip(&self.columns) {
-            let Cell::Number(number) = Cell::of(cell) else { continue };
-            let readings = [number.with_point, number.with_comma].into_iter().zip(sums);
-            let stated = readings.filter_map(|(amount, &sum)| Some((amount?.value, sum)));
+            let readings = readings(cell).into_iter().zip(sums);
+            let stated = readings.filter_map(|(value, &sum)| Some((value?, sum)));
             if stated.clone().all(|(value, _)| value == 0.0) {
                 continue;
             }
@@ -66,6 +66,14 @@ impl Sums {
             _ => figures,
         };
         agreeing >= needed.max(1)
+    }
+}
+
+/// A cell's figure with a decimal point, and with a decimal comma.
+pub fn readings(cell: &str) -> [Option<f64>; 2] {
+    match Cell::of_data(cell) {
+        Cell::Number(number) => [number.with_point, number.with_comma].map(|it| Some(it?.value)),
+        _ => [Duration::parse(cell).map(|it| it.hours); 2],
     }
 }
 

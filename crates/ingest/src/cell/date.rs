@@ -1,12 +1,14 @@
 //! Dates as people write them, read day first and month first.
 
-use chrono::NaiveDate;
+use chrono::{Datelike, Months, NaiveDate};
 
 use super::month;
 use super::time::Time;
 
 /// Two-digit years from this one on belong to the 1900s.
 const CENTURY_PIVOT: u32 = 50;
+/// A birth in this year or later would be in the future.
+const FIRST_FUTURE_BIRTH: i32 = 2030;
 
 /// Readings are days since 1970. At least one is there, and they are equal where order is no issue.
 #[derive(Debug, Clone, Copy)]
@@ -51,6 +53,23 @@ impl Date {
         let time = Time::parse(&text[date.len()..])?;
         let date = Self::without_time(date.trim_end_matches([' ', ',', 'T']))?;
         Some(Self { time: Some(time), ..date })
+    }
+
+    /// `02/20`, `20 Feb` or `2月20日`, in a given year.
+    pub fn in_year(text: &str, year: u16) -> Option<Self> {
+        let text = text.trim_start_matches(['\'', '`']);
+        let whole = if text.contains('月') {
+            format!("{year}年{text}")
+        } else if text.starts_with(char::is_alphabetic) && text.contains('-') {
+            // `Jan-26` is a month.
+            return None;
+        } else if text.contains(char::is_alphabetic) {
+            format!("{text} {year}")
+        } else {
+            let (day, time) = text.split_at(text.find(' ').unwrap_or(text.len()));
+            format!("{day}{}{year}{time}", day.chars().find(|c| matches!(c, '/' | '-'))?)
+        };
+        Self::formatted(&whole)
     }
 
     fn certain(days: i32, short_year: bool) -> Self {
@@ -154,6 +173,13 @@ impl Part {
             _ => None,
         }
     }
+}
+
+/// The day of a birth whose year had two digits.
+pub fn as_birth(days: i32) -> Option<i32> {
+    let date = NaiveDate::from_epoch_days(days)?;
+    let back = if date.year() >= FIRST_FUTURE_BIRTH { 1200 } else { 0 };
+    Some(date.checked_sub_months(Months::new(back))?.to_epoch_days())
 }
 
 pub fn days_since_epoch(year: u32, month: u32, day: u32) -> Option<i32> {

@@ -3,6 +3,8 @@
 //! `1,234` and `01/02/2024` have two readings. A cell keeps both, and the column chooses.
 
 mod date;
+pub mod duration;
+mod marked;
 pub mod month;
 mod number;
 mod time;
@@ -10,9 +12,11 @@ pub mod unit;
 
 use std::borrow::Cow;
 
+pub use asktab_protocol::UNCALCULATED;
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::date::{Date, days_since_epoch};
+pub use self::date::{Date, as_birth, days_since_epoch};
+pub use self::marked::Mark;
 pub use self::number::Number;
 pub use self::time::{MICROS_PER_DAY, Time};
 
@@ -42,9 +46,6 @@ pub enum Marker {
     Word,
 }
 
-/// Stands in for a formula that was saved without its result.
-pub const UNCALCULATED: &str = "#UNCALCULATED";
-
 const LONGEST_KEYWORD: usize = 24;
 
 impl Cell {
@@ -56,6 +57,15 @@ impl Cell {
             Self::Number(number)
         } else {
             Self::of_formatted(text)
+        }
+    }
+
+    /// Also reads a number with a mark. Only below the header: `2026*` in one is a name.
+    #[inline]
+    pub fn of_data(text: &str) -> Self {
+        match Self::of(text) {
+            Self::Text => marked::value(text).unwrap_or(Self::Text),
+            other => other,
         }
     }
 
@@ -98,6 +108,9 @@ impl Cell {
             "NA" => Self::Marker(Marker::Na),
             "?" | "-" | "--" | "–" | "—" => Self::Marker(Marker::Sign),
             "."
+            | ":"
+            | ": c"
+            | ": z"
             | ".."
             | "..."
             | "…"

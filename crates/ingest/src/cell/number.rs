@@ -1,6 +1,6 @@
 //! Numbers as people write them, read with a decimal point and with a decimal comma.
 
-use super::unit;
+use super::{Mark, unit};
 
 /// Past this many digits a float no longer holds every whole number.
 const MAX_EXACT_DIGITS: usize = 15;
@@ -18,6 +18,7 @@ pub struct Number {
     pub unit: Option<&'static str>,
     /// Digits that a number would not keep: leading zeros, a phone's plus, or too many of them.
     pub is_code: bool,
+    pub mark: Option<Mark>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -52,7 +53,8 @@ impl Number {
         let Some(point) = point else {
             let is_code = leading_zero && unsigned.len() > 1;
             let reading = Some(whole);
-            let number = Self { with_point: reading, with_comma: reading, unit: None, is_code };
+            let number =
+                Self { with_point: reading, with_comma: reading, unit: None, is_code, mark: None };
             return is_short.then_some(number);
         };
         let decimals = unsigned.len() - point - 1;
@@ -64,6 +66,7 @@ impl Number {
             with_comma: (decimals == 3 && point <= 3 && !leading_zero).then_some(whole),
             unit: None,
             is_code: leading_zero && point > 1,
+            mark: None,
         })
     }
 
@@ -72,7 +75,7 @@ impl Number {
         let currency = text.strip_suffix('-').or_else(|| text.strip_prefix('-'))?;
         let unit = Some(unit::currency(currency.trim())?);
         let zero = Some(Amount { value: 0.0, is_whole: true });
-        Some(Self { with_point: zero, with_comma: zero, unit, is_code: false })
+        Some(Self { with_point: zero, with_comma: zero, unit, is_code: false, mark: None })
     }
 
     pub(super) fn formatted(text: &str) -> Option<Self> {
@@ -97,7 +100,7 @@ impl Number {
         let is_long = is_digits && figure.len() > MAX_EXACT_DIGITS;
         let is_code = affixes.unit.is_none() && (is_phone || is_long);
         with_point.or(with_comma)?;
-        Some(Self { with_point, with_comma, unit: affixes.unit, is_code })
+        Some(Self { with_point, with_comma, unit: affixes.unit, is_code, mark: None })
     }
 }
 

@@ -3,6 +3,27 @@
 const MICROS_PER_SECOND: i64 = 1_000_000;
 pub const MICROS_PER_DAY: i64 = 86_400 * MICROS_PER_SECOND;
 
+/// Hours from UTC. A column in one zone keeps its clock, so it does no harm that CST is also China's.
+const ZONES: [(&[&str], i16); 17] = [
+    (&["HST"], -10),
+    (&["AKST"], -9),
+    (&["PST", "PT", "AKDT"], -8),
+    (&["MST", "MT", "PDT"], -7),
+    (&["CST", "CT", "MDT"], -6),
+    (&["EST", "ET", "CDT"], -5),
+    (&["EDT"], -4),
+    (&["WET"], 0),
+    (&["CET", "BST", "WEST"], 1),
+    (&["CEST", "EET"], 2),
+    (&["EEST", "MSK", "МСК", "мск"], 3),
+    (&["ALMT", "AQTT"], 5),
+    (&["WIB", "ICT"], 7),
+    (&["WITA", "SGT", "HKT", "MYT", "AWST"], 8),
+    (&["WIT", "JST", "KST"], 9),
+    (&["AEST"], 10),
+    (&["AEDT"], 11),
+];
+
 #[derive(Debug, Clone, Copy)]
 pub struct Time {
     /// Since midnight, as the clock showed it.
@@ -72,6 +93,12 @@ fn take_half_of_day(rest: &mut &str) -> Option<bool> {
 }
 
 fn offset(text: &str) -> Option<i16> {
+    if text == "IST" {
+        return Some(330);
+    }
+    if let Some((_, hours)) = ZONES.iter().find(|(names, _)| names.contains(&text)) {
+        return Some(hours * 60);
+    }
     let signed =
         ["Z", "UTC", "GMT"].iter().find_map(|zero| text.strip_prefix(zero)).unwrap_or(text);
     if signed.is_empty() {

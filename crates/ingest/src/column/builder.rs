@@ -11,8 +11,9 @@ use arrow_schema::{DataType, TimeUnit};
 use super::chunks::{Chunks, take_figures};
 use super::format::Format;
 use super::texts::Texts;
+use crate::cell::duration::Duration;
 use crate::cell::{
-    Cell, MICROS_PER_DAY, Marker, Number, UNCALCULATED, days_since_epoch, normalize,
+    Cell, MICROS_PER_DAY, Marker, Number, UNCALCULATED, as_birth, days_since_epoch, normalize,
 };
 use crate::notes::Examples;
 
@@ -34,6 +35,10 @@ pub struct Builder {
     /// The different ways in which "no value" was written.
     pub markers: Vec<String>,
     pub marked: u64,
+    /// Each row's currency, in a column that has several.
+    pub currencies: Vec<Option<&'static str>>,
+    /// The sum so far, in a column of durations.
+    pub hours: Option<f64>,
 }
 
 enum Values {
@@ -52,10 +57,12 @@ impl Builder {
             Format::Text { .. } => Values::Text(Box::new(Texts::new(table_width))),
             Format::Boolean => Values::Boolean(BooleanBuilder::with_capacity(0)),
             Format::Number { whole: true, .. } => Values::Whole(Int64Builder::with_capacity(0)),
-            Format::Number { .. } => Values::Float(Float64Builder::with_capacity(0)),
-            Format::Date { with_time: true, .. } | Format::SerialDate { with_time: true, .. } => {
-                Values::Timestamp(TimestampMicrosecondBuilder::with_capacity(0))
+            Format::Number { .. } | Format::Duration => {
+                Values::Float(Float64Builder::with_capacity(0))
             }
+            Format::Date { with_time: true, .. }
+            | Format::SerialDate { with_time: true, .. }
+            | Format::Epoch => Values::Timestamp(TimestampMicrosecondBuilder::with_capacity(0)),
             _ => Values::Date(Date32Builder::with_capacity(0)),
         };
         Self {
@@ -66,6 +73,8 @@ impl Builder {
             first_strays: Vec::new(),
             markers: Vec::new(),
             marked: 0,
+            currencies: Vec::new(),
+            hours: (format == Format::Duration).then_some(0.0),
         }
     }
 
@@ -77,7 +86,7 @@ impl Builder {
 
     #[inline]
     pub fn takes_numbers(&self) -> bool {
-        matches!(self.format, Format::Number { .. })
+        matches!(self.format, Format::Number { has_currencies: false, .. })
     }
 
     /// Does as `push`, with the number kept in registers.
@@ -92,6 +101,9 @@ impl Builder {
 
     pub fn push(&mut self, cell: &Cell, text: &str, line: u64) {
         let format = self.format;
+        if matches!(format, Format::Number { has_currencies: true, .. }) {
+            self.currencies.push(if let Cell::Number(number) = cell { number.unit } else { None });
+        }
         let is_written = match &mut self.values {
             Values::Text(values) => append(as_text(format, cell, text), |text| {
                 let text = text.map(normalize);
@@ -102,12 +114,17 @@ impl Builder {
             Values::Whole(values) => {
                 append(as_number(format, cell), |it| values.append_option(it.map(|n| n as i64)))
             }
+            Values::Float(values) if format == Format::Duration => {
+                let hours = as_hours(cell, text);
+                self.hours = self.hours.map(|sum| sum + hours.unwrap_or(0.0));
+                append(hours, |it| values.append_option(it))
+            }
             Values::Float(values) => append(as_number(format, cell), |it| values.append_option(it)),
-            Values::Date(values) => append(as_micros(format, cell), |micros| {
+            Values::Date(values) => append(as_micros(format, cell, text), |micros| {
                 values.append_option(micros.map(|it| it.div_euclid(MICROS_PER_DAY) as i32));
             }),
             Values::Timestamp(values) => {
-                append(as_micros(format, cell), |it| values.append_option(it))
+                append(as_micros(format, cell, text), |it| values.append_option(it))
             }
         };
         if !is_written {
@@ -127,6 +144,7 @@ impl Builder {
     }
 
     pub fn drop_chunks(&mut self) {
+        self.currencies.clear();
         match &mut self.values {
             Values::Text(texts) => texts.drop_chunks(),
             _ => self.closed = Chunks::default(),
@@ -204,16 +222,31 @@ fn as_number(format: Format, cell: &Cell) -> Option<f64> {
 
 #[inline]
 fn amount(format: Format, number: &Number) -> Option<f64> {
-    let Format::Number { decimal_comma, .. } = format else { return None };
+    let Format::Number { decimal_comma, negative_side, .. } = format else { return None };
+    let value = number.reading(decimal_comma)?.value;
+    let is_negative = number.mark.is_some() && number.mark == negative_side;
     // Adding zero turns -0 into 0, which would otherwise be a group of its own.
-    Some(number.reading(decimal_comma)?.value + 0.0)
+    Some(if is_negative { -value.abs() } else { value } + 0.0)
 }
 
-fn as_micros(format: Format, cell: &Cell) -> Option<i64> {
+fn as_hours(cell: &Cell, text: &str) -> Option<f64> {
+    // The only bare number among durations is zero.
+    Duration::parse(text).map(|it| it.hours).or(matches!(cell, Cell::Number(_)).then_some(0.0))
+}
+
+fn as_micros(format: Format, cell: &Cell, text: &str) -> Option<i64> {
     match (format, cell) {
-        (Format::Date { month_first, to_utc, .. }, Cell::Date(date)) => {
+        (Format::Date { month_first, period: Some(period), .. }, Cell::Text) => {
+            as_micros(format, &Cell::Date(period.date(text, month_first)?), text)
+        }
+        (Format::Epoch, Cell::Number(number)) => {
+            (number.with_point?.value as i64).checked_mul(1_000)
+        }
+        (Format::Date { month_first, to_utc, is_birth, .. }, Cell::Date(date)) => {
+            let days = date.reading(month_first)?;
+            let days = if is_birth && date.short_year { as_birth(days)? } else { days };
             let time = date.time.map_or(0, |t| if to_utc { t.micros_in_utc() } else { t.micros });
-            Some(i64::from(date.reading(month_first)?) * MICROS_PER_DAY + time)
+            Some(i64::from(days) * MICROS_PER_DAY + time)
         }
         (Format::SerialDate { decimal_comma, from_1904, .. }, Cell::Number(number)) => {
             let days = number.reading(decimal_comma)?.value - SERIAL_OF_EPOCH

@@ -6,9 +6,11 @@
 mod builder;
 mod chosen;
 mod chunks;
+mod dates;
 mod evidence;
 mod format;
 pub mod hint;
+mod period;
 mod texts;
 mod vocabulary;
 
@@ -19,7 +21,7 @@ use asktab_protocol::TypeChoice;
 pub use self::builder::Builder;
 pub use self::evidence::Evidence;
 use self::format::Locale;
-pub use self::format::{Choice, Format};
+pub use self::format::{Choice, Format, Source};
 pub use self::texts::Texts;
 use crate::body::Sums;
 use crate::layout::Layout;
@@ -119,19 +121,23 @@ impl Columns {
     }
 
     pub fn sums(&self) -> Sums {
-        Sums { rows: self.rows, columns: self.evidence.iter().map(|it| it.numbers.sums).collect() }
+        let sums = |(at, evidence): (usize, &Evidence)| {
+            let hours = self.builders.get(at).and_then(|builder| builder.hours);
+            hours.map_or(evidence.numbers.sums, |hours| [hours; 2])
+        };
+        Sums { rows: self.rows, columns: self.evidence.iter().enumerate().map(sums).collect() }
     }
 
     pub fn choose(
         &self,
         layout: &Layout,
-        suggests_decimal_comma: bool,
+        source: &Source,
         types: &BTreeMap<usize, TypeChoice>,
     ) -> Vec<Choice> {
-        let locale = Locale::of(&self.evidence, suggests_decimal_comma);
+        let locale = Locale::of(&self.evidence, layout, source.suggests_decimal_comma);
         let choose = |(at, evidence)| match types.get(&at) {
-            Some(chosen) => chosen::apply(*chosen, evidence),
-            None => format::choose(layout.name(at), evidence, &locale),
+            Some(chosen) => chosen::apply(*chosen, layout.name(at), evidence, source),
+            None => format::choose(layout.name(at), evidence, &locale, source),
         };
         self.evidence.iter().enumerate().map(choose).collect()
     }

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::grid::Grid;
 use super::loose_json;
 use crate::ReadError;
+use crate::cell::Cell;
 use crate::limits::MAX_COLUMNS;
 use crate::notes::{Examples, quote};
 
@@ -115,7 +116,9 @@ impl Table {
                 members(column)?.into_iter().find(|it| it.0 == "name").map(|it| plain(it.1))
             };
             self.names = columns.iter().map(|it| named(it).unwrap_or_else(|| plain(it))).collect();
-            return self.records(rows.into_iter().zip(1..));
+            self.records(rows.into_iter().zip(1..))?;
+            return self
+                .index(member("index").unwrap_or_default().into_iter().map(plain).collect());
         }
         if let Some(columns) = as_columns(&all) {
             for ((name, _), cells) in all.iter().zip(columns) {
@@ -124,7 +127,7 @@ impl Table {
                     .zip(1..)
                     .try_for_each(|(cell, line)| self.field(name, cell, line, 0))?;
             }
-            return Ok(());
+            return self.index(keys(all[0].1).unwrap_or_default());
         }
         let is_flat = |value| members(value).is_some_and(|it| it.iter().any(|it| !is_nested(it.1)));
         let first_name = |value| members(value)?.into_iter().next().map(|it| it.0);
@@ -152,6 +155,19 @@ impl Table {
             others.note(&format!("The rows are those in {}. Left out beside it", quote(name))),
         );
         self.document(inner, depth + 1)
+    }
+
+    /// A data frame's index is a column, unless it only numbers the rows, perhaps with some missing.
+    fn index(&mut self, labels: Vec<String>) -> Result<(), ReadError> {
+        let are_years =
+            labels.iter().all(|it| it.parse().is_ok_and(|year: u32| (1900..2100).contains(&year)));
+        if !are_years && labels.iter().all(|label| label.parse::<u32>().is_ok()) {
+            return Ok(());
+        }
+        labels.iter().zip(1..).try_for_each(|(label, line)| {
+            let place = self.place("index", line)?;
+            self.grid.put(line, place, label, false)
+        })
     }
 
     fn records<'a>(
@@ -204,8 +220,7 @@ impl Table {
     }
 
     fn put(&mut self, line: u32, place: usize, value: &RawValue) -> Result<(), ReadError> {
-        let is_number = value.get().starts_with(|c: char| c == '-' || c.is_ascii_digit());
-        self.grid.put(line, place, &plain(value), is_number)
+        self.grid.put(line, place, &plain(value), is_number(value))
     }
 }
 
@@ -219,11 +234,32 @@ fn plain(value: &RawValue) -> String {
     }
 }
 
-/// `{"a": [1, 2], "b": [3, 4]}`, or the same with each list as an object keyed by row numbers.
+fn keys(value: &RawValue) -> Option<Vec<String>> {
+    Some(members(value)?.into_iter().map(|it| it.0).collect())
+}
+
+/// Whether some of the objects hold only numbers and others none. Records would each hold both.
+fn are_typed_apart(all: &[(String, &RawValue)]) -> bool {
+    let holds_numbers = |value| {
+        let cells = members(value).filter(|it| it.len() > 1)?;
+        let mut kinds = cells.iter().filter(|it| it.1.get() != "null").map(|it| is_number(it.1));
+        let first = kinds.next()?;
+        kinds.all(|kind| kind == first).then_some(first)
+    };
+    let kinds: Option<Vec<bool>> = all.iter().map(|it| holds_numbers(it.1)).collect();
+    kinds.is_some_and(|it| it.contains(&true) && it.contains(&false))
+}
+
+fn is_number(value: &RawValue) -> bool {
+    value.get().starts_with(|c: char| c == '-' || c.is_ascii_digit())
+}
+
+/// `{"a": [1, 2], "b": [3, 4]}`, or the same with each list as an object keyed by an index.
 fn as_columns<'a>(all: &[(String, &'a RawValue)]) -> Option<Vec<Vec<&'a RawValue>>> {
-    let keys = |value| Some(members(value)?.into_iter().map(|it| it.0).collect::<Vec<_>>());
+    let is_ordinal =
+        |key: &String| key.parse::<i64>().is_ok() || matches!(Cell::of(key), Cell::Date(_));
     let index =
-        keys(all.first()?.1).filter(|keys| keys.iter().all(|key| key.parse::<u64>().is_ok()));
+        keys(all.first()?.1).filter(|keys| keys.iter().all(is_ordinal) || are_typed_apart(all));
     let column = |value| match &index {
         None => items(value),
         Some(_) if keys(value) != index => None,

@@ -51,7 +51,7 @@ impl<'a> Sheet<'a> {
         let (rows, is_open): (Vec<_>, _) = all.into_iter().unzip();
         let figures = formats.iter().enumerate().filter_map(|(at, format)| {
             let Format::Number { decimal_comma, .. } = *format else { return None };
-            let figure = |row: &&Row| match Cell::of(row.cell(at)) {
+            let figure = |row: &&Row| match Cell::of_data(row.cell(at)) {
                 Cell::Number(number) if number.unit != Some("%") => {
                     number.reading(decimal_comma && !row.is_number(at)).map_or(0.0, |it| it.value)
                 }
@@ -69,7 +69,10 @@ impl<'a> Sheet<'a> {
         let is_date = |at: &usize| {
             matches!(
                 formats[*at],
-                Format::Date { .. } | Format::SerialDate { .. } | Format::CompactDate
+                Format::Date { .. }
+                    | Format::SerialDate { .. }
+                    | Format::CompactDate
+                    | Format::Epoch
             )
         };
         let dates = (0..formats.len()).filter(is_date).collect();

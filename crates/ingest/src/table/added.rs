@@ -1,15 +1,19 @@
 //! Columns of text that the reader adds to a table.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, RecordBatch, StringArray};
+use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema};
 use asktab_protocol::table_name;
 
-use crate::ReadTable;
+use crate::cell::unit;
 use crate::notes::quote;
 use crate::review::Hierarchy;
 use crate::row::Row;
+use crate::{ReadTable, value_type};
 
 /// `chunks` has an array for each batch.
 pub fn append(table: &mut ReadTable, field: Field, chunks: Vec<ArrayRef>) {
@@ -57,5 +61,27 @@ pub fn groups(table: &mut ReadTable, hierarchy: &Hierarchy, rows: &[Row]) {
                 parents().map(|it| Some(it?.code.as_str())),
             );
         }
+    }
+}
+
+/// A column for the currencies that stood beside a column's amounts, unless the table has one.
+pub fn currencies(table: &mut ReadTable, cells: &[Option<&str>]) {
+    let tells_them = |at: usize| {
+        let chunks = table.batches.iter().map(|it| cast(it.column(at), &DataType::Utf8));
+        let chunks = Vec::from_iter(chunks.flatten());
+        let labels = chunks.iter().flat_map(|it| it.as_string::<i32>());
+        let mut known = HashMap::new();
+        let mut pairs = labels.zip(cells).filter(|(_, currency)| currency.is_some());
+        pairs.all(|(label, currency)| {
+            label.and_then(unit::currency).is_some()
+                && *known.entry(label).or_insert(currency) == currency
+        })
+    };
+    let is_text = |at: &usize| *value_type(table.schema.field(*at).data_type()) == DataType::Utf8;
+    if !(0..table.columns.len()).filter(is_text).any(tells_them) {
+        let name = append_texts(table, "Currency", cells.iter().copied());
+        table
+            .notes
+            .push(format!("{name} was added, with the currency that stood beside each amount."));
     }
 }

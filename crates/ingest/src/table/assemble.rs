@@ -42,8 +42,11 @@ pub fn table(
         let builder = &mut reading.columns.builders[*at];
         arrays.push((name.clone(), builder.kind(), builder.take_chunks()));
         let in_cells = reading.columns.evidence[*at].numbers.units.first().copied();
-        let is_number = matches!(reading.choices[*at].format, Format::Number { .. });
-        let unit = in_cells.or_else(|| layout.unit(*at)).filter(|_| is_number);
+        let unit = match reading.choices[*at].format {
+            Format::Number { has_currencies: false, .. } => in_cells.or_else(|| layout.unit(*at)),
+            Format::Duration => Some("h"),
+            _ => None,
+        };
         columns
             .push(ColumnReading { unit: unit.map(Into::into), unreadable: builder.strays.count });
         let stray = |(line, text)| CellText { line, place: orders.place(line, *at), text };
@@ -110,8 +113,10 @@ fn markers_note(reading: &Reading, kept: &[(usize, String)]) -> Option<String> {
 
 fn total_difference(reading: &Reading, at: usize, name: &str) -> Option<String> {
     let row = reading.report.grand_total.as_ref()?;
-    let (Format::Number { decimal_comma, .. }, Cell::Number(number)) =
-        (reading.choices[at].format, Cell::of(row.cell(at)))
+    let (
+        Format::Number { decimal_comma, negative_side: None, has_currencies: false, .. },
+        Cell::Number(number),
+    ) = (reading.choices[at].format, Cell::of(row.cell(at)))
     else {
         return None;
     };

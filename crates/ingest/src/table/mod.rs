@@ -11,7 +11,7 @@ use asktab_protocol::{HeaderChoice, ReadOptions, TypeChoice};
 
 pub use self::assemble::{NamedColumn, batches};
 use crate::body::{Body, Report};
-use crate::column::{Choice, Columns, Format};
+use crate::column::{Choice, Columns, Format, Source};
 use crate::layout::{Layout, MAX_TITLE_ROWS};
 use crate::limits::{MIB, MOST_LABELLED_ROWS};
 use crate::review::Findings;
@@ -63,8 +63,17 @@ pub fn read(
     held.extend(rows, MOST_LABELLED_ROWS, REVIEWED_CELLS)?;
     let Held { rows: sample, is_whole, .. } = held;
 
-    let decimal_comma = rows.reading().separator == Some(';');
     let is_survey = trail.is_some();
+    let above = &sample[..layout.rows_above - layout.header_rows.len()];
+    let source = Source {
+        suggests_decimal_comma: rows.reading().separator == Some(';'),
+        is_json: rows.reading().format == "JSON",
+        may_add_columns: !is_survey,
+        titles: above
+            .iter()
+            .map(|row| Vec::from_iter(row.filled().map(|it| it.1)).join(" "))
+            .collect(),
+    };
     let start_reading = |plan: &Plan, findings: &Findings, count: usize, copies_rows: bool| {
         let mut columns = Columns::new(layout.width, &plan.formats);
         columns.copies = copies_rows.then(Vec::new);
@@ -77,7 +86,7 @@ pub fn read(
     let finish_reading = |body: Body, types: &BTreeMap<usize, TypeChoice>| {
         let (mut columns, report) = body.finish();
         columns.close_batch();
-        Reading { choices: columns.choose(&layout, decimal_comma, types), columns, report }
+        Reading { choices: columns.choose(&layout, &source, types), columns, report }
     };
 
     let (mut plan, mut findings) = (Plan::default(), Findings::default());
@@ -127,12 +136,10 @@ pub fn read(
                     Trail { formats: plan.formats, orders: reading.report.orders.clone(), ..left };
                 return Ok((assemble::table(&layout, reading, found, notes)?, None));
             }
-            let above = &sample[..layout.rows_above - layout.header_rows.len()];
-            found.titles = above
-                .iter()
-                .rev()
-                .map(|row| Vec::from_iter(row.filled().map(|it| it.1)).join(" "))
-                .collect();
+            found.titles = source.titles.iter().rev().cloned().collect();
+            let currencies =
+                reading.columns.builders.iter_mut().map(|it| std::mem::take(&mut it.currencies));
+            let currencies = Vec::from_iter(currencies.filter(|it| !it.is_empty()));
             let (below, has_subtotals, is_paged) = (
                 reading.report.next_table,
                 reading.report.has_subtotals(),
@@ -141,6 +148,7 @@ pub fn read(
             let sections = &std::mem::take(&mut reading.report.sections);
             let mut table = assemble::table(&layout, reading, found, notes)?;
             date_time::join(&mut table);
+            currencies.iter().for_each(|cells| added::currencies(&mut table, cells));
             if let Some(hierarchy) = &findings.hierarchy {
                 added::groups(&mut table, hierarchy, copies);
             }

@@ -100,3 +100,46 @@ fn a_date_beside_a_time_gains_a_timestamp() {
     assert_eq!(table.lines(), expected);
     assert_eq!(read("Date;Time\n16/12/2006;noon\n").names(), ["Date", "Time"]);
 }
+
+#[test]
+fn a_zone_keeps_its_clock_across_summer_time() {
+    for cells in [
+        ["2026-02-28 21:15:00 -0500", "2026-03-31 22:30:00 -0400"],
+        ["Feb 28, 2026 9:15:00 PM PST", "Mar 31, 2026 10:30:00 PM PDT"],
+        ["28/02/2026 21:15 WIB", "31/03/2026 22:30 WIB"],
+    ] {
+        assert_eq!(
+            read_column("when", &cells).column(1),
+            ["2026-02-28 21:15:00", "2026-03-31 22:30:00"]
+        );
+    }
+}
+
+#[test]
+fn a_title_gives_dates_their_year() {
+    for (title, [one, other]) in [
+        ("账单 2026年01月", ["12/20", "01/05"]),
+        ("Period: 15/12/2025 - 14/01/2026", ["20/12", "05/01"]),
+        ("Statement for January 2026", ["20 Dec", "Jan 5"]),
+    ] {
+        let table = read(format!("{title}\ndate,what,sum\n{one},Tea,5\n{other},Rice,7\n"));
+        assert_eq!(table.column(0), ["2025-12-20", "2026-01-05"], "{title}");
+    }
+    assert_eq!(read_column("date", &["12/20", "01/05"]).kind(1), DataType::Utf8);
+    assert_eq!(read("Cup 2026\nteam,score,n\nA,2-1,5\nB,3-1,7\n").column(1), ["2-1", "3-1"]);
+}
+
+#[test]
+fn a_few_words_do_not_keep_dates_as_text() {
+    let table =
+        read_column("Ship date", &["2026-10-11", "pending", "2026-12-20", "pending", "2026-12-21"]);
+    assert_eq!(table.column(1), ["2026-10-11", "∅", "2026-12-20", "∅", "2026-12-21"]);
+    assert_eq!(table.0.columns[1].unreadable, 2);
+}
+
+#[test]
+fn a_birth_is_not_in_the_future() {
+    let cells = ["25.03.45", "25.03.05"];
+    assert_eq!(read_column("Дата рождения", &cells).column(1), ["1945-03-25", "2005-03-25"]);
+    assert_eq!(read_column("Due", &cells).column(1), ["2045-03-25", "2005-03-25"]);
+}

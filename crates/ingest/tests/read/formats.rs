@@ -96,3 +96,20 @@ fn cut_off_and_swollen_files_are_refused() {
     let mebibyte = gzipped(("x".repeat((1 << 20) - 1) + "\n").as_bytes());
     assert!(refusal(mebibyte.repeat(500)).contains("unpacks to more than 200 times"));
 }
+
+#[test]
+fn a_data_frame_keeps_its_index_and_its_dates() {
+    for json in [
+        r#"{"n": {"1767225600000": 1, "1767312000000": 2}}"#,
+        r#"{"columns": ["n"], "index": [1767225600000, 1767312000000], "data": [[1], [2]]}"#,
+    ] {
+        assert_eq!(
+            read(json).lines(),
+            ["n|index", "1|2026-01-01 00:00:00", "2|2026-01-02 00:00:00"]
+        );
+    }
+    let named = read(r#"{"n": {"Oral": 1, "Taraz": 2}, "side": {"Oral": "W", "Taraz": "S"}}"#);
+    assert_eq!(named.lines(), ["n|side|index", "1|W|Oral", "2|S|Taraz"]);
+    let records = read(r#"[{"paid_at": 1767225600000, "bytes": 1767225600000}]"#);
+    assert_eq!(records.lines()[1], "2026-01-01 00:00:00|1767225600000");
+}

@@ -90,7 +90,7 @@ fn codes_and_mixtures_stay_text() {
         ("contact", &["+77011234567", "+77017654321"]),
         ("Phone number", &["87011234567", "87017654321"]),
         ("room", &["101", "102", "103", "104", "104A"]),
-        ("price", &["$5", "€6"]),
+        ("price", &["5 kg", "€6"]),
         ("price", &["1.5", "2.5", "3,5", "4,5"]),
         ("size", &["1", "2", "small", "large"]),
     ] {
@@ -117,4 +117,79 @@ fn strays_become_blanks_that_are_counted_and_quoted() {
     assert_eq!(table.0.columns[1].unreadable, 2);
     table.assert_note("“131.77 (refunded)” (line 3), “#DIV/0!” (line 5)");
     table.assert_note("“?” or “NA” in “n” (2 cells)");
+}
+
+#[test]
+fn a_mark_or_a_remark_hides_no_number() {
+    for (cell, value) in [
+        ("6806*", "6806"),
+        ("400 e", "400"),
+        ("1,250.5[3]", "1250.5"),
+        ("70²", "70"),
+        ("35 (оценка)", "35"),
+        ("400.00（已退款100.50）", "299.5"),
+        ("`12.50", "12.5"),
+        ("5 (million)", "∅"),
+        ("12 (34%)", "∅"),
+    ] {
+        assert_eq!(read_column("n", &["1", "2", "3", cell]).column(1)[3], value, "{cell}");
+    }
+    for cells in [["4*", "5*"], ["7 b", "8 d"], ["1 (low)", "2 (high)"]] {
+        assert_eq!(read_column("grade", &cells).column(1), cells);
+    }
+}
+
+#[test]
+fn debit_and_credit_marks_give_the_sign() {
+    for (cells, values) in [
+        (["30,000.00 DB", "2,500.00 CR"], ["-30000", "2500"]),
+        (["20.00", "150.00CR"], ["20", "-150"]),
+        (["20.00", "150.00 Dr"], ["20", "-150"]),
+        (["0.00", "150.00 Cr"], ["0", "150"]),
+    ] {
+        assert_eq!(read_column("amount", &cells).column(1), values);
+    }
+}
+
+#[test]
+fn mixed_currencies_get_a_column_unless_there_is_one() {
+    let table = read("item,paid\nTea,$7.50\nRice,€50\nOil,3\n");
+    assert_eq!(table.lines(), ["item|paid|Currency", "Tea|7.5|$", "Rice|50|€", "Oil|3|∅"]);
+    assert_eq!(table.unit(1), None);
+    assert_eq!(read("paid,in\n$7.50,USD\n€50,EUR\n").lines(), ["paid|in", "7.5|USD", "50|EUR"]);
+}
+
+#[test]
+fn durations_are_hours() {
+    for (header, cells) in [
+        ("Duration", ["01:30:00", "00:45:00"]),
+        ("Отработано", ["1:30", "0:45"]),
+        ("x", ["1h 30m", "45m"]),
+        ("x", ["1 ч 30 мин", "45 мин"]),
+    ] {
+        let table = read_column(header, &cells);
+        assert_eq!(
+            (table.column(1), table.unit(1)),
+            (vec!["1.5".into(), "0.75".into()], Some("h"))
+        );
+    }
+    for (header, cells) in [("Start", ["09:00:00", "17:30:00"]), ("Duration", ["3:45", "4:10"])] {
+        assert_eq!(read_column(header, &cells).column(1), cells);
+    }
+    let summed = read("who,hours\nA,20:00\nB,6:30\nTotal,26:30\nC,1:00\nD,2:00\nTotal,3:00\n");
+    assert_eq!(summed.column(1), ["20", "6.5", "1", "2"]);
+}
+
+#[test]
+fn a_point_sets_off_thousands_where_the_name_or_the_zeros_say_so() {
+    for (header, cells, first) in [
+        ("Harga", ["35.250", "120.125"], "35250"),
+        ("Price", ["35.000", "12.500"], "35000"),
+        ("n", ["1.700", "950"], "1700"),
+        ("Price", ["1.459", "1.500"], "1.459"),
+        ("Weight", ["35.000", "12.500"], "35"),
+        ("Harga", ["35.250", "0.125"], "35.25"),
+    ] {
+        assert_eq!(read_column(header, &cells).column(1)[0], first, "{header} {cells:?}");
+    }
 }
