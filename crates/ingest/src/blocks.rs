@@ -55,6 +55,7 @@ impl Rows for Within<'_> {
 /// Reads the block that `options` names. The arguments are those of [`table::read`].
 pub fn read(
     rows: &mut dyn Rows,
+    file_bytes: u64,
     options: &ReadOptions,
     mut kept: Option<&mut Vec<Row>>,
     is_too_large: &dyn Fn(u64) -> bool,
@@ -63,9 +64,10 @@ pub fn read(
     while let Some(area) = areas.get(nth).cloned() {
         let own = if nth == options.block { options } else { &unchosen };
         let (mut table, below) = match area == WHOLE {
-            true => table::read(rows, own, kept.as_deref_mut(), None, is_too_large)?,
+            true => table::read(rows, file_bytes, own, kept.as_deref_mut(), None, is_too_large)?,
             false => table::read(
                 &mut Within { rows, area: &area },
+                file_bytes,
                 own,
                 kept.as_deref_mut(),
                 None,

@@ -1,6 +1,6 @@
 use crate::limits::{
-    MAX_COLUMNS, MAX_EXPANSION, MAX_FILE_BYTES, MAX_GRID_CELLS, MAX_ROW_BYTES, MAX_TABLE_BYTES,
-    MAX_WHOLE_FILE_BYTES,
+    MAX_ARCHIVED_FILES, MAX_COLUMNS, MAX_EXPANSION, MAX_FILE_BYTES, MAX_GRID_CELLS, MAX_ROW_BYTES,
+    MAX_TABLE_BYTES, MAX_WHOLE_FILE_BYTES,
 };
 
 /// Why a file gave no table. The caller adds the file's name.
@@ -78,6 +78,18 @@ pub enum ReadError {
         MAX_WHOLE_FILE_BYTES >> 30
     )]
     TooManyCells,
+
+    #[error(
+        "The archive holds more than {MAX_ARCHIVED_FILES} tables, which is the limit. \
+         Unpack it, and open those that you need."
+    )]
+    TooManyFiles,
+
+    #[error(
+        "A file in the archive is larger than the limit of {} GB. Unpack it, and open that file.",
+        MAX_WHOLE_FILE_BYTES >> 30
+    )]
+    ArchivedFileTooLarge,
 
     #[error("Only Parquet and unpacked CSV or other delimited text can be read in place.")]
     NotInPlace,

@@ -23,7 +23,7 @@ mod table;
 mod written;
 
 use std::cell::Cell;
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, SeekFrom};
 
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, SchemaRef};
@@ -81,30 +81,33 @@ pub fn read_table_with(
 /// Reads a table that may take `room` bytes of memory. Text is read a mebibyte at a time, and again
 /// from its start if a late row changes how a column is read.
 pub fn read_table_within(
-    source: impl Read + Seek,
+    mut source: impl Read + Seek,
     options: &ReadOptions,
     room: u64,
     readers: Option<Readers>,
 ) -> Result<ReadTable, ReadError> {
-    let share = Cell::new(0.0);
+    let (share, file_bytes) = (Cell::new(0.0), source.seek(SeekFrom::End(0))?);
     let rows = formats::open(metered::Metered::new(source, &share)?, options, readers)?;
     let mut rows = corrected::Corrected::new(rows, &options.corrections);
-    blocks::read(&mut rows, options, None, &|stored| limits::outgrows(room, stored, share.get()))
+    blocks::read(&mut rows, file_bytes, options, None, &|stored| {
+        limits::outgrows(room, stored, share.get())
+    })
 }
 
 /// Reads a file again, for the cells of its table as they are written.
 pub fn written(
-    source: impl Read + Seek,
+    mut source: impl Read + Seek,
     options: &ReadOptions,
     readers: Readers,
 ) -> Result<Written, ReadError> {
+    let file_bytes = source.seek(SeekFrom::End(0))?;
     let mut rows = corrected::Corrected::new(
         formats::open(source, options, Some(readers))?,
         &options.corrections,
     );
     let mut kept = Vec::new();
     let ReadTable { schema, reading, .. } =
-        blocks::read(&mut rows, options, Some(&mut kept), &|_| false)?;
+        blocks::read(&mut rows, file_bytes, options, Some(&mut kept), &|_| false)?;
     let placed = schema
         .fields()
         .iter()

@@ -13,6 +13,8 @@ pub const MAX_CODES: usize = 60_000;
 pub const MAX_CODED_BYTES: usize = 512;
 /// For the formats that are held whole while they are read: workbooks, Parquet, Arrow and JSON.
 pub const MAX_WHOLE_FILE_BYTES: u64 = 1 << 30;
+/// How many files with tables a ZIP archive may hold.
+pub const MAX_ARCHIVED_FILES: usize = 100;
 /// For a sheet or a JSON file, blank cells within its rows included.
 pub const MAX_GRID_CELLS: usize = 50_000_000;
 /// Tables pack to a fifth or a fiftieth. Small archives may unpack to `FREE_EXPANSION` regardless.
@@ -32,3 +34,6 @@ pub fn outgrows(room: u64, stored: u64, share: f64) -> bool {
 
 /// A longer table is an export: its blanks are blanks, and it gains no labels of groups.
 pub(crate) const MOST_LABELLED_ROWS: usize = 20_000;
+
+/// A larger file is reviewed only if it ends within its sample, so that it holds no more rows.
+pub(crate) const MOST_REVIEWED_BYTES: u64 = 4 << 20;

@@ -108,7 +108,8 @@ impl Survey {
         let rows = formats::open_delimited(source, options)?;
         let mut marked = Marked { rows, piece_bytes, starts: Vec::new(), last_filled: 0 };
         let mut trail = Trail::default();
-        let (mut table, _) = table::read(&mut marked, options, None, Some(&mut trail), &|_| false)?;
+        let (mut table, _) =
+            table::read(&mut marked, file_bytes, options, None, Some(&mut trail), &|_| false)?;
         let Marked { rows, mut starts, .. } = marked;
         starts.retain(|_| rows.is_verbatim());
         // What the file has beyond its text is a byte-order mark.

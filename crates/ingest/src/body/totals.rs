@@ -106,8 +106,11 @@ fn worded(cell: &str) -> Option<Label> {
     let Some(first_space) = cell.bytes().position(|byte| byte == b' ') else {
         let is_exact = is_total_word(cell) || matches!(cell, "Sum" | "SUM");
         // Chinese sets no space between a group's name and the word.
-        let is_partial =
-            || ["小计", "合计", "总计"].iter().any(|it| cell.ends_with(it) || cell.starts_with(it));
+        let has = |word: &&str| cell.ends_with(word) || cell.starts_with(word);
+        let is_partial = || {
+            (cell.ends_with('计') || cell.as_bytes().first() >= Some(&0xE0))
+                && ["小计", "合计", "总计"].iter().any(has)
+        };
         return if is_exact { Some(Label::Exact) } else { is_partial().then_some(Label::Partial) };
     };
     let last_space = cell.bytes().rposition(|byte| byte == b' ')?;

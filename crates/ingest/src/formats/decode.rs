@@ -155,7 +155,7 @@ impl<S: Read + Seek> Decoded<S> {
     }
 }
 
-fn detect(bytes: &[u8], last: bool) -> &'static Encoding {
+pub fn detect(bytes: &[u8], last: bool) -> &'static Encoding {
     // The detector says the same of valid UTF-8, only far more slowly.
     if !str::from_utf8(bytes).is_err_and(|error| last || error.error_len().is_some()) {
         return UTF_8;

@@ -1,15 +1,19 @@
 //! Tells a file's format from its content, never from its name, and gives its rows.
 
+mod archive;
+mod bank;
 mod columnar;
 mod decode;
 mod delimited;
 mod grid;
 mod gzip;
+mod html;
 mod json;
 mod loose_json;
 mod number_format;
 mod package;
 mod signature;
+mod whole;
 mod workbook;
 mod xml;
 
@@ -22,17 +26,17 @@ use self::decode::Decoded;
 pub use self::delimited::Delimited;
 use self::delimited::HEAD_BYTES;
 use self::signature::Container;
-use self::workbook::Workbook;
+use self::whole::Whole;
 use crate::ReadError;
 use crate::limits::{MAX_FILE_BYTES, MAX_WHOLE_FILE_BYTES, MIB};
 use crate::row::Rows;
 
-/// The readers of workbooks, Parquet and Arrow. They are large, so they are handed in, and the page
-/// can download them when such a file comes.
+/// The readers of all but delimited text and JSON. They are large, so they are handed in, and the
+/// page can download them when such a file comes.
 #[derive(Clone, Copy)]
 pub struct Readers {
     columnar: fn(columnar::Kind, Bytes) -> Opened,
-    workbook: fn(Bytes, &ReadOptions) -> Opened,
+    whole: fn(Bytes, &ReadOptions) -> Opened,
     sheets: fn(Bytes) -> Result<Vec<Sheet>, ReadError>,
 }
 
@@ -42,14 +46,14 @@ impl Readers {
     pub fn linked() -> Self {
         Self {
             columnar: |kind, bytes| Ok(Box::new(columnar::Columnar::open(kind, bytes)?)),
-            workbook: |bytes, options| Ok(Box::new(Workbook::open(bytes)?.grid(options)?)),
-            sheets: |bytes| Workbook::open(bytes)?.filled_sheets(),
+            whole: |bytes, options| Whole::open(bytes, options.encoding.as_deref())?.rows(options),
+            sheets: |bytes| Whole::open(bytes, None)?.sheets(),
         }
     }
 }
 
 pub fn needs_readers(mut source: impl Read + Seek) -> bool {
-    matches!(container(&mut source), Ok(Some(Container::Columnar(_) | Container::Workbook)))
+    matches!(container(&mut source), Ok(Some(Container::Columnar(_) | Container::Whole)))
 }
 
 pub fn open<'a>(
@@ -60,7 +64,7 @@ pub fn open<'a>(
     let readers = readers.ok_or(ReadError::NoCode);
     Ok(match container(&mut source)? {
         Some(Container::Gzip) => open_text(gzip::Unpacked::new(source), options)?,
-        Some(Container::Workbook) => (readers?.workbook)(whole(source)?, options)?,
+        Some(Container::Whole) => (readers?.whole)(whole(source)?, options)?,
         Some(Container::Columnar(kind)) => (readers?.columnar)(kind, whole(source)?)?,
         None => open_text(source, options)?,
     })
@@ -71,7 +75,7 @@ pub fn sheets(
     readers: Option<Readers>,
 ) -> Result<Vec<Sheet>, ReadError> {
     match container(&mut source)? {
-        Some(Container::Workbook) => (readers.ok_or(ReadError::NoCode)?.sheets)(whole(source)?),
+        Some(Container::Whole) => (readers.ok_or(ReadError::NoCode)?.sheets)(whole(source)?),
         _ => Ok(Vec::new()),
     }
 }
@@ -87,6 +91,9 @@ fn container_of_any_size(source: &mut (impl Read + Seek)) -> Result<Option<Conta
     source.rewind()?;
     let mut head = Vec::new();
     source.by_ref().take(signature::LENGTH as u64).read_to_end(&mut head)?;
+    if signature::may_be_markup(&head) {
+        source.by_ref().take(signature::LENGTH_WITH_BLANKS as u64).read_to_end(&mut head)?;
+    }
     source.rewind()?;
     Ok(signature::container(&head))
 }

@@ -70,12 +70,24 @@ impl Package {
         self.index(path).is_some()
     }
 
+    /// Whether it is a workbook or a document, and no plain archive.
+    pub fn is_document(&self) -> bool {
+        ["[Content_Types].xml", "xl/workbook.xml", "content.xml"].iter().any(|it| self.has(it))
+    }
+
     pub fn has_signs(&self, path: &str) -> bool {
         self.index(path).is_some_and(|index| self.with_signs.contains(&index))
     }
 
     pub fn part(&mut self, path: &str) -> Option<impl Read + use<'_>> {
         self.archive.by_index(self.index(path)?).ok()
+    }
+
+    /// A part that is missing is empty.
+    pub fn whole_part(&mut self, path: &str) -> Result<Vec<u8>, ReadError> {
+        let mut bytes = Vec::new();
+        self.part(path).map(|mut part| part.read_to_end(&mut bytes)).transpose()?;
+        Ok(bytes)
     }
 
     /// A part that is missing has no nodes.

@@ -6,16 +6,28 @@ use crate::ReadError;
 /// Enough for any signature or byte-order mark.
 pub const LENGTH: usize = 16;
 
+/// Markup may come after this many bytes of blank lines.
+pub const LENGTH_WITH_BLANKS: usize = 4096;
+/// What XLS is stored in.
+pub const COMPOUND: [u8; 4] = [0xD0, 0xCF, 0x11, 0xE0];
+#[rustfmt::skip]
+const MARKUP: &[&str] = &[
+    "<?xml", "<!doctype", "<!--", "<html", "<head>", "<body", "<meta", "<style", "<div", "<table", "<workbook",
+    "<ofx>", "ofxheader", "!type:", "!account", "!option:",
+];
+
 pub enum Container {
     Gzip,
-    Workbook,
+    /// A workbook, a ZIP archive, markup or a bank statement.
+    Whole,
     Columnar(Kind),
 }
 
 pub fn container(head: &[u8]) -> Option<Container> {
     Some(match head {
         [0x1F, 0x8B, ..] => Container::Gzip,
-        [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => Container::Workbook,
+        [b'P', b'K', 3, 4, ..] => Container::Whole,
+        _ if head.starts_with(&COMPOUND) || is_markup(head) => Container::Whole,
         // Thrift follows the four letters, where a header such as `PAR1,PAR2` has text.
         [b'P', b'A', b'R', b'1', 0x15, ..] => Container::Columnar(Kind::Parquet),
         [b'P', b'A', b'R', b'E', _, _, 0, 0, ..] => Container::Columnar(Kind::Parquet),
@@ -25,8 +37,33 @@ pub fn container(head: &[u8]) -> Option<Container> {
     })
 }
 
-const SAVE_AS_CSV: &str = "Save the table as CSV, and open that.";
-const UNPACK: &str = "Unpack it, and open the file inside.";
+/// The ASCII in bytes of any encoding, in lowercase, from the first letter or sign.
+pub fn letters(head: &[u8]) -> String {
+    let ascii = head.iter().filter(|byte| byte.is_ascii() && **byte != 0);
+    ascii
+        .skip_while(|byte| byte.is_ascii_whitespace())
+        .map(|byte| char::from(byte.to_ascii_lowercase()))
+        .collect()
+}
+
+fn is_markup(head: &[u8]) -> bool {
+    let letters = letters(head);
+    MARKUP.iter().any(|start| letters.starts_with(start))
+}
+
+/// Whether more of the file might show it to be markup.
+pub fn may_be_markup(head: &[u8]) -> bool {
+    let (letters, foreign) = (letters(head), head.iter().filter(|byte| !byte.is_ascii()).count());
+    // A byte-order mark has three bytes at most.
+    foreign <= 3 && MARKUP.iter().any(|start| start.starts_with(&letters))
+}
+
+pub fn not_a_table() -> ReadError {
+    ReadError::OtherFormat { kind: "an HTML or XML document", remedy: SAVE_AS_CSV }
+}
+
+pub const SAVE_AS_CSV: &str = "Save the table as CSV, and open that.";
+pub const UNPACK: &str = "Unpack it, and open the file inside.";
 
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"PK\x05\x06", "an empty ZIP archive", SAVE_AS_CSV),
@@ -43,7 +80,7 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
 ];
 
 pub fn refuse_known_binary(head: &[u8]) -> Result<(), ReadError> {
-    if container(head).is_some() {
+    if container(head).is_some() && !is_markup(head) {
         return Err(ReadError::OtherFormat {
             kind: "a gzip archive of a binary file",
             remedy: UNPACK,
@@ -65,8 +102,8 @@ fn starts_with_any(head: &str, prefixes: &[&str]) -> bool {
 pub fn refuse_other_text(head: &str) -> Result<(), ReadError> {
     if is_binary(head.as_bytes()) {
         Err(ReadError::Binary)
-    } else if starts_with_any(head, &["<?xml", "<!doctype", "<html", "<table"]) {
-        Err(ReadError::OtherFormat { kind: "an HTML or XML document", remedy: SAVE_AS_CSV })
+    } else if starts_with_any(head, MARKUP) {
+        Err(not_a_table())
     } else {
         Ok(())
     }

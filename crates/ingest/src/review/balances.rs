@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::sheet::Sheet;
 use super::words::{self, Balance};
 
-/// An opening balance with no closing one is left alone: it is an entry that the others add to.
+/// An opening balance with no closing one and no running one is an entry that the others add to.
 pub fn find(sheet: &Sheet) -> Vec<usize> {
     let Some(&date) = sheet.dates.first() else { return Vec::new() };
     let kinds = Vec::from_iter(
@@ -16,23 +16,25 @@ pub fn find(sheet: &Sheet) -> Vec<usize> {
         let dated = sheet.rows[at].cell(date);
         worded.or_else(|| dated.starts_with(char::is_alphabetic).then(|| words::balance(dated))?)
     };
-    let open = Vec::from_iter(sheet.open());
-    let mut is_found = Vec::from_iter(open.iter().map(|at| balance(*at).is_some()));
-    let closings =
-        Vec::from_iter((0..open.len()).filter(|nth| balance(open[*nth]) == Some(Balance::Closing)));
-    // The last one closes the table. Elsewhere the words may be a payment's description.
-    if closings.last().is_none_or(|last| last + 4 < open.len() && *last > 1) {
-        return Vec::new();
+    let count = sheet.rows.len();
+    let mut is_found = Vec::from_iter((0..count).map(|at| balance(at).is_some()));
+    let closings = Vec::from_iter((0..count).filter(|at| balance(*at) == Some(Balance::Closing)));
+    // One of them ends the table. Elsewhere the words may be a payment's description.
+    if !closings.iter().any(|at| at + 4 >= count || *at < 2) {
+        // An amount that repeats the running balance beside it moved no money.
+        let figures = Vec::from_iter(sheet.figures.iter().map(|it| it[0]).filter(|it| *it != 0.0));
+        let is_repeated = figures.windows(2).any(|pair| pair[0] == pair[1]);
+        return Vec::from_iter((is_found[0] && is_repeated).then_some(0));
     }
-    let is_turnover = |nth: &usize| sheet.rows[open[*nth]].cells().any(words::names_a_turnover);
+    let is_turnover = |at: &usize| sheet.rows[*at].cells().any(words::names_a_turnover);
     for closing in closings {
         let above = (0..closing).rev().take(3).take_while(is_turnover);
-        let below = (closing + 1..open.len()).take(3).take_while(is_turnover);
-        above.chain(below).for_each(|nth| is_found[nth] = true);
+        let below = (closing + 1..count).take(3).take_while(is_turnover);
+        above.chain(below).for_each(|at| is_found[at] = true);
     }
-    let (found, others): (Vec<_>, Vec<_>) = open.iter().zip(is_found).partition(|it| it.1);
+    let (found, others): (Vec<_>, Vec<_>) = (0..count).partition(|at| is_found[*at]);
     // Where every day has its balances, they are what the table is about.
-    let days = HashSet::<&str>::from_iter(found.iter().map(|it| sheet.rows[*it.0].cell(date)));
-    let has_transactions = others.iter().any(|it| !days.contains(sheet.rows[*it.0].cell(date)));
-    found.into_iter().map(|it| *it.0).filter(|_| has_transactions).collect()
+    let days = HashSet::<&str>::from_iter(found.iter().map(|at| sheet.rows[*at].cell(date)));
+    let has_transactions = others.iter().any(|at| !days.contains(sheet.rows[*at].cell(date)));
+    if has_transactions { found } else { Vec::new() }
 }

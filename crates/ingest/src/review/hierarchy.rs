@@ -36,7 +36,10 @@ pub fn find(sheet: &Sheet) -> Option<(Vec<usize>, Hierarchy)> {
     // A grand total that the parents have kept from adding up is found once they are gone.
     down.pop_if(|last| total_label(sheet.rows[*last]).is_some());
     let up = Vec::from_iter(down.iter().rev().copied());
-    let orders = [&down[..], &up[..]];
+    // Where subtotals close the groups, another row below them is no parent.
+    let has_subtotals =
+        sheet.rows[..sheet.rows.len() - 1].iter().any(|it| total_label(it).is_some());
+    let orders = &[&down[..], &up[..]][..if has_subtotals { 1 } else { 2 }];
 
     let by_codes = (0..CODE_COLUMNS).find_map(|place| {
         Some((confirmed(sheet, by_codes(sheet, &down, place)?, 1.0)?, Some(place)))
@@ -54,7 +57,11 @@ pub fn find(sheet: &Sheet) -> Option<(Vec<usize>, Hierarchy)> {
                     .take(2)
                     .find_map(|it| by_depth(&|at| sheet.rows[at].indent(it.place)))
             })
-            .or_else(|| orders.iter().find_map(|rows| by_sums(sheet, rows)))?;
+            .or_else(|| {
+                orders
+                    .iter()
+                    .find_map(|rows| by_sums(sheet, rows).or_else(|| before_total(sheet, rows)))
+            })?;
         Some((tree, None))
     })?;
     Some((tree.keys().copied().collect(), Hierarchy { paths: paths(sheet, &tree, codes), codes }))
@@ -85,19 +92,22 @@ fn by_codes(sheet: &Sheet, rows: &[usize], place: usize) -> Option<Tree> {
     let length = codes().next().filter(|_| !sheet.dates.contains(&place))?.len();
     let is_padded = codes().all(|it| it.len() == length);
     let has_marks = codes().any(|it| it.contains(CODE_MARKS));
-    Some(nest(rows, |parent, child| {
+    let tree = nest(rows, |parent, child| {
         let (parent, child) = (code(parent), code(child));
         let is_padding = |c: char| is_padded && (c == '0' || CODE_MARKS.contains(&c));
         let stem = parent.trim_end_matches(is_padding);
         let goes_on = |rest: &str| is_padded || !has_marks || rest.starts_with(CODE_MARKS);
         !stem.is_empty() && parent != child && child.strip_prefix(stem).is_some_and(goes_on)
-    }))
+    });
+    // Among ids, one here and there starts as the one before it.
+    (5 * tree.values().map(Vec::len).sum::<usize>() >= rows.len()).then_some(tree)
 }
 
 /// The parents that add up their children, if most of those with figures do. A heading with no
 /// figures stands for its own children.
 fn confirmed(sheet: &Sheet, mut tree: Tree, least_digits: f64) -> Option<Tree> {
-    let (mut agreeing, mut failing, mut digits, mut has_several) = (0, Vec::new(), 0.0, false);
+    // An only child may share a figure by chance, so it gives no vote.
+    let (mut votes, mut failing, mut digits) = ([0; 2], Vec::new(), 0.0);
     for &parent in tree.keys().filter(|at| sheet.has_figures(**at)) {
         let (mut parts, mut waiting) = (Vec::new(), tree[&parent].clone());
         while let Some(at) = waiting.pop() {
@@ -107,15 +117,17 @@ fn confirmed(sheet: &Sheet, mut tree: Tree, least_digits: f64) -> Option<Tree> {
             }
         }
         let agreement = sheet.agreement(parent, &parts);
-        if agreement.agreeing > 0 && 4 * agreement.agreeing >= agreement.stated {
-            (agreeing, digits) = (agreeing + 1, digits + agreement.digits);
-            has_several |= parts.len() > 1;
-        } else {
-            failing.push(parent);
-        }
+        // Prices and netted balances do not add up.
+        let share = if parts.len() > 1 { 4 } else { 2 };
+        let adds_up = agreement.agreeing > 0 && share * agreement.agreeing >= agreement.stated;
+        votes[usize::from(adds_up)] += usize::from(parts.len() > 1);
+        digits += agreement.digits;
+        failing.extend((!adds_up).then_some(parent));
     }
+    let is_believed =
+        votes[1] > 2 * votes[0] && 2 * failing.len() < tree.len() && digits >= least_digits;
     tree.retain(|parent, _| failing.binary_search(parent).is_err());
-    (agreeing > 2 * failing.len() && has_several && digits >= least_digits).then_some(tree)
+    is_believed.then_some(tree)
 }
 
 /// With nothing else to go by, the whole table must fall into two or more groups.
@@ -139,6 +151,14 @@ fn by_sums(sheet: &Sheet, rows: &[usize]) -> Option<Tree> {
             let parents = tree.len();
             confirmed(sheet, tree, CONVINCING_DIGITS).filter(|it| it.len() == parents)
         })
+}
+
+/// The groups before a last row that adds them all up, whatever its name.
+fn before_total(sheet: &Sheet, rows: &[usize]) -> Option<Tree> {
+    let (last, rows) = rows.split_last()?;
+    let tree = by_sums(sheet, rows)?;
+    let leaves = Vec::from_iter(rows.iter().copied().filter(|at| !tree.contains_key(at)));
+    (sheet.agreement(*last, &leaves).agreeing > 0).then_some(tree)
 }
 
 /// The tree in which each parent is the sum of the rows after it, with its roots, if all of those

@@ -13,7 +13,7 @@ pub use self::assemble::{NamedColumn, batches};
 use crate::body::{Body, Report};
 use crate::column::{Choice, Columns, Format, Source};
 use crate::layout::{Layout, MAX_TITLE_ROWS};
-use crate::limits::{MIB, MOST_LABELLED_ROWS};
+use crate::limits::{MIB, MOST_LABELLED_ROWS, MOST_REVIEWED_BYTES};
 use crate::review::Findings;
 use crate::row::{Row, Rows};
 use crate::survey::Trail;
@@ -44,6 +44,7 @@ struct Reading {
 /// Also gives the line where another table starts under it.
 pub fn read(
     rows: &mut dyn Rows,
+    file_bytes: u64,
     options: &ReadOptions,
     kept: Option<&mut Vec<Row>>,
     trail: Option<&mut Trail>,
@@ -60,7 +61,9 @@ pub fn read(
         (None, _) => Layout::find(&held.rows).ok_or(ReadError::Empty)?,
     };
     let sampled = held.rows.len();
-    held.extend(rows, MOST_LABELLED_ROWS, REVIEWED_CELLS)?;
+    if file_bytes <= MOST_REVIEWED_BYTES {
+        held.extend(rows, MOST_LABELLED_ROWS, REVIEWED_CELLS)?;
+    }
     let Held { rows: sample, is_whole, .. } = held;
 
     let is_survey = trail.is_some();

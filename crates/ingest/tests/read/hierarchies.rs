@@ -82,3 +82,22 @@ fn levels_that_do_not_add_up_are_rows() {
         assert_eq!(read(file).lines().len(), file.lines().count(), "{file}");
     }
 }
+
+#[test]
+fn ids_that_start_alike_are_no_accounts() {
+    let race = |race| format!("1,{race},10\n15,{race},4\n6,{race},8\n9,{race},3\n");
+    let races: String = (50..60).map(race).collect();
+    let file = format!(
+        "team,race,points\n{races}1,60,125\n15,60,71\n16,60,54\n1,61,9\n12,61,2\n13,61,3\n"
+    );
+    assert_eq!(read(&file).lines().len(), file.lines().count());
+}
+
+#[test]
+fn a_profit_line_under_indented_sections_is_no_parent() {
+    let table = read(
+        "line,sum\nIncome,\n  Design,915\n  Repairs,210\nTotal income,1125\nGross profit,1125\n\
+         Costs,\n  Rent,400\n  Fuel,55\nTotal costs,455\nNet income,670\n",
+    );
+    assert_eq!(table.column(2), ["Income", "Income", "Costs", "Costs"]);
+}

@@ -1,11 +1,14 @@
 //! Files in, tables out, through the public API only.
 
+mod archives;
 mod choices;
 mod dates;
 mod dialects;
+mod exports;
 mod formats;
 mod hierarchies;
 mod layout;
+mod markup;
 mod numbers;
 mod properties;
 mod refusals;

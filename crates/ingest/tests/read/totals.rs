@@ -146,6 +146,17 @@ fn balances_and_turnovers_are_no_transactions() {
 }
 
 #[test]
+fn an_opening_balance_goes_where_another_figure_keeps_it() {
+    let rows = "2026-10-02,Tea,-40,460\n2026-10-05,Wages,900,1360\n";
+    for (opening, closing) in [("500,500", ""), ("500,", ",Closing balance,1360,\n")] {
+        let table = read(format!(
+            "day,what,sum,left\n2026-10-01,Opening balance,{opening}\n{rows}{closing}"
+        ));
+        assert_eq!(table.column(2), ["-40", "900"]);
+    }
+}
+
+#[test]
 fn the_profit_lines_of_a_statement_are_in_no_section() {
     let table = read(
         "line,Jan,Feb\nIncome,,\nDesign,900,700\nRepairs,200,350\nTotal income,1100,1050\n\

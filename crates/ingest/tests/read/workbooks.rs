@@ -180,3 +180,25 @@ fn the_two_times_of_an_entry_may_differ() {
     entries.iter().for_each(|entry| bytes[entry + 10] ^= 1);
     assert_eq!(read(bytes).lines(), ["a", "b"]);
 }
+
+#[test]
+fn every_workbook_keeps_its_percentages_and_currencies() {
+    for bytes in [
+        &include_bytes!("../fixtures/formats.xls")[..],
+        include_bytes!("../fixtures/formats.xlsb"),
+        include_bytes!("../fixtures/formats.ods"),
+    ] {
+        let table = read_with(
+            bytes,
+            &ReadOptions { sheet: Some("Prices".into()), ..ReadOptions::default() },
+        );
+        let expected = [
+            "item|tax|price|qty|Currency|Group",
+            "Tea|12|4.5|1|$|Drinks",
+            "Milk|7.5|900|2|₸|Drinks",
+        ];
+        assert_eq!(table.lines(), expected, "{}", table.0.reading.format);
+        assert_eq!(table.unit(1), Some("%"));
+        table.assert_note("Hidden rows were read like the others: line 4.");
+    }
+}

@@ -132,8 +132,8 @@ impl Splitter {
     /// Splits a row that is one quoted cell, as a spreadsheet saves a line that it could not divide.
     pub fn unwrapped(&mut self, row: &Row) -> Option<Row> {
         let mut inner = Row::default();
-        let line = (row.len() == 1).then(|| row.cell(0))?;
-        let taken = self.split(line, true, row.line, &mut inner)?;
+        let line = (row.len() == 1).then(|| " ".repeat(row.indent(0)) + row.cell(0))?;
+        let taken = self.split(&line, true, row.line, &mut inner)?;
         (taken.bytes == line.len() && inner.len() > 1).then_some(inner)
     }
 

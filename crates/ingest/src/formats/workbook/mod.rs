@@ -1,9 +1,13 @@
 //! XLSX, XLSB, XLS and ODS sheets, with each cell as a person sees it.
 
+mod binary;
 mod details;
+mod ods;
 mod xlsx;
+pub mod xml_2003;
 
-use std::io::{self, Cursor};
+use std::collections::BTreeSet;
+use std::io::Cursor;
 
 use asktab_protocol::{ReadOptions, Sheet};
 use bytes::Bytes;
@@ -12,20 +16,23 @@ use calamine::{
     Xls, XlsError, Xlsb, Xlsx,
 };
 
-use self::details::Details;
+use self::details::{Details, Position, Style};
 use super::grid::Grid;
 use super::number_format::NumberFormat;
 use super::package::Package;
+use super::signature::SAVE_AS_CSV;
 use crate::ReadError;
 use crate::cell::UNCALCULATED;
 use crate::notes::{Examples, quote};
 
 pub struct Workbook {
     sheets: Sheets<Cursor<Bytes>>,
-    /// Of all but XLS.
-    package: Option<Package>,
-    /// calamine gives an ODS cell's value, and not that it is shown as a percentage.
-    has_unseen_percentages: bool,
+    file: File,
+}
+
+enum File {
+    Compound(Bytes),
+    Zipped(Package),
 }
 
 fn refusal(error: impl Into<Error>) -> ReadError {
@@ -36,17 +43,19 @@ fn refusal(error: impl Into<Error>) -> ReadError {
 }
 
 impl Workbook {
-    pub fn open(bytes: Bytes) -> Result<Self, ReadError> {
+    pub fn compound(bytes: Bytes) -> Result<Self, ReadError> {
         let file = || Cursor::new(bytes.clone());
-        if !bytes.starts_with(b"PK") {
-            // An encrypted XLSX lies in the same kind of container as an XLS.
-            if let Err(calamine::XlsxError::Password) = Xlsx::new(file()) {
-                return Err(ReadError::Password);
-            }
-            let sheets = Sheets::Xls(Xls::new(file()).map_err(refusal)?);
-            return Ok(Self { sheets, package: None, has_unseen_percentages: false });
+        // An encrypted XLSX lies in the same kind of container as an XLS.
+        if let Err(calamine::XlsxError::Password) = Xlsx::new(file()) {
+            return Err(ReadError::Password);
         }
-        let mut package = Package::open(bytes)?;
+        Ok(Self {
+            sheets: Sheets::Xls(Xls::new(file()).map_err(refusal)?),
+            file: File::Compound(bytes),
+        })
+    }
+
+    pub fn zipped(mut package: Package) -> Result<Self, ReadError> {
         package.measure(&xlsx::SIGNS)?;
         let file = || Cursor::new(package.bytes.clone());
         let has = |name: &str| package.has(name);
@@ -59,18 +68,11 @@ impl Workbook {
                 Ok(sheets) => Sheets::Xlsx(sheets),
                 Err(error) if has("xl/workbook.xml") => return Err(refusal(error)),
                 Err(_) => {
-                    let remedy = "Unpack it, and open the table inside.";
-                    return Err(ReadError::OtherFormat {
-                        kind: "a ZIP archive or a document",
-                        remedy,
-                    });
+                    return Err(ReadError::OtherFormat { kind: "a document", remedy: SAVE_AS_CSV });
                 }
             }
         };
-        let content = package.part("content.xml").and_then(|it| io::read_to_string(it).ok());
-        let has_unseen_percentages =
-            content.is_some_and(|it| it.contains("value-type=\"percentage\""));
-        Ok(Self { sheets, package: Some(package), has_unseen_percentages })
+        Ok(Self { sheets, file: File::Zipped(package) })
     }
 
     pub fn filled_sheets(&mut self) -> Result<Vec<Sheet>, ReadError> {
@@ -78,7 +80,7 @@ impl Workbook {
         for sheet in self.sheets.sheets_metadata().to_vec() {
             let mut is_filled = false;
             if sheet.typ == SheetType::WorkSheet {
-                self.each_cell(&sheet.name, |_, text, _| {
+                self.each_cell(&sheet.name, &Details::default(), |_, text, _| {
                     is_filled = !text.trim().is_empty();
                     Ok(!is_filled)
                 })?;
@@ -106,26 +108,11 @@ impl Workbook {
             Sheets::Ods(_) => ("ODS", Vec::new()),
         };
         let mut grid = Grid::new(format);
-        let details = match (&self.sheets, &mut self.package) {
-            (Sheets::Xlsx(_), Some(package)) => xlsx::details(package, &name)?,
-            _ => Details::default(),
-        };
-        let mut uncalculated = Examples::default();
-        self.each_cell(&name, |(row, column), mut text, is_number| {
-            if details.uncalculated.contains(&(row, column)) {
-                uncalculated.add_line(u64::from(row) + 1);
-                text = UNCALCULATED;
-            }
+        let details = self.details(&name)?;
+        self.each_cell(&name, &details, |(row, column), text, is_number| {
             grid.put(row.saturating_add(1), column as usize, text, is_number).map(|()| true)
         })?;
-        grid.finish()?;
-        fill_down(&mut grid, &merged)?;
-        grid.outline = details.outline;
-        grid.notes.extend(uncalculated.note(
-            "The file must be recalculated: open it in a spreadsheet, and save it again. \
-             Formulas with no saved result were left blank",
-        ));
-        grid.notes.extend(details.hidden_rows.note("Hidden rows were read like the others"));
+        complete(&mut grid, details, &merged)?;
 
         let mut hidden = Examples::default();
         let others = self.sheets.sheets_metadata().iter().filter(|sheet| sheet.name != name);
@@ -133,40 +120,46 @@ impl Workbook {
             .filter(|it| it.visible != SheetVisible::Visible)
             .for_each(|it| hidden.add(|| quote(&it.name)));
         grid.notes.extend(hidden.note("Hidden sheets are read only on request"));
-        if self.has_unseen_percentages {
-            grid.notes
-                .push("Percentages in this workbook are read as fractions: 12% is 0.12.".into());
-        }
         Ok(grid)
+    }
+
+    fn details(&mut self, sheet: &str) -> Result<Details, ReadError> {
+        let place = self.sheets.sheet_names().iter().position(|it| it == sheet).unwrap_or(0);
+        match (&self.sheets, &mut self.file) {
+            (_, File::Compound(bytes)) => Ok(binary::xls(bytes, place).unwrap_or_default()),
+            (Sheets::Xlsb(_), File::Zipped(package)) => binary::xlsb(package, place),
+            (Sheets::Ods(_), File::Zipped(package)) => ods::details(package, sheet),
+            (_, File::Zipped(package)) => xlsx::details(package, sheet),
+        }
     }
 
     /// Hands each cell's position, text and whether it is a number to `take`, until that says no.
     fn each_cell(
         &mut self,
         sheet: &str,
-        mut take: impl FnMut((u32, u32), &str, bool) -> Result<bool, ReadError>,
+        details: &Details,
+        mut take: impl FnMut(Position, &str, bool) -> Result<bool, ReadError>,
     ) -> Result<(), ReadError> {
-        let mut offer = |at, value: &Data, format, indent: u8| {
-            let mut text = show(value, format);
-            // An indent is passed on as the spaces that other files have in its place.
-            if indent > 0 && matches!(value, Data::String(_)) {
-                text.insert_str(0, &"  ".repeat(indent.into()));
-            }
-            take(at, &text, matches!(value, Data::Int(_) | Data::Float(_)))
+        let mut offer = |at, value: &Data, style| match details.uncalculated.contains(&at) {
+            true => take(at, UNCALCULATED, false),
+            false => take(at, &show(value, style), matches!(value, Data::Int(_) | Data::Float(_))),
         };
         // A range is dense, and one cell in a far corner would make it huge. XLSX can do without.
         if let Sheets::Xlsx(book) = &mut self.sheets {
             let mut cells = book.worksheet_cells_reader(sheet).map_err(refusal)?;
-            let codes = cells.styles().iter().map(|style| style.number_format.as_ref());
-            let formats: Vec<NumberFormat> = codes
-                .map(|it| it.map(|it| NumberFormat::of(&it.format_code)).unwrap_or_default())
-                .collect();
-            let indents = cells.styles().iter().map(|it| it.alignment.as_ref()?.indent);
-            let indents = Vec::from_iter(indents.map(Option::unwrap_or_default));
+            let styles = Vec::from_iter(cells.styles().iter().map(|it| {
+                Style {
+                    format: it
+                        .number_format
+                        .as_ref()
+                        .map(|it| NumberFormat::of(&it.format_code))
+                        .unwrap_or_default(),
+                    indent: it.alignment.as_ref().and_then(|it| it.indent).unwrap_or(0),
+                }
+            }));
             while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(refusal)? {
-                let format = formats.get(style).copied().unwrap_or_default();
-                let indent = indents.get(style).copied().unwrap_or_default();
-                if !offer(cell.get_position(), &cell.get_value().clone().into(), format, indent)? {
+                let style = styles.get(style).copied().unwrap_or_default();
+                if !offer(cell.get_position(), &cell.get_value().clone().into(), style)? {
                     break;
                 }
             }
@@ -175,7 +168,8 @@ impl Workbook {
         let range = self.sheets.worksheet_range(sheet).map_err(refusal)?;
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, value) in range.used_cells() {
-            if !offer((top + row as u32, left + column as u32), value, NumberFormat::Plain, 0)? {
+            let at = (top + row as u32, left + column as u32);
+            if !offer(at, value, details.styles.get(&at).copied().unwrap_or_default())? {
                 break;
             }
         }
@@ -183,8 +177,24 @@ impl Workbook {
     }
 }
 
+/// Finishes a grid that has its cells.
+fn complete(grid: &mut Grid, details: Details, merged: &[Dimensions]) -> Result<(), ReadError> {
+    grid.finish()?;
+    fill_down(grid, merged)?;
+    grid.outline = details.outline;
+    let mut uncalculated = Examples::default();
+    let lines = BTreeSet::from_iter(details.uncalculated.iter().map(|at| u64::from(at.0) + 1));
+    lines.into_iter().for_each(|line| uncalculated.add_line(line));
+    grid.notes.extend(uncalculated.note(
+        "The file must be recalculated: open it in a spreadsheet, and save it again. \
+         Formulas with no saved result were left blank",
+    ));
+    grid.notes.extend(details.hidden_rows.note("Hidden rows were read like the others"));
+    Ok(())
+}
+
 /// A label merged down several rows belongs to each. A merged number does not: it would count twice.
-fn fill_down(grid: &mut Grid, merged: &[Dimensions]) -> Result<(), ReadError> {
+pub fn fill_down(grid: &mut Grid, merged: &[Dimensions]) -> Result<(), ReadError> {
     let last_line = grid.last_line();
     let tall = merged.iter().filter(|it| it.end.0 > it.start.0 && it.end.1 == it.start.1);
     let label = |it: &Dimensions| {
@@ -202,8 +212,10 @@ fn fill_down(grid: &mut Grid, merged: &[Dimensions]) -> Result<(), ReadError> {
     grid.finish()
 }
 
-fn show(value: &Data, format: NumberFormat) -> String {
+fn show(value: &Data, Style { format, indent }: Style) -> String {
     match value {
+        // An indent is passed on as the spaces that other files have in its place.
+        Data::String(text) if indent > 0 => "  ".repeat(indent.into()) + text,
         Data::Float(number) => format.show(*number),
         Data::Int(number) => format.show(*number as f64),
         Data::DateTime(time) => moment(time),

@@ -80,11 +80,8 @@ impl Scan {
             Node::Open("row", tag) => {
                 self.line = xml::number(tag, "r").unwrap_or(self.line.saturating_add(1));
                 self.column = 0;
-                let level = xml::number(tag, "outlineLevel").filter(|level| *level > 0);
-                self.details.outline.extend(level.map(|level| (self.line, level)));
-                if xml::is_set(tag, "hidden") {
-                    self.details.hidden_rows.add_line(self.line.into());
-                }
+                let level = xml::number(tag, "outlineLevel").unwrap_or(0);
+                self.details.add_row(self.line, level, xml::is_set(tag, "hidden"));
             }
             Node::Open("c", tag) => {
                 let named = xml::attribute(tag, "r").map(|name| column_of(&name));
