@@ -4,7 +4,7 @@
 import { chartImage, mountChart } from "./chart.js";
 import { fetchModule, getEngine, loadCharts, startReader } from "./code.js";
 import { print } from "./print.js";
-import * as shelf from "./shelf.js";
+import * as storage from "./storage.js";
 
 /**
  * @param {string} type
@@ -16,7 +16,7 @@ async function copy(type, content) {
   await navigator.clipboard.write([new ClipboardItem({ [type]: typed })]).finally(() => typed);
 }
 
-Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, print, shelf, startReader } });
+Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, print, startReader, storage } });
 
 const notice = document.getElementById("starting");
 try {

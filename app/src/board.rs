@@ -1,13 +1,12 @@
 //! Pinned answers, which run again whenever the tables change.
 
 use asktab_analyst::{Answer, Status};
-use asktab_protocol::{ResultSet, Row};
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::card::Card;
-use crate::conversation::with_no_model;
+use crate::conversation::within;
 use crate::later::later;
 use crate::locale::{t, tm};
 use crate::sources::Sources;
@@ -24,18 +23,9 @@ pub struct Board {
 
 impl Board {
     pub fn new(sources: Sources) -> Self {
-        let (pins, running, is_behind): (RwSignal<Vec<Card>>, _, _) = Default::default();
-        let board = Self { pins, running, is_behind, sources };
+        let (running, is_behind) = Default::default();
+        let board = Self { pins: sources.pins, running, is_behind, sources };
         Effect::watch(move || sources.changed.track(), move |_, _, _| board.refresh(), false);
-        Effect::new(move || {
-            let answers = pins.get().into_iter().filter_map(|it| it.outcome.get()).map(|it| it.1);
-            sources.pinned_jobs.set_value(
-                answers
-                    .filter(|it| it.is_job)
-                    .filter_map(|it| Some(it.result.as_ref()?.sql.clone()))
-                    .collect(),
-            );
-        });
         board
     }
 
@@ -46,10 +36,8 @@ impl Board {
     pub fn toggle(self, card: &Card) {
         if untrack(|| self.holds(card)) {
             self.pins.write().retain(|pin| pin.id != card.id);
-        } else if let Some(answer) = card.shown() {
-            self.pins
-                .write()
-                .push(Card { id: card.id.clone(), ..Card::finished(card.title.clone(), answer) });
+        } else if let Some(pin) = card.pinned(&self.sources.recipes()) {
+            self.pins.write().push(pin);
             // The card may be older than the tables.
             self.refresh();
         }
@@ -85,26 +73,15 @@ impl Board {
 
 later! {
     async fn run_again(sources: Sources, pin: Card) -> () {
-        let Some(old) = pin.answer() else { return };
-        let Some(recipe) = old.recipe() else { return };
-        let new = with_no_model(sources, async |analyst| analyst.repeat(&recipe).await).await;
+        let Some((recipe, old)) = pin.bound().and_then(|it| Some((it.answer.recipe()?, it))) else { return };
+        let new = match old.scope(&*sources.engine(), &sources.recipes()) {
+            Ok(scope) => within(sources, &scope, async |analyst| analyst.repeat(&recipe).await).await,
+            Err(failure) => Answer::saying(Status::Error, failure.message),
+        };
         let has_run = new.status == Status::Answered;
         pin.problem.set((!has_run).then(|| tm(&new.text)));
-        // No query gives passages again, so they stay for as long as the figures do.
-        let keeps_passages = !old.citations.is_empty() && rows(&new) == rows(&old);
-        if has_run && !keeps_passages && findings(&new) != findings(&old) {
+        if has_run && old.is_outdated_by(&new) {
             pin.finish(new);
         }
     }
-}
-
-fn rows(answer: &Answer) -> Option<&[Row]> {
-    answer.result.as_ref().map(|it| &it.head[..])
-}
-
-fn findings(answer: &Answer) -> impl PartialEq {
-    let results = answer.result.iter().chain(&answer.chart_rows);
-    let rows: Vec<_> =
-        results.map(|ResultSet { sql, row_count, head, .. }| (sql, row_count, head)).collect();
-    (rows, &answer.warnings, &answer.notes, &answer.units)
 }

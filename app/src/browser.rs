@@ -1,6 +1,6 @@
 //! What the page asks of the browser, partly through the scripts in `public/`.
 
-use asktab_workspace::FileId;
+use asktab_workspace::{FileId, TableId};
 use js_sys::{Array, Function, Promise};
 use leptos::prelude::{document, window};
 use wasm_bindgen::prelude::*;
@@ -44,11 +44,11 @@ extern "C" {
     pub async fn copy(mime: &str, blob: Promise) -> Result<(), JsValue>;
 }
 
-/// The origin-private file system, from `public/shelf.js`.
-pub mod shelf {
+/// The origin-private file system, from `public/storage.js`.
+pub mod storage {
     use super::*;
 
-    #[wasm_bindgen(js_namespace = ["asktab", "shelf"])]
+    #[wasm_bindgen(js_namespace = ["asktab", "storage"])]
     extern "C" {
         /// Waits for other tabs to finish saving, and gives the function that lets them go on.
         #[wasm_bindgen(catch)]
@@ -64,6 +64,20 @@ pub mod shelf {
         #[wasm_bindgen(catch)]
         pub async fn write(name: &str, content: &Blob) -> Result<(), JsValue>;
 
+        #[wasm_bindgen(catch)]
+        pub async fn remove(name: &str) -> Result<(), JsValue>;
+
+        /// Keeps every tab from removing these files, in place of those named before.
+        #[wasm_bindgen(catch, js_name = "use")]
+        pub async fn use_files(names: Vec<String>) -> Result<(), JsValue>;
+
+        /// Whether the browser has agreed never to clear the files by itself.
+        #[wasm_bindgen(catch)]
+        pub async fn persist() -> Result<JsValue, JsValue>;
+
+        #[wasm_bindgen(js_name = onErased)]
+        pub fn on_erased(listener: JsValue);
+
         #[wasm_bindgen(catch, js_name = removeAllBut)]
         pub async fn remove_all_but(names: Vec<String>) -> Result<(), JsValue>;
 
@@ -77,11 +91,19 @@ pub fn is_served() -> bool {
     matches!(document().query_selector(r#"meta[name="asktab-companion"]"#), Ok(Some(_)))
 }
 
-pub fn fresh_id() -> FileId {
+fn random_bits() -> u128 {
     let mut bytes = [0; 16];
     let filled = window().crypto().and_then(|it| it.get_random_values_with_u8_array(&mut bytes));
     filled.expect_throw("every browser has random numbers");
-    FileId::from_random(u128::from_le_bytes(bytes))
+    u128::from_le_bytes(bytes)
+}
+
+pub fn fresh_id() -> FileId {
+    FileId::from_random(random_bits())
+}
+
+pub fn fresh_table_id() -> TableId {
+    TableId::from_random(random_bits())
 }
 
 pub fn text_blob(text: &str) -> Blob {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use asktab_analyst::{Answer, DeepStep, Stage};
 use asktab_protocol::ChartKind;
-use asktab_workspace::{Entry, FileId};
+use asktab_workspace::{Bindings, BoundAnswer, Entry, FileId, TableRecipe};
 use futures::future::AbortHandle;
 use leptos::prelude::*;
 
@@ -14,8 +14,12 @@ use crate::browser::fresh_id;
 pub struct Card {
     pub id: FileId,
     pub title: String,
-    /// With the id that it is saved under. `None` while it is being worked on.
-    pub outcome: ArcRwSignal<Option<(FileId, Arc<Answer>)>>,
+    /// As it was computed, with the id that it is saved under. `None` while it is being worked on.
+    pub computed: ArcRwSignal<Option<(FileId, Arc<Answer>)>>,
+    /// What the names in that answer stand for.
+    pub tables: ArcRwSignal<Bindings>,
+    /// The same answer under the tables' present names.
+    pub outcome: ArcRwSignal<Option<Arc<Answer>>>,
     /// The kind of chart that the person switched to.
     pub chart: ArcRwSignal<Option<ChartKind>>,
     /// What is being done, and the model's reply so far.
@@ -31,11 +35,13 @@ pub struct Card {
 
 impl Card {
     pub fn new(title: String) -> Self {
-        let (outcome, chart, steps, problem, is_stopped) = Default::default();
+        let (computed, tables, outcome, chart, steps, problem, is_stopped) = Default::default();
         let progress = ArcRwSignal::new((Stage::Match, String::new()));
         Self {
             id: fresh_id(),
             title,
+            computed,
+            tables,
             outcome,
             chart,
             progress,
@@ -53,13 +59,26 @@ impl Card {
     }
 
     pub fn restored(entry: Entry, answer: Answer) -> Self {
-        let outcome = ArcRwSignal::new(Some((entry.answer, Arc::new(answer))));
+        let answer = Arc::new(answer);
         Self {
             id: entry.id,
-            outcome,
+            computed: ArcRwSignal::new(Some((entry.answer, answer.clone()))),
+            tables: ArcRwSignal::new(entry.tables),
+            outcome: ArcRwSignal::new(Some(answer)),
             chart: ArcRwSignal::new(entry.chart),
             ..Self::new(entry.title)
         }
+    }
+
+    /// A copy for the board. A card that is bound to nothing is about `tables`.
+    pub fn pinned(&self, tables: &[TableRecipe]) -> Option<Self> {
+        let BoundAnswer { answer, tables: own } = self.bound()?;
+        let pin = Self {
+            id: self.id.clone(),
+            ..Self::finished(self.title.clone(), self.with_chart(&answer))
+        };
+        pin.tables.set(if own == Bindings::default() { Bindings::of(tables) } else { own });
+        Some(pin)
     }
 
     /// A search for features first gets to keep what it has.
@@ -71,28 +90,49 @@ impl Card {
     }
 
     pub fn finish(&self, answer: Answer) {
-        self.outcome.set(Some((fresh_id(), Arc::new(answer))));
+        let answer = Arc::new(answer);
+        self.computed.set(Some((fresh_id(), answer.clone())));
+        self.outcome.set(Some(answer));
     }
 
     pub fn answer(&self) -> Option<Arc<Answer>> {
-        self.outcome.get_untracked().map(|(_, answer)| answer)
+        self.outcome.get_untracked()
+    }
+
+    pub fn bound(&self) -> Option<BoundAnswer> {
+        let (_, answer) = self.computed.get_untracked()?;
+        Some(BoundAnswer { answer, tables: self.tables.get_untracked() })
+    }
+
+    /// Has its SQL name the tables as they are named now.
+    pub fn follow(&self, tables: &[TableRecipe]) {
+        if let Some((new, old)) = self.bound().map(|it| it.shown(tables)).zip(self.answer())
+            && !Arc::ptr_eq(&new, &old)
+            && new != old
+        {
+            self.outcome.set(Some(new));
+        }
     }
 
     /// The answer with its chart as it is on the screen.
     pub fn shown(&self) -> Option<Answer> {
-        let answer = self.answer()?;
+        Some(self.with_chart(&*self.answer()?))
+    }
+
+    fn with_chart(&self, answer: &Answer) -> Answer {
         let chart = self.chart.get_untracked().and_then(|kind| answer.chart_as(kind));
-        Some(Answer { chart: chart.or(answer.chart.clone()), ..(*answer).clone() })
+        Answer { chart: chart.or(answer.chart.clone()), ..answer.clone() }
     }
 
     pub fn entry(&self) -> Option<(Entry, Arc<Answer>)> {
-        let (file, answer) = self.outcome.get()?;
+        let (file, answer) = self.computed.get()?;
         Some((
             Entry {
                 id: self.id.clone(),
                 title: self.title.clone(),
                 answer: file,
                 chart: self.chart.get(),
+                tables: self.tables.get(),
             },
             answer,
         ))

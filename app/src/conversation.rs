@@ -6,6 +6,7 @@ use asktab_analyst::{
     Analysis, Analyst, Answer, Choice, Depth, FeatureSearch, Options, Recipe, Status,
 };
 use asktab_protocol::Language;
+use asktab_workspace::{Bindings, Scoped};
 use chrono::NaiveDate;
 use futures::future::{AbortHandle, Abortable};
 use leptos::prelude::*;
@@ -82,6 +83,13 @@ impl Conversation {
         });
     }
 
+    /// Adds an answer that is ready.
+    pub fn show(self, title: String, answer: Answer) {
+        let card = Card::finished(title, answer);
+        card.tables.set(Bindings::of(&self.sources.recipes()));
+        self.cards.write().push(card);
+    }
+
     pub fn report_on(self, table: String) {
         self.start(tf("Report on {0}", &[&table]), Task::Report(table));
     }
@@ -95,6 +103,7 @@ impl Conversation {
         while self.cards.with_untracked(is_busy) {
             gloo_timers::future::TimeoutFuture::new(25).await;
         }
+        card.tables.set(Bindings::of(&self.sources.recipes()));
         let preferences = self.models.preferences.get_untracked();
         let model = match self.models.client(&preferences) {
             Err(problem) if matches!(task, Task::Ask | Task::AskDeeply) => {
@@ -148,13 +157,22 @@ later! {
     }
 }
 
-pub type PageAnalyst<'a> = Analyst<'a, Engine, PageTransport>;
+pub type PageAnalyst<'a> = Analyst<'a, Scoped<'a, Engine>, PageTransport>;
 
 pub async fn with_no_model<T>(sources: Sources, work: impl AsyncFnOnce(&PageAnalyst) -> T) -> T {
+    within(sources, &Scoped::whole(&*sources.engine()), work).await
+}
+
+/// The same, with only the tables of a scope.
+pub async fn within<T>(
+    sources: Sources,
+    scope: &Scoped<'_, Engine>,
+    work: impl AsyncFnOnce(&PageAnalyst) -> T,
+) -> T {
     work(&Analyst {
-        database: &*sources.engine(),
+        database: scope,
         model: None,
-        profile: &sources.profile.get_untracked(),
+        profile: &scope.profile(sources.profile.get_untracked()),
         options: Default::default(),
         today: today(),
         clock: &js_sys::Date::now,

@@ -9,8 +9,8 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
+use crate::autosave::Autosave;
 use crate::conversation::Task;
-use crate::keeper::Keeper;
 use crate::later::later;
 use crate::sources::sample_id;
 use crate::work::Work;
@@ -22,18 +22,18 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    pub fn new(work: Work, keeper: Keeper) -> Self {
+    pub fn new(work: Work, autosave: Autosave) -> Self {
         let inbox = Self { link: RwSignal::default(), work };
-        spawn_local(listen(inbox, keeper));
+        spawn_local(listen(inbox, autosave));
         inbox
     }
 
-    fn receive(self, keeper: Keeper) {
+    fn receive(self, autosave: Autosave) {
         let fragment = window().location().hash().unwrap_or_default();
         if let Some(link) = Permalink::from_fragment(fragment.trim_start_matches('#')) {
             self.link.set(Some(link.map(Arc::new)));
             spawn_local(async move {
-                keeper.opened().await;
+                autosave.opened().await;
                 self.add_sample();
                 self.run_if_it_fits().await;
             });
@@ -89,9 +89,9 @@ impl Inbox {
 }
 
 later! {
-    async fn listen(inbox: Inbox, keeper: Keeper) -> () {
-        inbox.receive(keeper);
-        window_event_listener(ev::hashchange, move |_| inbox.receive(keeper));
+    async fn listen(inbox: Inbox, autosave: Autosave) -> () {
+        inbox.receive(autosave);
+        window_event_listener(ev::hashchange, move |_| inbox.receive(autosave));
         let on_change = move |_: &(), _: Option<&()>, _| spawn_local(inbox.run_if_it_fits());
         Effect::watch(move || inbox.work.sources.changed.track(), on_change, false);
     }

@@ -1,12 +1,13 @@
 //! The page. It holds no data but the rows on screen, and never links the engine.
 
+mod autosave;
 mod board;
 mod browser;
 mod card;
 mod conversation;
 mod engine;
+mod files;
 mod inbox;
-mod keeper;
 mod later;
 mod locale;
 mod models;

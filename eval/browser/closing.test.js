@@ -65,7 +65,7 @@ async function assertCloses([variance, unmatched, flow], expected) {
   assert.deepEqual(await labelled(flow), expected.flows);
 }
 
-test("a month is closed, and the next month's files give their own figures with no more work", async (t) => {
+test("a month is closed, and the next month's files give their own figures once they replace the old", async (t) => {
   const { page, id, add, ask, foreignRequests } = await open(t, { viewport: { width: 1500, height: 1000 } });
   const [march, april] = [month(3), month(4)];
   await add(budget());
@@ -80,7 +80,11 @@ test("a month is closed, and the next month's files give their own figures with 
   assert.match(await answers[2].innerText(), /Cancelled rows of bank Mar are left out/);
 
   await id("files").setInputFiles(april.files);
-  await id("replaced").nth(1).waitFor();
+  await id("newer-file").nth(1).waitFor();
+  for (const nth of [0, 1]) {
+    await id("replace-rows").first().click();
+    await id("change").nth(nth).waitFor();
+  }
   await id("show-board").click();
   await page.locator("[data-testid=board][aria-busy=false]").waitFor();
   await assertCloses(await id("pinned").all(), april);
@@ -108,7 +112,8 @@ test("steps are saved, repeated on a newer file and undone, and one that does no
   await page.reload();
   await id("table").waitFor();
   await id("files").setInputFiles(csv("orders 2.csv", "City,Revenue,Cost\nKazan,9,1\nKazan,9,1\nKAZAN,3,2\n"));
-  await id("replaced").waitFor();
+  await id("replace-rows").click();
+  await id("change").waitFor();
   assert.deepEqual(await total("total gain"), [["9"]]);
 
   await id("replace-file").setInputFiles(csv("orders 3.csv", "City,Revenue\nKazan,9\n"));

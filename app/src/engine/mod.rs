@@ -6,69 +6,52 @@
 //! driven the same way, through `public/companion.js`.
 
 mod process;
+mod session;
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::cell::Cell;
 
 use asktab_analyst::Database;
 use asktab_protocol::{
     Catalog, Extension, Failure, FailureKind, FileFormat, Request, Response, ResultId, ResultSet,
     Sheet,
 };
-use asktab_workspace::{FileId, Origin, TableRecipe};
+use asktab_workspace::{Edit, Edited, Loader, TableRecipe, Tables};
 use futures::lock::Mutex;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
 use self::process::Process;
+use self::session::Session;
 use crate::browser::{describe, get_engine, is_served};
+use crate::files::Files;
 use crate::locale::{t, tf, tm};
 
-/// Handles, not bytes.
-pub type Files = HashMap<FileId, Blob>;
-
-fn request_for(recipe: &TableRecipe, files: &Files) -> Result<(Request, Vec<Blob>), Failure> {
-    let (table, steps) = (recipe.name.clone(), recipe.steps.clone());
-    match recipe.origin.clone() {
-        Origin::Query { sql, units, .. } => {
-            Ok((Request::Derive { table, sql, units, steps }, Vec::new()))
-        }
-        Origin::Files { parts, .. } => {
-            let blobs = parts.iter().map(|(_, id)| files.get(id).cloned()).collect::<Option<_>>();
-            let blobs =
-                blobs.ok_or_else(|| Failure::new(FailureKind::File, t("Its file is missing.")))?;
-            Ok((
-                Request::Load {
-                    table,
-                    parts: parts.into_iter().map(|(part, _)| part).collect(),
-                    steps,
-                },
-                blobs,
-            ))
-        }
-    }
+fn missing_file() -> Failure {
+    Failure::new(FailureKind::File, t("Its file is missing."))
 }
 
 pub struct Engine {
     catalog: RwSignal<Catalog>,
-    /// Told why a table could not be made again.
-    on_loss: Box<dyn Fn(String)>,
+    tables: RwSignal<Tables>,
+    /// Told why the companion's tables could not be had.
+    on_problem: Box<dyn Fn(String)>,
     /// The share of the engine that has arrived, while it is being downloaded.
     pub download: RwSignal<Option<f64>>,
     idle: Mutex<Option<Process>>,
-    recipes: RefCell<Vec<TableRecipe>>,
-    pub files: RefCell<Files>,
-    /// The tables that went without the person removing them. Saved work keeps them.
-    pub lost: RefCell<Vec<String>>,
+    pub files: Files,
     /// Each worker numbers its results from 1, so the page's ids carry the worker's number too.
     starts: Cell<u64>,
 }
 
 impl Engine {
-    pub fn new(catalog: RwSignal<Catalog>, on_loss: impl Fn(String) + 'static) -> Self {
-        let (download, idle, recipes, files, lost, starts) = Default::default();
-        Self { catalog, on_loss: Box::new(on_loss), download, idle, recipes, files, lost, starts }
+    pub fn new(
+        catalog: RwSignal<Catalog>,
+        tables: RwSignal<Tables>,
+        on_problem: impl Fn(String) + 'static,
+    ) -> Self {
+        let (download, idle, files, starts) = Default::default();
+        Self { catalog, tables, on_problem: Box::new(on_problem), download, idle, files, starts }
     }
 
     /// Has a worker ready ahead of need. A failure is reported by the request that meets it next.
@@ -78,7 +61,7 @@ impl Engine {
         let ready = self.ready(idle.take()).await;
         // The companion's tables are awaited with no request.
         if let (Err(failure), true) = (&ready, is_first && is_served()) {
-            (self.on_loss)(tm(failure));
+            (self.on_problem)(tm(failure));
         }
         *idle = ready.ok();
     }
@@ -96,7 +79,7 @@ impl Engine {
         results: Vec<(String, ResultSet)>,
     ) -> Result<Blob, Failure> {
         let (_, file) = self.call(Request::Export { format, results }, &[], &|_| {}).await?;
-        file.ok_or_else(|| Failure::new(FailureKind::File, t("Its file is missing.")))
+        file.ok_or_else(missing_file)
     }
 
     /// The table with new columns, as CSV.
@@ -107,78 +90,39 @@ impl Engine {
             .filter(|it| it.steps.is_empty())
             .map(TableRecipe::parts)
         {
-            Some([(part, id)]) => {
-                self.files.borrow().get(id).map(|it| (part.options.clone(), it.clone())).unzip()
-            }
+            Some([(part, id)]) => self.files.get(id).map(|it| (part.options.clone(), it)).unzip(),
             _ => (None, None),
         };
         let (_, file) =
             self.call(Request::Extend { extension, options }, file.as_slice(), &|_| {}).await?;
-        file.ok_or_else(|| Failure::new(FailureKind::File, t("Its file is missing.")))
+        file.ok_or_else(missing_file)
     }
 
-    /// Makes a table from `new` files or those it has, and then again every table made from it.
-    pub async fn load(
-        &self,
-        recipe: TableRecipe,
-        new: &Files,
-        on_progress: &dyn Fn(f64),
-    ) -> Result<(), Failure> {
-        let mut files = self.files.borrow().clone();
-        files.extend(new.clone());
-        let (request, blobs) = request_for(&recipe, &files)?;
-        let mut changed = self.with_months(&recipe.name);
-        self.call(request, &blobs, on_progress).await?;
-        changed.extend(self.with_months(&recipe.name));
-        self.files.borrow_mut().extend(new.clone());
-        self.edit_recipes(|recipes| match recipes.iter_mut().find(|old| old.name == recipe.name) {
-            Some(old) => *old = recipe,
-            None => recipes.push(recipe),
-        });
-        for derived in self.recipes() {
-            if changed.iter().any(|table| derived.reads(table)) {
-                if let Err(failure) = self.call(request_for(&derived, new)?.0, &[], &|_| {}).await {
-                    self.lose(&derived.name, &failure);
-                    self.call(Request::Remove { table: derived.name.clone() }, &[], &|_| {})
-                        .await?;
-                }
-                changed.push(derived.name);
-            }
+    /// One that is cancelled ends the worker, and the next starts from the tables as they were.
+    pub async fn edit(&self, edit: Edit, on_progress: &dyn Fn(f64)) -> Result<Edited, Failure> {
+        let mut idle = self.idle.lock().await;
+        let process = Ok(self.ready(idle.take()).await?);
+        let mut session =
+            Session { process, catalog: self.catalog(), files: &self.files, on_progress };
+        let mut tables = self.tables.get_untracked();
+        let outcome = tables.edit(edit, &mut session).await;
+        if outcome.is_ok() || session.process.is_ok() {
+            self.publish(tables, session.catalog);
         }
-        Ok(())
+        *idle = session.process.ok();
+        outcome
     }
 
-    /// The table's name, and that of its table of months if it has one.
-    pub fn with_months(&self, table: &str) -> Vec<String> {
-        let catalog = self.catalog.read_untracked();
-        let months = catalog.tables.iter().filter(|it| it.months_of.as_deref() == Some(table));
-        months.map(|it| it.name.clone()).chain([table.to_owned()]).collect()
-    }
-
-    pub fn recipes(&self) -> Vec<TableRecipe> {
-        self.recipes.borrow().clone()
+    fn publish(&self, tables: Tables, mut catalog: Catalog) {
+        tables.missing().for_each(|(table, _)| catalog.remove(&table.name));
+        self.tables.set(tables);
+        if *self.catalog.read_untracked() != catalog {
+            self.catalog.set(catalog);
+        }
     }
 
     pub fn recipe(&self, table: &str) -> Option<TableRecipe> {
-        self.recipes().into_iter().find(|recipe| recipe.name == table)
-    }
-
-    fn edit_recipes(&self, edit: impl FnOnce(&mut Vec<TableRecipe>)) {
-        let mut recipes = self.recipes.borrow_mut();
-        edit(&mut recipes);
-        let is_used =
-            |id: &FileId| recipes.iter().flat_map(TableRecipe::parts).any(|(_, own)| own == id);
-        self.files.borrow_mut().retain(|id, _| is_used(id));
-    }
-
-    fn lose(&self, table: &str, failure: &Failure) {
-        self.edit_recipes(|recipes| recipes.retain(|recipe| recipe.name != table));
-        self.lost.borrow_mut().push(table.to_owned());
-        self.catalog.update(|catalog| catalog.remove(table));
-        (self.on_loss)(tf(
-            "{0} could not be read again, so add it once more. {1}",
-            &[table, &tm(failure)],
-        ));
+        self.tables.read_untracked().named(table).cloned()
     }
 
     /// Gives the response, and the file that came with it, if any.
@@ -191,25 +135,18 @@ impl Engine {
         let mut idle = self.idle.lock().await;
         let mut process = self.ready(idle.take()).await?;
         let own_ids = self.starts.get() << 32;
-        let mut removed = None;
         match &mut request {
             Request::Window { result: ResultId(id), .. } => *id ^= own_ids,
             Request::Export { results, .. } => {
                 results.iter_mut().for_each(|it| it.1.id.0 ^= own_ids)
             }
-            Request::Remove { table } => removed = Some(table.clone()),
             _ => {}
         }
         let mut outcome = process.call(request, files, on_progress).await;
         match &mut outcome {
             Err(failure) if failure.kind == FailureKind::Crashed => return Err(failure.clone()),
             Ok(Response::Result(result)) => result.id.0 ^= own_ids,
-            Ok(Response::Catalog(catalog)) => {
-                self.edit_recipes(|recipes| {
-                    recipes.retain(|it| Some(&it.name) != removed.as_ref())
-                });
-                self.catalog.set(catalog.clone());
-            }
+            Ok(Response::Catalog(catalog)) => self.catalog.set(catalog.clone()),
             _ => {}
         }
         let file = process.exported.take();
@@ -221,36 +158,26 @@ impl Engine {
         if let Some(process) = idle.take_if(|process| !process.has_failed()) {
             return Ok(process);
         }
-        let mut process = self.start().await.map_err(|cause| {
+        let process = self.start().await.map_err(|cause| {
             Failure::new(
                 FailureKind::Crashed,
                 tf("The engine could not start ({0}). Reload the page.", &[&cause]),
             )
         })?;
         self.starts.update(|starts| starts + 1);
-        let mut latest = match is_served() {
-            true => Some(process.call(Request::Catalog, &[], &|_| {}).await?),
-            false => None,
+        let mut session = Session {
+            process: Ok(process),
+            catalog: Catalog::default(),
+            files: &self.files,
+            on_progress: &|_| {},
         };
-        for recipe in self.recipes() {
-            let (load, files) = request_for(&recipe, &self.files.borrow())?;
-            match process.call(load, &files, &|_| {}).await {
-                Ok(response) => latest = Some(response),
-                Err(failure) => {
-                    self.lose(&recipe.name, &failure);
-                    if failure.kind == FailureKind::Crashed {
-                        return Err(failure);
-                    }
-                }
-            }
+        if is_served() {
+            session.send(Request::Catalog, &[]).await?;
         }
-        // A load may have been cancelled before the tables made from it had followed.
-        if let Some(Response::Catalog(catalog)) = latest
-            && *self.catalog.read_untracked() != catalog
-        {
-            self.catalog.set(catalog);
-        }
-        Ok(process)
+        let mut tables = self.tables.get_untracked();
+        let is_whole = tables.restart(&mut session).await.is_ok();
+        self.publish(tables, if is_whole { session.catalog } else { self.catalog() });
+        session.process
     }
 
     async fn start(&self) -> Result<Process, String> {
@@ -270,13 +197,10 @@ impl Database for Engine {
     async fn request(&self, request: Request) -> Result<Response, Failure> {
         // A step must be in the recipe, or the next worker would lack it.
         if let Request::Prepare { table, step } = &request
-            && let Some(mut recipe) = self.recipe(table)
+            && let Some(recipe) = self.recipe(table)
         {
-            recipe.steps.push(step.clone());
-            return self
-                .load(recipe, &Files::new(), &|_| {})
-                .await
-                .map(|()| Response::Catalog(self.catalog()));
+            self.edit(Edit::AddStep { table: recipe.id, step: step.clone() }, &|_| {}).await?;
+            return Ok(Response::Catalog(self.catalog()));
         }
         Ok(self.call(request, &[], &|_| {}).await?.0)
     }

@@ -2,25 +2,26 @@
 
 mod changes;
 mod documents;
-mod succession;
+mod dropping;
 
 use std::rc::Rc;
 
 use asktab_analyst::{Database, Profile};
-use asktab_protocol::{Catalog, Extract, Failure, Profiled, parts_of, table_name};
+use asktab_protocol::{Catalog, Failure, Profiled};
 use asktab_sample::Edition;
-use asktab_workspace::{FileId, Origin, TableRecipe};
+use asktab_workspace::{Change, FileId, NewerFile, TableRecipe, Tables};
 use futures::future::{AbortHandle, abortable};
 use futures::lock::Mutex;
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Blob, File};
+use web_sys::File;
 
-pub use self::succession::Replaced;
+use self::changes::Progress;
 use crate::browser::{describe, fresh_id, text_blob, text_of};
-use crate::engine::{Engine, Files};
+use crate::card::Card;
+use crate::engine::Engine;
 use crate::later::later;
-use crate::locale::{t, tf, tm};
+use crate::locale::{t, tm};
 
 const MAX_PROFILE_BYTES: f64 = 1e6;
 
@@ -29,19 +30,23 @@ pub struct Load {
     pub id: usize,
     pub label: String,
     /// `None` until the engine starts on the file.
-    pub progress: ArcRwSignal<Option<f64>>,
+    pub progress: Progress,
     pub cancel: AbortHandle,
 }
 
 #[derive(Clone, Copy)]
 pub struct Sources {
     pub catalog: RwSignal<Catalog>,
+    pub tables: RwSignal<Tables>,
     pub profile: RwSignal<Profile>,
     pub loads: RwSignal<Vec<Load>>,
     pub problems: RwSignal<Vec<String>>,
-    pub replaced: RwSignal<Vec<Replaced>, LocalStorage>,
-    /// The SQL of the month-end jobs on the board.
-    pub pinned_jobs: StoredValue<Vec<String>>,
+    /// The latest changes that can be undone, oldest first.
+    pub changes: RwSignal<Vec<Change>>,
+    /// The dropped files that wait to be added to a table or to replace its rows.
+    pub undecided: RwSignal<Vec<NewerFile>>,
+    /// The board's cards, which decide what becomes of a dropped file.
+    pub pins: RwSignal<Vec<Card>>,
     /// Raised when a change to the tables has ended.
     pub changed: Trigger,
     engine: StoredValue<Rc<Engine>, LocalStorage>,
@@ -52,15 +57,18 @@ pub struct Sources {
 
 impl Sources {
     pub fn new() -> Self {
-        let (catalog, problems) = (RwSignal::default(), RwSignal::<Vec<String>>::default());
-        let engine = Engine::new(catalog, move |problem| problems.write().push(problem));
+        let (catalog, tables, problems) =
+            (RwSignal::default(), RwSignal::default(), RwSignal::<Vec<String>>::default());
+        let engine = Engine::new(catalog, tables, move |problem| problems.write().push(problem));
         let sources = Self {
             catalog,
+            tables,
             profile: RwSignal::default(),
             loads: RwSignal::default(),
             problems,
-            replaced: RwSignal::new_local(Vec::new()),
-            pinned_jobs: StoredValue::default(),
+            changes: RwSignal::default(),
+            undecided: RwSignal::default(),
+            pins: RwSignal::default(),
             changed: Trigger::new(),
             engine: StoredValue::new_local(Rc::new(engine)),
             turn: StoredValue::new_local(Rc::default()),
@@ -72,6 +80,10 @@ impl Sources {
 
     pub fn engine(self) -> Rc<Engine> {
         self.engine.get_value()
+    }
+
+    pub fn recipes(self) -> Vec<TableRecipe> {
+        self.tables.read_untracked().recipes().to_vec()
     }
 
     pub fn wake(self) {
@@ -125,95 +137,17 @@ impl Sources {
         self.add(file_name.to_owned(), fresh_id(), text_blob(text));
     }
 
-    /// Adds saved tables to those that are here. One whose name is taken gets another.
-    pub fn restore(self, mut recipes: Vec<TableRecipe>, files: Files) {
-        if recipes.is_empty() {
-            return;
-        }
-        let names: Vec<&str> = recipes.iter().map(|recipe| recipe.name.as_str()).collect();
-        self.start(names.join(", "), async move |on_progress| {
-            recipes.retain(|recipe| !self.engine().recipes().contains(recipe));
-            while !recipes.is_empty() {
-                let TableRecipe { name: wanted, origin, steps } = recipes.remove(0);
-                let name = self.free_name(&wanted, &[]);
-                if name != wanted {
-                    recipes.iter_mut().for_each(|later| later.follow_rename(&wanted, &name));
-                    self.problems.write().push(renaming(&wanted, &name));
-                }
-                let loaded = self
-                    .engine()
-                    .load(TableRecipe { name, origin, steps }, &files, on_progress)
-                    .await;
-                self.report(&wanted, loaded);
-            }
-            Ok(())
-        });
-    }
-
     pub fn report(self, label: &str, outcome: Result<(), impl ToString>) {
         if let Err(problem) = outcome {
             self.problems.write().push(format!("{label}: {}", tm(problem)));
         }
     }
 
-    /// `wanted`, or that with a number. The names in `freed` count as free.
-    fn free_name(self, wanted: &str, freed: &[String]) -> String {
-        let catalog = self.catalog.read_untracked();
-        table_name(wanted, catalog.names().filter(|name| freed.iter().all(|it| it != name)))
-    }
-
-    /// One sheet, or one table of a document, that cannot be read does not stop the others.
-    fn add(self, file_name: String, id: FileId, file: Blob) {
-        self.start(file_name.clone(), async move |on_progress| {
-            let (mut sheets, mut found) = (Vec::new(), Vec::new());
-            if documents::is_document(&file_name, &file).await {
-                for Extract { name, part, content } in
-                    documents::extracts(&file_name, &file).await?
-                {
-                    found.push((name, part, fresh_id(), text_blob(&content)));
-                }
-            } else {
-                sheets = self.engine().sheets(file.clone()).await?;
-                let parts = parts_of(&file_name, &sheets).into_iter();
-                found.extend(parts.map(|(name, part)| (name, part, id.clone(), file.clone())));
-            }
-            let earlier = Vec::from_iter(self.catalog.read_untracked().names().map(str::to_owned));
-            while !found.is_empty() {
-                let (wanted, part, id, file) = found.remove(0);
-                let (name, files) =
-                    (self.free_name(&wanted, &[]), Files::from([(id.clone(), file.clone())]));
-                let origin = Origin::Files {
-                    parts: vec![(part.clone(), id.clone())],
-                    sheets: sheets.clone(),
-                };
-                let loaded = self
-                    .engine()
-                    .load(
-                        TableRecipe { name: name.clone(), origin, steps: Vec::new() },
-                        &files,
-                        on_progress,
-                    )
-                    .await;
-                if self
-                    .catalog
-                    .read_untracked()
-                    .table(&name)
-                    .is_some_and(|it| it.reading.has_more_blocks)
-                {
-                    found.insert(0, (wanted, part.next_block(), id, file));
-                }
-                self.report(&part.label, loaded);
-                self.report(&part.label, self.take_over(&name, &earlier).await);
-            }
-            Ok(())
-        });
-    }
-
     /// Shows `work` with its progress and a way to cancel it, and its failure if it fails.
     pub fn start(
         self,
         label: String,
-        work: impl AsyncFnOnce(&dyn Fn(f64)) -> Result<(), Failure> + 'static,
+        work: impl AsyncFnOnce(Progress) -> Result<(), Failure> + 'static,
     ) {
         self.started.update_value(|started| *started += 1);
         let (id, progress, turn) =
@@ -221,7 +155,7 @@ impl Sources {
         let reported = progress.clone();
         let (reading, cancel) = abortable(async move {
             let _turn = turn.lock().await;
-            work(&|done| reported.set(Some(done))).await
+            work(reported).await
         });
         self.loads.write().push(Load { id, label: label.clone(), progress, cancel });
         spawn_local(async move {
@@ -229,6 +163,7 @@ impl Sources {
             self.loads.write().retain(|load| load.id != id);
             self.changed.notify();
             self.wake();
+            self.tidy_files().await;
         });
     }
 
@@ -258,11 +193,4 @@ pub fn sample_id(edition: Edition) -> FileId {
         Edition::Russian => "sample-retail-ru",
     };
     id.to_owned().try_into().expect("these ids are plain")
-}
-
-fn renaming(wanted: &str, given: &str) -> String {
-    tf(
-        "A table named {0} is here already, and pinned answers read that one. The other is now {1}.",
-        &[wanted, given],
-    )
 }

@@ -65,7 +65,7 @@ fn Pinned(pin: Card) -> impl IntoView {
         let Card { title, outcome, chart, .. } = pin.get_value();
         outcome
             .get()
-            .map(|(_, answer)| view! { <Findings title answer kind=chart.into() is_brief=true /> })
+            .map(|answer| view! { <Findings title answer kind=chart.into() is_brief=true /> })
     };
     view! {
         <article class="card" data-testid="pinned">

@@ -37,12 +37,12 @@ pub fn CardView(card: Card) -> impl IntoView {
     // A report changes as it is edited, and its view stays.
     let outcome = card.outcome.clone();
     let is_report =
-        Memo::new(move |_| outcome.read().as_ref().is_some_and(|it| it.1.report.is_some()));
+        Memo::new(move |_| outcome.read().as_ref().is_some_and(|it| it.report.is_some()));
     move || match is_report.get() {
         true => view! { <ReportCard card=card.clone() /> }.into_any(),
         false => match card.outcome.get() {
             None => view! { <Working card=card.clone() /> }.into_any(),
-            Some((_, answer)) => view! { <Finished card=card.clone() answer /> }.into_any(),
+            Some(answer) => view! { <Finished card=card.clone() answer /> }.into_any(),
         },
     }
 }

@@ -2,6 +2,7 @@
 
 use asktab_analyst::Answer;
 use asktab_protocol::{Extension, FileFormat, ResultSet};
+use asktab_workspace::Edit;
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -10,7 +11,7 @@ use web_sys::Blob;
 
 use super::chart::{caption, drawing};
 use super::controls::Outcome;
-use crate::browser::{chart_image, copy, describe, download};
+use crate::browser::{chart_image, copy, describe, download, fresh_table_id};
 use crate::card::Card;
 use crate::locale::{self, t};
 use crate::sources::Sources;
@@ -144,7 +145,11 @@ pub fn Exports(card: Card) -> impl IntoView {
     let name = RwSignal::new(t("result").to_owned());
     let derive = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        exporter.sources.derive(name.get_untracked(), result.get_value().sql, answer.units.clone());
+        let (name, sql, units) =
+            (name.get_untracked(), result.get_value().sql, answer.units.clone());
+        exporter
+            .sources
+            .edit(&name.clone(), Edit::Derive { id: fresh_table_id(), name, sql, units });
     };
     let cancel = |cancel: AbortHandle| view! { <button class="quiet" on:click=move |_| cancel.abort()>{t("Cancel")}</button> };
     Some(view! {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use crate::later::IS_HELD_UP;
 use crate::locale::{t, tf};
-use crate::sources::{Load, Replaced, Sources};
+use crate::sources::{Load, Sources};
 
 #[component]
 pub fn Loads() -> impl IntoView {
@@ -37,24 +37,10 @@ pub fn Loads() -> impl IntoView {
             </div>
         }
     };
-    let replaced = move |replaced: Replaced| {
-        let (text, recipe) = (
-            tf("{0} now holds {1}.", &[&replaced.recipe.name, &replaced.by]),
-            replaced.recipe.clone(),
-        );
-        view! {
-            <div class="notice row" role="status" data-testid="replaced">
-                <span class="grow">{text}</span>
-                <button class="quiet" data-testid="keep-both" on:click=move |_| sources.keep_both(replaced.clone())>{t("Keep both")}</button>
-                <button class="quiet" aria-label=t("Dismiss") on:click=move |_| sources.replaced.write().retain(|it| it.recipe != recipe)>"✕"</button>
-            </div>
-        }
-    };
     view! {
-        <div class="loads" hidden=move || sources.loads.read().is_empty() && sources.problems.read().is_empty() && sources.replaced.read().is_empty()>
+        <div class="loads" hidden=move || sources.loads.read().is_empty() && sources.problems.read().is_empty()>
             <For each=move || sources.loads.get() key=|load| load.id children=loading />
             {move || sources.problems.get().into_iter().map(problem).collect_view()}
-            {move || sources.replaced.get().into_iter().map(replaced).collect_view()}
         </div>
         <Show when=move || is_held_up.get()>
             <p class="notice warning" role="alert" data-testid="held-up">

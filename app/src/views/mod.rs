@@ -3,6 +3,7 @@
 
 mod board;
 mod card;
+mod changes;
 mod chart;
 mod citations;
 mod composer;
@@ -17,7 +18,6 @@ mod inbox;
 mod intake;
 mod jobs;
 mod joins;
-mod keeping;
 mod ledger;
 mod loads;
 mod places;
@@ -30,6 +30,7 @@ mod reading;
 mod report;
 mod rows;
 mod samples;
+mod saving;
 mod settings;
 mod share;
 mod side;
@@ -47,15 +48,15 @@ use self::designer::Designing;
 use self::desk::{LaterViews, Suggestions};
 use self::dictionary::Proposed;
 use self::features::Predicted;
-use self::keeping::{KeepingBar, WorkspaceMenu};
 use self::ledger::Ledger;
 use self::prepare::Prepared;
 use self::profile::Taught;
 use self::reading::Inspected;
+use self::saving::{SavingBar, WorkspaceMenu};
 use self::welcome::Welcome;
+use crate::autosave::Autosave;
 use crate::browser::is_served;
 use crate::inbox::Inbox;
-use crate::keeper::Keeper;
 use crate::locale::{self, t, tf};
 use crate::models::Models;
 use crate::work::Work;
@@ -84,14 +85,14 @@ fn take_files(event: &ev::Event, take: impl FnOnce(&web_sys::FileList)) {
 pub fn App() -> impl IntoView {
     let models = Models::new();
     let work = Work::new(models);
-    let (keeper, picker) = (Keeper::new(work), NodeRef::new());
+    let (autosave, picker) = (Autosave::new(work), NodeRef::new());
     provide_context(models);
     provide_context(work);
     provide_context(work.sources);
     provide_context(work.conversation);
     provide_context(work.board);
-    provide_context(keeper);
-    provide_context(Inbox::new(work, keeper));
+    provide_context(autosave);
+    provide_context(Inbox::new(work, autosave));
     provide_context(LaterViews::awaited());
     provide_context(FilePicker(picker));
     provide_context(SettingsOpen(RwSignal::default()));
@@ -153,7 +154,7 @@ fn Screen() -> impl IntoView {
         later.read().is_some() && (!work.is_empty() || inbox.link.read().is_some())
     });
     view! {
-        <KeepingBar />
+        <SavingBar />
         <Show when=move || shows_desk.get() fallback=Welcome>
             {later.get_untracked().map(|views| untrack(views.desk))}
         </Show>

@@ -7,7 +7,6 @@ use asktab_protocol::{ChartKind, ChartSpec, Value};
 use leptos::prelude::*;
 
 use super::chart::Picture;
-use crate::card::Card;
 use crate::conversation::{Conversation, Task};
 use crate::locale::{t, tf, tm};
 use crate::sources::Sources;
@@ -51,10 +50,7 @@ pub fn ClickablePicture(answer: Arc<Answer>, kind: RwSignal<Option<ChartKind>>) 
     let (own, chosen) = (StoredValue::new(answer.clone()), RwSignal::new(None::<Point>));
     let go = move |title: String, task: Result<Task, String>| match task {
         Ok(task) => conversation.start(title, task),
-        Err(why) => conversation
-            .cards
-            .write()
-            .push(Card::finished(title, Answer::saying(Status::Declined, why))),
+        Err(why) => conversation.show(title, Answer::saying(Status::Declined, why)),
     };
     let untraceable = || {
         t("This figure cannot be traced to single rows. Its SQL shows how it was computed.")

@@ -2,6 +2,7 @@
 
 use asktab_analyst::describe_step;
 use asktab_protocol::{Applied, ColumnType, Step, Table};
+use asktab_workspace::Edit;
 use leptos::prelude::*;
 
 use super::controls::Pick;
@@ -113,19 +114,22 @@ fn Form(table: Table) -> impl IntoView {
             name.get_untracked(),
             &text.get_untracked(),
         );
-        sources.change_steps(&own.read_value(), |steps| steps.push(step));
+        sources.edit_table(&own.get_value(), |table| Edit::AddStep { table, step });
     };
     let listed = move |(place, applied): (usize, Applied)| {
-        let undo = move |_| {
-            sources.change_steps(&own.read_value(), |steps| {
-                steps.extract_if(place..steps.len().min(place + 1), |_| true).for_each(drop)
-            })
+        let undo = move |click: leptos::ev::MouseEvent| {
+            // The second half of a double click would take the next step too.
+            if click.detail() < 2 {
+                sources.edit_table(&own.get_value(), |table| Edit::RemoveStep { table, place });
+            }
         };
+        let only_in =
+            (!applied.only_in.is_empty()).then(|| format!("{}: ", applied.only_in.join(", ")));
         view! {
             <li data-testid="step">
                 <div class="row">
-                    <details class="grow"><summary>{describe_step(&applied, language())}</summary><pre class="code" tabindex="0">{applied.sql}</pre></details>
-                    <button class="quiet" data-testid="undo-step" on:click=undo>{t("Undo")}</button>
+                    <details class="grow"><summary>{only_in}{describe_step(&applied, language())}</summary><pre class="code" tabindex="0">{applied.sql}</pre></details>
+                    <button class="quiet" data-testid="undo-step" disabled=move || !sources.loads.read().is_empty() on:click=undo>{t("Undo")}</button>
                 </div>
             </li>
         }

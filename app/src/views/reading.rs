@@ -1,9 +1,10 @@
 //! How a table's file was read, and the person's changes to that.
 
 use asktab_protocol::{
-    CellText, Column, ColumnOrigin, HeaderChoice, ReadOptions, Reading, Sheet, Table, TypeChoice,
+    CellText, Column, ColumnOrigin, HeaderChoice, ReadOptions, Reading, Request, Sheet, Table,
+    TypeChoice,
 };
-use asktab_workspace::Origin;
+use asktab_workspace::{Edit, Origin};
 use leptos::prelude::*;
 
 use super::dialog::TableDialog;
@@ -60,6 +61,10 @@ fn Form(table: Table) -> impl IntoView {
             sheets,
         ),
         Origin::Query { sql, .. } => {
+            let sql = match recipe.request(&sources.recipes()) {
+                Ok(Request::Derive { sql, .. }) => sql,
+                _ => sql,
+            };
             (view! { <pre class="code" tabindex="0">{sql}</pre> }.into_any(), Vec::new())
         }
     };
@@ -73,7 +78,11 @@ fn Form(table: Table) -> impl IntoView {
         columns.filter_map(|(column, origin)| column_row(column, origin, options)).collect_view();
     let old_name = table.name.clone();
     let apply = move |_| {
-        sources.change(&old_name, &name.get_untracked(), |it| *it = options.get_untracked());
+        sources.edit_table(&old_name, |table| Edit::Reread {
+            table,
+            name: name.get_untracked(),
+            options: options.get_untracked(),
+        });
         inspected.set(None);
     };
     Some(view! {

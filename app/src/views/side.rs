@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use asktab_chart::{Design, Rows};
 use asktab_protocol::{Column, ColumnOrigin, Distribution, Document, Table, TypeChoice, Value};
+use asktab_workspace::{Edit, NewerFile};
 use leptos::prelude::*;
 
 use super::FilePicker;
+use super::changes::{Changes, ReplaceButton, undecided};
 use super::designer::Designing;
 use super::dictionary::DescriptionsOffer;
 use super::features::Predicted;
@@ -32,15 +34,18 @@ pub fn Side() -> impl IntoView {
     // A table that was read again is drawn afresh.
     let key = |table: &Table| serde_json::json!(table).to_string();
     let opened = StoredValue::default();
+    let is_busy = move || !sources.loads.read().is_empty();
     let offer = move |tables: Vec<String>| {
         let label = tf("Stack {0} tables with the same columns", &[&tables.len().to_string()]);
         let title = tables.join(", ");
-        let succession = <[String; 2]>::try_from(tables.clone()).ok().map(|[old, new]| {
-            let label = tf("Replace {0} with {1}", &[&old, &new]);
-            view! { <button data-testid="succeed" on:click=move |_| sources.succeed(old.clone(), new.clone())>{label}</button> }
+        let ids = Vec::from_iter(tables.iter().filter_map(|it| sources.id_of(it)));
+        let succession = <[_; 2]>::try_from(ids.clone()).ok().map(|[table, newer]| {
+            let (label, edit) = (tf("Replace {0} with {1}", &[&tables[0], &tables[1]]), Edit::Succeed(NewerFile { table, newer }));
+            view! { <button data-testid="succeed" disabled=is_busy on:click=move |_| sources.edit(&tables[0], edit.clone())>{label}</button> }
         });
         view! {
-            <button data-testid="stack" title=title on:click=move |_| sources.stack(tables.clone())>{label}</button>
+            <button data-testid="stack" title=title.clone() disabled=is_busy
+                on:click=move |_| sources.edit(&title, Edit::Stack(ids.clone()))>{label}</button>
             {succession}
         }
     };
@@ -52,6 +57,7 @@ pub fn Side() -> impl IntoView {
             </div>
             <Places />
             <Loads />
+            <Changes />
             {move || stackable(sources).into_iter().map(offer).collect_view()}
             <For each=move || sources.described().tables key=key let:table><Source table opened /></For>
             {move || sources.catalog.get().documents.into_iter().map(|it| document(it, sources)).collect_view()}
@@ -65,7 +71,7 @@ fn document(Document { name, passage_count, notes }: Document, sources: Sources)
         <div class="source" data-testid="document">
             <div class="row">
                 <span class="grow"><strong>{name.clone()}</strong>" "<span class="muted">{tf("passages: {0}", &[&locale::count(passage_count)])}</span></span>
-                <button class="quiet" data-testid="remove-document" on:click=move |_| sources.remove(name.clone())>{t("Remove")}</button>
+                <button class="quiet" data-testid="remove-document" on:click=move |_| sources.edit_table(&name, Edit::Remove)>{t("Remove")}</button>
             </div>
             {notes.into_iter().map(|note| view! { <p class="notice warning">{tm(note)}</p> }).collect_view()}
         </div>
@@ -88,7 +94,12 @@ fn stackable(sources: Sources) -> Vec<Vec<String>> {
         let names = own.map(|column| column.name.to_lowercase());
         groups.entry(names.collect()).or_default().push(table.name.clone());
     }
-    groups.into_values().filter(|tables| tables.len() > 1).collect()
+    // A file that waits for an answer has its own buttons.
+    let asked = Vec::from_iter(undecided(sources).into_iter().map(|(_, [_, newer])| newer));
+    groups
+        .into_values()
+        .filter(|tables| tables.len() > 1 && tables.iter().all(|it| !asked.contains(it)))
+        .collect()
 }
 
 /// `opened` names the tables that are to stay open when their statistics come.
@@ -148,22 +159,20 @@ fn Source(table: Table, opened: StoredValue<BTreeSet<String>>) -> impl IntoView 
         designing
             .set(Some((Design { rows: Rows::Table(name.get_value()), ..Design::default() }, None)))
     };
-    let (newer, is_from_files) = (NodeRef::new(), has_files(sources, &name.read_value()));
-    let refill = move |event| {
-        super::take_files(&event, |files| {
-            files
-                .get(0)
-                .inspect(|file| sources.refill(name.get_value(), file.name(), file.clone().into()));
-        });
-    };
+    let is_from_files = has_files(sources, &name.read_value());
     let other_reading = |(column, origin): (&Column, &ColumnOrigin)| {
         let place = origin.place?;
         let (choice, _, words) =
             TypeChoice::ALL.into_iter().find(|it| Some(it.0) == origin.alternative)?;
         let take = move |_| {
-            sources.change(&name.get_value(), &name.get_value(), |it| {
-                it.types.extend([(place, choice)])
-            });
+            let name = name.get_value();
+            if let Some((part, _)) =
+                sources.engine().recipe(&name).as_ref().and_then(|it| it.parts().first())
+            {
+                let mut options = part.options.clone();
+                options.types.insert(place, choice);
+                sources.edit_table(&name.clone(), |table| Edit::Reread { table, name, options });
+            }
         };
         let label = tf("Read “{0}” as {1}", &[&column.name, &tm(words)]);
         Some(
@@ -209,10 +218,8 @@ fn Source(table: Table, opened: StoredValue<BTreeSet<String>>) -> impl IntoView 
                 <button class="quiet" data-testid="profile" on:click=move |_| taught.set(Some(name.get_value()))>
                     {t("Profile")}
                 </button>
-                <button class="quiet" hidden=!is_from_files title=t("Read a newer file into this table")
-                    on:click=move |_| FilePicker(newer).open()>{t("Replace")}</button>
-                <input type="file" hidden data-testid="replace-file" node_ref=newer on:change=refill />
-                <button class="quiet" data-testid="remove-table" hidden=is_given on:click=move |_| sources.remove(name.get_value())>{t("Remove")}</button>
+                {is_from_files.then(|| view! { <ReplaceButton table=name.get_value() /> })}
+                <button class="quiet" data-testid="remove-table" hidden=is_given on:click=move |_| sources.edit_table(&name.get_value(), Edit::Remove)>{t("Remove")}</button>
             </div>
         </details>
     }

@@ -5,12 +5,12 @@ use leptos::prelude::*;
 use super::loads::Loads;
 use super::samples::Samples;
 use super::{FilePicker, Privacy};
-use crate::keeper::{Keeper, Keeping};
+use crate::autosave::{Autosave, SaveState};
 use crate::locale::t;
 
 #[component]
 pub fn Welcome() -> impl IntoView {
-    let (keeper, picker) = (expect_context::<Keeper>(), expect_context::<FilePicker>());
+    let (autosave, picker) = (expect_context::<Autosave>(), expect_context::<FilePicker>());
     view! {
         <main class="welcome">
             <div>
@@ -24,8 +24,8 @@ pub fn Welcome() -> impl IntoView {
                 <Samples />
                 <div>
                     <Privacy />
-                    <Show when=move || keeper.state.get() == Keeping::Off>
-                        <button class="quiet" data-testid="keep" on:click=move |_| keeper.save()>{t("Keep my work here")}</button>
+                    <Show when=move || autosave.state.get() == SaveState::Off>
+                        <button class="quiet" data-testid="keep" on:click=move |_| autosave.keep()>{t("Keep my work here")}</button>
                     </Show>
                 </div>
             </div>

@@ -7,7 +7,9 @@ use asktab_resolver::closing::{self, Closing};
 use chrono::NaiveDate;
 
 use crate::trace::Trace;
-use crate::{Analysis, Analyst, Answer, Database, Options, Source, Stage, doubts, sentence};
+use crate::{
+    Analysis, Analyst, Answer, Database, Options, Source, Stage, Status, Way, doubts, sentence,
+};
 
 /// All that it takes to compute an answer again. It holds no row.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -26,9 +28,15 @@ pub struct Recipe {
     /// What is done with the rows of `sql`, where they are not the answer themselves.
     pub analysis: Option<Analysis>,
     pub is_job: bool,
+    /// Whether the texts were searched for passages to go with the figures.
+    pub cites: bool,
 }
 
 impl Answer {
+    fn cites(&self) -> bool {
+        self.route.as_ref().is_some_and(|it| it.way == Way::Both)
+    }
+
     pub fn recipe(&self) -> Option<Recipe> {
         if let Some(mut analysis) = self.analysis.clone() {
             let Self { question, language, source, reading, stands_alone, .. } = self.clone();
@@ -43,6 +51,7 @@ impl Answer {
                 reading,
                 stands_alone,
                 analysis,
+                cites: self.cites(),
                 ..Recipe::default()
             });
         }
@@ -75,12 +84,23 @@ impl Answer {
             stands_alone: self.stands_alone,
             analysis: None,
             is_job: self.is_job,
+            cites: self.cites(),
         })
     }
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub async fn repeat(&self, recipe: &Recipe) -> Answer {
+        let answer = self.compute_again(recipe).await;
+        if !recipe.cites || answer.cites() || answer.status != Status::Answered {
+            return answer;
+        }
+        let alone = Analyst::<D, T> { model: None, ..*self };
+        let failed = |it: Failure| Answer::saying(Status::Error, it.message);
+        alone.with_passages(answer, &recipe.question).await.unwrap_or_else(failed)
+    }
+
+    async fn compute_again(&self, recipe: &Recipe) -> Answer {
         if let Some(mut analysis) = recipe.analysis.clone() {
             analysis.subject.rows.clone_from(&recipe.sql);
             // Read afresh, "last month" is another month.

@@ -100,7 +100,7 @@ impl Inputs {
                 for (wanted, mut part) in self.parts(engine.sheets(File::open(path)?)?, path) {
                     typed.extend(self.choose_types(&mut part, |part| {
                         let parts = [(part.clone(), File::open(path)?)];
-                        Ok(Engine::default().load_parts("", parts, &[])?.tables.remove(0))
+                        Ok(Engine::default().load_parts("", parts)?.tables.remove(0))
                     })?);
                     if self.stack.is_some() {
                         stacked.push((part, File::open(path)?));
@@ -109,7 +109,7 @@ impl Inputs {
                     let mut load = |part: &Part| {
                         let name = table_name(&wanted, engine.catalog().names());
                         let catalog =
-                            engine.load_parts(&name, [(part.clone(), File::open(path)?)], &[])?;
+                            engine.load_parts(&name, [(part.clone(), File::open(path)?)])?;
                         origins.insert(name.clone(), (part.options.clone(), path.clone()));
                         anyhow::Ok(
                             catalog.table(&name).is_some_and(|it| it.reading.has_more_blocks),
@@ -145,7 +145,7 @@ impl Inputs {
             );
         }
         if let Some(name) = &self.stack {
-            engine.load_parts(name, stacked, &[])?;
+            engine.load_parts(name, stacked)?;
         }
         let time_limit = Duration::from_secs(self.time_limit.unwrap_or(TIME_LIMIT_SECONDS));
         for address in addresses {
@@ -222,7 +222,7 @@ fn load_document(engine: &mut Engine, path: &Path) -> Result<()> {
         asktab_documents::read(&file_name(path), &std::fs::read(path)?)?
     {
         let name = table_name(&name, engine.catalog().names());
-        engine.load_parts(&name, [(part, Cursor::new(content))], &[]).with_context(|| name)?;
+        engine.load_parts(&name, [(part, Cursor::new(content))]).with_context(|| name)?;
     }
     Ok(())
 }

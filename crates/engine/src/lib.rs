@@ -26,8 +26,8 @@ mod unpivot;
 use std::io::{Read, Seek};
 
 use asktab_protocol::{
-    Catalog, Citation, Elsewhere, Extension, Failure, FailureKind, FileFormat, Part, Profiled,
-    Query, ReadOptions, Request, Response, ResultSet, Search, Sheet, Step,
+    Branch, Catalog, Citation, Elsewhere, Extension, Failure, FailureKind, FileFormat, Part,
+    Profiled, Query, ReadOptions, Request, Response, ResultSet, Search, Sheet, Step,
 };
 
 pub use asktab_ingest::needs_readers;
@@ -115,7 +115,7 @@ impl Engine {
 
     /// Reads one file, with no choices made.
     pub fn load(&mut self, table: &str, file: impl Read + Seek) -> Result<Catalog, Failure> {
-        self.load_parts(table, [(Part::default(), file)], &[])
+        self.load_parts(table, [(Part::default(), file)])
     }
 
     /// Reads files into a table, in place of any table of that name, stacking them where there are
@@ -124,6 +124,16 @@ impl Engine {
         &mut self,
         table: &str,
         parts: impl IntoIterator<Item = (Part, F)>,
+    ) -> Result<Catalog, Failure> {
+        self.load_prepared(table, parts, &[], &[])
+    }
+
+    /// The same, with the steps of some of the parts and then those of the whole.
+    fn load_prepared<F: Read + Seek>(
+        &mut self,
+        table: &str,
+        parts: impl IntoIterator<Item = (Part, F)>,
+        branches: &[Branch],
         steps: &[Step],
     ) -> Result<Catalog, Failure> {
         let (mut read, readers) = (Vec::new(), self.extras.map(|extras| extras.readers));
@@ -140,11 +150,8 @@ impl Engine {
             part.reading.titles.push(label.clone());
             read.push((label, part));
         }
-        let whole = match read.len() {
-            1 => read.remove(0).1,
-            _ => asktab_ingest::stack(&read).map_err(unreadable)?,
-        };
-        self.hold(table, whole, Vec::new(), steps)?;
+        let (whole, applied) = self.stacked(table, read, branches)?;
+        self.hold(table, whole, applied, steps)?;
         Ok(self.catalog().clone())
     }
 
@@ -244,9 +251,9 @@ impl Engine {
         give_file: impl FnOnce(Vec<u8>),
     ) -> Result<Response, Failure> {
         give_file(match request {
-            Request::Load { table, parts, steps } => {
+            Request::Load { table, parts, branches, steps } => {
                 return self
-                    .load_parts(&table, parts.into_iter().zip(files), &steps)
+                    .load_prepared(&table, parts.into_iter().zip(files), &branches, &steps)
                     .map(Response::Catalog);
             }
             Request::Sheets if let Some(file) = files.next() => {

@@ -2,42 +2,80 @@
 //! the table of its months.
 
 use asktab_ingest::ReadTable;
-use asktab_protocol::{Applied, Failure, FailureKind, Query, Step, Table, table_name};
+use asktab_protocol::{
+    Applied, Branch, Failure, FailureKind, Query, Step, Table, months_name, table_name,
+};
 use asktab_sql::quote_name;
 
 use crate::tables::Tables;
-use crate::{Engine, derived, failure, results, steps, unpivot};
+use crate::{Engine, derived, failure, results, steps, unpivot, unreadable};
 
 impl Engine {
     /// Holds a table, in place of any of that name. A failure changes nothing.
     pub(crate) fn hold(
         &mut self,
         name: &str,
-        mut read: ReadTable,
+        read: ReadTable,
         mut applied: Vec<Applied>,
         steps: &[Step],
     ) -> Result<(), Failure> {
-        for step in steps {
-            let unfit = |it: Failure| {
-                Failure::new(
-                    it.kind,
-                    format!(
-                        "Step {} does not fit, so the table is as it was. {}",
-                        applied.len() + 1,
-                        it.message
-                    ),
-                )
-            };
-            let (next, done) = self.after(name, read, step).map_err(unfit)?;
-            applied.push(done);
-            read = next;
-        }
+        let read = self.after_all(name, read, steps, &mut applied)?;
         self.forget(name);
         self.tables.insert(name, read);
         self.tables.amend(name, |it| it.steps = applied);
         self.flag_overlap(name);
         self.unpivot(name);
         Ok(())
+    }
+
+    /// Makes one table of labelled parts, each branch's after its own steps.
+    pub(crate) fn stacked(
+        &mut self,
+        name: &str,
+        parts: Vec<(String, ReadTable)>,
+        branches: &[Branch],
+    ) -> Result<(ReadTable, Vec<Applied>), Failure> {
+        let labels = Vec::from_iter(parts.iter().map(|it| it.0.clone()));
+        let mut pieces = Vec::from_iter(parts.into_iter().map(Some));
+        let take = |pieces: &mut [Option<(String, ReadTable)>]| {
+            let mut taken = Vec::from_iter(pieces.iter_mut().filter_map(Option::take));
+            match taken.len() {
+                1 => Ok(taken.remove(0).1),
+                _ => asktab_ingest::stack(&taken).map_err(unreadable),
+            }
+        };
+        let mut applied = Vec::new();
+        for Branch { parts, steps } in branches {
+            let (read, before) =
+                (take(pieces.get_mut(parts.clone()).unwrap_or_default())?, applied.len());
+            let (read, own) =
+                (self.after_all(name, read, steps, &mut applied)?, &labels[parts.clone()]);
+            applied[before..].iter_mut().for_each(|it| it.only_in = own.to_vec());
+            pieces[parts.start] = Some((own.join(", "), read));
+        }
+        Ok((take(&mut pieces)?, applied))
+    }
+
+    fn after_all(
+        &mut self,
+        name: &str,
+        mut read: ReadTable,
+        steps: &[Step],
+        applied: &mut Vec<Applied>,
+    ) -> Result<ReadTable, Failure> {
+        for step in steps {
+            let unfit = |Failure { kind, message }| {
+                let nth = applied.len() + 1;
+                Failure::new(
+                    kind,
+                    format!("Step {nth} does not fit, so the table is as it was. {message}"),
+                )
+            };
+            let (next, done) = self.after(name, read, step).map_err(unfit)?;
+            applied.push(done);
+            read = next;
+        }
+        Ok(read)
     }
 
     /// Drops all that was made from a table.
@@ -93,6 +131,8 @@ impl Engine {
             step: step.clone(),
             sql: checked.sql(),
             rows_removed: table.row_count - rows.row_count(),
+            columns_added: checked.columns()[table.columns.len()..].to_vec(),
+            only_in: Vec::new(),
             merged,
         };
         let made = derived::table(checked.columns(), rows, &[])
@@ -104,9 +144,7 @@ impl Engine {
             ..derived::as_read(table, data)
         };
         next.columns.resize_with(made.columns.len(), Default::default);
-        if next.reading.file_column.is_none() {
-            next.reading.columns.resize_with(made.columns.len(), Default::default);
-        }
+        next.reading.columns.resize_with(made.columns.len(), Default::default);
         Ok((next, applied))
     }
 
@@ -149,7 +187,7 @@ impl Engine {
             self.compute(&Query::new(sql)).ok().filter(|it| it.1.bytes() as u64 <= self.room())?;
         let mut made = derived::table(checked.columns(), rows, &units).ok()?;
         (made.notes, made.reading.titles) = (vec![note], titles);
-        let name = table_name(&format!("{sheet} by month"), self.catalog().names());
+        let name = table_name(&months_name(sheet), self.catalog().names());
         self.tables.insert(&name, made);
         self.tables.amend(&name, |it| {
             (it.months_of, it.sql) = (Some(sheet.to_owned()), Some(checked.sql()));

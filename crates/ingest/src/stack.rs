@@ -4,23 +4,29 @@ use arrow_array::ArrayRef;
 use arrow_array::cast::AsArray;
 use arrow_cast::cast;
 use arrow_schema::DataType;
-use asktab_protocol::Reading;
+use asktab_protocol::{ColumnOrigin, Reading};
 
 use crate::column::Texts;
 use crate::notes::quote;
 use crate::table::{NamedColumn, batches};
 use crate::{ColumnReading, ReadError, ReadTable, value_type};
 
-/// Columns are matched by name, whatever their order and case. Each part comes with its label.
+/// Columns are matched by name, whatever their order and case. Each part comes with its label,
+/// and the rows of a part that is itself a stack keep theirs.
 pub fn stack(parts: &[(String, ReadTable)]) -> Result<ReadTable, ReadError> {
     let (first_label, first) = parts.first().ok_or(ReadError::Empty)?;
     let names = |table: &ReadTable| -> Vec<String> {
         table.schema.fields().iter().map(|field| field.name().to_lowercase()).collect()
     };
-    let wanted = names(first);
+    let data_names = |table: &ReadTable| {
+        let mut names = names(table);
+        label_place(table).inspect(|place| drop(names.remove(*place)));
+        names
+    };
+    let wanted = data_names(first);
     let mut places = Vec::new();
     for (label, table) in parts {
-        let own = names(table);
+        let (own, all) = (data_names(table), names(table));
         if let Some(odd) =
             wanted.iter().chain(&own).find(|it| !own.contains(it) || !wanted.contains(it))
         {
@@ -33,13 +39,14 @@ pub fn stack(parts: &[(String, ReadTable)]) -> Result<ReadTable, ReadError> {
         places.push(
             wanted
                 .iter()
-                .filter_map(|name| own.iter().position(|it| it == name))
+                .filter_map(|name| all.iter().position(|it| it == name))
                 .collect::<Vec<_>>(),
         );
     }
 
     let (mut arrays, mut columns) = (Vec::<NamedColumn>::new(), Vec::new());
-    for (at, field) in first.schema.fields().iter().enumerate() {
+    let mut origins = Vec::new();
+    for (at, field) in places[0].iter().map(|place| first.schema.field(*place)).enumerate() {
         let (mut kind, mut column) = (None, ColumnReading::default());
         for ((label, table), places) in parts.iter().zip(&places) {
             let (own, reading) = (
@@ -72,29 +79,64 @@ pub fn stack(parts: &[(String, ReadTable)]) -> Result<ReadTable, ReadError> {
         });
         arrays.push((field.name().clone(), kind.clone(), converted(chunks, &kind, wanted.len())?));
         columns.push(column);
-    }
-    let mut origins = Texts::new(1);
-    for (label, table) in parts {
-        for batch in &table.batches {
-            (0..batch.num_rows()).for_each(|_| origins.push(Some(label), false));
-            origins.close_chunk();
-        }
+        let own = parts
+            .iter()
+            .zip(&places)
+            .filter_map(|((_, table), places)| table.reading.columns.get(places[at]));
+        origins.push(own.fold(ColumnOrigin::default(), |earlier, own| ColumnOrigin {
+            chosen: own.chosen.or(earlier.chosen),
+            proven: own.proven.or(earlier.proven),
+            ..earlier
+        }));
     }
     let mut free = std::iter::once("File".to_owned()).chain((2..).map(|n| format!("File {n}")));
     let name = free.find(|it| !wanted.contains(&it.to_lowercase())).unwrap_or_default();
-    arrays.push((name.clone(), DataType::Utf8, origins.finish()));
+    arrays.push((name.clone(), DataType::Utf8, labels(parts)?));
     columns.push(ColumnReading::default());
+    origins.push(ColumnOrigin::default());
 
     let (schema, batches) = batches(&arrays);
-    let notes = parts
-        .iter()
-        .flat_map(|(label, table)| table.notes.iter().map(move |note| format!("{label}: {note}")));
+    let notes = parts.iter().flat_map(|(label, table)| {
+        table.notes.iter().map(move |note| match table.reading.file_column {
+            Some(_) => note.clone(),
+            None => format!("{label}: {note}"),
+        })
+    });
     let reading = Reading {
         format: "stacked files".to_owned(),
+        columns: origins,
         file_column: Some(name),
         ..Reading::default()
     };
     Ok(ReadTable { schema, batches, columns, notes: notes.collect(), reading })
+}
+
+fn label_place(table: &ReadTable) -> Option<usize> {
+    table.schema.index_of(table.reading.file_column.as_ref()?).ok()
+}
+
+fn labels(parts: &[(String, ReadTable)]) -> Result<Vec<ArrayRef>, ReadError> {
+    let mut labels = Texts::new(1);
+    for (label, table) in parts {
+        for batch in &table.batches {
+            match label_place(table) {
+                Some(place) => {
+                    push_texts(&mut labels, &cast_to(batch.column(place), &DataType::Utf8)?)
+                }
+                None => (0..batch.num_rows()).for_each(|_| labels.push(Some(label), false)),
+            }
+            labels.close_chunk();
+        }
+    }
+    Ok(labels.finish())
+}
+
+fn cast_to(chunk: &ArrayRef, kind: &DataType) -> Result<ArrayRef, ReadError> {
+    cast(chunk, kind).map_err(|it| ReadError::Unlike(it.to_string()))
+}
+
+fn push_texts(texts: &mut Texts, chunk: &ArrayRef) {
+    chunk.as_string::<i32>().iter().for_each(|text| texts.push(text, false));
 }
 
 /// Each part has codes of its own for its text, so the whole is coded anew.
@@ -103,13 +145,13 @@ fn converted<'a>(
     kind: &DataType,
     table_width: usize,
 ) -> Result<Vec<ArrayRef>, ReadError> {
-    let chunks = chunks.map(|it| cast(it, kind).map_err(|it| ReadError::Unlike(it.to_string())));
+    let chunks = chunks.map(|it| cast_to(it, kind));
     if *kind != DataType::Utf8 {
         return chunks.collect();
     }
     let mut texts = Texts::new(table_width);
     for chunk in chunks {
-        chunk?.as_string::<i32>().iter().for_each(|text| texts.push(text, false));
+        push_texts(&mut texts, &chunk?);
         texts.close_chunk();
     }
     Ok(texts.finish())

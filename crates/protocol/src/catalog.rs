@@ -195,6 +195,11 @@ pub struct Need {
     pub columns: Vec<Field>,
 }
 
+/// The name that the table of a sheet's months wants.
+pub fn months_name(sheet: &str) -> String {
+    format!("{sheet} by month")
+}
+
 /// Gives a table its wanted name, with a number where that is taken.
 pub fn table_name<'a>(wanted: &str, taken: impl Iterator<Item = &'a str>) -> String {
     let stem = wanted.trim();

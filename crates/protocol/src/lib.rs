@@ -14,7 +14,7 @@ mod text;
 
 pub use catalog::{
     Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, NamedMeasure, Need,
-    Rollup, Table, table_name,
+    Rollup, Table, months_name, table_name,
 };
 pub use chart::{ChartKind, ChartSpec};
 pub use failure::{Failure, FailureKind};
@@ -29,5 +29,5 @@ pub use reading::{
     parts_of,
 };
 pub use rows::{Field, ResultId, ResultSet, Row, Value};
-pub use step::{Applied, Step};
+pub use step::{Applied, Branch, Step};
 pub use text::{Citation, Document, DocumentText, Passage, Search, SearchScope, SearchTerm};

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Catalog, Citation, ColumnRef, Failure, Learned, Lesson, Part, ReadOptions, ResultId, ResultSet,
-    Row, Search, Sheet, Step, Value,
+    Branch, Catalog, Citation, ColumnRef, Failure, Learned, Lesson, Part, ReadOptions, ResultId,
+    ResultSet, Row, Search, Sheet, Step, Value,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,8 @@ pub enum Request {
     Load {
         table: String,
         parts: Vec<Part>,
+        #[serde(default)]
+        branches: Vec<Branch>,
         #[serde(default)]
         steps: Vec<Step>,
     },

@@ -134,6 +134,10 @@ pub struct Reading {
 pub struct ColumnOrigin {
     /// `None` for a column that the reader added.
     pub place: Option<usize>,
+    /// How the person chose to read it.
+    pub chosen: Option<TypeChoice>,
+    /// The order of its dates or its decimal mark, where some cell allows no other.
+    pub proven: Option<TypeChoice>,
     /// The other way to read it, where the file allows two.
     pub alternative: Option<TypeChoice>,
     /// The first cells that did not fit its type.

@@ -41,12 +41,23 @@ pub enum Step {
     },
 }
 
+/// Steps that only some of a stack's parts take, before they are stacked with the rest. Of two
+/// branches, the later either holds the earlier's parts or shares none with it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Branch {
+    pub parts: std::ops::Range<usize>,
+    pub steps: Vec<Step>,
+}
+
 /// What a step came to on the present file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Applied {
     pub step: Step,
     pub sql: String,
     pub rows_removed: u64,
+    pub columns_added: Vec<String>,
+    /// The labels of the stacked parts that it is for. Empty where it is for all rows.
+    pub only_in: Vec<String>,
     /// Each spelling that was changed, with what it became.
     pub merged: Vec<(String, String)>,
 }

@@ -29,7 +29,7 @@ pub use formula::{Formula, formula};
 pub use functions::{AGGREGATES, SCALARS, WINDOWS};
 pub use refusal::Refusal;
 pub use shape::Shape;
-pub use stand_in::with_stand_ins;
+pub use stand_in::{rename_tables, tables_read, with_stand_ins};
 pub use syntax::{literal, quote_name, quote_text};
 
 /// A query that passed the guard. Nothing else can make one.

@@ -8,6 +8,9 @@ use asktab_report::Report;
 use serde::{Deserialize, Serialize};
 
 use crate::Unreadable;
+use crate::version::{parse, to_json, version_of};
+
+const VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct SavedAnswer {
@@ -100,11 +103,12 @@ impl Grid {
 }
 
 pub fn write_answer(answer: &Answer) -> String {
-    crate::to_json(saved(answer))
+    to_json(VERSION, saved(answer))
 }
 
 pub fn read_answer(json: &str) -> Result<Answer, Unreadable> {
-    crate::from_json(json).map(restored)
+    version_of(json, VERSION)?;
+    parse(json).map(restored)
 }
 
 fn saved(answer: &Answer) -> SavedAnswer {

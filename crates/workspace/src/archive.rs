@@ -6,7 +6,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FileId, Unreadable, VERSION, Workspace};
+use crate::saved::VERSION;
+use crate::version::{parse, to_json, version_of};
+use crate::{FileId, Unreadable, Workspace, migration};
 
 const SIGNATURE: &str = "asktab-workspace";
 /// Enough of a file's start to hold its first line.
@@ -14,8 +16,8 @@ pub const ARCHIVE_LEAD_BYTES: u64 = 64;
 const MAX_INDEX_BYTES: u64 = 32 << 20;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Archive {
-    pub workspace: Workspace,
+pub struct Archive<W = Workspace> {
+    pub workspace: W,
     /// Each file with its size, in the order in which they follow.
     pub files: Vec<(FileId, u64)>,
 }
@@ -28,7 +30,7 @@ pub fn index_range(lead: &str, size: u64) -> Result<Range<u64>, Unreadable> {
     let (line, _) = rest.split_once('\n').ok_or(Unreadable::CutOff)?;
     let mut numbers = line.split_whitespace().map(|word| word.parse::<u64>().ok());
     match (numbers.next().flatten(), numbers.next().flatten()) {
-        (Some(VERSION), Some(length @ ..=MAX_INDEX_BYTES)) => {
+        (Some(1..=VERSION), Some(length @ ..=MAX_INDEX_BYTES)) => {
             let start = (SIGNATURE.len() + line.len() + 1) as u64;
             Some(start..start + length).filter(|index| index.end <= size).ok_or(Unreadable::CutOff)
         }
@@ -40,13 +42,19 @@ pub fn index_range(lead: &str, size: u64) -> Result<Range<u64>, Unreadable> {
 impl Archive {
     /// All that comes before the files.
     pub fn start(&self) -> String {
-        let index = crate::to_json(self);
+        let index = to_json(VERSION, self);
         format!("{SIGNATURE} {VERSION} {}\n{index}", index.len())
     }
 
     /// The workspace, and where each of its files lies within `body`, the bytes after the index.
     pub fn read(index: &str, body: Range<u64>) -> Result<(Workspace, Places), Unreadable> {
-        let Self { workspace, files } = crate::from_json(index)?;
+        let Self { workspace, files } = match version_of(index, VERSION)? {
+            1 => {
+                let Archive::<migration::Version1> { workspace, files } = parse(index)?;
+                Self { workspace: workspace.into(), files }
+            }
+            _ => parse(index)?,
+        };
         let (mut end, mut lacking) = (body.start, workspace.files());
         let mut places = Vec::new();
         for (id, size) in files {

@@ -11,9 +11,9 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 
-use crate::VERSION;
 use crate::answer::Grid;
 
+const VERSION: u64 = 1;
 const PREFIX: &str = "share=";
 /// Within what every browser's address bar takes.
 const MAX_CHARS: usize = 60_000;

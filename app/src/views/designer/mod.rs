@@ -18,7 +18,6 @@ use super::chart::Picture;
 use super::controls::Pick;
 use super::dialog::Dialog;
 use super::sql_editor::coloured;
-use crate::card::Card;
 use crate::conversation::{Conversation, with_no_model};
 use crate::locale::{self, t, tf, tm};
 use crate::sources::Sources;
@@ -154,7 +153,7 @@ fn Form(start: Design, from: Option<Arc<Answer>>) -> impl IntoView {
             .map(String::as_str)
             .collect();
         let title = tf("{0} by {1}", &[&spec.y[spec.y.len() / 2], &labels.join(", ")]);
-        conversation.cards.write().push(Card::finished(title, (*answer).clone()));
+        conversation.show(title, (*answer).clone());
         designing.set(None);
     };
     let close = move |_| {

@@ -1,5 +1,6 @@
 //! The person's own words about their tables, and the answers that they have confirmed.
 
+mod renaming;
 mod words;
 
 use std::collections::BTreeMap;

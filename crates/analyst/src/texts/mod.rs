@@ -75,6 +75,26 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         Ok(Answer { route: Some(Route { way, reason }), ..answer })
     }
 
+    /// Adds the passages that a question asks for to figures that were computed without them.
+    pub(crate) async fn with_passages(
+        &self,
+        computed: Answer,
+        question: &str,
+    ) -> Result<Answer, Failure> {
+        let catalog = self.profile.describe(self.database.catalog());
+        let matches = self.matches_in(&catalog, question).await?;
+        let context =
+            Context { catalog: &catalog, matches: &matches, today: self.today, previous: None };
+        let whole = Request::new(question, &context);
+        let halves = self.two_requests(&whole, &context).await;
+        let text = halves.as_ref().map_or(&whole, |[_, text]| text);
+        let found = self.search(text, Some(&whole), &context).await?;
+        // The reading already names the search.
+        let (reading, stands_alone) = (computed.reading.clone(), computed.stands_alone);
+        let route = Some(Route { way: Way::Both, reason: route::asks_both(Voice(whole.language)) });
+        Ok(Answer { reading, stands_alone, route, ..found.into_answer(computed) })
+    }
+
     async fn both(
         &self,
         whole: &Request,

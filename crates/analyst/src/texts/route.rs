@@ -74,6 +74,10 @@ fn rule(request: &Request, context: &Context) -> Option<Rule> {
     }
 }
 
+pub(super) fn asks_both(voice: Voice) -> String {
+    voice.tell("it asks for a figure and for what the texts say", &[])
+}
+
 fn asks_no_figure(request: &Request) -> bool {
     !has_any(request, &FIGURING)
         && !request.names_figure()
@@ -100,10 +104,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             && ruled != Some(Rule::OnlyTexts)
             && let Some(halves) = self.two_requests(whole, context).await
         {
-            return (
-                Plan::Both(halves.into()),
-                voice.tell("it asks for a figure and for what the texts say", &[]),
-            );
+            return (Plan::Both(halves.into()), asks_both(voice));
         }
         match ruled {
             Some(Rule::Resolved) => {
@@ -160,7 +161,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         self.best_coverage(request, context).await.is_ok_and(|it| it >= least)
     }
 
-    async fn two_requests(&self, whole: &Request, context: &Context<'_>) -> Option<[Request; 2]> {
+    pub(super) async fn two_requests(
+        &self,
+        whole: &Request,
+        context: &Context<'_>,
+    ) -> Option<[Request; 2]> {
         for [first, second] in whole.halves().into_iter().take(MOST_CUTS) {
             for (figure, text, is_first) in [(&first, &second, true), (&second, &first, false)] {
                 if self.asks_figure(figure, is_first, context).await

@@ -26,6 +26,7 @@ mod reports;
 mod serving;
 mod support;
 mod texts;
+mod workspace;
 
 // The binary's own ways to files and to servers, for tests that run in this process.
 #[expect(dead_code, reason = "only the binary writes files")]

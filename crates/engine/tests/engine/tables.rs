@@ -47,6 +47,7 @@ fn a_failed_load_changes_nothing() {
         let before = engine.catalog().clone();
         assert_eq!(engine.load("sales", Cursor::new("")).unwrap_err().kind, FailureKind::File);
         let without_file = engine.handle(&Request::Load {
+            branches: Vec::new(),
             table: "sales".to_owned(),
             parts: Vec::new(),
             steps: Vec::new(),

@@ -40,6 +40,24 @@ pub enum Format {
     CompactDate,
 }
 
+impl Format {
+    /// The choice that this format amounts to, where the cells leave no other.
+    pub fn proven_by(self, evidence: &Evidence) -> Option<TypeChoice> {
+        use TypeChoice::{DayFirst, DecimalComma, DecimalPoint, MonthFirst};
+        let (only, ways, is_second) = match self {
+            Self::Date { month_first, .. } => {
+                (evidence.dates.only, [DayFirst, MonthFirst], month_first)
+            }
+            Self::Number { decimal_comma, .. } => {
+                (evidence.numbers.only, [DecimalPoint, DecimalComma], decimal_comma)
+            }
+            _ => return None,
+        };
+        let way = usize::from(is_second);
+        (only[way] > 0).then_some(ways[way])
+    }
+}
+
 pub struct Choice {
     pub format: Format,
     /// Each goes on from the column's name.

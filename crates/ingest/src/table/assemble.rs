@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use asktab_protocol::{CellText, ColumnOrigin};
+use asktab_protocol::{CellText, ColumnOrigin, ReadOptions};
 
 use super::Reading;
 use crate::cell::Cell;
@@ -17,6 +17,7 @@ const MAX_COLUMN_NOTES: usize = 100;
 
 pub fn table(
     layout: &Layout,
+    options: &ReadOptions,
     mut reading: Reading,
     mut found: asktab_protocol::Reading,
     mut notes: Vec<String>,
@@ -47,6 +48,8 @@ pub fn table(
         let stray = |(line, text)| CellText { line, place: *at, text };
         found.columns.push(ColumnOrigin {
             place: Some(*at),
+            chosen: options.types.get(at).copied(),
+            proven: reading.choices[*at].format.proven_by(&reading.columns.evidence[*at]),
             alternative: reading.choices[*at].alternative,
             strays: builder.first_strays.drain(..).map(stray).collect(),
         });

@@ -96,7 +96,10 @@ pub fn read(
             }
             if let Some((wanted, left)) = trail.zip(reading.columns.trail.take()) {
                 *wanted = Trail { formats: plan.formats, ..left };
-                return Ok((assemble::table(&layout, reading, found, rows.notes())?, None));
+                return Ok((
+                    assemble::table(&layout, options, reading, found, rows.notes())?,
+                    None,
+                ));
             }
             let above = &sample[..layout.rows_above - layout.header_rows.len()];
             found.titles = above
@@ -110,7 +113,7 @@ pub fn read(
                 reading.report.repeats_header(),
             );
             let sections = &std::mem::take(&mut reading.report.sections);
-            let mut table = assemble::table(&layout, reading, found, rows.notes())?;
+            let mut table = assemble::table(&layout, options, reading, found, rows.notes())?;
             date_time::join(&mut table);
             if !options.keeps_blanks {
                 let first_title =

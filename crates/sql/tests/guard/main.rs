@@ -4,6 +4,7 @@ mod editing;
 mod masking;
 mod properties;
 mod refusals;
+mod renaming;
 mod shapes;
 
 use asktab_protocol::{Catalog, Column, ColumnStats, ColumnType, Table};

@@ -1,5 +1,6 @@
 use asktab_workspace::{
-    Archive, Entry, FileId, Origin, TableRecipe, Unreadable, Workspace, index_range, read_answer,
+    Archive, Bindings, Entry, FileId, Origin, TableId, TableRecipe, Unreadable, Workspace,
+    index_range, read_answer,
 };
 use proptest::prelude::*;
 use serde_json::json;
@@ -23,7 +24,9 @@ fn a_workspace_of_version_1_opens_whole() {
     let [shop, totals] = &workspace.tables[..] else { panic!("{workspace:?}") };
     assert!(file(&shop.parts()[0].1).starts_with("City,Code,Revenue"));
     assert_eq!(json!(shop.parts()[0].0.options.types), json!({"1": "text"}));
-    assert!(totals.reads("shop"));
+    let Origin::Query { tables, .. } = &totals.origin else { panic!("{totals:?}") };
+    assert_eq!(*tables, Bindings::of(std::slice::from_ref(shop)));
+    assert_eq!(workspace.board[0].tables, Bindings::of(&workspace.tables));
     assert_eq!(workspace.profile.examples[0].question, "revenue by city");
     assert_eq!(workspace.conversation[0].chart, Some(asktab_protocol::ChartKind::Pie));
     let pinned = read_answer(file(&workspace.board[0].answer)).unwrap();
@@ -37,18 +40,24 @@ fn a_file_that_is_cut_foreign_or_newer_says_so() {
         assert_eq!(import(&VERSION_1[..end]).unwrap_err(), Unreadable::CutOff, "{end}");
     }
     assert_eq!(import(b"City,Revenue\n").unwrap_err(), Unreadable::Foreign);
-    assert_eq!(import(b"asktab-workspace 2 x\n").unwrap_err(), Unreadable::Newer(2));
-    assert_eq!(Workspace::from_json(r#"{"version": 2, "tables": 7}"#), Err(Unreadable::Newer(2)));
+    assert_eq!(import(b"asktab-workspace 3 x\n").unwrap_err(), Unreadable::Newer(3));
+    assert_eq!(Workspace::from_json(r#"{"version": 3, "tables": 7}"#), Err(Unreadable::Newer(3)));
     assert!(FileId::try_from("../workspace.json".to_owned()).is_err());
 }
 
-fn table(name: &str, file: u128) -> TableRecipe {
-    let parts = vec![(Default::default(), FileId::from_random(file))];
-    TableRecipe {
-        name: name.into(),
-        origin: Origin::Files { parts, sheets: Vec::new() },
-        steps: Vec::new(),
-    }
+fn table(name: &str, id: u128, file: u128) -> TableRecipe {
+    let origin = Origin::file(Default::default(), FileId::from_random(file), Vec::new());
+    TableRecipe::new(TableId::from_random(id), name.into(), origin)
+}
+
+fn made_from(source: &TableRecipe) -> TableRecipe {
+    let (sql, tables) =
+        (format!("SELECT 1 FROM \"{}\"", source.name), Bindings::of(std::slice::from_ref(source)));
+    TableRecipe::new(
+        TableId::from_random(9),
+        "made".into(),
+        Origin::Query { sql, units: Vec::new(), tables },
+    )
 }
 
 fn with_tables(tables: &[TableRecipe]) -> Workspace {
@@ -57,25 +66,20 @@ fn with_tables(tables: &[TableRecipe]) -> Workspace {
 
 #[test]
 fn two_tabs_tables_of_one_name_both_stay() {
-    let origin = Origin::Query {
-        sql: "SELECT 1 FROM \"t\"".into(),
-        units: Vec::new(),
-        reads: vec!["t".into()],
-    };
-    let mut stored = with_tables(&[
-        table("t", 1),
-        TableRecipe { name: "made".into(), origin, steps: Vec::new() },
-    ]);
-    stored.apply(&Workspace::default(), &with_tables(&[table("t", 2)]));
-    assert_eq!([&stored.tables[0], &stored.tables[2]], [&table("t_2", 1), &table("t", 2)]);
-    assert!(stored.tables[1].reads("t_2"));
+    let mut stored = with_tables(&[table("t", 1, 1), made_from(&table("t", 1, 1))]);
+    stored.apply(&Workspace::default(), &with_tables(&[table("t", 2, 2)]));
+    assert_eq!([&stored.tables[0], &stored.tables[2]], [&table("t_2", 1, 1), &table("t", 2, 2)]);
+    let request = json!(stored.tables[1].request(&stored.tables).unwrap());
+    assert!(request["Derive"]["sql"].as_str().unwrap().ends_with("FROM \"t_2\""), "{request}");
 }
 
 #[test]
-fn a_removal_spares_what_another_tab_has_replaced() {
-    let mut stored = with_tables(&[table("t", 2), table("u", 3)]);
-    stored.apply(&with_tables(&[table("t", 1), table("u", 3)]), &Workspace::default());
-    assert_eq!(stored, with_tables(&[table("t", 2)]));
+fn a_removal_spares_what_another_tab_has_replaced_or_made_a_table_from() {
+    let base = [table("t", 1, 1), table("u", 2, 2), table("v", 3, 3)];
+    let kept = [table("t", 1, 4), base[1].clone(), made_from(&base[1])];
+    let mut stored = with_tables(&[&kept, &base[2..]].concat());
+    stored.apply(&with_tables(&base), &Workspace::default());
+    assert_eq!(stored, with_tables(&kept));
 }
 
 proptest! {
@@ -87,7 +91,7 @@ proptest! {
         for ((tab, adds), number) in steps.into_iter().zip(0..) {
             let (base, id) = (tabs[tab].clone(), FileId::from_random(number));
             match adds {
-                true => tabs[tab].conversation.push(Entry { id: id.clone(), title: String::new(), answer: id, chart: None }),
+                true => tabs[tab].conversation.push(Entry { id: id.clone(), title: String::new(), answer: id, chart: None, tables: Bindings::default() }),
                 false => drop(tabs[tab].conversation.pop()),
             }
             stored.apply(&base, &tabs[tab]);
