@@ -39,8 +39,8 @@ pub fn find(sheet: &Sheet) -> Vec<usize> {
         let loose = if is_section { Vec::from_iter(sum(&lines)) } else { lines.clone() };
         let terms = [&sections[..], &loose].concat();
         // A result takes in every line since the last section.
-        let counts = loose.len().max(1)..=terms.len().min(MOST_TERMS);
-        match counts.into_iter().find(|count| is_made_of(&own, &terms[terms.len() - count..])) {
+        let mut counts = loose.len().max(1)..=terms.len().min(MOST_TERMS);
+        match counts.find(|count| is_made_of(&own, &terms[terms.len() - count..])) {
             Some(count) => {
                 sections = [&terms[..terms.len() - count], &[own]].concat();
                 lines.clear();
@@ -62,7 +62,7 @@ fn sum(terms: &[Term]) -> Option<Term> {
 }
 
 /// Whether one choice of signs gives most of the figures. The others may be ratios or codes.
-fn is_made_of(result: &Term, terms: &[Term]) -> bool {
+fn is_made_of(result: &[f64], terms: &[Term]) -> bool {
     let stated = || (0..result.len()).filter(|column| result[*column] != 0.0);
     (0..1u32 << terms.len()).step_by(2).any(|minuses| {
         let agrees = |column: &usize| {

@@ -137,7 +137,7 @@ pub fn read(
             if let Some((wanted, left)) = trail.zip(reading.columns.trail.take()) {
                 *wanted =
                     Trail { formats: plan.formats, orders: reading.report.orders.clone(), ..left };
-                return Ok((assemble::table(&layout, reading, found, notes)?, None));
+                return Ok((assemble::table(&layout, options, reading, found, notes)?, None));
             }
             found.titles = source.titles.iter().rev().cloned().collect();
             let currencies =
@@ -149,7 +149,7 @@ pub fn read(
                 reading.report.repeats_header(),
             );
             let sections = &std::mem::take(&mut reading.report.sections);
-            let mut table = assemble::table(&layout, reading, found, notes)?;
+            let mut table = assemble::table(&layout, options, reading, found, notes)?;
             date_time::join(&mut table);
             currencies.iter().for_each(|cells| added::currencies(&mut table, cells));
             if let Some(hierarchy) = &findings.hierarchy {
