@@ -64,7 +64,7 @@ impl<'a> Body<'a> {
             && self.report.second_table.is_none()
         {
             let is_repeat = self.repeats_header(row);
-            if is_repeat || !self.starts_second_table(row) {
+            if is_repeat || !self.report.orders.is_empty() || !self.starts_second_table(row) {
                 self.report.orders.start(row, self.layout);
                 if !is_repeat {
                     return self.report.other_headers.add_row(row);
@@ -213,6 +213,7 @@ impl<'a> Body<'a> {
         let Some(label) = totals::label(row) else {
             return match self.is_heading(row) {
                 true => self.report.add_heading(self.columns.rows(), row),
+                false if self.is_unnamed_subtotal(row) => self.leave_out_total(row),
                 false => self.keep(row),
             };
         };
@@ -228,6 +229,16 @@ impl<'a> Body<'a> {
             }
             self.keep(row);
         }
+    }
+
+    /// Any word in place of the date, with no other, beside the sums of the rows above.
+    fn is_unnamed_subtotal(&self, row: &Row) -> bool {
+        self.opens_with_stray_word(row)
+            && self.layout.shape.holds_dates(0)
+            && self.columns.rows() > 1
+            && text_cells(row) == 1
+            && (0..self.layout.width).any(|at| !self.layout.shape.is_typed(at))
+            && self.adds_up(row, Some(Label::Partial))
     }
 
     /// Words that open a group, alone in a column of dates or numbers. A column of text can hold them, and

@@ -114,7 +114,9 @@ fn worded(cell: &str) -> Option<Label> {
         return if is_exact { Some(Label::Exact) } else { is_partial().then_some(Label::Partial) };
     };
     let last_space = cell.bytes().rposition(|byte| byte == b' ')?;
-    if !is_total_word(&cell[..first_space]) && !is_total_word(&cell[last_space + 1..]) {
+    if !is_total_word(cell[..first_space].trim_end_matches(':'))
+        && !is_total_word(&cell[last_space + 1..])
+    {
         return None;
     }
     let is_exact = matches!(

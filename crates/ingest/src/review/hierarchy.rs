@@ -23,6 +23,8 @@ pub struct Hierarchy {
 
 #[derive(Clone)]
 pub struct Parent {
+    /// The column of its name.
+    pub place: usize,
     pub name: String,
     pub code: String,
 }
@@ -203,8 +205,10 @@ fn summed(column: &[f64], rows: &[usize], is_nested: bool) -> Option<(Tree, Vec<
 fn paths(sheet: &Sheet, tree: &Tree, codes: Option<usize>) -> BTreeMap<u64, Vec<Parent>> {
     let label = |at: usize| {
         let code = codes.map_or("", |place| sheet.rows[at].cell(place));
-        let name = sheet.words(at).find(|it| *it != code && Cell::of(it).is_text());
-        Parent { name: name.unwrap_or(code).to_owned(), code: code.to_owned() }
+        let cells = sheet.labels.iter().map(|it| (it.place, sheet.rows[at].cell(it.place)));
+        let mut names = cells.filter(|(_, cell)| *cell != code && Cell::of(cell).is_text());
+        let (place, name) = names.next().unwrap_or((codes.unwrap_or(0), code));
+        Parent { place, name: name.to_owned(), code: code.to_owned() }
     };
     let pairs = tree.iter().flat_map(|(parent, children)| children.iter().map(|at| (*at, *parent)));
     let mut parents = BTreeMap::from_iter(pairs);

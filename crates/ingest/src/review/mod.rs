@@ -13,7 +13,7 @@ mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use self::hierarchy::Hierarchy;
+pub use self::hierarchy::{Hierarchy, Parent};
 use self::sheet::Sheet;
 use crate::column::Format;
 use crate::layout::Layout;
@@ -61,7 +61,7 @@ impl Findings {
             let what = "Rows that add up a group were left out, and became its label";
             findings.leave_out(&mut sheet, parents, what);
         }
-        let mut derived = statement::find(&sheet);
+        let mut derived = statement::find(&sheet, findings.hierarchy.is_some());
         if derived.is_empty() {
             derived = members::find(&sheet, layout);
         }

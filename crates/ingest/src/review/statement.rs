@@ -15,17 +15,21 @@ const MOST_ROWS: usize = 2_000;
 /// A figure for each column.
 type Term = Vec<f64>;
 
-pub fn find(sheet: &Sheet) -> Vec<usize> {
+/// Parents, where they have been left out, head sections as subtotals close them.
+pub fn find(sheet: &Sheet, has_parents: bool) -> Vec<usize> {
     let mut found = Vec::new();
     if !sheet.dates.is_empty() || sheet.rows.len() > MOST_ROWS {
         return found;
     }
-    let (mut sections, mut lines, mut has_subtotal) = (Vec::<Term>::new(), Vec::new(), false);
+    let (mut sections, mut lines, mut has_subtotal) = (Vec::<Term>::new(), Vec::new(), has_parents);
     for at in 0..sheet.rows.len() {
         let own = Term::from_iter(sheet.figures.iter().map(|column| column[at]));
         let is_total = total_label(sheet.rows[at]).is_some();
         let is_result = has_subtotal && sheet.words(at).any(words::names_a_result);
-        if !sheet.has_figures(at) {
+        if has_parents && !is_total && !sheet.is_open[at] {
+            sections.extend(sum(&std::mem::take(&mut lines)));
+            continue;
+        } else if !sheet.has_figures(at) {
             // A heading ends a section, and a line of zeros does not.
             if !sheet.rows[at].has_more_filled_than(1) {
                 sections.extend(sum(&std::mem::take(&mut lines)));

@@ -1,6 +1,7 @@
 //! Columns of text that the reader adds to a table.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -11,34 +12,47 @@ use asktab_protocol::table_name;
 
 use crate::cell::unit;
 use crate::notes::quote;
-use crate::review::Hierarchy;
+use crate::review::{Hierarchy, Parent};
 use crate::row::Row;
 use crate::{ReadTable, value_type};
 
 /// `chunks` has an array for each batch.
 pub fn append(table: &mut ReadTable, field: Field, chunks: Vec<ArrayRef>) {
-    let fields = Vec::from_iter(table.schema.fields().iter().cloned().chain([Arc::new(field)]));
-    table.schema = Arc::new(Schema::new(fields));
-    for (batch, array) in table.batches.iter_mut().zip(chunks) {
-        let arrays = batch.columns().iter().cloned().chain([array]).collect();
-        *batch = RecordBatch::try_new(table.schema.clone(), arrays).expect("the lengths agree");
-    }
+    let end = table.columns.len();
+    splice(table, end..end, field, chunks);
     table.columns.push(Default::default());
     table.reading.columns.push(Default::default());
 }
 
-/// Gives the column's name, quoted.
-pub fn append_texts<'a>(
-    table: &mut ReadTable,
-    wanted: &str,
+fn splice(table: &mut ReadTable, columns: Range<usize>, field: Field, chunks: Vec<ArrayRef>) {
+    let mut fields = table.schema.fields().to_vec();
+    fields.splice(columns.clone(), [Arc::new(field)]);
+    table.schema = Arc::new(Schema::new(fields));
+    for (batch, array) in table.batches.iter_mut().zip(chunks) {
+        let mut arrays = batch.columns().to_vec();
+        arrays.splice(columns.clone(), [array]);
+        *batch = RecordBatch::try_new(table.schema.clone(), arrays).expect("the lengths agree");
+    }
+}
+
+fn chunks<'a>(
+    table: &ReadTable,
     mut cells: impl Iterator<Item = Option<&'a str>>,
-) -> String {
-    let name = table_name(wanted, table.schema.fields().iter().map(|it| it.name().as_str()));
+) -> Vec<ArrayRef> {
     let chunk = |batch: &RecordBatch| -> ArrayRef {
         Arc::new(StringArray::from_iter(cells.by_ref().take(batch.num_rows())))
     };
-    let chunks = table.batches.iter().map(chunk).collect();
-    append(table, Field::new(&name, DataType::Utf8, true), chunks);
+    table.batches.iter().map(chunk).collect()
+}
+
+/// Gives the column's name, quoted.
+fn append_texts<'a>(
+    table: &mut ReadTable,
+    wanted: &str,
+    cells: impl Iterator<Item = Option<&'a str>>,
+) -> String {
+    let name = table_name(wanted, table.schema.fields().iter().map(|it| it.name().as_str()));
+    append(table, Field::new(&name, DataType::Utf8, true), chunks(table, cells));
     quote(&name)
 }
 
@@ -47,6 +61,22 @@ pub fn groups(table: &mut ReadTable, hierarchy: &Hierarchy, rows: &[Row]) {
     let paths = Vec::from_iter(rows.iter().map(|row| hierarchy.paths.get(&row.line)));
     for level in 0..paths.iter().flatten().map(|path| path.len()).max().unwrap_or(0) {
         let parents = || paths.iter().map(|path| (*path)?.get(level));
+        // The parents may have a column to themselves, as in a pivot table.
+        let is_theirs = |place: usize| {
+            let fits = |(parent, row): (Option<&Parent>, &Row)| {
+                row.cell(place).is_empty() || parent.is_some_and(|it| it.name == row.cell(place))
+            };
+            parents().zip(rows).all(fits)
+        };
+        let place = parents().flatten().next().map(|it| it.place).filter(|it| is_theirs(*it));
+        if let Some(at) =
+            table.reading.columns.iter().position(|it| place.is_some() && it.place == place)
+        {
+            let field = Field::new(table.schema.field(at).name(), DataType::Utf8, true);
+            let names = chunks(table, parents().map(|it| Some(it?.name.as_str())));
+            splice(table, at..at + 1, field, names);
+            continue;
+        }
         let wanted = match level {
             0 => "Group".to_owned(),
             1 => "Subgroup".to_owned(),

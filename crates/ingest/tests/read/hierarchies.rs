@@ -101,3 +101,23 @@ fn a_profit_line_under_indented_sections_is_no_parent() {
     );
     assert_eq!(table.column(2), ["Income", "Income", "Costs", "Costs"]);
 }
+
+#[test]
+fn parents_with_a_column_of_their_own_fill_it() {
+    for rows in [
+        "North,,1264\n,Tea,417\n,Rice,847\nSouth,,705\n,Tea,88\n,Salt,617\n",
+        "North,Tea,417\nNorth,Rice,847\nNorth,Summe,1264\nSouth,Tea,88\nSouth,Salt,617\nSouth,Summe,705\n",
+    ] {
+        let expected =
+            ["area|item|n", "North|Tea|417", "North|Rice|847", "South|Tea|88", "South|Salt|617"];
+        assert_eq!(read(format!("area,item,n\n{rows}")).lines(), expected);
+    }
+}
+
+#[test]
+fn a_profit_line_after_parents_is_left_out() {
+    let table = read(
+        "line,n\nSales,1000\n Goods,700\n Work,300\nCosts,600\n Rent,200\n Pay,400\nProfit,400\n",
+    );
+    assert_eq!(table.column(0), ["Goods", "Work", "Rent", "Pay"]);
+}

@@ -88,10 +88,18 @@ fn a_total_may_be_labelled_anywhere_and_by_any_word() {
     let first = read("os,kind,city,visits\n,,,90,Grand total\nA,x,P,50\nB,y,Q,30\nC,y,Q,10\n");
     assert_eq!(first.lines()[..2], ["os|kind|city|visits", "A|x|P|50"]);
     let days = "day,what,paid\n2026-04-11,Tea,10\n2026-04-12,Rice,70\n2026-04-13,Oil,40\n";
-    for last in ["Gesamt,,120", ",Итог периода,120", "合计金额,,120", "Payments Total,,125"]
-    {
+    for last in [
+        "Gesamt,,120",
+        ",Итог периода,120",
+        "合计金额,,120",
+        "Payments Total,,125",
+        "Total: account,,130",
+    ] {
         assert_eq!(read(format!("{days}{last}\n")).column(2), ["10", "70", "40"], "{last}");
     }
+    let daily =
+        read(format!("{days}За день,,120\n2026-04-14,Tea,8\n2026-04-14,Oil,9\nЗа день,,17\n"));
+    assert_eq!(daily.column(2), ["10", "70", "40", "8", "9"]);
     for file in [
         "area,people\nRepublic,20713\nNorth,9204\nSouth,7488\nWest,4021\n",
         "area,people\nNorth,9204\nSouth,7488\nWest,4021\nRepublic,20713\n",
