@@ -18,7 +18,7 @@ pub fn find(sheet: &Sheet) -> Vec<usize> {
         };
         if sheet.has_date(at) {
             above = Some(row);
-        } else if row.gap == 0 && !row.has_more_filled_than(2) && row.filled().all(continues) {
+        } else if !row.has_more_filled_than(2) && row.filled().all(continues) {
             found.push(at);
         } else if row.filled().all(|(_, cell)| super::words::balance(cell).is_none()) {
             return Vec::new();

@@ -212,7 +212,7 @@ fn each_band_of_a_grid_is_a_table() {
 #[test]
 fn continuation_lines_join_their_row() {
     let table = read(
-        "date,details,paid\n2026-04-18,CARD,6.5\n,Noodle bar,\n,Leeds,\n2026-04-19,FEE,1\n2026-04-20,CASH,60\n,Station,\n",
+        "date,details,paid\n2026-04-18,CARD,6.5\n,Noodle bar,\n\n,Leeds,\n2026-04-19,FEE,1\n2026-04-20,CASH,60\n,Station,\n",
     );
     assert_eq!(table.column(1), ["CARD Noodle bar Leeds", "FEE", "CASH Station"]);
     let undated = read("date,who,paid\n2026-04-18,Ann,6\n,Bob,\n,Roy,\n,Zoe,7\n2026-04-19,Kim,1\n");
