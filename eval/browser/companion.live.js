@@ -28,7 +28,7 @@ test("the page answers from a database, says where, and is told no password", as
   const { page, id, ask, download, foreignRequests } = await open(t, { url: companion.url });
   const replies = [];
   page.on("response", (reply) => reply.url().includes("/sessions/") && replies.push(reply.text().catch(() => "")));
-  assert.match(await id("place").innerText(), /^On MariaDB 127\.0\.0\.1:\d+\/shop\. Queries run there/);
+  assert.match(await id("place").innerText(), /^On MariaDB 127\.0\.0\.1:\d+\/shop\. Queries run there.* The connection is not encrypted\.$/);
 
   const answer = await ask("total amount by city");
   assert.deepEqual(await rowsInView(answer), [["Almaty", "30.75"], ["Astana", "12"]]);

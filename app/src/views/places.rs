@@ -27,10 +27,17 @@ pub fn Places() -> impl IntoView {
 
 fn described(place: Option<&Place>) -> String {
     match place {
-        Some(Place::Server(name)) => tf(
-            "On {0}. Queries run there. Only their results, and each table's first rows, come to this computer.",
-            &[name],
-        ),
+        Some(Place::Server { name, is_encrypted }) => {
+            let there = tf(
+                "On {0}. Queries run there. Only their results, and each table's first rows, come to this computer.",
+                &[name],
+            );
+            let link = match is_encrypted {
+                true => t("The connection is encrypted."),
+                false => t("The connection is not encrypted."),
+            };
+            format!("{there} {link}")
+        }
         Some(Place::File(name)) => {
             tf("In the file {0}. The companion reads it in place, on this computer.", &[name])
         }
@@ -41,7 +48,7 @@ fn described(place: Option<&Place>) -> String {
 /// For a table's heading.
 pub fn short_name(place: &Place) -> Option<String> {
     match place {
-        Place::Server(name) => name.split(' ').next().map(str::to_owned),
+        Place::Server { name, .. } => name.split(' ').next().map(str::to_owned),
         Place::File(_) => Some(t("in place").to_owned()),
         Place::Companion => None,
     }
@@ -50,7 +57,7 @@ pub fn short_name(place: &Place) -> Option<String> {
 /// Nothing for a saved result, which may be from anywhere.
 pub fn where_it_ran(result: &ResultSet) -> Option<impl IntoView + use<>> {
     let (line, sent) = match result.elsewhere.as_deref() {
-        Some(Elsewhere { place: Place::Server(name), sql }) => {
+        Some(Elsewhere { place: Place::Server { name, .. }, sql }) => {
             (tf("Ran on {0}", &[name]), sql.clone())
         }
         _ if is_served() && result.id != ResultId::default() => {

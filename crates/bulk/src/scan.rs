@@ -1,15 +1,14 @@
 //! A file in pieces as a table of DataFusion's, whose pieces the cores share.
 
-use std::fmt::{Debug, Formatter};
+use std::fmt::Formatter;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use asktab_ingest::ReadError;
+use asktab_ingest::{Batches, ReadError, Survey};
 use asktab_protocol::{Failure, FailureKind};
 use async_trait::async_trait;
-use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::SchemaRef;
 use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::Statistics;
@@ -23,16 +22,6 @@ use datafusion::physical_expr::projection::ProjectionExprs;
 use datafusion::physical_expr::{EquivalenceProperties, Partitioning, PhysicalExpr};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::{DisplayFormatType, ExecutionPlan};
-
-pub(crate) type Batches = Box<dyn Iterator<Item = Result<RecordBatch, ReadError>> + Send>;
-
-pub(crate) trait Pieces: Debug + Send + Sync {
-    fn schema(&self) -> SchemaRef;
-
-    fn count(&self) -> usize;
-
-    fn batches(&self, file: File, piece: usize, columns: &[usize]) -> Result<Batches, ReadError>;
-}
 
 /// Tells that a file is no longer the one whose pieces are known.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,14 +38,13 @@ impl Stamp {
 pub(crate) struct FileTable {
     pub path: PathBuf,
     pub stamp: Stamp,
-    pub rows: u64,
-    pub pieces: Arc<dyn Pieces>,
+    pub survey: Arc<Survey>,
 }
 
 #[async_trait]
 impl TableProvider for FileTable {
     fn schema(&self) -> SchemaRef {
-        self.pieces.schema()
+        self.survey.table.schema.clone()
     }
 
     fn table_type(&self) -> TableType {
@@ -78,7 +66,7 @@ impl TableProvider for FileTable {
             file: self.clone(),
             schema: all.project(&columns)?.into(),
             columns,
-            lanes: cores.min(self.pieces.count()).max(1),
+            lanes: cores.min(self.survey.piece_count()).max(1),
         }))
     }
 }
@@ -93,11 +81,11 @@ struct Scan {
 
 impl Scan {
     fn piece(&self, piece: usize) -> Result<Batches, ReadError> {
-        let FileTable { path, stamp, pieces, .. } = &self.file;
+        let FileTable { path, stamp, survey } = &self.file;
         if Stamp::of(path)? != *stamp {
             return Err(ReadError::Changed);
         }
-        pieces.batches(File::open(path)?, piece, &self.columns)
+        survey.read(File::open(path)?, piece, &self.columns)
     }
 }
 
@@ -105,7 +93,7 @@ impl DataSource for Scan {
     fn open(&self, lane: usize, _: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
         let (scan, name) =
             (self.clone(), self.file.path.file_name().unwrap_or_default().to_owned());
-        let pieces = (lane..self.file.pieces.count()).step_by(self.lanes);
+        let pieces = (lane..self.file.survey.piece_count()).step_by(self.lanes);
         let batches = pieces.flat_map(move |piece| {
             scan.piece(piece).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
         });
@@ -118,7 +106,7 @@ impl DataSource for Scan {
     }
 
     fn fmt_as(&self, _: DisplayFormatType, out: &mut Formatter) -> std::fmt::Result {
-        write!(out, "{} pieces", self.file.pieces.count())
+        write!(out, "{} pieces", self.file.survey.piece_count())
     }
 
     fn output_partitioning(&self) -> Partitioning {
@@ -131,7 +119,7 @@ impl DataSource for Scan {
 
     /// With its size known, a join holds the other table in memory and not this one.
     fn partition_statistics(&self, lane: Option<usize>) -> Result<Arc<Statistics>> {
-        let rows = self.file.rows as usize / lane.map_or(1, |_| self.lanes);
+        let rows = self.file.survey.row_count() as usize / lane.map_or(1, |_| self.lanes);
         Ok(Statistics::new_unknown(&self.schema).with_num_rows(Precision::Inexact(rows)).into())
     }
 

@@ -28,7 +28,7 @@ pub struct Inputs {
     // Parsed later and not by clap, whose error would repeat the password.
     #[arg(long, group = "sources", value_name = "URL")]
     database: Vec<String>,
-    /// The longest that a query may run on a database's server [default: 60]
+    /// The longest to wait for a database's server, to connect or to answer a query [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
     time_limit: Option<u64>,
     /// Query CSV and Parquet files where they lie, as is done with any that is too large to hold
@@ -87,8 +87,8 @@ impl Inputs {
             !self.paths.iter().any(is_url),
             "A URL is no file. Give a database's with --database"
         );
-        let password = std::env::var("ASKTAB_DATABASE_PASSWORD").ok().filter(|it| !it.is_empty());
-        let addresses = self.database.iter().map(|it| Address::parse(it, password.clone()));
+        let variable = |name: &str| std::env::var(name).ok().filter(|it| !it.is_empty());
+        let addresses = self.database.iter().map(|it| Address::parse(it, &variable));
         let addresses = addresses.collect::<Result<Vec<_>, _>>().map_err(anyhow::Error::msg)?;
         let (mut seen, mut typed, mut stacked) = (HashSet::new(), HashSet::new(), Vec::new());
         for path in self.paths.iter().filter(|path| seen.insert(*path)) {

@@ -1,5 +1,6 @@
 //! What a command prints, for a person or as JSON.
 
+use std::collections::BTreeSet;
 use std::io::{BufWriter, Write};
 
 use asktab_analyst::{
@@ -33,6 +34,13 @@ pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String
     table.to_string()
 }
 
+/// Its name, and whether the way there is encrypted.
+fn server(place: &Place) -> Option<String> {
+    let Place::Server { name, is_encrypted } = place else { return None };
+    let not = if *is_encrypted { "" } else { "not " };
+    Some(format!("{name}. The connection is {not}encrypted."))
+}
+
 fn step(step: &DeepStep) -> Value {
     let result = step.answer.result.as_ref();
     json!({
@@ -55,6 +63,13 @@ impl Printout {
 
     pub fn with_detail(mut self, detail: String) -> Self {
         self.details.push(detail);
+        self
+    }
+
+    /// Adds a line for each server that has tables.
+    pub fn with_servers(mut self, catalog: &Catalog) -> Self {
+        let servers = catalog.tables.iter().filter_map(|it| server(it.place.as_ref()?));
+        self.details.extend(BTreeSet::from_iter(servers).iter().map(|it| format!("On {it}")));
         self
     }
 
@@ -161,9 +176,8 @@ impl Printout {
                     &format!("\nThe first {SHOWN_ROWS} of {} rows; --json has all.", rows.len());
             }
             details.extend([listing, result.sql.clone()]);
-            if let Some(Place::Server(name)) = result.elsewhere.as_ref().map(|it| &it.place) {
-                details.push(format!("Ran on {name}."));
-            }
+            let server = result.elsewhere.as_ref().and_then(|it| server(&it.place));
+            details.extend(server.map(|it| format!("Ran on {it}")));
         }
         // A script may read only the text, and must not miss a reason for doubt.
         let text =
@@ -244,7 +258,7 @@ impl Printout {
             }));
         }
         report.fields["tables"] = tables.into();
-        report
+        report.with_servers(catalog)
     }
 
     pub fn is_error(&self) -> bool {

@@ -160,6 +160,9 @@ impl Engine {
     pub fn run(&mut self, query: &Query) -> Result<ResultSet, Failure> {
         let checked = self.check(query)?;
         let (rows, elsewhere) = self.rows_from_anywhere(&checked)?;
+        if CAN_ATTACH {
+            self.note_blanked(&checked);
+        }
         Ok(ResultSet { elsewhere: elsewhere.map(Box::new), ..self.results.keep(&checked, rows)? })
     }
 

@@ -34,7 +34,7 @@ pub use error::ReadError;
 pub use formats::{Readers, needs_readers};
 pub use limits::{MAX_CODED_BYTES, MAX_CODES, MAX_TABLE_BYTES};
 pub use stack::stack;
-pub use survey::{Piece, Survey};
+pub use survey::{Batches, Survey};
 pub use written::Written;
 
 /// Columns are nullable `Utf8`, `Int64`, `Float64`, `Boolean`, `Date32` or microsecond timestamps

@@ -9,8 +9,15 @@ pub enum Place {
     Companion,
     /// A file of this name, which each query reads again.
     File(String),
-    /// Such as "MariaDB db.example:3306/shop". It never holds a user or a password.
-    Server(String),
+    #[serde(untagged)]
+    Server {
+        /// Such as "MariaDB db.example:3306/shop". It never holds a user or a password.
+        #[serde(rename = "server")]
+        name: String,
+        /// Whether the connection has TLS.
+        #[serde(rename = "encrypted")]
+        is_encrypted: bool,
+    },
 }
 
 impl Place {

@@ -1,10 +1,11 @@
 //! A database's URL. No message here repeats any of it, since any part might be a mistyped password.
 
 use std::fmt::{Display, Formatter};
-use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
 use url::Url;
+
+use crate::security::{Environment, Security, TlsOptions, folded};
 
 const FORM: &str = "Write it as mysql://USER:PASSWORD@HOST:PORT/DATABASE, the same with postgresql://, or trino://USER@HOST:PORT/CATALOG/SCHEMA";
 
@@ -13,15 +14,6 @@ pub(crate) enum Protocol {
     MySql,
     Postgres,
     Trino,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Tls {
-    Off,
-    /// Any certificate is taken.
-    Encrypted,
-    /// The certificate must name the host, and come from a public authority or from one in this file.
-    Verified(Option<PathBuf>),
 }
 
 /// It has no `Debug`, and its `Display` leaves out the user and the password.
@@ -36,12 +28,12 @@ pub struct Address {
     /// For Trino, the catalog.
     pub(crate) database: String,
     pub(crate) schema: Option<String>,
-    pub(crate) tls: Tls,
+    pub(crate) security: Security,
 }
 
 impl Address {
-    /// `password` counts where the URL holds none.
-    pub fn parse(text: &str, password: Option<String>) -> Result<Self, String> {
+    /// What the URL leaves out of the password and of TLS comes from the environment.
+    pub fn parse(text: &str, environment: Environment) -> Result<Self, String> {
         let unclear = || {
             format!(
                 "The database's address cannot be read. {FORM}. In a password, write / ? # and @ as %2F %3F %23 and %40."
@@ -59,57 +51,47 @@ impl Address {
         };
         let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let mut path = url.path().split('/').filter(|it| !it.is_empty()).map(decoded);
-        let mut address = Self {
-            protocol,
-            host: url.host_str().filter(|it| !it.is_empty()).ok_or_else(unclear)?.to_owned(),
-            port: url.port().unwrap_or(usual_port),
-            user: decoded(url.username()),
-            password: url.password().map(decoded).or(password),
-            database: path.next().ok_or(format!("The address names no database. {FORM}."))?,
-            schema: path.next(),
-            tls: Tls::Off,
-        };
-        address.take_options(&url)?;
-        let lacks = match (&address.schema, protocol) {
-            _ if address.user.is_empty() => "The address names no user",
+        let host = url.host_str().filter(|it| !it.is_empty()).ok_or_else(unclear)?.to_owned();
+        let port = url.port().unwrap_or(usual_port);
+        let database = path.next().ok_or(format!("The address names no database. {FORM}."))?;
+        let (mut user, mut password) = (decoded(url.username()), url.password().map(decoded));
+        let (mut schema, mut tls) = (path.next(), TlsOptions::default());
+        for (key, value) in url.query_pairs() {
+            match (&*folded(&key), &*folded(&value)) {
+                ("user", _) => user = value.into(),
+                ("password", _) => password = Some(value.into()),
+                ("schema", _) => schema = Some(value.into()),
+                ("sslmode", _) => tls.mode = Some(value.into()),
+                ("ssl", "false") => tls.mode = Some("disable".to_owned()),
+                ("ssl", "true") => tls.mode = Some("verify-full".to_owned()),
+                ("sslrootcert", _) => tls.root_cert = Some(value.into()),
+                ("sslca", _) => tls.ca = Some(value.into()),
+                ("channelbinding", _) => tls.channel_binding = Some(value.into()),
+                _ => {
+                    return Err("The address has an option that is not known. The options are user, password, schema, sslmode, sslrootcert and channel_binding.".to_owned());
+                }
+            }
+        }
+        let password = password.or_else(|| environment("ASKTAB_DATABASE_PASSWORD"));
+        let lacks = match (&schema, protocol) {
+            _ if user.is_empty() => "The address names no user",
             (None, Protocol::Trino) => "The address names no schema",
             (Some(_), Protocol::MySql) => "MySQL and MariaDB have no schemas within a database",
-            _ if protocol == Protocol::Trino
-                && address.password.is_some()
-                && address.tls == Tls::Off =>
-            {
-                return Err("Trino takes a password only over TLS. Add ?ssl=true.".to_owned());
+            _ => {
+                let security = tls.settle((protocol, port, password.is_some()), environment)?;
+                return Ok(Self {
+                    protocol,
+                    host,
+                    port,
+                    user,
+                    password,
+                    database,
+                    schema,
+                    security,
+                });
             }
-            _ => return Ok(address),
         };
         Err(format!("{lacks}. {FORM}."))
-    }
-
-    fn take_options(&mut self, url: &Url) -> Result<(), String> {
-        let mut authority = None;
-        for (key, value) in url.query_pairs() {
-            let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
-            match (&*plain(&key), &*plain(&value)) {
-                ("user", _) => self.user = value.into(),
-                ("password", _) => self.password = Some(value.into()),
-                ("schema", _) => self.schema = Some(value.into()),
-                ("sslrootcert" | "sslca", _) => authority = Some(PathBuf::from(&*value)),
-                ("sslmode", "disable" | "disabled") | ("ssl", "false") => self.tls = Tls::Off,
-                ("sslmode", "prefer" | "preferred" | "require" | "required") => {
-                    self.tls = Tls::Encrypted
-                }
-                ("sslmode", "verifyca" | "verifyfull" | "verifyidentity") | ("ssl", "true") => {
-                    self.tls = Tls::Verified(None);
-                }
-                _ => {
-                    return Err("The address has an option that is not known. The options are user, password, schema, sslrootcert, and sslmode with disable, require or verify-full.".to_owned());
-                }
-            }
-        }
-        if authority.is_some() {
-            self.tls = Tls::Verified(authority);
-        }
-        Ok(())
     }
 
     pub(crate) fn bare_host(&self) -> &str {
@@ -131,14 +113,13 @@ mod tests {
     #[test]
     fn an_address_is_read_and_shown_without_its_secrets() {
         let text = "postgresql://ann:p%40ss%2F@db.example/shop?sslmode=verify-full&schema=sales";
-        let address = Address::parse(text, Some("other".to_owned())).unwrap();
+        let environment = |name: &str| name.ends_with("PASSWORD").then(|| "x".to_owned());
+        let address = Address::parse(text, &environment).unwrap();
         assert_eq!((&*address.user, address.password.as_deref()), ("ann", Some("p@ss/")));
-        assert_eq!(address.tls, Tls::Verified(None));
         assert_eq!(address.to_string(), "db.example:5432/shop/sales");
         let address =
-            Address::parse("mysql://ann@[::1]/shop?ssl-mode=REQUIRED", Some("x".into())).unwrap();
+            Address::parse("mysql://ann@[::1]/shop?ssl-mode=REQUIRED", &environment).unwrap();
         assert_eq!((address.bare_host(), address.password.as_deref()), ("::1", Some("x")));
-        assert_eq!(address.tls, Tls::Encrypted);
     }
 
     #[test]
@@ -151,9 +132,10 @@ mod tests {
             "mysql://ann:hunter2@db",
             "ann:hunter2@db/shop",
             "mysql://ann@db/shop?pasword=hunter2",
+            "mysql://ann@db/shop?sslmode=hunter2",
             "trino://ann:hunter2@db/tpch/tiny",
         ] {
-            let message = Address::parse(text, None).err().expect(text);
+            let message = Address::parse(text, &|_| None).err().expect(text);
             assert!(!message.contains("hunter2"), "{message}");
         }
     }

@@ -5,8 +5,10 @@
 
 mod address;
 mod drivers;
+mod exchange;
 mod rows;
 mod schema;
+mod security;
 mod server;
 mod sql;
 
@@ -24,7 +26,7 @@ use crate::server::Server;
 pub fn attach(engine: &mut Engine, address: Address, time_limit: Duration) -> Result<(), Failure> {
     let mut server = Server::connect(address, time_limit)?;
     let listing = schema::read(&server, engine.catalog())?;
-    let place = Place::Server(server.label());
+    let place = Place::Server { name: server.label(), is_encrypted: server.product.is_encrypted };
     server.sources = listing.sources;
     let server = Arc::new(server);
     let attachments = listing.tables.into_iter().map(|(table, schema)| {

@@ -43,7 +43,8 @@ pub fn run(serving: &Serving, as_json: bool) -> Result<Printout> {
         .map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen)
         .map_err(|error| anyhow!("Asktab cannot listen on that port: {error}"))?;
     let gate = Gate::new(server.server_addr().to_ip().map_or(0, |it| it.port()))?;
-    let (url, tables) = (gate.url(), files.catalog().tables.len());
+    let (url, catalog) = (gate.url(), files.catalog());
+    let tables = catalog.tables.len();
     let companion =
         Arc::new(Companion { gate, site, sessions: Sessions::new(files.into_engine()) });
     let interrupted = companion.clone();
@@ -51,7 +52,7 @@ pub fn run(serving: &Serving, as_json: bool) -> Result<Printout> {
     let text = format!(
         "Asktab is at {url}\nTables: {tables}. Keep the address to yourself. Ctrl-C stops it."
     );
-    Printout::plain(text, json!({"url": url})).print(as_json);
+    Printout::plain(text, json!({"url": url})).with_servers(&catalog).print(as_json);
 
     for mut request in server.incoming_requests() {
         let companion = companion.clone();

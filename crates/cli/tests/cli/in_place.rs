@@ -10,7 +10,7 @@ use crate::support::desk::Desk;
 use crate::support::twins::{CASE_TABLES, desk, engine_cases, paths_in, with_stack};
 use crate::support::{Folder, assert_has, text};
 
-fn held_and_in_place(paths: &[String]) -> [Desk; 2] {
+pub fn held_and_in_place(paths: &[String]) -> [Desk; 2] {
     [desk(paths), desk(&[paths, &["--in-place".to_owned()]].concat())]
 }
 
@@ -76,6 +76,26 @@ fn an_untidy_export_is_read_in_pieces_as_it_is_whole() {
         assert_eq!(changed.status, Status::Error);
         assert_has(&changed.text, "t.csv: The file changed");
     });
+}
+
+#[test]
+fn labels_are_filled_down_and_a_date_joins_its_time() {
+    let sheet = "Region,Item,Sold\nNorth,Tea,1\n,Jam,2\n,Oil,4\nSouth,Tea,8\n,Jam,16\n,Oil,32\n";
+    let log = (0..24_000).map(|nth| format!("2025-03-01,{:02}:30,{}\n", nth % 24, "x".repeat(50)));
+    let log = format!("Date,Time,Entry\n{}", String::from_iter(log));
+    let folder = Folder::new().with("sheet.csv", sheet).with("log.csv", log);
+    for (file, sql, rows) in [
+        ("sheet.csv", "SELECT sum(Sold) FROM sheet WHERE Region = 'South'", json!([[56]])),
+        (
+            "log.csv",
+            r#"SELECT max("Date Time"), count(Entry) FROM log WHERE hour("Date Time") = 7"#,
+            json!([["2025-03-01T07:30:00", 1_000]]),
+        ),
+    ] {
+        for words in ["sql", "sql --in-place"] {
+            assert_eq!(folder.json(words, &[file, "-q", sql])["rows"], rows, "{words} {file}");
+        }
+    }
 }
 
 #[test]

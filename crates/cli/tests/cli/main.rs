@@ -13,6 +13,7 @@ mod eval;
 mod features;
 mod follow_ups;
 mod in_place;
+mod in_place_parquet;
 mod levels;
 mod models;
 mod privacy;

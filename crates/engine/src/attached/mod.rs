@@ -2,10 +2,11 @@
 //!
 //! A query on them passes the same guard and planner as any other. A [`Store`] then runs the plan.
 
+mod blanked;
 mod profiling;
 mod whole;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -62,6 +63,18 @@ pub struct Done {
 pub trait Store: Send + Sync {
     /// Gives the result's rows to `sink`, and stops at its first failure.
     fn run(&self, job: Job, sink: &mut Sink) -> Result<Done, Failure>;
+
+    /// Counts the stored values that a query is given as blanks, such as NaN, for those of a table's
+    /// columns that can hold any. A file's are known from the start.
+    fn count_blanked(
+        &self,
+        _table: &str,
+        _columns: &[usize],
+        _most_rows: Option<usize>,
+        _stop: &Stop,
+    ) -> Result<Vec<(usize, u64)>, Failure> {
+        Ok(Vec::new())
+    }
 }
 
 pub struct Attachment {
@@ -102,6 +115,8 @@ pub(crate) struct Attached {
     tables: BTreeMap<String, Arc<Attachment>>,
     /// The foreign keys that a server declares.
     links: Vec<Link>,
+    /// The tables and places of the columns that were looked through for values such as NaN.
+    looked_through: BTreeSet<(String, usize)>,
 }
 
 impl Attached {
@@ -142,7 +157,7 @@ impl Engine {
     /// A declared key outranks a found one. And a column that is unique in a table's first rows
     /// alone is no key, since a join on it might count rows twice.
     fn settle_links(&mut self) {
-        let Attached { tables, links } = &self.attached;
+        let Attached { tables, links, .. } = &self.attached;
         let is_sure = |link: &Link| {
             let is_whole = |it: &Table| it.profiled == Profiled::Whole;
             let declared = || tables.get(&link.to.table)?.table.column(&link.to.column);
@@ -164,7 +179,7 @@ impl Engine {
             return Ok(None);
         };
         let server = |name: &str| {
-            attachment(name).map(|it| &it.place).filter(|it| matches!(it, Place::Server(_)))
+            attachment(name).map(|it| &it.place).filter(|it| matches!(it, Place::Server { .. }))
         };
         let own = &first.table.name;
         if let Some(other) = query.needs().iter().find(|it| server(&it.table) != server(own)) {

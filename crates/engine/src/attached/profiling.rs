@@ -10,7 +10,7 @@ use super::Attachment;
 use crate::tables::{self, Batches};
 use crate::{Engine, derived, failure};
 
-const MOST_ROWS: usize = 100_000;
+pub(super) const MOST_ROWS: usize = 100_000;
 const MOST_CELLS: usize = 1_000_000;
 
 #[derive(Clone)]
@@ -76,6 +76,7 @@ impl Engine {
             profile.table.profiled = Profiled::FirstRows(found.row_count);
             self.complete(&mut profile)?;
         }
+        self.count_blanked(attached, &mut profile.table)?;
         Ok(profile)
     }
 

@@ -32,6 +32,12 @@ impl Number {
         if decimal_comma { self.with_comma } else { self.with_point }
     }
 
+    /// For a cell that the file holds as a number, whose point is no matter of locale.
+    #[inline(always)]
+    pub fn unambiguous(self) -> Self {
+        Self { with_comma: self.with_point, ..self }
+    }
+
     /// The fast path: digits with at most a minus and a point.
     #[inline(always)]
     pub fn plain(text: &str) -> Option<Self> {

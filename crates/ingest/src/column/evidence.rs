@@ -64,7 +64,7 @@ impl Evidence {
         let is_settled = self.is_settled();
         let mut cell = if is_settled { Cell::of_text(text) } else { Cell::of(text) };
         if is_number && let Cell::Number(number) = &mut cell {
-            number.with_comma = number.with_point;
+            *number = number.unambiguous();
         }
         match &cell {
             Cell::Empty => return cell,
@@ -84,7 +84,7 @@ impl Evidence {
     pub fn observe_plain(&mut self, text: &str, line: u64, is_number: bool) -> Option<Number> {
         let mut number = Number::plain(text).filter(|_| !self.is_settled())?;
         if is_number {
-            number.with_comma = number.with_point;
+            number = number.unambiguous();
         }
         self.numbers.add(&number, text, line);
         self.filled += 1;

@@ -5,19 +5,20 @@
 
 use std::io::Cursor;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, RecordBatchReader, StringArray};
-use arrow_cast::cast;
-use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_array::RecordBatchReader;
 use arrow_ipc::reader::{FileReader, StreamReader};
-use arrow_schema::{ArrowError, DataType, Fields};
+use arrow_schema::{ArrowError, DataType};
 use asktab_protocol::Reading;
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
+use super::columnar_text::{Texts, leaf_fields, leaves};
 use crate::ReadError;
 use crate::limits::{MAX_COLUMNS, MAX_ROW_BYTES, MAX_TABLE_BYTES};
+use crate::notes::quote;
 use crate::row::{Row, Rows};
+
+type Opened = Result<Box<dyn RecordBatchReader>, ReadError>;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -31,14 +32,14 @@ impl Kind {
         if matches!(self, Self::Parquet) { "Parquet" } else { "Arrow" }
     }
 
-    fn damaged(self, cause: impl std::fmt::Display) -> ReadError {
+    pub fn damaged(self, cause: impl std::fmt::Display) -> ReadError {
         ReadError::damaged(
             if matches!(self, Self::Parquet) { "Parquet file" } else { "Arrow file" },
             cause,
         )
     }
 
-    fn batches(self, bytes: Bytes) -> Result<Box<dyn RecordBatchReader>, ReadError> {
+    fn batches(self, bytes: Bytes) -> Opened {
         let damaged = |error: ArrowError| self.damaged(error);
         Ok(match self {
             Self::ArrowFile => {
@@ -63,86 +64,46 @@ impl Kind {
 
 pub struct Columnar {
     kind: Kind,
-    bytes: Bytes,
+    from_start: Box<dyn Fn() -> Opened>,
     batches: Box<dyn RecordBatchReader>,
     names: Vec<String>,
-    /// The present batch as text, each column with whether it holds numbers.
-    columns: Vec<(StringArray, bool)>,
+    /// The present batch.
+    columns: Vec<Texts>,
     next: usize,
     line: u64,
 }
 
 impl Columnar {
-    pub fn open(kind: Kind, bytes: Bytes) -> Result<Self, ReadError> {
-        let batches = kind.batches(bytes.clone())?;
-        let names = leaf_names(batches.schema().fields());
+    pub fn held(kind: Kind, bytes: Bytes) -> Result<Self, ReadError> {
+        Self::open(kind, Box::new(move || kind.batches(bytes.clone())))
+    }
+
+    pub fn open(kind: Kind, from_start: Box<dyn Fn() -> Opened>) -> Result<Self, ReadError> {
+        let batches = from_start()?;
+        let names =
+            Vec::from_iter(leaf_fields(batches.schema().fields()).into_iter().map(|it| it.0));
         if names.len() > MAX_COLUMNS {
             return Err(ReadError::TooManyColumns { line: 1 });
         }
-        Ok(Self { kind, bytes, batches, names, columns: Vec::new(), next: 0, line: 0 })
+        Ok(Self { kind, from_start, batches, names, columns: Vec::new(), next: 0, line: 0 })
     }
-}
-
-/// A struct's fields become columns such as `address.city`.
-fn leaf_names(fields: &Fields) -> Vec<String> {
-    let names = fields.iter().flat_map(|field| match field.data_type() {
-        DataType::Struct(inner) => {
-            leaf_names(inner).iter().map(|it| format!("{}.{it}", field.name())).collect()
-        }
-        _ => vec![field.name().clone()],
-    });
-    names.collect()
-}
-
-fn push_leaves(array: &ArrayRef, columns: &mut Vec<(StringArray, bool)>) -> Result<(), ArrowError> {
-    match array.data_type() {
-        DataType::Struct(_) => {
-            return array
-                .as_struct()
-                .flatten()
-                .1
-                .iter()
-                .try_for_each(|inner| push_leaves(inner, columns));
-        }
-        DataType::Dictionary(_, values) => return push_leaves(&cast(array, values)?, columns),
-        _ => {}
-    }
-    // Old writers store text as bytes. Bytes that are no text are shown in hexadecimal.
-    let as_text = cast(array, &DataType::Utf8)
-        .ok()
-        .filter(|it| it.null_count() == array.logical_null_count());
-    let text = match as_text {
-        Some(text) => text.as_string::<i32>().clone(),
-        None => {
-            let shown = ArrayFormatter::try_new(array, &FormatOptions::default())?;
-            (0..array.len())
-                .map(|row| shown.value(row).try_to_string().map(Some))
-                .collect::<Result<_, _>>()?
-        }
-    };
-    columns.push((text, array.data_type().is_numeric()));
-    Ok(())
 }
 
 impl Rows for Columnar {
     fn next_into(&mut self, row: &mut Row) -> Result<bool, ReadError> {
-        while self.columns.first().is_none_or(|(cells, _)| self.next == cells.len()) {
+        while self.columns.first().is_none_or(|it| self.next == it.len()) {
             let Some(batch) = self.batches.next() else { return Ok(false) };
-            (self.columns, self.next) = (Vec::new(), 0);
-            batch
-                .and_then(|it| {
-                    it.columns().iter().try_for_each(|it| push_leaves(it, &mut self.columns))
-                })
-                .map_err(|error| self.kind.damaged(error))?;
+            let columns = batch.and_then(|batch| {
+                let columns = batch.columns().iter().flat_map(leaves);
+                columns.map(|it| Texts::of(&it)).collect()
+            });
+            (self.columns, self.next) = (columns.map_err(|error| self.kind.damaged(error))?, 0);
         }
         self.line += 1;
         row.reset(self.line, "");
-        for (cells, is_number) in &self.columns {
-            row.push_typed(
-                if cells.is_null(self.next) { "" } else { cells.value(self.next) },
-                *is_number,
-            );
-        }
+        // An empty row ends a survey's stretch of data, since a few columns do not show that it is one.
+        row.follows = self.line - 1;
+        self.columns.iter().for_each(|column| column.push_cell(self.next, row));
         self.next += 1;
         if row.bytes() > MAX_ROW_BYTES {
             return Err(ReadError::RowTooLong { line: self.line });
@@ -151,7 +112,7 @@ impl Rows for Columnar {
     }
 
     fn rewind(&mut self) -> Result<(), ReadError> {
-        *self = Self::open(self.kind, self.bytes.clone())?;
+        (self.batches, self.columns, self.line) = ((self.from_start)()?, Vec::new(), 0);
         Ok(())
     }
 
@@ -164,6 +125,12 @@ impl Rows for Columnar {
     }
 
     fn notes(&self) -> Vec<String> {
-        Vec::new()
+        let note = |(name, kind): (String, DataType)| match kind {
+            DataType::Timestamp(_, Some(zone)) if !matches!(&*zone, "UTC" | "+00:00") => {
+                Some(format!("{} has times in the zone {zone}, kept as local times.", quote(&name)))
+            }
+            _ => None,
+        };
+        leaf_fields(self.batches.schema().fields()).into_iter().filter_map(note).collect()
     }
 }

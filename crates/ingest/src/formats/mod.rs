@@ -1,6 +1,7 @@
 //! Tells a file's format from its content, never from its name, and gives its rows.
 
-mod columnar;
+pub mod columnar;
+pub mod columnar_text;
 mod decode;
 mod delimited;
 mod grid;
@@ -39,7 +40,7 @@ type Opened = Result<Box<dyn Rows>, ReadError>;
 impl Readers {
     pub fn linked() -> Self {
         Self {
-            columnar: |kind, bytes| Ok(Box::new(columnar::Columnar::open(kind, bytes)?)),
+            columnar: |kind, bytes| Ok(Box::new(columnar::Columnar::held(kind, bytes)?)),
             workbook: |bytes, options| Ok(Box::new(Workbook::open(bytes)?.grid(options)?)),
             sheets: |bytes| Workbook::open(bytes)?.filled_sheets(),
         }
@@ -99,6 +100,11 @@ fn whole(mut source: impl Read + Seek) -> Result<Bytes, ReadError> {
     let mut bytes = vec![0; length as usize];
     bytes.chunks_mut(4 * MIB).try_for_each(|chunk| source.read_exact(chunk))?;
     Ok(bytes.into())
+}
+
+pub fn is_parquet(source: &mut (impl Read + Seek)) -> Result<bool, ReadError> {
+    let found = container_of_any_size(source)?;
+    Ok(matches!(found, Some(Container::Columnar(columnar::Kind::Parquet))))
 }
 
 /// A file of any size, which must be plain delimited text.

@@ -15,20 +15,30 @@ use crate::{ColumnReading, ReadTable, value_type};
 
 /// The file's own columns stay as they are. Nothing is added unless every time can be read.
 pub fn join(table: &mut ReadTable) -> Option<()> {
+    let at = place(table)?;
+    let joined = table.batches.iter().map(|it| timestamps(it.column(at), it.column(at + 1)));
+    let joined = joined.collect::<Option<Vec<_>>>()?;
+    add(table, at, joined);
+    Some(())
+}
+
+/// Of the date column, if a time follows it and their joint name is free.
+pub fn place(table: &ReadTable) -> Option<usize> {
     let fields = table.schema.fields();
     let at = fields.windows(2).position(|pair| {
         (pair[0].data_type(), value_type(pair[1].data_type()))
             == (&DataType::Date32, &DataType::Utf8)
             && hint::names_a_time(pair[1].name())
     })?;
+    let name = format!("{} {}", fields[at].name(), fields[at + 1].name()).to_lowercase();
+    fields.iter().all(|field| field.name().to_lowercase() != name).then_some(at)
+}
+
+/// `joined` has an array for each of the table's batches.
+pub fn add(table: &mut ReadTable, at: usize, joined: Vec<ArrayRef>) {
+    let fields = table.schema.fields();
     let (date, time) = (fields[at].name(), fields[at + 1].name());
     let name = format!("{date} {time}");
-    if fields.iter().any(|field| field.name().to_lowercase() == name.to_lowercase()) {
-        return None;
-    }
-    let joined = table.batches.iter().map(|batch| timestamps(batch, at));
-    let joined = joined.collect::<Option<Vec<_>>>()?;
-
     let note = format!("{} was added, made of {} and {}.", quote(&name), quote(date), quote(time));
     let added = Field::new(name, DataType::Timestamp(TimeUnit::Microsecond, None), true);
     let fields: Vec<_> = fields.iter().cloned().chain([Arc::new(added)]).collect();
@@ -40,12 +50,11 @@ pub fn join(table: &mut ReadTable) -> Option<()> {
     table.columns.push(ColumnReading { unit: None, unreadable: table.columns[at].unreadable });
     table.reading.columns.push(Default::default());
     table.notes.push(note);
-    Some(())
 }
 
-fn timestamps(batch: &RecordBatch, at: usize) -> Option<ArrayRef> {
-    let days = batch.column(at).as_primitive::<Date32Type>();
-    let times = cast(batch.column(at + 1), &DataType::Utf8).ok()?;
+pub fn timestamps(days: &ArrayRef, times: &ArrayRef) -> Option<ArrayRef> {
+    let days = days.as_primitive::<Date32Type>();
+    let times = cast(times, &DataType::Utf8).ok()?;
     let times = times.as_string::<i32>();
     let micros = days.iter().zip(times).map(|(day, time)| {
         let (Some(day), Some(time)) = (day, time) else { return Some(None) };

@@ -1,7 +1,7 @@
 //! Drives rows through the layout, the body and the columns.
 
 mod assemble;
-mod date_time;
+pub mod date_time;
 mod labels;
 
 use asktab_protocol::{HeaderChoice, ReadOptions};
@@ -94,16 +94,16 @@ pub fn read(
             if let Some(kept) = kept {
                 *kept = reading.columns.copies.take().unwrap_or_default();
             }
-            if let Some((wanted, left)) = trail.zip(reading.columns.trail.take()) {
-                *wanted = Trail { formats: plan.formats, ..left };
-                return Ok((assemble::table(&layout, reading, found, rows.notes())?, None));
-            }
             let above = &sample[..layout.rows_above - layout.header_rows.len()];
             found.titles = above
                 .iter()
                 .rev()
                 .map(|row| Vec::from_iter(row.filled().map(|it| it.1)).join(" "))
                 .collect();
+            if let Some((wanted, left)) = trail.zip(reading.columns.trail.take()) {
+                *wanted = Trail { formats: plan.formats, ..left };
+                return Ok((assemble::table(&layout, reading, found, rows.notes())?, None));
+            }
             let (below, has_subtotals, is_paged) = (
                 reading.report.next_table,
                 reading.report.has_subtotals(),

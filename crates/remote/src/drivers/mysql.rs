@@ -5,8 +5,11 @@ use std::time::{Duration, Instant};
 use mysql::prelude::Queryable;
 use mysql::{Conn, DriverError, Error, Opts, OptsBuilder, SslOpts, Value};
 
-use super::{CONNECT_TIME, Connection, Each, Fault, GRACE, Product, cause, tls};
-use crate::address::{Address, Protocol, Tls};
+use super::{
+    CONNECT_TIME, Canceller, Connected, Connection, Each, Fault, LINGER, Product, cause, tls,
+};
+use crate::address::{Address, Protocol};
+use crate::security::Verification;
 
 /// Warnings of a syntax that is going away, and of a plan that is not the best.
 const HARMLESS: [u16; 4] = [1287, 1681, 1739, 3170];
@@ -17,18 +20,21 @@ struct MySql {
     time_limit: Duration,
 }
 
-pub(super) fn connect(
-    address: &Address,
-    time_limit: Duration,
-) -> Result<(Box<dyn Connection>, Product), Fault> {
-    let tls = match &address.tls {
-        Tls::Off => None,
-        Tls::Encrypted => Some(SslOpts::default().with_danger_accept_invalid_certs(true)),
-        Tls::Verified(path) => {
-            path.as_deref().map(tls::authorities).transpose()?;
-            Some(SslOpts::default().with_root_cert_path(path.clone()))
-        }
+fn tls_options(verification: &Verification) -> Result<SslOpts, Fault> {
+    let (path, checks_host) = match verification {
+        Verification::None => return Ok(SslOpts::default().with_danger_accept_invalid_certs(true)),
+        Verification::Authority(path) => (Some(path.clone()), false),
+        Verification::Host(path) => (path.clone(), true),
     };
+    // The driver would report a bad file as a fault of the network.
+    path.as_deref().map(tls::authorities).transpose()?;
+    Ok(SslOpts::default()
+        .with_root_cert_path(path)
+        .with_danger_skip_domain_validation(!checks_host))
+}
+
+pub(super) fn connect(address: &Address, is_encrypted: bool, time_limit: Duration) -> Connected {
+    let tls = is_encrypted.then(|| tls_options(&address.security.verification)).transpose()?;
     let options: Opts = OptsBuilder::new()
         .ip_or_hostname(Some(address.bare_host()))
         .tcp_port(address.port)
@@ -39,9 +45,13 @@ pub(super) fn connect(
         .prefer_socket(false)
         .stmt_cache_size(1)
         .tcp_connect_timeout(Some(CONNECT_TIME))
-        .read_timeout(Some(time_limit + GRACE))
+        .read_timeout(Some(time_limit + LINGER))
+        .write_timeout(Some(time_limit + LINGER))
         .into();
-    let mut connection = Conn::new(options.clone())?;
+    let mut connection = Conn::new(options.clone()).map_err(|error| match error.into() {
+        Fault::Login(said) if !is_encrypted => Fault::LoginOrTls(said),
+        fault => fault,
+    })?;
     let version: Option<String> = connection.query_first("SELECT version()")?;
     // MariaDB joins by hashing only from this level.
     let (name, collation, own) = match version.is_some_and(|it| it.contains("MariaDB")) {
@@ -59,7 +69,7 @@ pub(super) fn connect(
     connection.query_drop(format!(
         "SET NAMES utf8mb4 COLLATE {collation}, sql_mode = 'NO_UNSIGNED_SUBTRACTION', sql_select_limit = 18446744073709551615, group_concat_max_len = 1048576, {own}"
     ))?;
-    let product = Product { name, protocol: Protocol::MySql, collation };
+    let product = Product { name, protocol: Protocol::MySql, collation, is_encrypted };
     Ok((Box::new(MySql { connection, options, time_limit }), product))
 }
 
@@ -95,7 +105,7 @@ impl Connection for MySql {
         Ok(self.connection.query_drop("ROLLBACK")?)
     }
 
-    fn canceller(&self) -> Box<dyn Fn() + Send> {
+    fn canceller(&self) -> Canceller {
         let (options, id) = (self.options.clone(), self.connection.connection_id());
         let kill = move || Conn::new(options.clone())?.query_drop(format!("KILL QUERY {id}"));
         Box::new(move || drop::<Result<(), Error>>(kill()))
@@ -119,6 +129,7 @@ impl From<Error> for Fault {
         match error {
             Error::MySqlError(own) => match own.code {
                 1045 | 1698 => Self::Login(own.message),
+                3159 => Self::NeedsTls(own.message),
                 1044 | 1142 | 1143 | 1227 | 1356 | 1370 => Self::Privilege(own.message),
                 1969 | 3024 => Self::TimeLimit,
                 1053 | 1927 => Self::Dropped(own.message),
@@ -126,9 +137,7 @@ impl From<Error> for Fault {
                 _ => Self::Query(own.message),
             },
             Error::TlsError(own) => Self::Tls(cause(&own)),
-            Error::DriverError(DriverError::TlsNotSupported) => {
-                Self::Tls("it offers none".to_owned())
-            }
+            Error::DriverError(DriverError::TlsNotSupported) => Self::NoTls,
             Error::DriverError(DriverError::CouldNotConnect(Some((_, said, _)))) => {
                 Self::Down(said)
             }

@@ -7,8 +7,10 @@ use postgres::fallible_iterator::FallibleIterator;
 use postgres::{Client, Config, Error};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::{CONNECT_TIME, Connection, Each, Fault, GRACE, Product, cause, tls};
-use crate::address::{Address, Protocol, Tls};
+use super::{
+    CONNECT_TIME, Canceller, Connected, Connection, Each, Fault, LINGER, Product, cause, tls,
+};
+use crate::address::{Address, Protocol};
 
 struct Postgres {
     client: Client,
@@ -16,10 +18,7 @@ struct Postgres {
     time_limit: Duration,
 }
 
-pub(super) fn connect(
-    address: &Address,
-    time_limit: Duration,
-) -> Result<(Box<dyn Connection>, Product), Fault> {
+pub(super) fn connect(address: &Address, is_encrypted: bool, time_limit: Duration) -> Connected {
     let mut config = Config::new();
     config
         .host(address.bare_host())
@@ -27,14 +26,19 @@ pub(super) fn connect(
         .user(&address.user)
         .dbname(&address.database);
     config.application_name("asktab").connect_timeout(CONNECT_TIME);
-    config.keepalives_idle(GRACE).keepalives_interval(GRACE).keepalives_retries(2);
-    config.ssl_mode(if address.tls == Tls::Off { SslMode::Disable } else { SslMode::Require });
+    config.keepalives_idle(LINGER).keepalives_interval(LINGER).keepalives_retries(2);
+    config.ssl_mode(if is_encrypted { SslMode::Require } else { SslMode::Disable });
+    config.channel_binding(address.security.channel_binding);
     address.password.as_ref().map(|password| config.password(password));
-    let tls = MakeRustlsConnect::new(tls::config(&address.tls)?);
-    let mut client = greeted(config, tls.clone())?;
+    let tls = MakeRustlsConnect::new(tls::config(&address.security.verification)?);
+    let mut client = greeted(config, tls.clone()).map_err(|fault| match fault {
+        Fault::Barred(said) if !is_encrypted => Fault::NeedsTls(said),
+        fault => fault,
+    })?;
     let has_icu = "SELECT 1 FROM pg_catalog.pg_collation WHERE collname = 'und-x-icu'";
     let collation = if client.query(has_icu, &[])?.is_empty() { "default" } else { "und-x-icu" };
-    let product = Product { name: "PostgreSQL", protocol: Protocol::Postgres, collation };
+    let product =
+        Product { name: "PostgreSQL", protocol: Protocol::Postgres, collation, is_encrypted };
     Ok((Box::new(Postgres { client, tls, time_limit }), product))
 }
 
@@ -69,7 +73,7 @@ impl Connection for Postgres {
         Ok(self.client.batch_execute("ROLLBACK")?)
     }
 
-    fn canceller(&self) -> Box<dyn Fn() + Send> {
+    fn canceller(&self) -> Canceller {
         let (token, tls) = (self.client.cancel_token(), self.tls.clone());
         Box::new(move || drop(token.cancel_query(tls.clone())))
     }
@@ -78,17 +82,22 @@ impl Connection for Postgres {
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
         let Some(own) = error.as_db_error() else {
-            return match error.to_string() {
-                kind if kind.contains("TLS") => Self::Tls(cause(&error)),
-                kind if kind.contains("configuration") => Self::Login(cause(&error)),
-                _ => Self::Dropped(cause(&error)),
+            // The driver tells its kinds of error apart only in words.
+            return match (error.to_string(), cause(&error)) {
+                (_, said) if said.contains("does not support TLS") => Self::NoTls,
+                (kind, said) if kind.contains("TLS") || said.contains("channel binding") => {
+                    Self::Tls(said)
+                }
+                (kind, said) if kind.contains("configuration") => Self::Login(said),
+                (_, said) => Self::Dropped(said),
             };
         };
         let (code, said) = (own.code().code(), own.message().to_owned());
         match (&code[..2], code) {
             (_, "57014") if !said.contains("user request") => Self::TimeLimit,
             (_, "42501") => Self::Privilege(said),
-            ("28", _) => Self::Login(said),
+            (_, "28P01") => Self::Login(said),
+            ("28", _) => Self::Barred(said),
             ("22", _) => Self::Value(said),
             ("08", _) | (_, "57P01" | "57P02" | "57P03") => Self::Dropped(said),
             _ => Self::Query(said),

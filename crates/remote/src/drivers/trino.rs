@@ -1,18 +1,21 @@
 //! Trino's client protocol: a statement is posted, and its pages are fetched one after another.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use rustls::pki_types::ServerName;
 use serde::Deserialize;
 use serde_json::Value;
 use ureq::http::{Request, Response, StatusCode};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 use url::{Position, Url};
 
-use super::{CONNECT_TIME, Connection, Each, Fault, GRACE, Product, cause, tls};
-use crate::address::{Address, Protocol, Tls};
+use super::{
+    CONNECT_TIME, Canceller, Connected, Connection, Each, Fault, LINGER, Product, cause, https, tls,
+};
+use crate::address::{Address, Protocol};
 
 const MOST_PAGE_BYTES: u64 = 256 << 20;
 /// The protocol asks for another try after a gateway's error.
@@ -24,9 +27,11 @@ struct Trino {
     agent: Agent,
     origin: String,
     headers: Vec<(&'static str, String)>,
+    time_limit: Duration,
     transaction: Option<String>,
     /// The address of the running query's next page.
     next: Arc<Mutex<Option<String>>>,
+    is_cancelled: Arc<AtomicBool>,
 }
 
 #[derive(Deserialize)]
@@ -45,25 +50,14 @@ struct QueryError {
     error_name: String,
 }
 
-pub(super) fn connect(
-    address: &Address,
-    time_limit: Duration,
-) -> Result<(Box<dyn Connection>, Product), Fault> {
-    let mut trust = TlsConfig::builder()
-        .unversioned_rustls_crypto_provider(tls::provider())
-        .disable_verification(address.tls == Tls::Encrypted);
-    if let Tls::Verified(Some(path)) = &address.tls {
-        let own = tls::authorities(path)?;
-        let own = Vec::from_iter(own.iter().map(|it| Certificate::from_der(it).to_owned()));
-        trust = trust.root_certs(RootCerts::new_with_certs(&own));
-    }
+pub(super) fn connect(address: &Address, is_encrypted: bool, time_limit: Duration) -> Connected {
     let config = Agent::config_builder()
-        .tls_config(trust.build())
         .http_status_as_error(false)
         .max_redirects(0)
         .proxy(None)
         .timeout_connect(Some(CONNECT_TIME))
-        .timeout_global(Some(time_limit + GRACE));
+        .timeout_global(Some(time_limit + LINGER))
+        .build();
     let mut headers = vec![
         ("X-Trino-User", address.user.clone()),
         ("X-Trino-Source", "asktab".to_owned()),
@@ -74,12 +68,28 @@ pub(super) fn connect(
         let pair = BASE64_STANDARD.encode(format!("{}:{password}", address.user));
         ("Authorization", format!("Basic {pair}"))
     }));
-    let scheme = if address.tls == Tls::Off { "http" } else { "https" };
+    let (scheme, agent) = if is_encrypted {
+        let host = ServerName::try_from(address.bare_host().to_owned());
+        let host = host.map_err(|error| Fault::Tls(error.to_string()))?;
+        ("https", https::agent(config, tls::config(&address.security.verification)?, host))
+    } else {
+        ("http", config.new_agent())
+    };
     let origin = format!("{scheme}://{}:{}", address.host, address.port);
-    let agent = config.build().new_agent();
-    let mut trino = Trino { agent, origin, headers, transaction: None, next: Arc::default() };
+    let (transaction, next, is_cancelled) = Default::default();
+    let mut trino = Trino { agent, origin, headers, time_limit, transaction, next, is_cancelled };
     trino.begin().and_then(|()| trino.roll_back())?;
-    Ok((Box::new(trino), Product { name: "Trino", protocol: Protocol::Trino, collation: "" }))
+    let product = Product { name: "Trino", protocol: Protocol::Trino, collation: "", is_encrypted };
+    Ok((Box::new(trino), product))
+}
+
+/// The header holds either seconds or a date.
+fn retry_after(reply: &Response<Body>) -> Option<Duration> {
+    let text = reply.headers().get("Retry-After")?.to_str().ok()?.trim();
+    text.parse().map(Duration::from_secs).ok().or_else(|| {
+        let date = httpdate::parse_http_date(text).ok()?;
+        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+    })
 }
 
 impl Trino {
@@ -94,21 +104,50 @@ impl Trino {
             true => self.agent.run(request.map(drop)),
             false => self.agent.run(request),
         };
-        sent.map_err(|error| match cause(&error) {
-            said if said.contains("certificate") => Fault::Tls(said),
-            said => Fault::Dropped(said),
+        sent.map_err(|error| match error {
+            ureq::Error::Rustls(own) => Fault::Tls(own.to_string()),
+            other => Fault::Dropped(cause(&other)),
         })
     }
 
-    fn page(&mut self, method: &str, path: &str, body: &str) -> Result<Page, Fault> {
-        let mut reply = self.send(method, path, body)?;
-        for _ in 1..TRIES {
-            if !matches!(reply.status().as_u16(), 429 | 502..=504) {
-                break;
+    /// Sends a request, and again for as long as the server asks for that and `limit` allows.
+    fn reply(
+        &self,
+        method: &str,
+        path: &str,
+        body: &str,
+        limit: Instant,
+    ) -> Result<Response<Body>, Fault> {
+        let mut unasked_tries = 1..TRIES;
+        loop {
+            if self.is_cancelled.load(Ordering::Relaxed) || Instant::now() > limit {
+                return Err(Fault::TimeLimit);
             }
-            std::thread::sleep(PAUSE);
-            reply = self.send(method, path, body)?;
+            let reply = self.send(method, path, body)?;
+            let pause = match (reply.status().as_u16(), retry_after(&reply)) {
+                (429 | 502..=504, Some(asked)) => asked.max(PAUSE),
+                (429 | 502..=504, None) if unasked_tries.next().is_some() => PAUSE,
+                _ => return Ok(reply),
+            };
+            if pause > limit.saturating_duration_since(Instant::now()) {
+                return Err(Fault::Busy(pause));
+            }
+            std::thread::sleep(pause);
         }
+    }
+
+    fn page(
+        &mut self,
+        method: &str,
+        path: &str,
+        body: &str,
+        limit: Instant,
+    ) -> Result<Page, Fault> {
+        let mut reply = self.reply(method, path, body, limit).inspect_err(|fault| {
+            if matches!(fault, Fault::TimeLimit | Fault::Busy(_)) {
+                self.cancel();
+            }
+        })?;
         if let Some(id) = reply.headers().get("X-Trino-Started-Transaction-Id") {
             self.transaction = id.to_str().ok().map(str::to_owned);
         }
@@ -130,6 +169,7 @@ impl Trino {
     }
 
     fn cancel(&self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
         self.swap_next(None).map(|path| self.send("DELETE", &path, ""));
     }
 }
@@ -140,7 +180,8 @@ impl Connection for Trino {
     }
 
     fn rows(&mut self, sql: &str, each: &mut Each) -> Result<(), Fault> {
-        let mut page = self.page("POST", "/v1/statement", sql)?;
+        let limit = Instant::now() + self.time_limit;
+        let mut page = self.page("POST", "/v1/statement", sql, limit)?;
         loop {
             // Only the path is followed, so that a password goes to no host but the one named.
             let next = page.next_uri.map(|it| Url::parse(&it)).transpose();
@@ -159,7 +200,7 @@ impl Connection for Trino {
                 each(row.into_iter().map(text).collect()).inspect_err(|_| self.cancel())?;
             }
             let Some(next) = next else { return Ok(()) };
-            page = self.page("GET", &next, "")?;
+            page = self.page("GET", &next, "", limit)?;
         }
     }
 
@@ -167,7 +208,7 @@ impl Connection for Trino {
         self.rows("ROLLBACK", &mut |_| Ok(())).map(|()| self.transaction = None)
     }
 
-    fn canceller(&self) -> Box<dyn Fn() + Send> {
+    fn canceller(&self) -> Canceller {
         let own = self.clone();
         Box::new(move || own.cancel())
     }

@@ -4,7 +4,7 @@ mod types;
 
 use std::collections::HashMap;
 
-use asktab_engine::listed_column;
+use asktab_engine::{Stop, listed_column};
 use asktab_protocol::{
     Catalog, Column, ColumnRef, Failure, FailureKind, Link, Reading, Table, table_name,
 };
@@ -85,7 +85,8 @@ pub(crate) fn read(server: &Server, beside: &Catalog) -> Result<Listing, Failure
     };
     let (product, address) = (&server.product, &server.address);
     let scope = [address.schema.as_deref().unwrap_or_default(), &address.database];
-    let entries = server.all(&product.fill(columns, &scope.map(|it| product.text(it))))?;
+    let all = |sql: &str| server.all(sql, &Stop::default());
+    let entries = all(&product.fill(columns, &scope.map(|it| product.text(it))))?;
     let entries = Vec::from_iter(entries.into_iter().map(Entry::from));
     let mut listing = Listing::default();
     for own in entries.chunk_by(|a, b| (&a.schema, &a.table) == (&b.schema, &b.table)) {
@@ -95,7 +96,7 @@ pub(crate) fn read(server: &Server, beside: &Catalog) -> Result<Listing, Failure
         let text = format!("{} has no table that this user may read.", server.label());
         return Err(Failure::new(FailureKind::Unreachable, text));
     }
-    listing.add_keys(keys.map(|it| server.all(it)).transpose()?.unwrap_or_default());
+    listing.add_keys(keys.map(all).transpose()?.unwrap_or_default());
     Ok(listing)
 }
 
@@ -130,11 +131,13 @@ impl Listing {
             let key = [&first.schema, &first.table, name].map(String::clone);
             self.places.insert(key, (self.tables.len(), fields.len()));
             let taken = table.columns.iter().map(|it| it.name.as_str());
+            let validity = types::validity(product.protocol, kind);
             let field = Field::new(table_name(name, taken), own, true);
             table.columns.push(Column { description: comment(about), ..listed_column(&field) });
             columns.push(SourceColumn {
                 name: product.name(name),
                 reading,
+                validity,
                 collation: collation.clone(),
             });
             fields.push(field);

@@ -100,11 +100,7 @@ impl Writer<'_> {
             (Kind::Whole, _) => whole(value.cast_to(&DataType::Int64)?.try_into()?),
             (Kind::Float, _) => self.float(number(value)?),
             (Kind::Text, _) => self.product.text(&value.to_string()),
-            (Kind::Date, _) => format!("DATE '{}'", value.cast_to(&DataType::Utf8)?),
-            (Kind::Moment, _) => {
-                let text = value.cast_to(&asktab_engine::MOMENT)?.cast_to(&DataType::Utf8)?;
-                format!("TIMESTAMP '{}'", text.to_string().replace('T', " "))
-            }
+            (Kind::Date | Kind::Moment, _) => self.date_literal(value, kind)?,
             (_, ScalarValue::IntervalMonthDayNano(Some(span))) if span.months == 0 => self
                 .float(f64::from(span.days) * MICROS_IN_DAY as f64 + span.nanoseconds as f64 / 1e3),
             _ if matches!(value.data_type(), DataType::Interval(_)) => {

@@ -67,6 +67,9 @@ impl Writer<'_> {
         if let Some(value) = self.constant(expr)? {
             return self.literal(&value);
         }
+        if let Some(sql) = self.on_the_calendar(expr, scope)? {
+            return self.bounded(sql);
+        }
         let sql = match expr {
             Expr::Column(column) => scope.columns[scope.schema.index_of_column(column)?].clone(),
             Expr::OuterReferenceColumn(_, column) => {

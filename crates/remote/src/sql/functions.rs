@@ -5,6 +5,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::Expr;
 use datafusion::logical_expr::expr::ScalarFunction;
 
+use super::calendar::EPOCH;
 use super::casts::{Kind, MICROS_IN_DAY};
 use super::select::clause;
 use super::{Scope, Writer};
@@ -12,7 +13,6 @@ use crate::address::Protocol::{MySql, Postgres};
 
 /// As in the engine: 1.005 is stored a hair below itself, and still rounds up.
 const HAIR: f64 = 1.0 + 2.0 * f64::EPSILON;
-const EPOCH: &str = "TIMESTAMP '1970-01-01 00:00:00'";
 
 impl Writer<'_> {
     pub(super) fn function(
@@ -55,9 +55,6 @@ impl Writer<'_> {
             ("regexp_like", [text, pattern], _) => self.matches(text, pattern, false, scope)?,
             ("regexp_like", [text, pattern, _], _) if text_at(2)?.as_deref() == Some("i") => {
                 self.matches(text, pattern, true, scope)?
-            }
-            ("date_trunc", _, [_, moment]) => {
-                self.call(&format!("start of {}", first_text.unwrap_or_default()), &[moment])?
             }
             ("date_part", _, [_, of]) => {
                 self.date_part(&first_text.unwrap_or_default(), of, kinds[1])?

@@ -75,46 +75,63 @@ impl Writer<'_> {
     pub(super) fn tests(&mut self, all: &Expr, scope: Scope) -> Result<Vec<String>> {
         let mut tests = Vec::new();
         for test in split_conjunction(all) {
-            tests.extend(self.on_stored(test, scope)?);
+            tests.extend(match self.on_stored_text(test, scope)? {
+                None => self.on_unblanked(test, scope)?,
+                on_text => on_text,
+            });
             tests.push(self.expr(test, scope)?);
         }
         Ok(tests)
     }
 
-    /// MySQL's texts and dates are read through an expression, which no index serves. This is the same
-    /// test on the columns themselves, which holds whenever the true one does.
-    fn on_stored(&mut self, test: &Expr, scope: Scope) -> Result<Option<String>> {
+    /// No index serves a column whose odd values are read as blanks. This is the same comparison with
+    /// those values kept, which holds whenever the true one does, since that fails on a blank.
+    fn on_unblanked(&mut self, test: &Expr, scope: Scope) -> Result<Option<String>> {
         use Operator::{Eq, Gt, GtEq, Lt, LtEq};
-        let Expr::BinaryExpr(BinaryExpr { left, op: op @ (Eq | Lt | LtEq | Gt | GtEq), right }) =
-            test
-        else {
+        let operands: Vec<&Expr> = match test {
+            Expr::BinaryExpr(BinaryExpr { left, op: Eq | Lt | LtEq | Gt | GtEq, right }) => {
+                vec![left, right]
+            }
+            Expr::Between(it) if !it.negated => vec![&it.expr, &it.low, &it.high],
+            Expr::InList(it) if !it.negated => it.list.iter().chain([&*it.expr]).collect(),
+            _ => return Ok(None),
+        };
+        for operand in operands {
+            if !matches!(operand, Expr::Column(_)) && self.constant(operand)?.is_none() {
+                return Ok(None);
+            }
+        }
+        let columns = scope.columns.iter().map(|it| self.unblanked.get(it).unwrap_or(it).clone());
+        let columns = &Vec::from_iter(columns);
+        let sql = self.expr(test, Scope { columns, ..scope })?;
+        Ok((sql != self.expr(test, scope)?).then_some(sql))
+    }
+
+    /// The same for MySQL's texts, which are read in another collation.
+    fn on_stored_text(&mut self, test: &Expr, scope: Scope) -> Result<Option<String>> {
+        let Expr::BinaryExpr(BinaryExpr { left, op: Operator::Eq, right }) = test else {
             return Ok(None);
         };
-        if !self.is(MySql) || !matches!(**left, Expr::Column(_)) {
-            return Ok(None);
-        }
-        let (own, kind) = (self.expr(left, scope)?, scope.type_of(left)?);
-        let is_constant = self.constant(right)?.is_some();
-        if !(kind.is_temporal() || kind.is_string() && *op == Eq)
-            || !(is_constant || matches!(**right, Expr::Column(_)))
+        if !self.is(MySql)
+            || !matches!(**left, Expr::Column(_))
+            || !scope.type_of(left)?.is_string()
         {
             return Ok(None);
         }
-        let other = self.expr(right, scope)?;
+        let is_constant = self.constant(right)?.is_some();
+        if !(is_constant || matches!(**right, Expr::Column(_))) {
+            return Ok(None);
+        }
+        let (own, other) = (self.expr(left, scope)?, self.expr(right, scope)?);
         let Some((own, collation)) = self.stored.get(&own) else { return Ok(None) };
         // Two collations do not mix, and a narrow character set lacks most letters.
-        let fits = kind.is_temporal()
-            || other.starts_with('\'')
-                && (collation.starts_with("utf8mb4") || !collation.is_empty() && other.is_ascii());
+        let fits = other.starts_with('\'')
+            && (collation.starts_with("utf8mb4") || !collation.is_empty() && other.is_ascii());
         let other = match self.stored.get(&other) {
-            Some((other, theirs))
-                if theirs == collation && (kind.is_temporal() || !theirs.is_empty()) =>
-            {
-                other
-            }
+            Some((other, theirs)) if theirs == collation && !theirs.is_empty() => other,
             None if is_constant && fits => &other,
             _ => return Ok(None),
         };
-        Ok(Some(format!("{own} {op} {other}")))
+        Ok(Some(format!("{own} = {other}")))
     }
 }

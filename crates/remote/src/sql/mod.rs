@@ -5,6 +5,7 @@
 //! cannot be given the engine's meaning is refused by name.
 
 mod aggregates;
+mod calendar;
 mod casts;
 mod date_text;
 mod dialect;
@@ -13,6 +14,7 @@ mod functions;
 mod joins;
 mod operators;
 mod select;
+mod source;
 mod steps;
 mod templates;
 mod windows;
@@ -29,24 +31,11 @@ use datafusion::logical_expr::{Expr, LogicalPlan};
 use datafusion::optimizer::simplify_expressions::ExprSimplifier;
 
 pub(crate) use self::aggregates::SEVERAL_VALUES;
+pub(crate) use self::source::{Source, SourceColumn};
 use crate::drivers::Product;
 
 /// Templates repeat their arguments, and a CTE is written wherever it is used.
 const MOST_BYTES: usize = 900_000;
-
-pub(crate) struct Source {
-    /// Quoted and in full.
-    pub path: String,
-    pub columns: Vec<SourceColumn>,
-}
-
-pub(crate) struct SourceColumn {
-    /// Quoted.
-    pub name: String,
-    /// The template that makes it a value of the engine's type.
-    pub reading: &'static str,
-    pub collation: String,
-}
 
 /// What an expression may name: the planned columns, and the SQL of each.
 #[derive(Clone, Copy)]
@@ -65,6 +54,8 @@ struct Writer<'a> {
     outer: Vec<(DFSchemaRef, Vec<String>)>,
     /// By the SQL that reads a stored column: the column itself, and its collation.
     stored: HashMap<String, (String, &'a str)>,
+    /// By the SQL that reads a column and blanks some of its values: the SQL that keeps them.
+    unblanked: HashMap<String, String>,
     aliases: usize,
 }
 
@@ -80,8 +71,9 @@ pub(crate) fn write(
         .with_query_execution_start_time(state.execution_props().query_execution_start_time);
     let write = || {
         let (simplifier, mentioned) = (ExprSimplifier::new(context.build()), mentioned(plan)?);
-        let (outer, stored, aliases) = Default::default();
-        Writer { product, sources, simplifier, mentioned, outer, stored, aliases }.statement(plan)
+        let (outer, stored, unblanked, aliases) = Default::default();
+        Writer { product, sources, simplifier, mentioned, outer, stored, unblanked, aliases }
+            .statement(plan)
     };
     write().map_err(asktab_engine::explain)
 }

@@ -1,11 +1,9 @@
 //! Operators, those on dates and patterns among them.
 
-use datafusion::arrow::datatypes::DataType;
-use datafusion::common::ScalarValue;
 use datafusion::error::Result;
 use datafusion::logical_expr::{BinaryExpr, Expr, Like, Operator};
 
-use super::casts::{Kind, MICROS_IN_DAY, whole};
+use super::casts::Kind;
 use super::{Scope, Writer};
 use crate::address::Protocol::Postgres;
 
@@ -53,34 +51,6 @@ impl Writer<'_> {
         };
         let sides = self.each(sides, scope)?;
         self.call(template, &sides)
-    }
-
-    /// Months are added first, and a date moves only by whole days.
-    fn shifted(&mut self, start: &Expr, sign: i64, span: &Expr, scope: Scope) -> Result<String> {
-        let (mut sql, is_date) =
-            (self.expr(start, scope)?, scope.type_of(start)? == DataType::Date32);
-        if let Some(ScalarValue::IntervalMonthDayNano(Some(span))) = self.constant(span)? {
-            let micros = span.nanoseconds / 1000;
-            let (days, micros) = if is_date { (micros / MICROS_IN_DAY, 0) } else { (0, micros) };
-            let steps = [
-                ("plus months", span.months.into()),
-                ("plus days", i64::from(span.days) + days),
-                ("plus micros", micros),
-            ];
-            for (template, count) in steps.into_iter().filter(|it| it.1 != 0) {
-                sql = self.call(template, &[sql, whole(sign * count)])?;
-            }
-        } else {
-            let micros = format!("({} * {})", whole(sign), self.expr(span, scope)?);
-            sql = match is_date {
-                true => self.call(
-                    "plus days",
-                    &[sql, self.call("quotient", &[micros, whole(MICROS_IN_DAY)])?],
-                )?,
-                false => self.call("plus micros", &[sql, micros])?,
-            };
-        }
-        Ok(if is_date { format!("CAST({sql} AS date)") } else { sql })
     }
 
     pub(super) fn like(&mut self, like: &Like, scope: Scope) -> Result<String> {

@@ -89,7 +89,11 @@ impl Writer<'_> {
         let (alias, mut columns) = (self.alias(), Vec::new());
         for (column, field) in source.columns.iter().zip(scan.projected_schema.fields()) {
             let stored = format!("{alias}.{}", column.name);
-            let read = self.fill(column.reading, &[&stored]);
+            let mut read = self.fill(column.reading, &[&stored]);
+            if let Some(test) = column.validity {
+                let valid = format!("CASE WHEN {} THEN {read} END", self.fill(test, &[&stored]));
+                self.unblanked.insert(valid.clone(), std::mem::replace(&mut read, valid));
+            }
             if read != stored {
                 self.stored.insert(read.clone(), (stored, &column.collation));
             }

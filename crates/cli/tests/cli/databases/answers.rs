@@ -15,15 +15,15 @@ use crate::support::twins::{CASE_TABLES, desk, engine_cases, in_checkout, paths_
 
 on_both!(queries_agree);
 
-/// A server adds floats with its own rounding, and MariaDB refuses to count past the year 9999.
-const SERVERS_OWN: [&str; 2] = ["sum(price) = 0.3", "last_day(closes)"];
+/// A server adds floats with its own rounding.
+const SERVERS_OWN: &str = "sum(price) = 0.3";
 
 /// A query may be refused by name, as long as few are. None may give other rows.
 pub fn queries_agree(server: &Server) {
     let mut held = desk(&paths_in(CASE_TABLES));
     let mut remote = desk(&["--database", &server.copy("cases", &mut held)]);
     let (cases, mut refused, mut faults) = (engine_cases(), Vec::new(), Vec::new());
-    for sql in cases.iter().filter(|sql| !SERVERS_OWN.iter().any(|it| sql.contains(it))) {
+    for sql in cases.iter().filter(|sql| !sql.contains(SERVERS_OWN)) {
         let [own, other] = [&mut held, &mut remote].map(|desk| desk.outcome(|it| it.run_sql(sql)));
         let refusals = ["Asktab cannot have", "correlated subquery is not supported"];
         match refusals.iter().any(|it| other.answer.text.contains(it)) {

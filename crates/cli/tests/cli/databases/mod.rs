@@ -1,9 +1,13 @@
 //! Asktab on real servers. `cargo xtask test --databases` installs them and runs these.
 
 mod answers;
+mod coordinator;
+mod odd_values;
 mod safety;
 mod schemas;
 mod servers;
+mod silence;
+mod tls;
 mod trino;
 
 /// Makes a test on each of MariaDB and PostgreSQL from a function that takes a server.

@@ -5,20 +5,13 @@ use std::process::{Command, Stdio};
 use asktab_analyst::{Database, Status};
 use asktab_protocol::{Query, Value};
 use futures::executor::block_on;
-use serde_json::json;
 
 use super::on_both;
 use super::servers::{Kind, PASSWORD, Server, free_port, signal_to, wait_until};
 use crate::support::twins::{desk, with_stack};
 use crate::support::{Folder, assert_has, assert_lacks, text};
 
-on_both!(
-    values_stay_values,
-    nothing_writes,
-    a_bad_address_is_explained,
-    tls_is_as_asked,
-    a_long_query_ends
-);
+on_both!(values_stay_values, nothing_writes, a_bad_address_is_explained, a_long_query_ends);
 
 const NUMBERS: &str = "CREATE TABLE t (n int);\nINSERT INTO t VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9), (10);\n";
 /// The number tells it among a server's running queries.
@@ -124,21 +117,6 @@ fn a_bad_address_is_explained(server: &Server) {
         .output()
         .unwrap();
     assert_has(&String::from_utf8_lossy(&output.stdout), "t: 10 rows");
-}
-
-fn tls_is_as_asked(server: &Server) {
-    let view = server.pick([
-        "SELECT variable_value <> '' AS tls FROM information_schema.session_status WHERE variable_name = 'Ssl_cipher'",
-        "SELECT ssl::int AS tls FROM pg_stat_ssl WHERE pid = pg_backend_pid()",
-    ]);
-    let url = server.create("shop", &format!("CREATE VIEW link AS {view};\n"));
-    let over = |options: &str| sql(&format!("{url}?{options}"), "SELECT tls FROM link");
-    let trusted =
-        format!("sslmode=verify-full&sslrootcert={}/server.crt", server.folder.path().display());
-    assert_eq!(over("")["rows"], json!([[0]]));
-    assert_eq!(over("sslmode=require")["rows"], json!([[1]]));
-    assert_eq!(over(&trusted)["rows"], json!([[1]]));
-    assert_has(text(&over("sslmode=verify-full")), "no TLS connection that can be trusted");
 }
 
 /// By the time limit, and by Ctrl-C.

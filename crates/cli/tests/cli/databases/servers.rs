@@ -19,6 +19,7 @@ use crate::support::desk::Desk;
 
 pub const PASSWORD: &str = "s3cret/?#@pass";
 const ENCODED_PASSWORD: &str = "s3cret%2F%3F%23%40pass";
+pub const SELF_SIGNED: &str = "openssl req -x509 -newkey rsa:2048 -nodes -keyout server.key -out server.crt -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
 /// Neither server runs as root.
 const NOBODY: u32 = 65_534;
 
@@ -48,7 +49,7 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 /// Debian keeps these off the PATH.
-fn program(name: &str) -> PathBuf {
+pub fn program(name: &str) -> PathBuf {
     let versions = Path::new("/usr/lib/postgresql").read_dir().into_iter().flatten();
     let folders = versions.map(|it| it.unwrap().path().join("bin")).chain(["/usr/sbin".into()]);
     folders.map(|it| it.join(name)).find(|it| it.exists()).unwrap_or_else(|| name.into())
@@ -57,6 +58,11 @@ fn program(name: &str) -> PathBuf {
 impl Server {
     /// It has the user `reader`, and a certificate for 127.0.0.1 in `server.crt`.
     pub fn start(kind: Kind) -> Self {
+        Self::certified_by(kind, &[SELF_SIGNED])
+    }
+
+    /// The commands write `server.crt` and `server.key`. With none, it offers no TLS.
+    pub fn certified_by(kind: Kind, commands: &[&str]) -> Self {
         let mut server = Self {
             kind,
             port: free_port(),
@@ -91,18 +97,20 @@ impl Server {
             Kind::MariaDb => (
                 "mariadb-install-db --no-defaults --datadir=~/data --auth-root-authentication-method=normal --skip-test-db --innodb-log-file-size=8M",
                 format!(
-                    "mariadbd --no-defaults --datadir=~/data --socket=~/socket --tmpdir=~ --bind-address=127.0.0.1 --port={port} --character-set-server=utf8mb4 --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=0 --ssl-cert=~/server.crt --ssl-key=~/server.key"
+                    "mariadbd --no-defaults --datadir=~/data --socket=~/socket --tmpdir=~ --bind-address=127.0.0.1 --port={port} --character-set-server=utf8mb4 --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=0"
                 ),
             ),
             _ => (
                 "initdb -D ~/data -U postgres --no-sync --auth-local=trust --auth-host=scram-sha-256 -E UTF8 --locale=C --locale-provider=icu --icu-locale=en",
-                format!(
-                    "postgres -D ~/data -F -k ~ -h 127.0.0.1 -p {port} --ssl=on --ssl-cert-file=~/server.crt --ssl-key-file=~/server.key"
-                ),
+                format!("postgres -D ~/data -F -k ~ -h 127.0.0.1 -p {port}"),
             ),
         };
-        let certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout ~/server.key -out ~/server.crt -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
-        for line in [certify, prepare] {
+        let tls = server.pick([
+            " --ssl-cert=~/server.crt --ssl-key=~/server.key",
+            " --ssl=on --ssl-cert-file=~/server.crt --ssl-key-file=~/server.key",
+        ]);
+        let run = if commands.is_empty() { run } else { run + tls };
+        for line in commands.iter().chain([&prepare]) {
             assert!(
                 command(line).status().unwrap().success(),
                 "{:?}",
