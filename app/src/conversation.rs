@@ -95,6 +95,7 @@ impl Conversation {
         while self.cards.with_untracked(is_busy) {
             gloo_timers::future::TimeoutFuture::new(25).await;
         }
+        mask_profile(self.sources).await;
         let preferences = self.models.preferences.get_untracked();
         let model = match self.models.client(&preferences) {
             Err(problem) if matches!(task, Task::Ask | Task::AskDeeply) => {
@@ -122,10 +123,11 @@ impl Conversation {
                         .await
                 }
                 Task::Run { sql, after } => {
+                    let masked = after.as_ref().and_then(|it| it.masked.clone());
                     let (question, spoken) =
                         after.map(|it| (it.question.clone(), it.language)).unzip();
                     let answer = analyst.run_sql(&sql, spoken.unwrap_or_else(language)).await;
-                    Answer { question: question.unwrap_or_default(), ..answer }
+                    Answer { question: question.unwrap_or_default(), masked, ..answer }
                 }
                 Task::Choose { asked, choice } => analyst.choose(&asked, &choice).await,
                 Task::Repeat(recipe) => alone.repeat(&recipe).await,
@@ -163,4 +165,13 @@ pub async fn with_no_model<T>(sources: Sources, work: impl AsyncFnOnce(&PageAnal
         is_stopped: &|| false,
     })
     .await
+}
+
+/// Masks the profile's new texts while the tables that they speak of are there.
+pub async fn mask_profile(sources: Sources) {
+    let work = async |alone: &PageAnalyst| alone.mask_profile().await;
+    let masked = with_no_model(sources, work).await;
+    if !masked.is_empty() {
+        sources.profile.write().keep_masked(masked);
+    }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use asktab_analyst::Options;
-use asktab_llm::{Level, ModelSettings, Provider};
+use asktab_llm::{Endpoint, Level, ModelSettings, Provider};
 use serde::{Deserialize, Serialize};
 
 use crate::browser::{set_setting, setting};
@@ -21,6 +21,8 @@ pub struct Preferences {
     pub key: String,
     pub keeps_key: bool,
     pub level: Option<Level>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allowed_words: Vec<String>,
     pub context_tokens: Option<usize>,
     pub timeout_seconds: Option<u32>,
     pub candidates: Option<u32>,
@@ -45,6 +47,17 @@ impl Preferences {
         Self { provider, endpoint, ..Self::default() }
     }
 
+    /// The key, the level and the allowed words were given to one origin, and stay behind.
+    pub fn set_endpoint(&mut self, endpoint: String) {
+        if Endpoint::changes_origin(&self.endpoint, &endpoint) {
+            self.key.clear();
+            self.keeps_key = false;
+            self.level = None;
+            self.allowed_words.clear();
+        }
+        self.endpoint = endpoint;
+    }
+
     pub fn settings(&self) -> Result<Option<ModelSettings>, String> {
         let Some(provider) = self.provider else { return Ok(None) };
         let usual = ModelSettings::new(provider, self.endpoint.parse()?, self.model.trim());
@@ -53,6 +66,7 @@ impl Preferences {
         Ok(Some(ModelSettings {
             key: (!self.key.trim().is_empty()).then(|| self.key.parse()).transpose()?,
             level: self.level,
+            allowed_words: self.allowed_words.clone(),
             context_tokens: self.context_tokens,
             timeout: timeout.unwrap_or(usual.timeout),
             ..usual

@@ -119,6 +119,56 @@ test("a key is stored only on request, and settings of format 1 open whole", asy
   assert.deepEqual(await read(), { ...stored, key: "", keeps_key: false });
 });
 
+test("a key, a level and allowed words stay with their origin when the endpoint is edited", async (t) => {
+  const listing = (_request, response) => response.end(JSON.stringify({ data: [{ id: "m" }] }));
+  const [first, second] = [await standIn(t, listing), await standIn(t, listing)];
+  const { page, id, configure } = await open(t);
+  await configure({
+    provider: "openai", endpoint: first.origin, key: KEY, model: "m", "allowed-words": "Zorba", level: "samples",
+  });
+  await id("keep-key").check();
+  await id("save-settings").click();
+  await page.reload();
+  await id("settings").click();
+  const given = async () => [
+    await id("key").inputValue(),
+    await page.locator("input[name=level]:checked").getAttribute("value"),
+    await id("allowed-words").inputValue(),
+  ];
+  const listModels = (server) =>
+    Promise.all([
+      page.waitForResponse((it) => it.url().startsWith(`${server.origin}/`) && it.request().method() === "GET"),
+      id("list-models").click(),
+    ]);
+
+  await id("endpoint").fill(`${first.origin}/v1`);
+  await listModels(first);
+  assert.deepEqual(await given(), [KEY, "samples", "Zorba"]);
+  assert.equal(first.requests.at(-1).headers.authorization, `Bearer ${KEY}`);
+
+  await id("endpoint").fill(`${second.origin}/v1`);
+  await listModels(second);
+  assert.deepEqual(await given(), ["", "schema", ""]);
+  assert.deepEqual(second.requests.map((it) => it.headers.authorization), [undefined]);
+  await id("save-settings").click();
+  const { key, level } = await page.evaluate(() => JSON.parse(localStorage.getItem("asktab.model.1")));
+  assert.deepEqual([key, level], ["", null]);
+});
+
+test("a misspelt cell is kept from the model, until the person allows the word", async (t) => {
+  const { id, ask, askAndApprove, gemini } = await withGemini(t);
+  const answer = await askAndApprove("how lopsided are the takings in zorbavile");
+  assert.deepEqual(await rowsInView(answer), [[String(7311 - 4229)]]);
+  assert.match(await answer.innerText(), /not shown “zorbavile”/);
+  assert.doesNotMatch(gemini.requests[0].body, /zorba/i);
+
+  await id("settings").click();
+  await id("allowed-words").fill("zorbavile");
+  await id("save-settings").click();
+  await ask("is zorbavile as lopsided as Quuxburg");
+  assert.match(gemini.requests[1].body, /is zorbavile as lopsided as \$1/);
+});
+
 test("the host's configuration overrides stored settings", async (t) => {
   const gemini = await standIn(t, (_request, response) => geminiStream(response, proposal(SPREAD)));
   const settings = JSON.stringify({ provider: "gemini", endpoint: gemini.origin, model: "m", level: "samples" });

@@ -3,10 +3,12 @@
 use asktab_analyst::{ColumnWords, Descriptions, MeasureWords, TableWords};
 use asktab_protocol::{Column, ColumnType, Rollup, Table};
 use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 
 use super::dialog::TableDialog;
 use super::dictionary::Proposed;
 use crate::browser::{download, text_blob};
+use crate::conversation::mask_profile;
 use crate::locale::{t, tf, tm};
 use crate::sources::Sources;
 
@@ -68,7 +70,10 @@ fn Form(table: Table) -> impl IntoView {
     let apply = Callback::new(move |()| {
         let finished = finish(words.get_untracked(), &measures.read_untracked(), &table);
         problem.set(finished.as_ref().err().cloned());
-        finished.map(|words| sources.profile.write().teach(table.name.clone(), words)).is_ok()
+        let Ok(words) = finished else { return false };
+        sources.profile.write().teach(table.name.clone(), words);
+        spawn_local(mask_profile(sources));
+        true
     });
     let export = move |_| {
         if apply.run(()) {
@@ -138,7 +143,7 @@ fn items(text: &str, separators: &[char]) -> Vec<String> {
     text.split(separators).filter_map(|item| filled(item.trim().to_owned())).collect()
 }
 
-fn synonyms(text: &str) -> Vec<String> {
+pub fn comma_list(text: &str) -> Vec<String> {
     items(text, &[',', '，', '、'])
 }
 
@@ -167,7 +172,7 @@ fn column_row(column: &Column, words: RwSignal<TableWords>) -> impl IntoView + u
     view! {
         <div role="group" aria-label=name.get_value() data-testid="column-words">
             <strong class="clipped">{name.get_value()}</strong>
-            {text_box(t("Synonyms"), t("Other names, with commas"), own.synonyms.join(", "), move |text| change(&|it| it.synonyms = synonyms(&text)))}
+            {text_box(t("Synonyms"), t("Other names, with commas"), own.synonyms.join(", "), move |text| change(&|it| it.synonyms = comma_list(&text)))}
             {text_box(t("Unit"), t("Unit"), own.unit.unwrap_or_default(), move |text| change(&|it| it.unit = filled(text.clone())))}
             <select aria-label=t("With no aggregate named") disabled=!is_number on:change=set_rollup>{options}</select>
             {text_box(t("Description"), t("Description"), own.description.unwrap_or_default(), move |text| change(&|it| it.description = filled(text.clone())))}
@@ -180,7 +185,7 @@ fn measure_row(draft: MeasureDraft) -> impl IntoView {
     view! {
         <div role="group" aria-label=t("Measure") data-testid="measure-words">
             {text_box(t("Name"), t("Name"), name, move |text| draft.write().0 = text)}
-            {text_box(t("Synonyms"), t("Other names, with commas"), own.synonyms.join(", "), move |text| draft.write().1.synonyms = synonyms(&text))}
+            {text_box(t("Synonyms"), t("Other names, with commas"), own.synonyms.join(", "), move |text| draft.write().1.synonyms = comma_list(&text))}
             {text_box(t("Unit"), t("Unit"), own.unit.unwrap_or_default(), move |text| draft.write().1.unit = filled(text))}
             <span class="muted">"="</span>
             {text_box(t("Formula"), "sum(\"Revenue\") / sum(\"Quantity\")", own.formula, move |text| draft.write().1.formula = text)}

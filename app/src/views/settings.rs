@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::dialog::Dialog;
+use super::profile::comma_list;
 use crate::locale::{t, tf, tm};
 use crate::models::Models;
 use crate::preferences::Preferences;
@@ -111,6 +112,7 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
         {move || provider.get().map(|provider| view! {
             <Connection provider draft outcome />
             <Levels provider draft />
+            <AllowedWords draft />
             <Advanced draft />
         })}
         {move || outcome.get().map(shown)}
@@ -169,7 +171,7 @@ fn Connection(
                 <span>{t("Endpoint")}</span>
                 <input data-testid="endpoint" type="url" spellcheck="false" placeholder="http://localhost:1234/v1"
                     prop:value=move || draft.read().endpoint.clone()
-                    on:input=move |event| draft.write().endpoint = event_target_value(&event) />
+                    on:input=move |event| draft.write().set_endpoint(event_target_value(&event)) />
             </label>
             <label class="field" hidden=provider == Provider::Ollama>
                 <span>{t("Key")}</span>
@@ -227,6 +229,19 @@ fn Levels(provider: Provider, draft: RwSignal<Preferences>) -> impl IntoView {
             {usual.is_none().then(|| choice(None))}
             {Level::ALL.map(|level| choice(Some(level)))}
         </fieldset>
+    }
+}
+
+#[component]
+fn AllowedWords(draft: RwSignal<Preferences>) -> impl IntoView {
+    view! {
+        <label class="field">
+            <span>{t("Words to send as they are, with commas")}</span>
+            <input data-testid="allowed-words" spellcheck="false" autocomplete="off"
+                prop:value=move || draft.read().allowed_words.join(", ")
+                on:change=move |event| draft.write().allowed_words = comma_list(&event_target_value(&event)) />
+            <span class="muted">{t("Any other word that may be a cell, a name, an address or an id is kept from the model.")}</span>
+        </label>
     }
 }
 

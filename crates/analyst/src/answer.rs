@@ -1,6 +1,6 @@
 //! What comes back for a question.
 
-use asktab_llm::Exchange;
+use asktab_llm::{Exchange, Masked};
 use asktab_protocol::{ChartKind, ChartSpec, Citation, Language, ResultSet};
 use asktab_report::Report;
 use asktab_resolver::inquiry::Analysis;
@@ -63,6 +63,8 @@ impl Choice {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Answer {
     pub question: String,
+    /// Which of the question's words may be cells, by the tables as they were when it was asked.
+    pub masked: Option<Masked>,
     pub status: Status,
     pub source: Option<Source>,
     pub text: String,
@@ -170,7 +172,8 @@ impl Answer {
         {
             return None;
         }
-        Some(Exchange { question: self.question.clone(), sql: self.result.as_ref()?.sql.clone() })
+        let (question, masked) = (self.question.clone(), self.masked.clone());
+        Some(Exchange { question, sql: self.result.as_ref()?.sql.clone(), masked })
     }
 
     /// How many times a model was asked for a query.

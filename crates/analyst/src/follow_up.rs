@@ -1,6 +1,6 @@
 //! What a question takes over from the conversation before it.
 
-use asktab_llm::{AskedBack, Exchange, Level, Proposal, read_reply};
+use asktab_llm::{AskedBack, Earlier, Exchange, Level, Proposal, read_reply};
 use asktab_resolver::{Context, Decline, Intent, Mark, Resolution, mark_words, resolve};
 
 use crate::{Answer, Source, Stage, Status};
@@ -18,6 +18,15 @@ pub(crate) fn exchanges(history: &[&Answer]) -> Vec<Exchange> {
     exchanges
 }
 
+/// The questions so far, whatever became of them.
+pub(crate) fn earlier(history: &[&Answer]) -> Vec<Earlier> {
+    history.iter().copied().map(as_asked).collect()
+}
+
+fn as_asked(answer: &Answer) -> Earlier {
+    Earlier { question: answer.question.clone(), masked: answer.masked.clone() }
+}
+
 /// The questions that a model has just met with its own, oldest first.
 pub(crate) fn asked_back(history: &[&Answer]) -> Vec<AskedBack> {
     const REMEMBERED: usize = 3;
@@ -28,7 +37,7 @@ pub(crate) fn asked_back(history: &[&Answer]) -> Vec<AskedBack> {
     };
     let open = history.iter().rev().take_while(is_open).take(REMEMBERED);
     let mut open: Vec<AskedBack> =
-        open.map(|it| AskedBack { question: it.question.clone(), reply: own_words(it) }).collect();
+        open.map(|it| AskedBack { asked: as_asked(it), reply: own_words(it) }).collect();
     open.reverse();
     open
 }

@@ -10,6 +10,7 @@ mod features;
 mod focus;
 mod follow_up;
 mod left_out;
+mod masking;
 mod model;
 mod prices;
 mod profile;
@@ -22,8 +23,9 @@ mod trace;
 mod voice;
 mod vote;
 
+pub use asktab_llm::Masked;
 use asktab_llm::{Client, Transport};
-use asktab_protocol::{Catalog, Failure, Language, Query};
+use asktab_protocol::{Catalog, Failure, Language, Query, ValueMatch};
 pub use asktab_resolver::inquiry::Analysis;
 use asktab_resolver::inquiry::{Inquiry, inquire};
 pub use asktab_resolver::language_of_headers;
@@ -135,7 +137,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             Choice::Value { sql, .. } => self.run_corrected(sql, asked, &trace).await,
         };
         let answer = self.close(&trace, &asked.question, outcome);
-        Answer { source: answer.source.clone().or(asked.source.clone()), ..answer }
+        let source = answer.source.clone().or(asked.source.clone());
+        Answer { source, masked: asked.masked.clone(), ..answer }
     }
 
     fn close(&self, trace: &Trace, question: &str, outcome: Result<Answer, Failure>) -> Answer {
@@ -173,7 +176,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         if focus.catalog.names().next().is_none() {
             return Ok(focus.explain(Answer::saying(Status::Error, "No table could be read.")));
         }
-        let answer = self.read(question, verdict, history, &focus.catalog, trace).await?;
+        let matches = trace.time(Stage::Match, self.matches_in(&focus.catalog, question)).await?;
+        // Before the answer, which may be a step that changes the table.
+        let in_passing = self.mask_in_passing(question, history, &focus.catalog).await?;
+        let mut answer =
+            self.read(question, verdict, history, &focus.catalog, &matches, trace).await?;
+        answer.masked = answer.masked.filter(|it| it.text() == question).or(Some(in_passing));
         Ok(focus.explain(answer))
     }
 
@@ -183,12 +191,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         verdict: Option<Result<(), asktab_sql::Refusal>>,
         history: &[&Answer],
         catalog: &Catalog,
+        matches: &[ValueMatch],
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let matches = trace.time(Stage::Match, self.matches_in(catalog, question)).await?;
         let last = history.iter().rfind(|answer| answer.status == Status::Answered);
         let previous = last.and_then(|answer| answer.intent.as_ref());
-        let context = Context { catalog, matches: &matches, today: self.today, previous };
+        let context = Context { catalog, matches, today: self.today, previous };
         if let Some((language, target)) =
             asktab_resolver::predicted(question, &context).filter(|_| self.options.resolver)
         {

@@ -1,8 +1,8 @@
 //! Has a model write the query: candidates, repairs, a fresh start and a self-check.
 
 use asktab_llm::{
-    AskedBack, Briefing, Client, Exchange, Feedback, Material, ModelError, Prompt, Proposal,
-    Provider, Transport, disclose, read_reply,
+    AskedBack, Briefing, Client, Earlier, Exchange, Feedback, Material, ModelError, Prompt,
+    Proposal, Provider, Transport, disclose, read_reply,
 };
 use asktab_protocol::{Catalog, ChartKind, Failure, FailureKind, Language, Query, ResultSet};
 use futures::future::join_all;
@@ -17,6 +17,8 @@ pub(crate) struct Asked<'a> {
     pub question: &'a str,
     pub asked_back: &'a [AskedBack],
     pub history: &'a [Exchange],
+    /// Every earlier question, answered or not.
+    pub earlier: &'a [Earlier],
     pub catalog: &'a Catalog,
     pub language: Language,
 }
@@ -72,10 +74,14 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             asked_back: asked.asked_back,
             history: asked.history,
             examples: &self.profile.examples,
+            masked: self.profile.masked(),
+            allowed_words: &client.settings().allowed_words,
             today: &self.today.to_string(),
             context_tokens: client.settings().context(),
         };
-        let disclosed = disclose(level, &material, async |it| self.database.request(it).await);
+        let ask = self.asker();
+        let masker = self.masker(asked.catalog, &ask, asked.earlier);
+        let disclosed = disclose(level, &material, &masker);
         let briefing = trace.time(Stage::Disclose, disclosed).await.map_err(|it| it.message)?;
         trace.note(level.id());
         Ok(briefing)
@@ -117,7 +123,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         if self.options.self_check.unwrap_or_else(|| is_large_cloud_model(client)) {
             attempt = talk.self_check(attempt).await;
         }
-        match attempt {
+        let answer = match attempt {
             Attempt::Ended(answer) => *answer,
             Attempt::Failed { message, .. } => Answer::saying(
                 Status::Error,
@@ -127,7 +133,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 .present(*ran, dissent)
                 .await
                 .unwrap_or_else(|failure| Answer::saying(Status::Error, failure.message)),
-        }
+        };
+        answer.after(&talk.briefing, asked.language)
     }
 }
 

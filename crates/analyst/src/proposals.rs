@@ -3,6 +3,7 @@
 use asktab_llm::{Client, Transport};
 use asktab_resolver::{Context, Resolution};
 
+use crate::model::Asked;
 use crate::{Analyst, Choice, Database};
 
 const MOST_PROPOSALS: usize = 2;
@@ -13,22 +14,25 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub(crate) async fn propose(
         &self,
         client: &Client<T>,
-        question: &str,
+        asked: &Asked<'_>,
         unknown_words: &[String],
         context: &Context<'_>,
     ) -> Vec<Choice> {
         // Words apart from each other stand for more than one thing.
-        let phrase = unknown_words.join(" ");
-        if phrase.is_empty() || !question.contains(&phrase) {
+        let (question, phrase) = (asked.question, unknown_words.join(" "));
+        if phrase.is_empty() || !client.reach().await.is_ok_and(|it| it.is_local) {
             return Vec::new();
         }
+        let ask = self.asker();
+        let masked = self.masker(asked.catalog, &ask, asked.earlier).question(question).await;
+        let Some(masked) = masked.ok().and_then(|it| it.part(&phrase)) else { return Vec::new() };
         let columns = context.catalog.tables.iter().flat_map(|table| &table.columns);
         let names: Vec<&str> =
             columns.map(|column| column.name.as_str()).take(MOST_COLUMNS).collect();
         let mut choices = Vec::new();
         // The question has its answer from the model either way, so a failure here only loses a hint.
         for name in client
-            .nearest(&phrase, &names)
+            .nearest(&masked, &names)
             .await
             .unwrap_or_default()
             .into_iter()

@@ -76,10 +76,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             question,
             asked_back: &asked_back,
             history: &follow_up::exchanges(history),
+            earlier: &follow_up::earlier(history),
             catalog,
             language,
         };
-        let proposed = self.propose(client, question, &declined.unknown_words, &context).await;
+        let proposed = self.propose(client, &asked, &declined.unknown_words, &context).await;
         let mut answer = self.consult(client, &asked, trace).await;
         if !proposed.is_empty() && answer.choices.is_empty() {
             answer.notes.extend([declined.text, asktab_resolver::say(language, "proposed", &[])]);

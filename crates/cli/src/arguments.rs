@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use asktab_analyst::{Depth, FeatureSearch, MAX_CANDIDATES, MAX_STEPS, Options, Profile};
 use asktab_llm::{Endpoint, Level, ModelSettings, Provider};
 use asktab_protocol::Language;
@@ -254,6 +254,9 @@ pub struct ModelChoice {
     /// What the model may see [default: samples for a local Ollama model, otherwise schema]
     #[arg(long, value_enum)]
     disclose: Option<LevelName>,
+    /// Send this word or phrase as it is, though it may be a cell or a name. Give it again for more
+    #[arg(long, value_name = "WORD")]
+    allow_word: Vec<String>,
     /// The size of the model's context
     #[arg(long, value_name = "TOKENS")]
     context: Option<usize>,
@@ -290,10 +293,19 @@ impl ModelChoice {
             .context("Give the server's address with --endpoint")?
             .parse()
             .map_err(anyhow::Error::msg)?;
-        let variables = ["ASKTAB_API_KEY"].into_iter().chain(own_variable);
-        let key = variables.filter_map(|name| std::env::var(name).ok()).find(|key| !key.is_empty());
+        let mut variables = ["ASKTAB_API_KEY"].into_iter().chain(own_variable);
+        let key = variables
+            .find_map(|name| Some((name, std::env::var(name).ok().filter(|it| !it.is_empty())?)));
+        if let Some((name, _)) = key.as_ref().filter(|_| endpoint.is_in_clear()) {
+            bail!(
+                "The key in {name} would go to {} unencrypted. Use an https:// address or a tunnel \
+                 to localhost, or unset {name} if the server needs no key.",
+                endpoint.origin()
+            );
+        }
         Ok(Some(ModelSettings {
-            key: key.map(|key| key.parse()).transpose().map_err(anyhow::Error::msg)?,
+            allowed_words: self.allow_word.clone(),
+            key: key.map(|(_, key)| key.parse()).transpose().map_err(anyhow::Error::msg)?,
             level: self.disclose.map(|level| match level {
                 LevelName::Schema => Level::Schema,
                 LevelName::Summaries => Level::Summaries,

@@ -55,8 +55,13 @@ pub fn opened(inputs: &Inputs) -> Result<Files> {
 pub async fn run(arguments: Arguments) -> Result<Printout> {
     match arguments.command {
         Command::Ask { files, question, trace, answering } => {
-            let (profile, model) = (answering.profile.read()?, client(&answering.model, Http)?);
+            let (mut profile, model) = (answering.profile.read()?, client(&answering.model, Http)?);
             let files = opened(&files)?;
+            if model.is_some() {
+                // One of the questions may change a table.
+                let reader = analyst(&files, model.as_ref(), &profile, answering.options());
+                profile.keep_masked(reader.mask_profile().await);
+            }
             let analyst = analyst(&files, model.as_ref(), &profile, answering.options());
             let mut answers: Vec<Answer> = Vec::new();
             for question in &question {

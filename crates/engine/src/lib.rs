@@ -312,6 +312,9 @@ impl Engine {
                 Response::Learned(learner.0(self, lesson)?)
             }
             Request::MatchValues { text } => Response::Matches(self.tables.values().find(text)),
+            Request::FindParts { text, is_loose } => {
+                Response::Parts(self.tables.parts(text, *is_loose))
+            }
             Request::CompleteValue { prefix } => {
                 Response::Values(self.tables.values().complete(prefix))
             }

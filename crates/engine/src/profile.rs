@@ -32,6 +32,17 @@ pub(crate) fn count_texts<'a>(chunks: &[&'a ArrayRef]) -> Counts<'a> {
     Counts { values: values.iter().flatten().zip(rows).filter(|(_, rows)| *rows > 0).collect() }
 }
 
+/// Every text of a column, at least once, however many there are.
+pub(crate) fn texts<'a>(chunks: &[&'a ArrayRef]) -> Box<dyn Iterator<Item = &'a str> + 'a> {
+    if chunks.first().is_some_and(|chunk| chunk.as_any_dictionary_opt().is_some()) {
+        let mut values = Vec::from_iter(count_texts(chunks).values.into_keys());
+        values.sort_unstable();
+        return Box::new(values.into_iter());
+    }
+    let arrays = Vec::from_iter(chunks.iter().map(|chunk| chunk.as_string::<i32>()));
+    Box::new(arrays.into_iter().flatten().flatten())
+}
+
 pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
     let stats = match kind {
         DataType::Int64 => ColumnStats {

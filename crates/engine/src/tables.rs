@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use asktab_ingest::{ReadTable, value_type};
-use asktab_protocol::{Catalog, Column, ColumnRef, Document, Link, Table};
-use asktab_text::ValueIndex;
+use asktab_protocol::{Catalog, Column, ColumnRef, Document, Link, Profiled, Table, ValuePart};
+use asktab_text::{PartSearch, ValueIndex};
 use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 
@@ -149,6 +149,23 @@ impl Tables {
             }
         }
         &self.index
+    }
+
+    pub fn parts(&self, text: &str, is_loose: bool) -> Vec<ValuePart> {
+        let mut search = PartSearch::new(text, is_loose);
+        for (name, data) in &self.data {
+            let is_whole =
+                self.catalog.table(name).is_some_and(|it| it.profiled == Profiled::Whole);
+            for (index, field) in data.schema.fields().iter().enumerate() {
+                if value_type(field.data_type()).is_string() {
+                    let (column, chunks) = (ColumnRef::new(name, field.name()), data.column(index));
+                    // The index may have values from rows that are not held.
+                    let further = self.index.of_column(&column).take_while(|_| !is_whole);
+                    search.search(&column, &mut profile::texts(&chunks).chain(further));
+                }
+            }
+        }
+        search.into_parts()
     }
 }
 

@@ -94,6 +94,18 @@ impl Endpoint {
         self.0.origin().ascii_serialization()
     }
 
+    /// Whether two addresses, as they are typed, lead to different origins. All that are no
+    /// addresses yet count as one.
+    pub fn changes_origin(before: &str, after: &str) -> bool {
+        let origin = |text: &str| text.parse().ok().as_ref().map(Self::origin);
+        origin(before) != origin(after)
+    }
+
+    /// Whether others on the network could read what is sent there.
+    pub fn is_in_clear(&self) -> bool {
+        self.0.scheme() == "http" && !self.is_loopback()
+    }
+
     pub fn is_loopback(&self) -> bool {
         match self.0.host() {
             Some(Host::Domain(name)) => name == "localhost",
@@ -154,6 +166,8 @@ pub struct ModelSettings {
     pub key: Option<ApiKey>,
     /// `None` is `samples` for a model that Ollama runs on this computer, and otherwise `schema`.
     pub level: Option<Level>,
+    /// Words that are sent as they are, though they may be cells.
+    pub allowed_words: Vec<String>,
     /// `None` is a cautious size for the provider.
     pub context_tokens: Option<usize>,
     /// The longest silence before or within a reply.
@@ -165,7 +179,16 @@ impl ModelSettings {
 
     pub fn new(provider: Provider, endpoint: Endpoint, model: impl Into<String>) -> Self {
         let (model, timeout) = (model.into(), Self::USUAL_TIMEOUT);
-        Self { provider, endpoint, model, key: None, level: None, context_tokens: None, timeout }
+        Self {
+            provider,
+            endpoint,
+            model,
+            key: None,
+            level: None,
+            allowed_words: Vec::new(),
+            context_tokens: None,
+            timeout,
+        }
     }
 
     pub fn context(&self) -> usize {

@@ -21,7 +21,8 @@ pub use failure::{Failure, FailureKind};
 pub use language::Language;
 pub use learning::{Entrant, Estimate, Factor, Lean, Learned, Lesson, PARTS, Score, Trial};
 pub use message::{
-    Envelope, Extension, FileFormat, Likeness, Query, Request, Response, ValueMatch, WorkerEvent,
+    Envelope, Extension, FileFormat, Likeness, Query, Request, Response, ValueMatch, ValuePart,
+    WorkerEvent,
 };
 pub use place::{Elsewhere, Place, Profiled};
 pub use reading::{

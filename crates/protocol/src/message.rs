@@ -81,6 +81,12 @@ pub enum Request {
     MatchValues {
         text: String,
     },
+    /// Reads every text cell for the words of a text.
+    FindParts {
+        text: String,
+        /// Whether misspelt words and pieces of words count.
+        is_loose: bool,
+    },
     /// Finds the cell values that start with a text.
     CompleteValue {
         prefix: String,
@@ -109,6 +115,7 @@ pub enum Response {
     Sheets(Vec<Sheet>),
     Problems(Vec<String>),
     Matches(Vec<ValueMatch>),
+    Parts(Vec<ValuePart>),
     Values(Vec<(ColumnRef, String)>),
     Citations(Vec<Citation>),
     Learned(Learned),
@@ -135,6 +142,19 @@ pub struct ValueMatch {
     /// The cell as it is in the table.
     pub value: String,
     pub likeness: Likeness,
+}
+
+/// A stretch of a text that stands within some cells of a column.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ValuePart {
+    /// With the shortest of those cells. Here `Partial` is a piece of a word.
+    pub found: ValueMatch,
+    /// Whether the stretch is all of that cell.
+    pub is_whole: bool,
+    /// The stretch as the cells spell it, where they spell it alike.
+    pub shared: Option<String>,
+    /// Whether the cells differ from each other.
+    pub has_rivals: bool,
 }
 
 /// How the words of a question name a value, surest first.

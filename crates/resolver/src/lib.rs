@@ -33,6 +33,7 @@ pub use assist::{
     suggestions,
 };
 pub use intent::Intent;
+pub use lexicon::{KnownPhrase, known_phrases};
 pub use plan::Plan;
 pub use prediction::predicted;
 pub use resolve::{

@@ -1,6 +1,6 @@
 //! Which words mean the same, within a language and across the five.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use asktab_protocol::Language;
@@ -28,6 +28,10 @@ static DICTIONARY: LazyLock<Glossary> = LazyLock::new(|| {
     }
     glossary
 });
+
+/// The senses of each file.
+static LINES: LazyLock<[HashSet<Sense>; 3]> =
+    LazyLock::new(|| FILES.map(|file| file.lines().collect()));
 
 /// Terms with their senses, found in any inflection.
 #[derive(Debug, Default)]
@@ -68,6 +72,16 @@ pub fn senses(term: &[Word]) -> Vec<Sense> {
     DICTIONARY.senses(term).to_vec()
 }
 
+/// Whether tables and columns are named so.
+pub(crate) fn is_thing(term: &[Word]) -> bool {
+    DICTIONARY.senses(term).iter().any(|it| LINES[0].contains(it))
+}
+
+/// Whether it stands in the cells of many tables, and is no name.
+pub(crate) fn is_common_value(term: &[Word]) -> bool {
+    DICTIONARY.senses(term).iter().any(|it| LINES[1].contains(it))
+}
+
 /// The place that has just this name, in any language.
 pub(crate) fn place(name: &[Word]) -> Option<Sense> {
     let is_named = |sense: &&Sense| {
@@ -75,12 +89,7 @@ pub(crate) fn place(name: &[Word]) -> Option<Sense> {
             .split(['|', ','])
             .any(|it| key(&words(it), |it| &it.folded) == key(name, |it| &it.folded))
     };
-    DICTIONARY
-        .senses(name)
-        .iter()
-        .filter(is_named)
-        .find(|it| FILES[2].lines().any(|line| line == **it))
-        .copied()
+    DICTIONARY.senses(name).iter().filter(is_named).find(|it| LINES[2].contains(**it)).copied()
 }
 
 pub fn is_country(term: &[Word]) -> bool {

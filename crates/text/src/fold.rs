@@ -29,7 +29,7 @@ pub(crate) fn is_combining(letter: char) -> bool {
     ('\u{300}'..='\u{36f}').contains(&letter)
 }
 
-pub(crate) fn is_cyrillic(word: &str) -> bool {
+pub fn is_cyrillic(word: &str) -> bool {
     word.chars().any(|letter| ('\u{400}'..='\u{4ff}').contains(&letter))
 }
 

@@ -6,12 +6,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
-use asktab_protocol::{ColumnRef, Language, Likeness, ValueMatch};
+use asktab_protocol::{ColumnRef, Likeness, ValueMatch};
 
-use crate::fold::is_cyrillic;
 use crate::loose::{self, LooseValues};
 use crate::sound::sound_key;
-use crate::{Gloss, Word, fold, senses, transliterates, words};
+use crate::{Gloss, Word, fold, senses, transliterates, words, words_with_roots};
 
 /// Longer cells are prose, which nobody names in a question.
 const LONGEST_VALUE_BYTES: usize = 200;
@@ -71,15 +70,17 @@ impl ValueIndex {
         self.columns.retain(|indexed| indexed.column.table != table);
     }
 
+    /// The values that are filed for a column.
+    pub fn of_column(&self, column: &ColumnRef) -> impl Iterator<Item = &str> {
+        let indexed = self.columns.iter().find(|it| it.column == *column);
+        indexed.into_iter().flat_map(|it| &it.values).map(|it| &**it)
+    }
+
     /// The values that `text` names, in the order of the text. One stretch can name several
     /// values, and stretches can overlap; a match inside a longer one as sure is left out.
     pub fn find(&self, text: &str) -> Vec<ValueMatch> {
-        let mut typed = words(text);
+        let mut typed = words_with_roots(text);
         typed.truncate(LONGEST_TEXT_WORDS);
-        for word in &mut typed {
-            let is_cyrillic = is_cyrillic(&word.folded);
-            word.find_roots(if is_cyrillic { Language::Kazakh } else { Language::Indonesian });
-        }
         let mut found = self.spelled(text, &typed);
         let gloss = Gloss::new(&typed, senses);
         for indexed in &self.columns {

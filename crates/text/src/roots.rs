@@ -4,8 +4,8 @@
 
 use asktab_protocol::Language;
 
-use crate::Word;
 use crate::fold::is_cyrillic;
+use crate::{Word, words};
 
 // Folded, so each also stands for its twin with Kazakh letters.
 const CASES: &str = "нын нин дын дин тын тин га ге ка ке на не ны ни ды ди ты ти н да де та те нда \
@@ -14,6 +14,16 @@ const POSSESSIVES: &str = "сы си ы и ымыз имиз мыз миз";
 const PLURALS: &str = "лар лер дар дер тар тер";
 const VOWELS: &str = "аеиоуыэюя";
 const VOICELESS: &str = "кпстфхцчшщбвгд";
+
+/// The words of a text in any language, each with the roots that it may have in its alphabet.
+pub fn words_with_roots(text: &str) -> Vec<Word> {
+    let mut found = words(text);
+    for word in &mut found {
+        let is_cyrillic = is_cyrillic(&word.folded);
+        word.find_roots(if is_cyrillic { Language::Kazakh } else { Language::Indonesian });
+    }
+    found
+}
 
 impl Word {
     /// Finds the roots of a word of a question in this language.

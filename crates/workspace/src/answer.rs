@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use asktab_analyst::{Analysis, Answer, DeepStep, Features, Route, Source, Status};
+use asktab_analyst::{Analysis, Answer, DeepStep, Features, Masked, Route, Source, Status};
 use asktab_protocol::{ChartSpec, Citation, Field, Language, ResultSet, Row};
 use asktab_report::Report;
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,8 @@ use crate::Unreadable;
 #[derive(Serialize, Deserialize)]
 struct SavedAnswer {
     question: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    masked: Option<Masked>,
     status: Status,
     source: Option<Source>,
     text: String,
@@ -119,6 +121,7 @@ fn saved(answer: &Answer) -> SavedAnswer {
     };
     SavedAnswer {
         question: answer.question.clone(),
+        masked: answer.masked.clone(),
         status: answer.status,
         source: answer.source.clone(),
         text: answer.text.clone(),
@@ -156,6 +159,7 @@ fn restored(saved: SavedAnswer) -> Answer {
     let rows = |it: SavedRows| it.head.into_result(it.sql, it.row_count);
     Answer {
         question: saved.question,
+        masked: saved.masked,
         status: saved.status,
         source: saved.source,
         text: saved.text,

@@ -171,11 +171,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             }
         };
         if let Some(client) = self.model.filter(|_| lead.status != Status::Clarify) {
-            let history = &follow_up::exchanges(history);
             let asked = model::Asked {
                 question,
                 asked_back: &[],
-                history,
+                history: &follow_up::exchanges(history),
+                earlier: &follow_up::earlier(history),
                 catalog: context.catalog,
                 language,
             };

@@ -53,7 +53,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         record: &mut Record,
         trace: &Trace<'_>,
     ) -> Answer {
-        let ending = self.converse(client, asked, record, trace).await;
+        let mut briefing = self.brief(client, asked, trace).await;
+        let ending = match &mut briefing {
+            Ok(briefing) => self.converse(client, asked, briefing, record, trace).await,
+            Err(problem) => Err(problem.clone()),
+        };
         let latest = record
             .steps
             .iter()
@@ -61,7 +65,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             .map(|it| it.answer.clone());
         let has_lead = lead.status == Status::Answered;
         let source = Some(Source::Model(client.settings().model.clone()));
-        match (if has_lead { Some(lead.clone()) } else { latest }, ending) {
+        let answer = match (if has_lead { Some(lead.clone()) } else { latest }, ending) {
             // The tool's own sentence leads, since a model that saw no figure cannot know which way it went.
             (Some(answer), Ok(words)) => Answer {
                 text: format!("{} {words}", answer.text).trim().to_owned(),
@@ -73,6 +77,10 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 Answer { source: if has_lead { answer.source.clone() } else { source }, ..answer }
             }
             (None, ending) => Answer { warnings: ending.err().into_iter().collect(), ..lead },
+        };
+        match briefing {
+            Ok(briefing) => answer.after(&briefing, asked.language),
+            Err(_) => answer,
         }
     }
 
@@ -81,11 +89,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         &self,
         client: &Client<T>,
         asked: &Asked<'_>,
+        briefing: &mut Briefing,
         record: &mut Record,
         trace: &Trace<'_>,
     ) -> Result<String, String> {
         let (tools, bench) = (registry::<D>(), self.bench(asked.language));
-        let mut briefing = self.brief(client, asked, trace).await?;
         let mut prompt = briefing.with_tools(&tools.each_ref().map(|it| it.card));
         if let Some(first) = record.steps.first().filter(|_| !record.results.is_empty()) {
             let call = Call { tool: first.tool.clone(), ..Call::default() };
@@ -117,7 +125,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                     })),
                 );
             let mut step = DeepStep {
-                thought: record.grounded(&call.thought, &briefing, asked).unwrap_or_default(),
+                thought: record.grounded(&call.thought, briefing, asked).unwrap_or_default(),
                 tool: call.tool.clone(),
                 ..DeepStep::default()
             };
@@ -126,8 +134,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 None => Err(Stop::Misuse(NO_SUCH_TOOL)),
                 Some(_) if call.tool == FINISH => {
                     let words = call.arguments.get("text").filter(|_| !record.results.is_empty());
-                    if let Some(words) = words.and_then(|it| record.grounded(it, &briefing, asked))
-                    {
+                    if let Some(words) = words.and_then(|it| record.grounded(it, briefing, asked)) {
                         record.add(
                             DeepStep { answer: Answer::saying(Status::Answered, &words), ..step },
                             "",

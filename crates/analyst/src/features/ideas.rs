@@ -115,11 +115,14 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             "Propose features that predict \"{}\" for each row of \"{train}\".",
             ground.outcome.column
         );
-        let alone = Analyst { profile: &crate::Profile::default(), ..*self };
+        let mut profile = self.profile.clone();
+        profile.examples.clear();
+        let alone = Analyst { profile: &profile, ..*self };
         let asked = Asked {
             question: &question,
             asked_back: &[],
             history: &[],
+            earlier: &[],
             catalog: &shown,
             language: ground.voice.0,
         };

@@ -5,7 +5,7 @@ mod words;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use asktab_llm::Exchange;
+use asktab_llm::{Exchange, Masked};
 use asktab_protocol::{Catalog, Link, Table};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,9 @@ static SHIPPED: LazyLock<[(&str, Profile); 3]> = LazyLock::new(|| {
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
     version: Version,
+    /// Its texts as they were masked when first read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    masked: Vec<Masked>,
     tables: BTreeMap<String, TableWords>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub examples: Vec<Exchange>,
@@ -63,7 +66,12 @@ impl Profile {
     }
 
     pub fn to_toml(&self) -> String {
-        toml::to_string(self).expect("a profile is made of what TOML holds")
+        // A text that was taken out must not live on here.
+        let texts = self.tables.values().flat_map(TableWords::texts);
+        let texts = Vec::from_iter(texts.chain(self.examples.iter().map(|it| it.question.clone())));
+        let mut own = self.clone();
+        own.masked.retain(|it| it.hides_any() && texts.iter().any(|text| text == it.text()));
+        toml::to_string(&own).expect("a profile is made of what TOML holds")
     }
 
     pub fn shipped(name: &str) -> Option<Self> {
@@ -90,9 +98,24 @@ impl Profile {
     /// Takes in another profile, whose words win for the tables that it names.
     pub fn merge(&mut self, newer: Self) {
         self.tables.extend(newer.tables);
-        self.examples.retain(|example| !newer.examples.contains(example));
+        self.keep_masked(newer.masked);
+        let is_same = |a: &Exchange, b: &Exchange| (&a.question, &a.sql) == (&b.question, &b.sql);
+        self.examples.retain(|example| !newer.examples.iter().any(|it| is_same(it, example)));
         self.examples.extend(newer.examples);
         newer.links.into_iter().for_each(|(link, holds)| self.set_link(link, holds));
+    }
+
+    pub(crate) fn masked(&self) -> &[Masked] {
+        &self.masked
+    }
+
+    /// The first reading of a text is the one that stays.
+    pub fn keep_masked(&mut self, texts: Vec<Masked>) {
+        for text in texts {
+            if self.masked.iter().all(|it| it.text() != text.text()) {
+                self.masked.push(text);
+            }
+        }
     }
 
     /// The joins that were added or taken away, which a profile's file does not hold.

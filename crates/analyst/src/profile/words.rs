@@ -75,6 +75,14 @@ impl TableWords {
         })
     }
 
+    /// All that a model may be told of them.
+    pub(super) fn texts(&self) -> Vec<String> {
+        let columns =
+            self.columns.values().flat_map(|it| it.description.iter().chain(&it.synonyms));
+        let prose = self.description.iter().chain(&self.rules).chain(columns).cloned();
+        prose.chain(self.named_measures().map(|it| as_rule(&it))).collect()
+    }
+
     /// The measures that cannot be worked out on this table, each with the reason.
     pub fn faults(&self, table: &Table) -> impl Iterator<Item = (String, String)> {
         self.named_measures()

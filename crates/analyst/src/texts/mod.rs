@@ -16,7 +16,7 @@ pub use self::dictionary::{Descriptions, descriptions};
 use self::route::Plan;
 use crate::trace::Trace;
 use crate::voice::Voice;
-use crate::{Analyst, Answer, Database, Source, Stage, Status};
+use crate::{Analyst, Answer, Database, Source, Stage, Status, follow_up};
 
 const CLOSE_COVERAGE: f32 = 0.4;
 
@@ -57,7 +57,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let whole = Request::new(question, context);
         let (plan, reason) = match verdict.is_some() && question.starts_with("SELECT ") {
             true => return self.with_sql(question, verdict, history, context, trace).await,
-            false => self.route(&whole, context, trace).await,
+            false => self.route(&whole, &follow_up::earlier(history), context, trace).await,
         };
         let (way, answer) = match plan {
             Plan::Sql => {
@@ -70,7 +70,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                     self.summarised(question, found.into_answer(Answer::default()), trace).await,
                 )
             }
-            Plan::Both(halves) => (Way::Both, self.both(&whole, &halves, context, trace).await?),
+            Plan::Both(halves) => {
+                (Way::Both, self.both(&whole, &halves, history, context, trace).await?)
+            }
         };
         Ok(Answer { route: Some(Route { way, reason }), ..answer })
     }
@@ -79,6 +81,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         &self,
         whole: &Request,
         [figure, text]: &[Request; 2],
+        history: &[&Answer],
         context: &Context<'_>,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
@@ -86,11 +89,18 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             Some(answer) => answer,
             None => {
                 let matches = within(figure, context);
+                // The figure follows up on nothing, but what was hidden before stays so.
+                let blank = |it: &&Answer| Answer {
+                    question: it.question.clone(),
+                    masked: it.masked.clone(),
+                    ..Answer::default()
+                };
+                let earlier = Vec::from_iter(history.iter().map(blank));
                 let computed = self
                     .with_sql(
                         &figure.text,
                         None,
-                        &[],
+                        &Vec::from_iter(&earlier),
                         &Context { matches: &matches, previous: None, ..*context },
                         trace,
                     )

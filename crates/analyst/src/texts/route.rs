@@ -1,7 +1,7 @@
 //! Sends a question to SQL, to the texts or to both: by rule where it is plain, by a model or by what
 //! a search finds where it is not, and to SQL on any failure.
 
-use asktab_llm::Transport;
+use asktab_llm::{Earlier, Transport};
 use asktab_resolver::inquiry::inquire;
 use asktab_resolver::texts::{Cue, Request, named_security};
 use asktab_resolver::{Context, Resolution, resolve};
@@ -90,6 +90,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub(super) async fn route(
         &self,
         whole: &Request,
+        earlier: &[Earlier],
         context: &Context<'_>,
         trace: &Trace<'_>,
     ) -> (Plan, String) {
@@ -120,6 +121,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                         question: &whole.text,
                         asked_back: &[],
                         history: &[],
+                        earlier,
                         catalog: context.catalog,
                         language: whole.language,
                     };

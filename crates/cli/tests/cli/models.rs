@@ -61,3 +61,18 @@ fn a_password_in_an_endpoint_is_refused_and_not_repeated() {
     assert_lacks(text(&report), "hunter2");
     assert!(server.received().is_empty());
 }
+
+/// The resolver answers this question, so no connection is opened whether or not it is refused.
+#[test]
+fn a_key_does_not_go_over_plain_http_beyond_loopback() {
+    let ask = |endpoint| {
+        let words = format!("ask sales.csv --provider openai --model m --endpoint {endpoint} -q");
+        shop::folder().json(&words, &["total revenue"])
+    };
+    for endpoint in ["http://models.invalid/v1", "http://localhost.invalid"] {
+        assert_has(text(&ask(endpoint)), "The key in ASKTAB_API_KEY would go to http://");
+    }
+    for endpoint in ["https://models.invalid/v1", "http://localhost:1"] {
+        assert_eq!(ask(endpoint)["rows"], json!([[shop::total()]]));
+    }
+}

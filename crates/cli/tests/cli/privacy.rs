@@ -2,23 +2,46 @@
 
 use std::collections::BTreeSet;
 
-use asktab_analyst::{Profile, Source, Status};
+use asktab_analyst::{Answer, Depth, Profile, Source, Status};
 use asktab_llm::Level;
 use chrono::{Days, NaiveDate};
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
+use serde_json::json;
 
-use crate::support::desk::Desk;
+use crate::support::desk::{Desk, rows};
 use crate::support::{Folder, saying};
 
 const SEEDS: u8 = 3;
+const FILES: [&str; 2] = ["orders.csv", "towns.csv"];
 const TOTAL: &str = "SELECT sum(Amount) FROM orders";
+const BY_MANAGER: &str = "SELECT sum(Amount) FROM orders WHERE Manager = $1";
+const BY_NOTE: &str = "SELECT sum(Amount) FROM orders WHERE Note LIKE '%$1%'";
 
 struct Order {
     day: NaiveDate,
     town: String,
     client: String,
     amount: i64,
+    /// The manager's.
+    given_name: String,
+    surname: String,
+    /// The surname with one slip, of any kind and at any place.
+    misspelt: String,
+    /// It ends a note that is too long for the value index.
+    remark: String,
+}
+
+fn with_slip(word: &str, random: &mut TestRng) -> String {
+    let mut letters: Vec<char> = word.chars().collect();
+    let at = random.random_range(1..letters.len() - 1);
+    match random.random_range(0..4) {
+        0 => drop(letters.remove(at)),
+        1 => letters.insert(at, 'u'),
+        2 if letters[at] != letters[at + 1] => letters.swap(at, at + 1),
+        _ => letters[at] = 'o',
+    }
+    letters.into_iter().collect()
 }
 
 struct Marked(Vec<Order>);
@@ -33,7 +56,13 @@ impl Marked {
         };
         let towns = [(); 3].map(|()| word("Ж", "бвгдклмпрт", "нда"));
         let clients = [(); 12].map(|()| word("Z", "bcdfghkmpqvw", "x"));
-        let orders = clients.into_iter().enumerate().map(|(row, client)| Order {
+        let others = [(); 12].map(|()| ["G", "S", "r"].map(|it| word(it, "bcdfghkmpqvw", "n")));
+        let people = clients.into_iter().zip(others).enumerate();
+        let orders = people.map(|(row, (client, [given_name, surname, remark]))| Order {
+            misspelt: with_slip(&surname, &mut random),
+            given_name,
+            surname,
+            remark,
             day: NaiveDate::from_ymd_opt(1931, 1, 1).unwrap()
                 + Days::new(random.random_range(0..9_000)),
             town: towns[row % 3].clone(),
@@ -43,25 +72,37 @@ impl Marked {
         Self(orders.collect())
     }
 
-    fn desk(&self, level: Level) -> Desk {
-        let line = |it: &Order| format!("{},{},{},{}\n", it.day, it.town, it.client, it.amount);
+    /// The tables, without the orders before `first`.
+    fn folder(&self, first: usize) -> Folder {
+        let note = "-".repeat(200);
+        let line =
+            |Order { day, town, client, amount, given_name, surname, remark, .. }: &Order| {
+                format!(
+                    "{day},{town},{client},{amount},{given_name} {surname},sent {note} {remark}\n"
+                )
+            };
+        let orders: String = self.0[first..].iter().map(line).collect();
         let towns = self.0[..3].iter().map(|it| format!("{},{}\n", it.town, it.amount));
-        let folder = Folder::new()
-            .with(
-                "orders.csv",
-                format!("Date,Town,Client,Amount\n{}", self.0.iter().map(line).collect::<String>()),
-            )
-            .with("towns.csv", format!("Town,Budget\n{}", towns.collect::<String>()));
-        Desk::new(&folder, &["orders.csv", "towns.csv"]).at(level)
+        Folder::new()
+            .with("orders.csv", format!("Date,Town,Client,Amount,Manager,Note\n{orders}"))
+            .with("towns.csv", format!("Town,Budget\n{}", towns.collect::<String>()))
+    }
+
+    fn desk(&self, level: Level) -> Desk {
+        Desk::new(&self.folder(0), &FILES).at(level)
     }
 
     /// In lower case, with their kinds. A part of a text stands for its inflections too.
     fn markers(&self) -> Vec<(&'static str, String)> {
         let mut markers = Vec::new();
-        for Order { day, town, client, amount } in &self.0 {
+        for Order { day, town, client, amount, given_name, surname, misspelt, remark } in &self.0 {
             let cells = [
                 ("text", middle(town)),
                 ("text", middle(client)),
+                ("part", middle(given_name)),
+                ("part", middle(surname)),
+                ("misspelt", middle(misspelt)),
+                ("unindexed", middle(remark)),
                 ("number", amount.to_string()),
                 ("date", day.to_string()),
                 ("date", day.format("%d.%m.%Y").to_string()),
@@ -106,7 +147,7 @@ fn answer(desk: &mut Desk, question: &str, replies: &[&str]) {
     assert_eq!(answer.status, Status::Answered, "{answer:#?}");
 }
 
-fn name_values(desk: &mut Desk, Order { day, town, client, amount }: &Order) {
+fn name_values(desk: &mut Desk, Order { day, town, client, amount, .. }: &Order) {
     answer(desk, "how are we doing", &[TOTAL]);
     let inflected = format!("{}е", town.strip_suffix('а').unwrap());
     for words in [town, &inflected, &town.to_uppercase(), &format!("«{}»", town.to_lowercase())] {
@@ -119,7 +160,7 @@ fn name_values(desk: &mut Desk, Order { day, town, client, amount }: &Order) {
     answer(desk, &format!("{}and {client}", "so, ".repeat(380)), &[TOTAL]);
 }
 
-fn follow_up(desk: &mut Desk, Order { day, town, client, amount }: &Order) {
+fn follow_up(desk: &mut Desk, Order { day, town, client, amount, .. }: &Order) {
     desk.options.resolver = true;
     let resolved = desk.ask(&format!("total amount in {town} on {day}"), &[]);
     assert_eq!((resolved.status, resolved.source), (Status::Answered, Some(Source::Resolver)));
@@ -141,7 +182,7 @@ fn follow_up(desk: &mut Desk, Order { day, town, client, amount }: &Order) {
     desk.options.resolver = false;
 }
 
-fn use_a_profile(desk: &mut Desk, Order { day, town, client, amount }: &Order) {
+fn use_a_profile(desk: &mut Desk, Order { day, town, client, amount, .. }: &Order) {
     let preamble = "and so on ".repeat(90);
     let profile = format!(
         r#"
@@ -205,11 +246,29 @@ fn ask_back(desk: &mut Desk, Order { town, client, amount, .. }: &Order) {
     answer(desk, "and the year before", &[TOTAL]);
 }
 
+fn name_parts(desk: &mut Desk, order: &Order) {
+    let Order { amount, given_name, surname, misspelt, remark, .. } = order;
+    let (swapped, half_wrong) =
+        (format!("{surname} {given_name}"), format!("{given_name} {misspelt}"));
+    for name in [surname, given_name, misspelt, &swapped, &half_wrong, &format!("{surname}'s")] {
+        for name in [name.clone(), name.to_lowercase()] {
+            let found = desk.ask(&format!("total amount of {name}"), &[BY_MANAGER]);
+            assert_eq!(rows(&found), json!([[amount]]), "{name}");
+        }
+    }
+    let found = desk.ask(&format!("total amount for {remark}"), &[BY_NOTE]);
+    assert_eq!(rows(&found), json!([[amount]]));
+}
+
 fn drive(marked: &Marked, level: Level) -> Desk {
     let mut desk = marked.desk(level);
     let flows =
         [name_values, follow_up, fail_and_recover, vote_and_self_check, ask_back, use_a_profile];
     flows.iter().zip(&marked.0).for_each(|(flow, order)| flow(&mut desk, order));
+    // At `samples` these words go as they are typed, and so have no placeholder.
+    if level == Level::Schema {
+        name_parts(&mut desk, &marked.0[flows.len()]);
+    }
     desk
 }
 
@@ -221,15 +280,94 @@ fn no_marker_is_sent_at_schema() {
     }
 }
 
+/// What can become of the first order's cells, and of what was said about them.
+#[derive(Debug, Clone, Copy)]
+enum Event {
+    Replace,
+    Merge,
+    Restart,
+    /// A restart from what was stored before texts were kept masked.
+    Upgrade,
+}
+
+impl Event {
+    fn befall(self, desk: &mut Desk, marked: &Marked) {
+        let full_name = |it: &Order| format!("{} {}", it.given_name, it.surname);
+        match self {
+            Self::Replace => desk.replace(&marked.folder(1), &FILES),
+            Self::Merge => {
+                let [own, other] = [0, 1].map(|it| full_name(&marked.0[it]));
+                desk.options.resolver = true;
+                let merged = desk.ask(&format!("merge \"{own}\" into \"{other}\""), &[]);
+                assert!(merged.step_sql.is_some(), "{merged:#?}");
+                desk.options.resolver = false;
+            }
+            Self::Restart => desk.restart(),
+            Self::Upgrade => {
+                desk.answers.iter_mut().for_each(|it| it.masked = None);
+                let stored = desk.profile.to_toml();
+                let older = stored.lines().filter(|it| !it.starts_with("masked = "));
+                desk.profile = Profile::from_toml(&Vec::from_iter(older).join("\n")).unwrap();
+                desk.restart();
+            }
+        }
+    }
+}
+
+#[test]
+fn no_marker_is_sent_once_its_cell_has_left_the_table() {
+    use Event::{Merge, Replace, Restart, Upgrade};
+    let histories: [&[Event]; 6] = [
+        &[Replace],
+        &[Merge],
+        &[Restart, Replace, Restart],
+        &[Merge, Restart, Replace],
+        &[Upgrade, Replace],
+        &[Merge, Upgrade],
+    ];
+    for (seed, events) in (0..).zip(histories.repeat(SEEDS.into())) {
+        let marked = Marked::new(seed);
+        let Order { client, given_name, surname, misspelt, remark, .. } = &marked.0[0];
+        let mut desk = marked.desk(Level::Schema);
+        let spell = |it: &str| if seed / 6 == 1 { it.to_owned() } else { it.to_lowercase() };
+        let [name, surname, misspelt, client] =
+            [&format!("{given_name} {surname}"), surname, misspelt, client].map(|it| spell(it));
+        desk.teach(&format!("tables.orders.rules = ['leave out {surname} and {client}']"));
+
+        (desk.has_model, desk.options.resolver) = (false, true);
+        answer(&mut desk, &format!("total amount for {client}"), &[]);
+        (desk.has_model, desk.options.resolver) = (true, false);
+        answer(&mut desk, &format!("total amount of {name} or {remark}"), &[BY_MANAGER]);
+        answer(&mut desk, &format!("total amount of {misspelt}, not {surname}"), &[TOTAL]);
+        desk.profile.examples.extend(desk.answers.iter().filter_map(Answer::exchange));
+        desk.ask(&format!("total for {surname}"), &[&saying("ask", "Of $1?")]);
+
+        events.iter().for_each(|event| event.befall(&mut desk, &marked));
+        answer(&mut desk, "total amount", &[TOTAL]);
+        let prompt = desk.last_prompt();
+        assert_eq!(prompt.matches("Q: total amount").count(), 6, "{prompt}");
+        assert!(prompt.contains("Rule: leave out $"), "{prompt}");
+        answer(&mut desk, &format!("total amount of {surname} again"), &[TOTAL]);
+        desk.options.depth = Depth::Deep;
+        desk.options.steps = 1;
+        desk.ask(&format!("total amount of {misspelt} in depth"), &["prose"]);
+        assert_eq!(marked.leaks(&desk).first(), None, "seed {seed}, {events:?}");
+    }
+}
+
 #[test]
 fn the_same_flows_send_every_kind_of_marker_at_samples_and_none_once_it_is_lowered() {
     let marked = Marked::new(0);
-    let desk = drive(&marked, Level::Samples);
+    let mut desk = drive(&marked, Level::Samples);
+    let Order { misspelt, remark, .. } = &marked.0[7];
+    answer(&mut desk, &format!("total amount of {misspelt} for {remark}"), &[TOTAL]);
     let kinds: BTreeSet<&str> = marked.leaks(&desk).into_iter().map(|(kind, _)| kind).collect();
-    assert_eq!(kinds, ["date", "mean", "number", "reversed", "sum", "text"].into());
+    let all =
+        ["date", "mean", "misspelt", "number", "part", "reversed", "sum", "text", "unindexed"];
+    assert_eq!(kinds, all.into());
 
     // A model that has seen cells writes them into its queries.
-    let (mut desk, Order { day, client, amount, .. }) = (desk, &marked.0[0]);
+    let Order { day, client, amount, .. } = &marked.0[0];
     let seen =
         format!("{TOTAL} WHERE Client = '{client}' AND Amount = {amount} AND Date = '{day}'");
     answer(&mut desk, "the first order", &[&seen]);

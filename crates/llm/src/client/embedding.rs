@@ -3,7 +3,7 @@
 use asktab_protocol::Passage;
 
 use super::Client;
-use crate::{Level, ModelError, Outbound, Transport};
+use crate::{Level, Masked, ModelError, Outbound, Transport};
 
 /// How many passages are embedded for one question: on this computer, and elsewhere, where
 /// `samples` promises only a few rows.
@@ -13,18 +13,20 @@ const LONGEST_PASSAGE_CHARS: usize = 1_500;
 
 impl<T: Transport> Client<T> {
     /// The names, nearest in meaning to the phrase first. None unless both the chosen model and an
-    /// embedding model run in an Ollama on this computer.
+    /// embedding model run in an Ollama on this computer, and none for a phrase that the level hides.
     pub async fn nearest<'n>(
         &self,
-        phrase: &str,
+        phrase: &Masked,
         names: &[&'n str],
     ) -> Result<Vec<&'n str>, ModelError> {
-        if !self.reach().await?.is_local {
+        let reach = self.reach().await?;
+        if !reach.is_local || (reach.level < Level::Samples && phrase.hides_any()) {
             return Ok(Vec::new());
         }
         let own = names.iter().map(|name| (*name).to_owned()).collect();
+        let level = if phrase.hides_any() { Level::Samples } else { Level::Schema };
         Ok(self
-            .ranked(phrase, names, Level::Schema, own)
+            .ranked(phrase.text(), names, level, own)
             .await?
             .into_iter()
             .map(|at| names[at])

@@ -1,116 +1,109 @@
-//! Takes cell values out of text and SQL, and leaves placeholders that are filled in locally.
+//! Puts placeholders, which are filled in locally, in place of a text's hidden words and a query's
+//! values.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use asktab_protocol::{
-    Catalog, ColumnRef, Failure, FailureKind, Request, Response, Value, ValueMatch,
-};
+use asktab_protocol::{Catalog, ColumnRef, Failure, Request, Response, Value, ValueMatch};
 use asktab_sql::{Refusal, quote_name, quote_text};
+use asktab_text::{Word, words};
 
-use super::Exchange;
-use super::figures::{self, Figure};
 use super::prompt::tokens;
-use super::schema::{is_listed, names_of, one_line};
-use crate::Level;
+use super::schema::{is_listed, one_line};
+use super::{Exchange, Kept, Material};
+use crate::masking::{Explained, Meaning, moment_length};
+use crate::{Level, Masked, Masker};
 
-/// The value index reads only the start of a text, so a long one is searched in overlapping parts.
-const SEARCHED_WORDS: usize = 190;
-const OVERLAP_WORDS: usize = 30;
-/// Typed in lower case, these are grammar, and not the codes of Indiana, Oregon or Austria.
-const SMALL_WORDS: &[&str] = &[
-    "a", "all", "and", "are", "as", "at", "be", "by", "do", "for", "in", "is", "it", "me", "my",
-    "of", "on", "or", "per", "the", "to", "а", "в", "и", "к", "на", "о", "по", "с", "у",
-];
+/// Of one stretch of a text.
+const MOST_READINGS: usize = 6;
 
-pub(super) struct Bindings<'a, D> {
+pub(super) struct Bindings<'a> {
     level: Level,
     catalog: &'a Catalog,
-    database: &'a D,
-    /// Folded.
-    names: BTreeSet<String>,
+    /// What the person lets through.
+    allowed: Vec<Vec<Word>>,
     slots: Vec<Slot>,
 }
 
 struct Slot {
     value: Value,
+    fit: Fit,
     columns: BTreeSet<ColumnRef>,
     /// The placeholder that stands in the text, where this is another value for the same words.
     instead_of: Option<usize>,
 }
 
-impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
-    pub fn new(level: Level, catalog: &'a Catalog, database: &'a D) -> Self {
-        let names = names_of(catalog).map(|name| asktab_text::fold(name)).collect();
-        Self { level, catalog, database, names, slots: Vec::new() }
+/// What a placeholder's value is to the cells of its columns.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Alike,
+    Part,
+    Whole,
+}
+
+impl<'a> Bindings<'a> {
+    pub fn new(level: Level, material: &Material<'a>) -> Self {
+        let allowed = material.allowed_words.iter().map(|it| words(it));
+        let allowed = allowed.filter(|it| !it.is_empty()).collect();
+        Self { level, catalog: material.catalog, allowed, slots: Vec::new() }
     }
 
-    /// Gives a question with a placeholder for each cell that it names, and each telling figure.
-    pub async fn say(&mut self, question: &str) -> Result<String, Failure> {
-        self.replace(question, figures::telling(question)).await
+    /// Gives a text with its placeholders, and those of its hidden words that name no cell.
+    pub fn say(&mut self, explained: &Explained) -> (String, Vec<Kept>) {
+        self.say_but(explained, &[])
     }
 
-    /// The same for a rule or a description. It was not written for a model, so no figure stays.
-    pub async fn quote(&mut self, text: &str) -> Result<String, Failure> {
-        self.replace(text, figures::all(text)).await
+    /// The same for a profile's text. A word that the question shows is shown here too, or a
+    /// synonym could not explain it.
+    pub fn quote(&mut self, explained: &Explained, said_question: &str) -> String {
+        let shown = words(said_question).into_iter();
+        let shown = shown.filter(|it| it.folded.contains(char::is_alphabetic));
+        self.say_but(explained, &Vec::from_iter(shown.map(|it| vec![it]))).0
     }
 
-    async fn replace(&mut self, text: &str, mut figures: Vec<Figure>) -> Result<String, Failure> {
-        if self.level == Level::Samples {
-            figures.clear();
-        }
-        let found = self.named_values(text).await?;
-        let named = found.chunk_by(|a, b| a.span == b.span).map(|same| (&same[0].span, Ok(same)));
-        let written = figures.iter().map(|figure| (&figure.span, Err(&figure.value)));
-        let mut stretches: Vec<_> = named.chain(written).collect();
-        stretches.sort_by_key(|(span, _)| (span.start, Reverse(span.end)));
-        let (mut said, mut end) = (String::new(), 0);
-        for (span, meaning) in stretches {
-            if span.end <= end {
+    fn say_but(&mut self, explained: &Explained, shown: &[Vec<Word>]) -> (String, Vec<Kept>) {
+        let text = explained.masked.text();
+        let (mut said, mut kept, mut end) = (String::new(), Vec::new(), 0);
+        for whole in explained.masked.hidden() {
+            let meaning = explained.meaning(whole);
+            let is_cell = matches!(meaning, Meaning::Cells(_));
+            let shown = shown.iter().filter(|_| !is_cell);
+            let Some(rest) = not_allowed(text, whole, self.allowed.iter().chain(shown)) else {
                 continue;
-            }
-            let slot = match meaning {
-                Ok(values) => self.bind_all(values),
-                Err(value) => self.bind(value.clone().unwrap_or(text[span.clone()].into())),
             };
-            said += &as_typed(&text[end..span.start.max(end)]);
+            let (span, meaning) = match meaning {
+                Meaning::Text(_) => (rest.clone(), explained.meaning(&rest)),
+                _ => (whole.clone(), meaning),
+            };
+            let typed = &text[span.clone()];
+            let mut keep = |taken_as: Option<&str>| {
+                let taken_as = taken_as.filter(|it| *it != typed).map(str::to_owned);
+                kept.push(Kept { typed: typed.to_owned(), taken_as });
+            };
+            let slot = match meaning {
+                Meaning::Cells(found) => self.bind_all(&found),
+                _ if self.level == Level::Samples => continue,
+                Meaning::Figure(value) => self.bind(value),
+                Meaning::Guess(value, columns) => {
+                    keep(Some(value));
+                    self.bind_in(value, Fit::Whole, columns)
+                }
+                Meaning::Part(part, columns) => {
+                    keep(Some(part));
+                    self.bind_in(part, Fit::Part, columns)
+                }
+                Meaning::Text(columns) => {
+                    keep(None);
+                    self.bind_in(typed, Fit::Alike, columns)
+                }
+            };
+            said += &as_typed(&text[end..span.start]);
             said += &format!("${}", slot + 1);
             end = span.end;
             // Chinese has no spaces, and `$1` before `2025` would be `$12025`.
             said.extend(text[end..].starts_with(char::is_alphanumeric).then_some(' '));
         }
-        Ok(said + &as_typed(&text[end..]))
-    }
-
-    /// In the order of the text, and the best first among those for the same words.
-    async fn named_values(&self, text: &str) -> Result<Vec<ValueMatch>, Failure> {
-        let words = asktab_text::words(text);
-        let mut found = Vec::new();
-        for first in (0..words.len()).step_by(SEARCHED_WORDS - OVERLAP_WORDS) {
-            let start = first.checked_sub(1).map_or(0, |before| words[before].span.end);
-            let end = words.get(first + SEARCHED_WORDS).map_or(text.len(), |it| it.span.start);
-            let request = Request::MatchValues { text: text[start..end].to_owned() };
-            let Response::Matches(matches) = (self.database)(request).await? else {
-                return Err(Failure::new(
-                    FailureKind::Crashed,
-                    "The values could not be searched.",
-                ));
-            };
-            let moved = |it: ValueMatch| ValueMatch {
-                span: it.span.start + start..it.span.end + start,
-                ..it
-            };
-            found.extend(matches.into_iter().map(moved));
-        }
-        found.retain(|it| {
-            let typed = &text[it.span.clone()];
-            // A guess at a value would change the question behind the person's back.
-            !it.likeness.is_guess()
-                && !self.is_name(typed)
-                && (typed == it.value || !SMALL_WORDS.contains(&typed))
-        });
-        found.sort_by_key(|it| (it.span.start, Reverse(it.span.end), it.likeness));
-        Ok(found)
+        (said + &as_typed(&text[end..]), kept)
     }
 
     /// Gives an earlier answer as the level allows, or `None` where its tables are gone or it is
@@ -118,6 +111,8 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
     pub async fn retell(
         &mut self,
         exchange: &Exchange,
+        masker: &Masker<'_, impl AsyncFn(Request) -> Result<Response, Failure>>,
+        known: &[Masked],
         room: usize,
     ) -> Result<Option<String>, Failure> {
         let catalog = self.catalog;
@@ -131,7 +126,7 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
             );
         let question = match is_sql {
             true => "(the person's own query)".to_owned(),
-            false => one_line(&self.say(&exchange.question).await?),
+            false => one_line(&self.say(&masker.exchange(exchange, known).await?).0),
         };
         // Numbers that the person typed are in the question already. Placeholders' are not theirs.
         let pieces = question.split(|c: char| !c.is_ascii_digit() && c != '$' && c != '.');
@@ -146,24 +141,32 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
         Ok(Some(told))
     }
 
-    /// Words that are also a header are taken as the header, which is sent anyway.
-    fn is_name(&self, words: &str) -> bool {
-        self.names.contains(&asktab_text::fold(words))
-    }
-
     fn bind(&mut self, value: Value) -> usize {
         self.slots.iter().position(|slot| slot.value == value).unwrap_or_else(|| {
-            self.slots.push(Slot { value, columns: BTreeSet::new(), instead_of: None });
+            let columns = BTreeSet::new();
+            self.slots.push(Slot { value, fit: Fit::Alike, columns, instead_of: None });
             self.slots.len() - 1
         })
     }
 
+    fn bind_in(&mut self, text: &str, fit: Fit, columns: Vec<ColumnRef>) -> usize {
+        let place = self.bind(text.into());
+        let slot = &mut self.slots[place];
+        if fit > slot.fit {
+            (slot.fit, slot.columns) = (fit, BTreeSet::new());
+        }
+        if fit == slot.fit {
+            let is_shown = |at: &ColumnRef| self.catalog.column(at).is_some();
+            slot.columns.extend(columns.into_iter().filter(is_shown).take(MOST_READINGS));
+        }
+        place
+    }
+
     /// Binds every value that the same words name, and gives the place of the best.
-    fn bind_all(&mut self, found: &[ValueMatch]) -> usize {
+    fn bind_all(&mut self, found: &[&ValueMatch]) -> usize {
         let best = self.bind(found[0].value.as_str().into());
-        for ValueMatch { column, value, .. } in found.iter().take(6) {
-            let slot = self.bind(value.as_str().into());
-            self.slots[slot].columns.insert(column.clone());
+        for ValueMatch { column, value, .. } in found.iter().take(MOST_READINGS) {
+            let slot = self.bind_in(value, Fit::Whole, vec![column.clone()]);
             self.slots[slot].instead_of = (slot != best).then_some(best + 1);
         }
         best
@@ -181,10 +184,13 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
         let lines = self.slots.iter().enumerate().skip(first).map(|(index, slot)| {
             let name =
                 |at: &ColumnRef| format!("{}.{}", quote_name(&at.table), quote_name(&at.column));
-            let columns: Vec<String> = slot.columns.iter().map(name).collect();
-            let mut line = match columns.is_empty() {
-                true => format!("${} is a {}", index + 1, kind_of(&slot.value)),
-                false => format!("${} is a value of {}", index + 1, columns.join(" and ")),
+            let columns = Vec::from_iter(slot.columns.iter().map(name)).join(" and ");
+            let own = format!("${}", index + 1);
+            let mut line = match slot.fit {
+                _ if columns.is_empty() => format!("{own} is a {}", kind_of(&slot.value)),
+                Fit::Whole => format!("{own} is a value of {columns}"),
+                Fit::Part => format!("{own} is part of values of {columns}: use LIKE '%{own}%'"),
+                Fit::Alike => format!("{own} is a text, perhaps meant as a value of {columns}"),
             };
             if self.may_show(slot) {
                 line += &format!(
@@ -215,10 +221,35 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Bindings<'a, D> {
     }
 }
 
+/// What is left of a stretch without the allowed words at its ends. `None` if it has no others.
+fn not_allowed<'w>(
+    text: &str,
+    span: &Range<usize>,
+    allowed: impl Iterator<Item = &'w Vec<Word>>,
+) -> Option<Range<usize>> {
+    let typed = words(text);
+    let mut is_allowed = vec![false; typed.len()];
+    for phrase in allowed {
+        for (start, run) in typed.windows(phrase.len()).enumerate() {
+            if run.iter().zip(phrase).all(|(a, b)| a.folded == b.folded) {
+                is_allowed[start..start + phrase.len()].fill(true);
+            }
+        }
+    }
+    let touches =
+        |(word, _): &(&Word, bool)| word.span.start < span.end && span.start < word.span.end;
+    let own = Vec::from_iter(typed.iter().zip(is_allowed).filter(touches));
+    if own.iter().all(|(_, is_allowed)| !is_allowed) {
+        return Some(span.clone());
+    }
+    let (first, last) = (own.iter().find(|it| !it.1)?, own.iter().rfind(|it| !it.1)?);
+    Some(first.0.span.start.max(span.start)..last.0.span.end.min(span.end))
+}
+
 fn kind_of(value: &Value) -> &'static str {
     match value.as_str() {
         None => "number",
-        Some(text) if figures::moment_length(text) == Some(text.len()) => "date",
+        Some(text) if moment_length(text) == Some(text.len()) => "date",
         Some(_) => "text",
     }
 }

@@ -3,7 +3,6 @@
 
 mod binding;
 mod feedback;
-mod figures;
 mod ideas;
 mod prompt;
 mod relevance;
@@ -22,9 +21,10 @@ pub use self::ideas::{Idea, read_ideas};
 pub use self::prompt::Prompt;
 pub(crate) use self::prompt::REPLY_TOKENS;
 use self::prompt::{INSTRUCTIONS, tokens};
+pub(crate) use self::relevance::own_words;
 pub use self::texts::Told;
 pub use self::tools::{Call, Observation, Seen, ToolCard};
-use crate::{Level, ModelError};
+use crate::{Earlier, Level, Masked, Masker, ModelError};
 
 const SAMPLE_ROWS: usize = 3;
 const EXAMPLES: usize = 3;
@@ -36,12 +36,29 @@ const EARLIER_TURNS: usize = 3;
 pub struct Exchange {
     pub question: String,
     pub sql: String,
+    /// The question as it was masked when it was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub masked: Option<Masked>,
+}
+
+impl Exchange {
+    pub(crate) fn first_read(&self) -> Option<&Masked> {
+        self.masked.as_ref().filter(|it| it.text() == self.question)
+    }
+}
+
+/// Words of a question that name no cell, and were kept from the model all the same.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Kept {
+    pub typed: String,
+    /// What their placeholder stands for, if not for themselves.
+    pub taken_as: Option<String>,
 }
 
 /// A question that a model met with one of its own.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct AskedBack {
-    pub question: String,
+    pub asked: Earlier,
     /// The model's words as it wrote them, with the level that it saw: they can hold no more.
     pub reply: Option<(Level, String)>,
 }
@@ -56,6 +73,10 @@ pub struct Material<'a> {
     pub history: &'a [Exchange],
     /// Answers that the person has confirmed.
     pub examples: &'a [Exchange],
+    /// The profile's texts, as they were masked when first read.
+    pub masked: &'a [Masked],
+    /// What the person lets through as it is.
+    pub allowed_words: &'a [String],
     /// As an ISO date.
     pub today: &'a str,
     pub context_tokens: usize,
@@ -64,6 +85,8 @@ pub struct Material<'a> {
 /// What a model is told about one question, and the values that were kept from it.
 pub struct Briefing {
     opening: Prompt,
+    question: Masked,
+    kept: Vec<Kept>,
     level: Level,
     catalog: Catalog,
     parameters: Vec<Value>,
@@ -74,6 +97,14 @@ pub struct Briefing {
 impl Briefing {
     pub fn opening(&self) -> Prompt {
         self.opening.clone()
+    }
+
+    pub fn question(&self) -> &Masked {
+        &self.question
+    }
+
+    pub fn kept(&self) -> &[Kept] {
+        &self.kept
     }
 
     /// The values of `$1`, `$2` and so on, which stay in the tab.
@@ -111,17 +142,17 @@ fn replace_placeholders(prose: &str, text_of: impl Fn(usize) -> Option<String>) 
     })
 }
 
-/// Builds what a model may see at `level`. `database` is asked only for what that level needs.
+/// Builds what a model may see at `level`.
 pub async fn disclose(
     level: Level,
     material: &Material<'_>,
-    database: impl AsyncFn(Request) -> Result<Response, Failure>,
+    masker: &Masker<'_, impl AsyncFn(Request) -> Result<Response, Failure>>,
 ) -> Result<Briefing, Failure> {
     // A quarter of the room is kept for the repairs that may follow. How much the placeholders of
     // rules and descriptions take is known only afterwards, so a prompt may need a second fitting.
     for quarters in [3, 2, 1] {
         let room = material.context_tokens.saturating_sub(REPLY_TOKENS) * quarters / 4;
-        let briefing = brief(level, material, &database, room).await?;
+        let briefing = brief(level, material, masker, room).await?;
         if let Some(briefing) = briefing.filter(|it| it.opening.fits(material.context_tokens)) {
             return Ok(briefing);
         }
@@ -133,14 +164,16 @@ pub async fn disclose(
 async fn brief(
     level: Level,
     material: &Material<'_>,
-    database: &impl AsyncFn(Request) -> Result<Response, Failure>,
+    masker: &Masker<'_, impl AsyncFn(Request) -> Result<Response, Failure>>,
     room: usize,
 ) -> Result<Option<Briefing>, Failure> {
     let Material { question, catalog, .. } = *material;
-    let mut bindings = Bindings::new(level, catalog, database);
-    let mut asked = String::new();
-    for AskedBack { question, reply } in material.asked_back {
-        asked += &format!("{}\nYou asked back", bindings.say(question).await?);
+    let mut bindings = Bindings::new(level, material);
+    let (mut asked, mut kept) = (String::new(), Vec::new());
+    for AskedBack { asked: earlier, reply } in material.asked_back {
+        let (said, more) = bindings.say(&masker.open_question(earlier).await?);
+        kept.extend(more);
+        asked += &format!("{said}\nYou asked back");
         if let Some((_, reply)) = reply.as_ref().filter(|(seen, _)| *seen <= level) {
             // Its placeholders were numbered for another prompt.
             asked += ": ";
@@ -148,26 +181,30 @@ async fn brief(
         }
         asked += "\nThe person's answer, or new question: ";
     }
-    asked += &bindings.say(question).await?;
+    let explained = masker.new_question(question).await?;
+    let (said, more) = bindings.say(&explained);
+    kept.extend(more);
+    asked += &said;
 
     let mut room = room.saturating_sub(tokens(INSTRUCTIONS) + tokens(&asked));
     // A gap in the conversation would make a follow-up change the wrong answer.
     let mut earlier = Vec::new();
     for exchange in material.history.iter().rev().take(EARLIER_TURNS) {
         let share = if earlier.is_empty() { room / 2 } else { room / 4 };
-        let Some(text) = bindings.retell(exchange, share).await? else { break };
+        let Some(text) = bindings.retell(exchange, masker, &[], share).await? else { break };
         room -= tokens(&text);
         earlier.insert(0, text);
     }
     let mut examples = Vec::new();
     for example in relevance::closest(question, material.examples, EXAMPLES) {
-        if let Some(text) = bindings.retell(example, room / 4).await? {
+        if let Some(text) = bindings.retell(example, masker, material.masked, room / 4).await? {
             room -= tokens(&text);
             examples.insert(0, text);
         }
     }
 
-    let questions = material.asked_back.iter().map(|it| it.question.as_str()).chain([question]);
+    let questions =
+        material.asked_back.iter().map(|it| it.asked.question.as_str()).chain([question]);
     let queries = material.history.iter().rev().take(earlier.len()).map(|it| it.sql.as_str());
     let topic = questions.chain(queries).collect::<Vec<_>>().join(" ");
     let mut own_words = HashMap::new();
@@ -177,15 +214,19 @@ async fn brief(
     if picks.is_empty() {
         return Ok(None);
     }
+    let texts = picks.iter().flat_map(|it| relevance::own_words(it.table, it.columns.clone()));
+    let texts = Vec::from_iter(texts);
+    for (text, explained) in texts.iter().zip(masker.own_words(&texts, material.masked).await?) {
+        own_words.insert(*text, bindings.quote(&explained, &said));
+    }
     for pick in &picks {
-        for text in pick.own_words() {
-            own_words.insert(text, bindings.quote(text).await?);
-        }
         if level == Level::Samples {
             let names: Vec<String> = pick.columns.iter().map(|c| quote_name(&c.name)).collect();
             let table = quote_name(&pick.table.name);
             let sql = format!("SELECT {} FROM {table} LIMIT {SAMPLE_ROWS}", names.join(", "));
-            if let Ok(Response::Result(rows)) = database(Request::Run(Query::new(sql))).await {
+            if let Ok(Response::Result(rows)) =
+                (masker.database)(Request::Run(Query::new(sql))).await
+            {
                 samples.insert(&pick.table.name, rows.head);
             }
         }
@@ -204,6 +245,8 @@ async fn brief(
     let shown: usize = picks.iter().map(|pick| pick.columns.len()).sum();
     Ok(Some(Briefing {
         opening: Prompt::new(level, message.join("\n\n"), catalog),
+        question: explained.masked,
+        kept,
         forgets_last_answer: earlier.is_empty() && !material.history.is_empty(),
         level,
         catalog: catalog.clone(),

@@ -17,13 +17,13 @@ pub(super) struct Pick<'a> {
     pub columns: Vec<&'a Column>,
 }
 
-impl<'a> Pick<'a> {
-    /// What the person wrote about the table, which may quote its cells.
-    pub fn own_words(&self) -> Vec<&'a str> {
-        let columns = self.columns.iter().flat_map(|c| c.description.iter().chain(&c.synonyms));
-        let table = self.table.description.iter().chain(&self.table.rules);
-        table.chain(columns).map(String::as_str).collect()
-    }
+/// What the person wrote about a table and some of its columns, which may quote its cells.
+pub(crate) fn own_words<'a>(
+    table: &'a Table,
+    columns: impl IntoIterator<Item = &'a Column>,
+) -> Vec<&'a str> {
+    let columns = columns.into_iter().flat_map(|c| c.description.iter().chain(&c.synonyms));
+    table.description.iter().chain(&table.rules).chain(columns).map(String::as_str).collect()
 }
 
 fn stems(text: &str) -> HashSet<String> {

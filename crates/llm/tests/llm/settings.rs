@@ -37,3 +37,17 @@ fn a_key_cannot_break_out_of_its_header() {
     assert!(" whole-key\n".parse::<ApiKey>().is_ok());
     assert!("half\r\nx-other: 1".parse::<ApiKey>().is_err());
 }
+
+#[test]
+fn another_scheme_host_or_port_is_another_origin() {
+    let changes = |after| Endpoint::changes_origin("https://a.invalid/v1", after);
+    for same in ["https://a.invalid", " https://A.invalid:443/v2/"] {
+        assert!(!changes(same), "{same}");
+    }
+    for other in
+        ["http://a.invalid/v1", "https://a.invalid:8/v1", "https://a.invalid.b.invalid", ""]
+    {
+        assert!(changes(other), "{other}");
+    }
+    assert!(Endpoint::changes_origin("https:/", "https://b.invalid"));
+}

@@ -1,6 +1,7 @@
 //! The language packs: which words mean what, and how answers are worded.
 
 mod concepts;
+mod known;
 mod meaning;
 
 use std::collections::{BTreeMap, HashMap};
@@ -11,6 +12,7 @@ use asktab_text::{Glossary, Word, words};
 use serde::Deserialize;
 
 pub use concepts::{CONCEPTS, Concept, ConceptRole, Form, Formula};
+pub use known::{KnownPhrase, known_phrases};
 pub use meaning::{Keyword, Meaning};
 
 /// What `*` can stand for, in letters. More would let «средн*» swallow «среднечасовой».

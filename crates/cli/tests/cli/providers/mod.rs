@@ -10,10 +10,10 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use asktab_llm::{
-    Client, Completion, HostPolicy, Incoming, Level, Material, ModelError, ModelSettings, Outbound,
-    Prompt, Provider, Transport, disclose,
+    Client, Completion, HostPolicy, Incoming, Level, Masker, Material, ModelError, ModelSettings,
+    Outbound, Prompt, Provider, Transport, disclose,
 };
-use asktab_protocol::{Catalog, Column, Response, Table};
+use asktab_protocol::{Catalog, Column, Request, Response, Table};
 use futures::executor::block_on;
 use futures::{StreamExt, TryStreamExt, stream};
 
@@ -102,11 +102,17 @@ fn prompt(level: Level) -> Prompt {
         asked_back: &[],
         history: &[],
         examples: &[],
+        masked: &[],
+        allowed_words: &[],
         today: "2026-02-01",
         context_tokens: 4_096,
     };
-    let no_values = async |_| Ok(Response::Matches(Vec::new()));
-    block_on(disclose(level, &material, no_values)).unwrap().opening()
+    let no_values = async |request| match request {
+        Request::FindParts { .. } => Ok(Response::Parts(Vec::new())),
+        _ => Ok(Response::Matches(Vec::new())),
+    };
+    let masker = Masker::new(material.catalog, &no_values, &[], true);
+    block_on(disclose(level, &material, &masker)).unwrap().opening()
 }
 
 /// The error that a provider's one and only reply leads to.

@@ -9,6 +9,7 @@ use asktab_llm::{
     Client, HostPolicy, Incoming, Level, ModelSettings, Outbound, Provider, Transport,
 };
 use asktab_protocol::Language;
+use asktab_workspace::{read_answer, write_answer};
 use futures::executor::block_on;
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
@@ -112,6 +113,37 @@ impl Desk {
         let answer = self.turn(async |analyst| analyst.ask(question, &history).await);
         assert!(self.script.replies.borrow().is_empty(), "replies are left after {answer:#?}");
         answer
+    }
+
+    /// Puts other files in place of the tables, and goes on with the conversation.
+    pub fn replace(&mut self, folder: &Folder, names: &[&str]) {
+        self.files = Self::new(folder, names).files;
+    }
+
+    /// Keeps only what the page stores of the answers and the profile.
+    pub fn restart(&mut self) {
+        for answer in &mut self.answers {
+            *answer = read_answer(&write_answer(answer)).unwrap();
+        }
+        self.profile = Profile::from_toml(&self.profile.to_toml()).unwrap();
+    }
+
+    /// Takes up a profile as the page does.
+    pub fn teach(&mut self, profile: &str) {
+        self.profile.merge(Profile::from_toml(profile).unwrap());
+        let mut masked = Vec::new();
+        self.turn(async |analyst| {
+            masked = analyst.mask_profile().await;
+            Answer::default()
+        });
+        self.answers.pop();
+        self.profile.keep_masked(masked);
+    }
+
+    /// The last request's question, with its placeholders.
+    pub fn last_question(&self) -> String {
+        let opening = self.prompts().pop().unwrap().swap_remove(0);
+        opening.rsplit_once("# Question\n").unwrap().1.to_owned()
     }
 
     pub fn run_sql(&mut self, sql: &str) -> Answer {

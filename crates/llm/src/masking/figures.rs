@@ -48,7 +48,7 @@ fn starts_like(text: &str, pattern: &str) -> bool {
         && !text[pattern.len()..].starts_with(|it: char| it.is_ascii_digit())
 }
 
-pub(super) fn moment_length(text: &str) -> Option<usize> {
+pub(crate) fn moment_length(text: &str) -> Option<usize> {
     let patterns = ["9999-99-99 99:99:99", "9999-99-99T99:99:99", "9999-99-99 99:99", "9999-99-99"];
     patterns.into_iter().find(|pattern| starts_like(text, pattern)).map(str::len)
 }
