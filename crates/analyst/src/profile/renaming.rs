@@ -9,7 +9,7 @@ impl Profile {
     /// their words are pooled and the earlier wins.
     pub fn renamed(&self, pairs: &[(String, String)]) -> Self {
         let new_name = |old: &String| pairs.iter().find(|it| it.0 == *old).map(|it| it.1.clone());
-        let mut renamed = Self { examples: self.examples.clone(), ..Self::default() };
+        let mut renamed = Self { tables: Default::default(), links: Vec::new(), ..self.clone() };
         for (old, new) in pairs {
             if let Some(words) = self.tables.get(old) {
                 renamed.tables.entry(new.clone()).or_default().fill_from(words);
@@ -46,6 +46,7 @@ impl Profile {
 
     /// Takes in the changes that lead from `base` to `changed`, and no more of it.
     pub fn apply(&mut self, base: &Self, changed: &Self) {
+        self.keep_masked(changed.masked.clone());
         self.tables
             .retain(|name, _| changed.tables.contains_key(name) || !base.tables.contains_key(name));
         let new =

@@ -102,7 +102,10 @@ pub fn read(
                 .collect();
             if let Some((wanted, left)) = trail.zip(reading.columns.trail.take()) {
                 *wanted = Trail { formats: plan.formats, ..left };
-                return Ok((assemble::table(&layout, reading, found, rows.notes())?, None));
+                return Ok((
+                    assemble::table(&layout, options, reading, found, rows.notes())?,
+                    None,
+                ));
             }
             let (below, has_subtotals, is_paged) = (
                 reading.report.next_table,
