@@ -245,7 +245,7 @@ impl Spellings {
         let is_plain = word.folded.chars().all(char::is_alphabetic);
         Self([word.folded.clone(), sound(&word.folded), sound(&word.stem)].map(|text| Spelling {
             length: if is_plain { text.chars().count() } else { 0 },
-            letters: text.chars().fold(0, |bits, it| bits | 1 << (it as u32 % 64)),
+            letters: text.chars().fold(0, |bits, it| bits | (1 << (it as u32 % 64))),
             text,
         }))
     }

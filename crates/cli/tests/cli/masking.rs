@@ -192,9 +192,12 @@ fn a_rule_that_was_taken_out_is_not_exported_as_its_mask() {
 #[test]
 fn a_synonym_that_is_no_ordinary_word_still_explains_a_question() {
     let mut desk = desk();
-    desk.teach("tables.staff.columns.Salary.synonyms = ['moolah', 'dosh']");
-    desk.ask("who gets the most moolah", &[TOTAL]);
-    assert_has(&desk.last_prompt(), "also called moolah, also called $1");
+    desk.teach(
+        "[tables.staff]\nrules = ['skip vorlax']\ncolumns.Salary.synonyms = ['moolah', 'dosh']",
+    );
+    desk.ask("does vorlax get the most moolah", &[TOTAL]);
+    assert_has(&desk.last_prompt(), "Rule: skip $1");
+    assert_has(&desk.last_prompt(), "also called moolah, also called $2");
 }
 
 #[test]

@@ -53,12 +53,19 @@ impl<'a> Bindings<'a> {
         self.say_but(explained, &[])
     }
 
-    /// The same for a profile's text. A word that the question shows is shown here too, or a
-    /// synonym could not explain it.
+    /// The same for a profile's text. A synonym or a measure's name that the question shows is shown
+    /// here too, or it could not explain the question.
     pub fn quote(&mut self, explained: &Explained, said_question: &str) -> String {
-        let shown = words(said_question).into_iter();
-        let shown = shown.filter(|it| it.folded.contains(char::is_alphabetic));
-        self.say_but(explained, &Vec::from_iter(shown.map(|it| vec![it]))).0
+        let tables = self.catalog.tables.iter();
+        let synonyms = tables.clone().flat_map(|it| &it.columns).flat_map(|it| &it.synonyms);
+        let names = synonyms.chain(tables.flat_map(|it| &it.measures).map(|it| &it.name));
+        let names = names.filter(|it| explained.masked.text().starts_with(it.as_str()));
+        let asked = words(said_question);
+        let is_shown = |word: &Word| {
+            word.folded.contains(char::is_alphabetic) && asked.iter().any(|it| it.agrees(word))
+        };
+        let shown = names.flat_map(|it| words(it)).filter(is_shown).map(|it| vec![it]);
+        self.say_but(explained, &Vec::from_iter(shown)).0
     }
 
     fn say_but(&mut self, explained: &Explained, shown: &[Vec<Word>]) -> (String, Vec<Kept>) {

@@ -129,8 +129,11 @@ impl Evidence {
     /// The stretches to hide, in order. Where some cells could not be looked at, only ordinary
     /// words stay.
     pub(super) fn hidden(&self, has_seen_all: bool) -> Vec<Range<usize>> {
-        let is_header =
-            |span: &Range<usize>| self.tokens.within(span).iter().all(|it| it.is_header);
+        let is_header = |span: &Range<usize>| {
+            let places = self.tokens.places(span);
+            places.is_empty()
+                || self.tokens.headers.iter().any(|it| holds(&self.tokens.places(it), &places))
+        };
         let mut looks = [looks::codes(&self.text), looks::quotations(&self.text)].concat();
         looks.retain(|span| !is_header(span));
         let named = self.named.iter().map(|it| it.span.clone());

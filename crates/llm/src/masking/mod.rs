@@ -180,8 +180,8 @@ impl<'a, D: AsyncFn(Request) -> Result<Response, Failure>> Masker<'a, D> {
         known: &[Masked],
     ) -> Result<Vec<Explained>, Failure> {
         let first_read = |text: &str| known.iter().find(|it| it.text() == text);
-        let is_known = texts.iter().all(|it| first_read(it).is_some());
-        let search = if is_known { Search::IndexOnly } else { Search::Words };
+        let is_plain = texts.iter().all(|it| first_read(it).is_some_and(|it| !it.hides_any()));
+        let search = if is_plain { Search::IndexOnly } else { Search::Words };
         let all = texts.join("\n");
         let evidence = Rc::new(self.gather(&all, figures::all, search, &[]).await?);
         let (all, mut next) = (Masked::new(&all, evidence.hidden(false)), 0);
