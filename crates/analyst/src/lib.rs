@@ -14,6 +14,7 @@ mod model;
 mod prices;
 mod profile;
 mod proposals;
+mod query;
 mod quick;
 mod repeat;
 mod report;
@@ -143,6 +144,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let sql = answer.result.as_ref().map_or("", |result| &result.sql);
         let mut lacking = left_out::warnings(sql, &self.database.catalog(), answer.language);
         lacking.extend(closing::mixed_currencies(sql, &self.database.catalog(), answer.language));
+        lacking.extend(self.unapplied_meaning(&answer));
         lacking.retain(|warning| !answer.warnings.contains(warning));
         answer.warnings.extend(lacking);
         answer

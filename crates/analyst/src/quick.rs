@@ -89,22 +89,24 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         Ok(Answer { source, language, ..answer })
     }
 
-    /// Rules are prose, which only a model reads, so a figure that ignores them must say so.
     pub(crate) async fn run_resolved(
         &self,
         plan: &Plan,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let mut answer = self.run_plan(plan, trace).await?;
+        Ok(self.with_unread_rules(self.run_plan(plan, trace).await?, &plan.sql))
+    }
+
+    /// Rules are prose, which only a model reads, so a figure that ignores them must say so.
+    pub(crate) fn with_unread_rules(&self, mut answer: Answer, sql: &str) -> Answer {
         let tables = self.database.catalog().tables;
-        let mut read =
-            tables.iter().filter(|it| plan.sql.contains(&asktab_sql::quote_name(&it.name)));
+        let mut read = tables.iter().filter(|it| sql.contains(&asktab_sql::quote_name(&it.name)));
         if read.any(|table| self.profile.has_rules_for(table)) {
             answer
                 .warnings
                 .push("The profile's rules are not applied: only a model reads them.".into());
         }
-        Ok(answer)
+        answer
     }
 
     async fn run_plan(&self, plan: &Plan, trace: &Trace<'_>) -> Result<Answer, Failure> {

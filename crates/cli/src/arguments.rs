@@ -36,7 +36,21 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         trace: Option<PathBuf>,
         #[command(flatten)]
+        today: Today,
+        #[command(flatten)]
         answering: Answering,
+    },
+    /// Run one query written in Asktab's query language
+    Query {
+        #[command(flatten)]
+        files: Inputs,
+        /// Such as "sum(Revenue) by Store where Date in 2026"
+        #[arg(short, long, allow_hyphen_values = true, value_name = "TEXT")]
+        query: String,
+        #[command(flatten)]
+        today: Today,
+        #[command(flatten)]
+        profile: ProfileChoice,
     },
     /// Run one read-only query
     Sql {
@@ -160,6 +174,9 @@ pub struct Evaluation {
     /// Run each case's reference SQL in place of its question, to score the guard and the engine
     #[arg(long)]
     pub reference_sql: bool,
+    /// Convert each case's reference SQL to the query language and run that, to score the language
+    #[arg(long, conflicts_with = "reference_sql")]
+    pub reference_query: bool,
     /// Write manifest.json and cases.jsonl to this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -219,6 +236,13 @@ impl Answering {
             steps: self.steps,
         }
     }
+}
+
+#[derive(Args)]
+pub struct Today {
+    /// The day that "last month" and the like are counted from [default: today]
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    pub today: Option<NaiveDate>,
 }
 
 #[derive(Args)]

@@ -54,10 +54,11 @@ pub fn opened(inputs: &Inputs) -> Result<Files> {
 
 pub async fn run(arguments: Arguments) -> Result<Printout> {
     match arguments.command {
-        Command::Ask { files, question, trace, answering } => {
+        Command::Ask { files, question, trace, today, answering } => {
             let (profile, model) = (answering.profile.read()?, client(&answering.model, Http)?);
             let files = opened(&files)?;
-            let analyst = analyst(&files, model.as_ref(), &profile, answering.options());
+            let mut analyst = analyst(&files, model.as_ref(), &profile, answering.options());
+            analyst.today = today.today.unwrap_or(analyst.today);
             let mut answers: Vec<Answer> = Vec::new();
             for question in &question {
                 answers.push(analyst.ask(question, &answers.iter().collect::<Vec<_>>()).await);
@@ -76,6 +77,15 @@ pub async fn run(arguments: Arguments) -> Result<Printout> {
                     .with_context(|| path.display().to_string())?;
             }
             answered(&files, answer, answering.options().depth == Depth::Deep).await
+        }
+        Command::Query { files, query, today, profile } => {
+            let (profile, files) = (profile.read()?, opened(&files)?);
+            let mut analyst = analyst::<Http>(&files, None, &profile, Options::default());
+            analyst.today = today.today.unwrap_or(analyst.today);
+            let mut answer = analyst.run_query(&query, Language::English).await;
+            answer.notes.extend(profile.problems(&files.catalog()));
+            let fields = json!({"source": "query", "query": answer.reading});
+            Ok(answered(&files, answer, false).await?.with_fields(fields))
         }
         Command::Sql { files, query } => {
             let (files, profile) = (opened(&files)?, Profile::default());

@@ -1,6 +1,8 @@
 //! What is known about the loaded tables. It holds cells (ranges, common values, notes), so it
 //! never leaves the tab as it is.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Applied, Document, Field, Place, Profiled, Reading, Value};
@@ -53,9 +55,41 @@ pub struct Table {
     pub measures: Vec<NamedMeasure>,
     /// The month in which its fiscal year starts, from 1.
     pub fiscal_start: Option<u32>,
+    #[serde(default)]
+    pub meaning: Meaning,
     /// `None` for a table that was added to the engine.
     pub place: Option<Place>,
     pub profiled: Profiled,
+}
+
+/// What a profile says of a table's rows, in place of what would be inferred.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Meaning {
+    /// The column that places a row in time.
+    pub date: Option<String>,
+    /// Columns, with the values whose rows a total leaves out.
+    pub leave_out: Option<BTreeMap<String, Vec<Value>>>,
+    /// Stocks and balances, each with the columns that say whose it is.
+    pub levels: BTreeMap<String, Vec<String>>,
+    /// Columns of a coarser grain, each with the column that names what it belongs to.
+    pub once_per: BTreeMap<String, String>,
+    /// Named sets of rows, each a condition in the query language.
+    pub sets: BTreeMap<String, String>,
+}
+
+impl Meaning {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Every column that it names outside its sets.
+    pub fn columns(&self) -> impl Iterator<Item = &String> {
+        let levels = self.levels.iter().flat_map(|(level, of)| [level].into_iter().chain(of));
+        let once_per = self.once_per.iter().flat_map(|(column, key)| [column, key]);
+        let left_out = self.leave_out.iter().flat_map(BTreeMap::keys);
+        self.date.iter().chain(left_out).chain(levels).chain(once_per)
+    }
 }
 
 /// A figure that a profile defines.

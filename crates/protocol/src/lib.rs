@@ -13,8 +13,8 @@ mod step;
 mod text;
 
 pub use catalog::{
-    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, NamedMeasure, Need,
-    Rollup, Table, table_name,
+    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, Meaning, NamedMeasure,
+    Need, Rollup, Table, table_name,
 };
 pub use chart::{ChartKind, ChartSpec};
 pub use failure::{Failure, FailureKind};

@@ -1,8 +1,7 @@
 //! What a question asks, in no language.
 
 use asktab_protocol::{ColumnRef, Link, Value};
-
-pub use crate::period::{Grain, Period};
+pub use asktab_semantic::{Aggregate, Comparator, Grain, Operator, Period};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Intent {
@@ -50,25 +49,6 @@ pub enum Quantity {
         operator: Operator,
         parts: Box<[Quantity; 2]>,
     },
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Operator {
-    Plus,
-    Minus,
-    Times,
-    Divide,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Aggregate {
-    Sum,
-    Average,
-    Median,
-    Minimum,
-    Maximum,
-    Deviation,
-    Percentile(u8),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -137,16 +117,6 @@ pub enum Bound {
     /// The mean of the same figure over all rows, or over all groups.
     Average(Comparator),
     Quantity(Comparator, Quantity),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Comparator {
-    Equal,
-    Unequal,
-    Greater,
-    AtLeast,
-    Less,
-    AtMost,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -315,41 +285,6 @@ impl Condition {
         match self {
             Self::Not(condition) => *condition,
             condition => Self::Not(Box::new(condition)),
-        }
-    }
-}
-
-impl Operator {
-    pub(crate) fn symbol(self) -> &'static str {
-        match self {
-            Self::Plus => "+",
-            Self::Minus => "-",
-            Self::Times => "*",
-            Self::Divide => "/",
-        }
-    }
-}
-
-impl Comparator {
-    pub(crate) fn opposite(self) -> Self {
-        match self {
-            Self::Equal => Self::Unequal,
-            Self::Unequal => Self::Equal,
-            Self::Greater => Self::AtMost,
-            Self::AtMost => Self::Greater,
-            Self::Less => Self::AtLeast,
-            Self::AtLeast => Self::Less,
-        }
-    }
-
-    pub(crate) fn symbol(self) -> &'static str {
-        match self {
-            Self::Equal => "=",
-            Self::Unequal => "<>",
-            Self::Greater => ">",
-            Self::AtLeast => ">=",
-            Self::Less => "<",
-            Self::AtMost => "<=",
         }
     }
 }

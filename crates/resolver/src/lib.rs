@@ -9,12 +9,12 @@
 
 mod assist;
 pub mod closing;
+mod findings;
 mod grammar;
 pub mod inquiry;
 pub mod intent;
 mod lexicon;
 pub mod outline;
-mod period;
 mod phrasebook;
 mod plan;
 mod prediction;
@@ -32,13 +32,14 @@ pub use assist::{
     Mark, chart_follow_up, complete_name, language_of_headers, mark_words, near_questions,
     suggestions,
 };
+pub use findings::semantic_model;
 pub use intent::Intent;
 pub use plan::Plan;
 pub use prediction::predicted;
 pub use resolve::{
     Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, resolve,
 };
-pub use wording::{describe_result, name_nth, name_period, say};
+pub use wording::{describe_groups, describe_result, name_nth, name_period, say};
 
 /// Reads the word lists, which the first table or question would otherwise wait for.
 pub fn prepare() {

@@ -136,14 +136,6 @@ fn named_unit(name: &str, catalog: &Catalog) -> Option<String> {
     measures.find(|measure| measure.name == name)?.unit.clone()
 }
 
-fn combined_unit(operator: Operator, [left, right]: [Option<String>; 2]) -> Option<String> {
-    match operator {
-        Operator::Plus | Operator::Minus => left.filter(|it| Some(it) == right.as_ref()),
-        Operator::Times => left.xor(right),
-        Operator::Divide => left.filter(|_| right.is_none()),
-    }
-}
-
 pub(crate) fn measure_unit(measure: &Measure, catalog: &Catalog) -> Option<String> {
     let units = |parts: &[Measure; 2]| parts.each_ref().map(|part| measure_unit(part, catalog));
     match measure {
@@ -153,9 +145,9 @@ pub(crate) fn measure_unit(measure: &Measure, catalog: &Catalog) -> Option<Strin
         | Measure::Share { .. }
         | Measure::ShareWhere(..)
         | Measure::Change { .. } => Some("%".to_owned()),
-        Measure::Ratio { parts, .. } => combined_unit(Operator::Divide, units(parts)),
+        Measure::Ratio { parts, .. } => Operator::Divide.unit(units(parts)),
         Measure::Combined { name: Some(name), .. } => named_unit(name, catalog),
-        Measure::Combined { operator, parts, .. } => combined_unit(*operator, units(parts)),
+        Measure::Combined { operator, parts, .. } => operator.unit(units(parts)),
         Measure::AveragePer(of, _) | Measure::Running(of) | Measure::Where(of, _) => {
             measure_unit(of, catalog)
         }
@@ -173,7 +165,7 @@ fn quantity_unit(quantity: &Quantity, catalog: &Catalog) -> Option<String> {
         }
         // A constant often converts from one unit to another.
         Quantity::Derived { operator, parts, .. } if !parts.iter().any(is_constant) => {
-            combined_unit(*operator, parts.each_ref().map(|part| quantity_unit(part, catalog)))
+            operator.unit(parts.each_ref().map(|part| quantity_unit(part, catalog)))
         }
         Quantity::Derived { .. } | Quantity::Constant(_) => None,
     }

@@ -27,10 +27,11 @@ pub use edit::{edit, edit_expressions};
 pub use editing::{Colour, colours, completions};
 pub use formula::{Formula, formula};
 pub use functions::{AGGREGATES, SCALARS, WINDOWS};
+pub use parse::literal_of;
 pub use refusal::Refusal;
 pub use shape::Shape;
 pub use stand_in::with_stand_ins;
-pub use syntax::{literal, quote_name, quote_text};
+pub use syntax::{literal, operand, print, quote_name, quote_text, same_name};
 
 /// A query that passed the guard. Nothing else can make one.
 #[derive(Debug, Clone)]

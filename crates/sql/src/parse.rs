@@ -123,7 +123,8 @@ fn parameter<'a>(name: &str, parameters: &'a [Cell]) -> Option<&'a Cell> {
     parameters.get(name.strip_prefix('$')?.parse::<usize>().ok()?.checked_sub(1)?)
 }
 
-pub(crate) fn literal_of(cell: &Cell) -> Expr {
+/// A cell as a leaf of the tree.
+pub fn literal_of(cell: &Cell) -> Expr {
     let number = |digits: String| {
         let negative = digits.starts_with('-');
         let literal = Expr::value(Value::Number(digits, false));

@@ -50,7 +50,8 @@ pub(crate) fn print_part(mut tree: impl VisitMut + std::fmt::Display) -> String 
     tree.to_string()
 }
 
-pub(crate) fn print(query: &Query, on_several_lines: bool) -> String {
+/// A tree as text that parses back to it, whatever quotes its names and values hold.
+pub fn print(query: &Query, on_several_lines: bool) -> String {
     let line = print_part(query.clone());
     let indented = on_several_lines.then(|| crate::layout::by_clauses(&line));
     // Indenting must not make the text too long to be checked again.
@@ -100,7 +101,7 @@ pub(crate) fn unbracketed(mut expr: &Expr) -> &Expr {
 }
 
 /// Brackets an expression unless it binds tighter than any operator.
-pub(crate) fn operand(expr: Expr) -> Expr {
+pub fn operand(expr: Expr) -> Expr {
     match expr {
         Expr::Identifier(_)
         | Expr::CompoundIdentifier(_)
@@ -155,6 +156,6 @@ pub(crate) fn fill(pattern: &str, parts: &[&Expr]) -> Expr {
 }
 
 /// Whether two names are the same to a person.
-pub(crate) fn same_name(a: &str, b: &str) -> bool {
+pub fn same_name(a: &str, b: &str) -> bool {
     a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }

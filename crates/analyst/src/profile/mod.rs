@@ -132,7 +132,8 @@ impl Profile {
         for (name, words) in &self.tables {
             match catalog.table(name) {
                 Some(table) => {
-                    let columns = words.columns.keys().filter(|it| table.column(it).is_none());
+                    let named = words.columns.keys().chain(words.meaning.columns());
+                    let columns = named.filter(|it| table.column(it).is_none());
                     problems.extend(columns.map(|column| absent(&format!("{name}.{column}"))));
                     let faults = words.faults(table);
                     problems

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use asktab_protocol::{NamedMeasure, Rollup, Table};
+use asktab_protocol::{Meaning, NamedMeasure, Rollup, Table};
 use asktab_sql::quote_name;
 use asktab_text::{fold, words};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,8 @@ pub struct TableWords {
     pub columns: BTreeMap<String, ColumnWords>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub measures: BTreeMap<String, MeasureWords>,
+    #[serde(skip_serializing_if = "Meaning::is_empty")]
+    pub meaning: Meaning,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -85,6 +87,7 @@ impl TableWords {
         table.description = self.description.clone().or(table.description.take());
         table.fiscal_start = self.fiscal_start.filter(|it| (1..=12).contains(it));
         table.rules.clone_from(&self.rules);
+        table.meaning.clone_from(&self.meaning);
         let works = |it: &NamedMeasure| asktab_resolver::measure_fault(it, table).is_none();
         table.measures = self.named_measures().filter(works).collect();
         table.rules.extend(table.measures.iter().map(as_rule));

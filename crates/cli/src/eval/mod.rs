@@ -1,6 +1,7 @@
 //! `asktab eval`: scores a question set.
 
 mod case;
+mod converted;
 mod matching;
 mod summary;
 mod tape;
@@ -60,7 +61,7 @@ pub async fn run(evaluation: &Evaluation) -> Result<Printout> {
         analyst.today = today;
         for case in same_files {
             for run in 1..=evaluation.repeat {
-                let outcome = score(case, run, &analyst, evaluation.reference_sql).await;
+                let outcome = score(case, run, &analyst, evaluation).await;
                 outcomes.push(outcome.with_context(|| format!("case {}", case.id))?);
                 progress.inc(1);
             }
@@ -85,6 +86,7 @@ pub async fn run(evaluation: &Evaluation) -> Result<Printout> {
         "options": answering.options(),
         "repeat": evaluation.repeat,
         "reference_sql": evaluation.reference_sql,
+        "reference_query": evaluation.reference_query,
         "replayed": evaluation.replay.is_some(),
     });
     if let Some(folder) = &evaluation.out {
@@ -100,10 +102,17 @@ async fn score<T: Transport>(
     case: &Case,
     run: u32,
     analyst: &Analyst<'_, Files, T>,
-    runs_reference: bool,
+    evaluation: &Evaluation,
 ) -> Result<Outcome> {
     let files = analyst.database;
+    let runs_reference = evaluation.reference_sql || evaluation.reference_query;
     let answer = match (&case.sql, runs_reference) {
+        (Some(sql), true)
+            if evaluation.reference_query
+                && let Expected::Rows(rows) = case.expected()? =>
+        {
+            converted::answer(sql, rows, analyst).await?
+        }
         (Some(sql), true) => analyst.run_sql(sql, Language::English).await,
         (None, true) => bail!("it has no reference SQL"),
         (_, false) => {
@@ -161,6 +170,7 @@ async fn score<T: Transport>(
         millis: answer.millis,
         question: case.question.clone(),
         sql: answer.result.map(|result| result.sql),
+        query: answer.reading.filter(|_| evaluation.reference_query),
         text: answer.text,
     })
 }

@@ -33,6 +33,8 @@ pub struct Outcome {
     pub millis: f64,
     pub question: String,
     pub sql: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
     pub text: String,
 }
 

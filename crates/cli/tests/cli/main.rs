@@ -18,6 +18,7 @@ mod models;
 mod privacy;
 mod profiles;
 mod providers;
+mod queries;
 mod questions;
 mod reading;
 mod recovery;

@@ -19,9 +19,11 @@ use asktab_protocol::{Catalog, ColumnRef, Language, Step, Table};
 use asktab_text::words;
 
 use self::cues::{Asked, tell};
+pub(crate) use self::levels::holders;
 pub(crate) use self::mend::{adds_level, check_analysable, mended};
-pub(crate) use self::money::currency_column;
+pub(crate) use self::money::{currencies_of, currency_column};
 pub use self::reconciling::{Ledger, Reconciliation, USUAL_DAYS, Wanted};
+pub(crate) use self::statement::{exclusion, is_level};
 use crate::resolve::opening;
 use crate::{Context, Plan};
 

@@ -1,6 +1,7 @@
 //! A bank statement: the way of each row's money, and the rows that were cancelled.
 
 use asktab_protocol::{Column, ColumnType, Table, Value};
+use asktab_semantic::Exclusion;
 
 use super::cues::{Asked, BOOK, Cue};
 use super::slots::Slots;
@@ -42,6 +43,15 @@ pub fn cancelled(table: &Table) -> Option<Cancelled<'_>> {
             rows,
         })
     })
+}
+
+/// A statement's cancelled rows, which the totals of its amounts leave out.
+pub fn exclusion(table: &Table) -> Option<Exclusion> {
+    let Cancelled { column, values, .. } = cancelled(table)?;
+    let statement = Statement::of(table)?;
+    let amounts = statement.amounts.iter().chain(table.columns.iter().filter(|it| is_level(it)));
+    let amounts = Some(amounts.map(|it| it.name.clone()).collect());
+    Some(Exclusion { column: column.to_owned(), values, amounts })
 }
 
 impl Cancelled<'_> {

@@ -104,8 +104,9 @@ impl<'a> Parser<'a> {
             let all = self.scope.clocks();
             let mut likely = all.clone();
             let earlier = self.setting.previous.map(|intent| intent.columns()).unwrap_or_default();
-            let preferences: [&dyn Fn(&'a Field<'a>) -> bool; 3] = [
+            let preferences: [&dyn Fn(&'a Field<'a>) -> bool; 4] = [
                 &|field| self.source.contains(&Column(field)),
+                &|field| self.scope.declared_clock() == Some(field),
                 &|field| field.name.is("date") || field.name.is("year"),
                 &|field| earlier.contains(&&field.at),
             ];

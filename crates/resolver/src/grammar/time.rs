@@ -164,8 +164,7 @@ impl<'a> Parser<'a> {
 
     /// So many days, weeks or months, today being the last day.
     fn trailing(&self, grain: Grain, count: f64) -> Option<Period> {
-        let end = self.setting.today.succ_opt()?;
-        Some(Period::new(grain.shift(end, -whole(count)?)?, end))
+        Period::trailing(grain, whole(count)?, self.setting.today)
     }
 
     /// Gives each spot a year: that of the spot it is joined to, or one that the data has.

@@ -34,7 +34,8 @@ pub(super) fn usual_measure<'a>(schema: &'a Schema) -> Option<&'a str> {
 }
 
 pub(crate) fn usual_clock<'a>(scope: &Scope<'a>) -> Option<&'a ColumnRef> {
-    scope.clocks().into_iter().min_by_key(|it| !it.name.is("date")).map(|it| &it.at)
+    let found = || scope.clocks().into_iter().min_by_key(|it| !it.name.is("date"));
+    scope.declared_clock().or_else(found).map(|it| &it.at)
 }
 
 /// Says which dates were taken, where the table has several and the question named none.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use crate::period::Grain;
+use crate::intent::Grain;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Meaning {

@@ -6,42 +6,14 @@ use asktab_protocol::{
 use asktab_text::{Word, fold, is_country, words};
 use chrono::NaiveDate;
 
-use super::Name;
+use super::{Name, Role};
+use crate::intent::{Grain, Period};
 use crate::lexicon::{CONCEPTS, Concept, ConceptRole, Keyword, Pack};
-use crate::period::{Grain, Period};
 
 const CURRENCY_SIGNS: [char; 6] = ['$', '€', '£', '₸', '₽', '¥'];
 /// A column of numbers with no more values than this can serve as categories.
 const MOST_CATEGORIES: u64 = 20;
 const MOST_UNITS: f64 = 10_000.0;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Label,
-    Identifier,
-    /// Yes or no, however it is stored.
-    Flag,
-    Moment,
-    Year,
-    Money,
-    Count,
-    /// Averaged by default, though its sum can be asked for.
-    Level,
-    /// Never added up.
-    Rate,
-    /// A number of which nothing more is known.
-    Number,
-}
-
-impl Role {
-    pub fn is_amount(self) -> bool {
-        matches!(self, Self::Money | Self::Count)
-    }
-
-    pub fn is_measure(self) -> bool {
-        self.is_amount() || matches!(self, Self::Level | Self::Rate | Self::Number)
-    }
-}
 
 #[derive(Debug)]
 pub struct Field<'a> {

@@ -3,16 +3,15 @@
 mod derived;
 mod field;
 pub mod formula;
-mod joins;
 mod name;
 mod stand_ins;
 
 use asktab_protocol::{Catalog, ColumnRef, Distribution, Link, Table};
+pub use asktab_semantic::{Role, path};
 use asktab_text::words;
 
 pub use derived::{Figure, Operand};
-pub use field::{Field, Role};
-pub use joins::path;
+pub use field::Field;
 pub use name::{Name, concepts_named, meanings};
 
 pub struct Schema<'a> {
@@ -154,6 +153,12 @@ impl<'a> Scope<'a> {
     /// The column by which this table's rows reach a row of another.
     pub fn key_of(&self, other: &Table) -> Option<&'a ColumnRef> {
         path(self.schema.catalog, &self.table.name, &other.name)?.last().map(|link| &link.to)
+    }
+
+    /// The column that the profile calls the table's main date.
+    pub fn declared_clock(&self) -> Option<&'a Field<'a>> {
+        let at = ColumnRef::new(&self.table.name, self.table.meaning.date.as_ref()?);
+        self.field(&at).filter(|it| it.role == Role::Moment)
     }
 
     /// The columns that can place a row in time: dates, or failing those, years.

@@ -1,10 +1,10 @@
 //! Gives a column the concept that its name leaves unsaid, where its neighbours show it.
 
 use asktab_protocol::{Step, Table};
+use asktab_semantic::formula::Lineage;
 
 use super::{Field, Name, Role};
 use crate::lexicon::{CONCEPTS, Concept, ConceptRole};
-use crate::sql::identifier;
 
 /// Sums of money that stand beside the amount of a sale, and are never it.
 const ASIDES: [Concept; 9] =
@@ -112,10 +112,8 @@ pub(super) fn name_amount(name: &Name, fields: &mut [Field]) {
 pub(super) fn judge_formulas(table: &Table, fields: &mut [Field]) {
     for applied in &table.steps {
         let Step::Formula { name, formula } = &applied.step else { continue };
-        let divides =
-            formula.split('/').skip(1).any(|it| !it.trim_start().starts_with(char::is_numeric));
-        let read =
-            Vec::from_iter(fields.iter().filter(|it| formula.contains(&identifier(&it.at.column))));
+        let Some(Lineage { columns, divides, .. }) = Lineage::of(formula, table) else { continue };
+        let read = Vec::from_iter(fields.iter().filter(|it| columns.contains(&it.at.column)));
         let adds_up = !divides && read.iter().any(|it| it.role.is_amount() || it.is_tally());
         let counts = read.iter().all(|it| it.role == Role::Count || it.is_tally());
         let own = fields.iter_mut().find(|it| it.at.column == *name && it.column.rollup.is_none());

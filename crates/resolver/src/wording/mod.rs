@@ -6,13 +6,13 @@ mod sentence;
 
 pub use assumptions::{assumptions, coverage};
 pub use names::{conditions, dimension_name, measure_name, quantity_name, reading};
-pub use sentence::{describe_result, sentence};
+pub use sentence::{describe_groups, describe_result, sentence};
 
 use asktab_protocol::Language;
 use chrono::Datelike;
 
+use crate::intent::{Grain, Period};
 use crate::lexicon::Pack;
-use crate::period::{Grain, Period};
 
 /// A template of the language's pack, filled in.
 pub fn say(language: Language, template: &str, parts: &[&str]) -> String {

@@ -25,6 +25,23 @@ pub fn describe_result(result: &ResultSet, language: Language) -> String {
     Teller { result, pack: Pack::of(language), units: &[], dimensions: &[], labels }.summary(true)
 }
 
+/// A sentence for a written query's result, whose first `keys` columns name a group. It names the
+/// highest and the lowest only where the rows are alike, and are all the groups.
+pub fn describe_groups(
+    result: &ResultSet,
+    units: &[Option<String>],
+    keys: Option<usize>,
+    are_comparable: bool,
+    language: Language,
+) -> String {
+    let labels = keys.unwrap_or(result.columns.len());
+    let teller = Teller { result, pack: Pack::of(language), units, dimensions: &[], labels };
+    match are_comparable || result.head.len() < 2 || labels == result.columns.len() {
+        true => teller.summary(true),
+        false => teller.each_apart(),
+    }
+}
+
 pub fn sentence(
     intent: &Intent,
     units: &[Option<String>],
@@ -54,15 +71,7 @@ pub fn sentence(
         return pack.say("no_rows_where", &[&conditions]);
     }
     if has_unlike_rows && result.head.len() > 1 {
-        let told = result
-            .head
-            .iter()
-            .map(|row| format!("{} — {}.", teller.label(row), teller.figures(row)));
-        return if result.head.len() <= MOST_NAMED / 2 {
-            Vec::from_iter(told).join(" ")
-        } else {
-            teller.summary(false)
-        };
+        return teller.each_apart();
     }
     if let Some(winner) = intent.order.as_ref().and_then(|order| teller.winner(intent, order)) {
         return winner;
@@ -92,6 +101,17 @@ struct Teller<'a> {
 }
 
 impl Teller<'_> {
+    /// Tells a few rows each by itself, and compares none.
+    fn each_apart(&self) -> String {
+        let rows = &self.result.head;
+        let told = rows.iter().map(|row| format!("{} — {}.", self.label(row), self.figures(row)));
+        if rows.len() <= MOST_NAMED / 2 {
+            Vec::from_iter(told).join(" ")
+        } else {
+            self.summary(false)
+        }
+    }
+
     fn cell(&self, row: &Row, at: usize) -> String {
         let (Some(value), Some(field)) = (row.get(at), self.result.columns.get(at)) else {
             return String::new();

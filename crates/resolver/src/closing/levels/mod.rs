@@ -8,8 +8,7 @@ use std::ops::Range;
 use asktab_protocol::{Column, Table};
 use asktab_text::words;
 
-use self::last::holders;
-pub use self::last::{keep_from_adding, level_in, not_added, summed_levels, take_last};
+pub use self::last::{holders, keep_from_adding, level_in, not_added, summed_levels, take_last};
 pub use self::planned::PlannedLevel;
 use super::Outcome;
 use super::cues::{Asked, BOOK, Cue};

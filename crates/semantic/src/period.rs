@@ -19,7 +19,7 @@ pub enum Grain {
 }
 
 /// A missing end is open.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Period {
     pub start: Option<NaiveDate>,
     /// The first day after the period.
@@ -84,6 +84,12 @@ impl Period {
         Some(Self::new(start, grain.shift(start, 1)?))
     }
 
+    /// So many days, weeks or months that end with `today`.
+    pub fn trailing(grain: Grain, count: i32, today: NaiveDate) -> Option<Self> {
+        let end = today.succ_opt()?;
+        Some(Self::new(grain.shift(end, -count)?, end))
+    }
+
     /// Reads `2026`, `2026-Q1`, `2026-03`, `2026-03-05`, or two of those with `..` between.
     pub fn parse(text: &str) -> Option<Self> {
         if let Some((first, last)) = text.split_once("..") {
@@ -131,6 +137,20 @@ impl Period {
     pub fn overlaps(self, other: Self) -> bool {
         let precedes = |start: Option<NaiveDate>, end| start.zip(end).is_none_or(|(a, b)| a < b);
         precedes(self.start, other.end) && precedes(other.start, self.end)
+    }
+
+    /// The days that are in both.
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            start: self.start.max(other.start),
+            end: self.end.into_iter().chain(other.end).min(),
+        }
+    }
+
+    /// The shortest period that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        let end = self.end.zip(other.end).map(|(own, other)| own.max(other));
+        Self { start: self.start.min(other.start), end }
     }
 
     pub fn last_day(self) -> Option<NaiveDate> {

@@ -1,0 +1,22 @@
+//! The query language: a typed [`Query`], its text form, and the compiler to SQL.
+//!
+//! A query says what is wanted, and names no join, `GROUP BY` or window. [`compile`] works those out
+//! from the semantic model, and applies its rules to every figure. Nothing here speaks a human
+//! language: a [`Diagnostic`] or a [`Note`] is data, which the caller words.
+
+mod ast;
+mod compile;
+mod convert;
+mod diagnostic;
+mod functions;
+mod text;
+
+pub use ast::{
+    Call, Comparison, Cut, End, Expr, Name, Output, Query, Select, SetOperator, SortKey, Span,
+    Step, When,
+};
+pub use compile::{Compiled, compile};
+pub use convert::{Conversion, Fidelity, Unconverted, from_sql};
+pub use diagnostic::{Cause, Diagnostic, Note};
+pub use functions::{Elapsed, Function, GroupFunction, RowFunction, WindowFunction};
+pub use text::{MAX_CHARS, MAX_DEPTH, MAX_STEPS};

@@ -1,0 +1,35 @@
+//! What the word lists and the values say of each table, as the semantic model's starting point.
+
+use asktab_protocol::{Catalog, Table};
+use asktab_semantic::{ColumnFindings, Findings, SemanticModel};
+
+use crate::closing::{currencies_of, exclusion, holders, is_level};
+use crate::inquiry::subject::usual_clock;
+use crate::schema::{Field, Schema, Scope};
+
+/// `catalog` has the profile laid over it.
+pub fn semantic_model(catalog: &Catalog) -> SemanticModel {
+    SemanticModel::new(catalog, findings)
+}
+
+/// The table is judged alone and with no name, so that neither another file nor its own file's name
+/// changes a total.
+fn findings(table: &Table) -> Findings {
+    let tables = vec![Table { name: String::new(), ..table.clone() }];
+    let alone = Catalog { tables, ..Catalog::default() };
+    let (schema, table) = (Schema::new(&alone), &alone.tables[0]);
+    let scope = Scope::new(&schema, table);
+    let holders = holders(table).map(|all| Vec::from_iter(all.iter().map(|it| it.name.clone())));
+    let column = |field: &Field| ColumnFindings {
+        role: field.role,
+        adds_up: field.role.is_amount() || field.is_tally() || is_level(field.column),
+        level_of: holders.clone().filter(|_| is_level(field.column)),
+        currency: currencies_of(&field.at, &scope).map(|it| it.name.clone()),
+        coverage: field.coverage(),
+    };
+    Findings {
+        columns: schema.fields.iter().map(column).collect(),
+        main_date: usual_clock(&scope).map(|it| it.column.clone()),
+        exclusion: exclusion(table),
+    }
+}
