@@ -273,14 +273,6 @@ impl Compiler<'_> {
             }
             values.push((*at, term.named(&leaf.text), zero));
         }
-        // A `SELECT` with no keys and no aggregate would not be one group.
-        if keys.is_empty() && values.is_empty() {
-            values.push((
-                usize::MAX,
-                Term::new(Function::count_rows().into(), ColumnType::Number, false),
-                Zero::Never,
-            ));
-        }
         Ok(Block { select, places, keys, values })
     }
 

@@ -120,7 +120,8 @@ impl Compiler<'_> {
         scope.read(&place).map_err(|hop| Cause::ManyRows { table: hop.to.table.clone() }.at(name))
     }
 
-    /// A percent counts as a fraction, except beside another that it is added to or taken from.
+    /// A percent counts as a fraction, as in `1 - Discount`. It stays a percentage where it is added
+    /// to or taken from another, or a number above 1, as in `100 - Discount`.
     fn arithmetic(
         &mut self,
         scope: &mut Scope,
@@ -135,7 +136,11 @@ impl Compiler<'_> {
             return Ok(Term::derived(moved, left.column.kind, &[&left, &right]));
         }
         let mut sides = [require(left, ColumnType::Number, &parts[0])?, right];
-        if !(adds && sides.iter().all(|it| is_percent(&it.column))) {
+        let is_points = |(side, part): (&Term, &Expr)| {
+            is_percent(&side.column)
+                || matches!(part, Expr::Literal(it) if it.as_f64().is_some_and(|it| it.abs() > 1.0))
+        };
+        if !(adds && sides.iter().zip(parts).all(is_points)) {
             for side in sides.iter_mut().filter(|it| is_percent(&it.column)) {
                 side.sql = sql::arithmetic(side.sql.clone(), Operator::Divide, sql::int(100));
                 side.column.unit = None;

@@ -6,7 +6,7 @@ use sqlparser::ast::{
     self, BinaryOperator, FunctionArg, FunctionArgExpr, FunctionArguments, WindowType,
 };
 
-use super::exprs::is_number;
+use super::exprs::{applied, is_number};
 use super::sources::Sources;
 use super::{Converter, Result, Typed, unconverted};
 use crate::{Call, Expr, Function, GroupFunction, Query, RowFunction, Select, WindowFunction};
@@ -170,8 +170,7 @@ impl Converter {
             | ("date", [date @ Typed { kind: ColumnType::Date, .. }]) => date.clone(),
             ("date", [date]) => of_date(RowFunction::Bucket(Grain::Day), date.expr.clone()),
             ("strftime", [Typed { expr: Expr::Literal(Value::Text(format)), .. }, date]) => {
-                let of = super::exprs::applied(&date.expr)
-                    .filter(|it| it.0 == RowFunction::Bucket(Grain::Day));
+                let of = applied(&date.expr).filter(|it| it.0 == RowFunction::Bucket(Grain::Day));
                 of_date(
                     formatted(format).ok_or_else(failed)?,
                     of.map_or(&date.expr, |it| it.1).clone(),
@@ -240,11 +239,19 @@ impl Converter {
     }
 
     /// Three pieces of one column of dates, which put a day-first text in ISO form, are that column.
+    /// A year joined to a quarter's number is that quarter.
     pub(super) fn joined_date(&mut self, whole: &ast::Expr, sources: &Sources) -> Result<Typed> {
         let (mut rest, mut cut) = (whole, Vec::new());
         while let ast::Expr::BinaryOp { left, op: BinaryOperator::StringConcat, right } = rest {
             cut.push(&**right);
             rest = left;
+        }
+        if let [number, ast::Expr::Value(_)] = cut[..]
+            && let (year, number) = (self.test(rest, sources)?, self.test(number, sources)?)
+            && let Some((RowFunction::Bucket(Grain::Year), date)) = applied(&year)
+            && applied(&number) == Some((RowFunction::QuarterOfYear, date))
+        {
+            return Ok(of_date(RowFunction::Bucket(Grain::Quarter), date.clone()));
         }
         let pieces = Vec::from_iter(cut.into_iter().chain([rest]).filter_map(|it| match it {
             ast::Expr::Substring { expr, .. } => Some(expr),

@@ -57,7 +57,10 @@ pub fn is_number(expr: &Expr, number: f64) -> bool {
 /// A constant, as what it is compared with needs it. SQLite holds dates, and often numbers, as text.
 fn coerced(value: Expr, subject: &Typed) -> Expr {
     let Expr::Literal(cell) = &value else { return value };
-    let text = cell.to_string();
+    let mut text = cell.to_string();
+    if matches!(applied(&subject.expr), Some((RowFunction::Bucket(Grain::Quarter), _))) {
+        text = text.replace('Q', "").replace('-', "-Q");
+    }
     let period = Period::parse(&text).filter(|_| text.len() <= "2026-01-01".len());
     let fixed = period.and_then(|it| {
         Some(Expr::Period(When::Fixed(it.grain().filter(|it| *it != Grain::Week)?, it.start?)))
@@ -315,6 +318,19 @@ impl Converter {
             Op::Minus => return Ok(arithmetic(left, Operator::Minus, right)),
             Op::Multiply => return Ok(arithmetic(left, Operator::Times, right)),
             Op::Divide => return Ok(arithmetic(left, Operator::Divide, right)),
+            // SQLite numbers the days from Sunday, and `(day + 6) % 7` from Monday.
+            Op::Modulo
+                if let Expr::Arithmetic(Operator::Plus, parts) = &left.expr
+                    && matches!(
+                        applied(&parts[0]),
+                        Some((RowFunction::Bucket(Grain::Weekday), _))
+                    )
+                    && is_number(&parts[1], 6.0)
+                    && is_number(&right.expr, 7.0) =>
+            {
+                let day = Typed::number(parts[0].clone());
+                return Ok(arithmetic(day, Operator::Minus, Typed::number(Expr::number(1.0))));
+            }
             Op::And => Expr::all([left.expr, right.expr]),
             Op::Or => Expr::any([left.expr, right.expr]),
             Op::Eq => Some(comparison(left, Comparator::Equal, right.expr)),

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::on_both;
 use super::servers::{Kind, Server};
+use crate::queries;
 use crate::support::Folder;
 use crate::support::desk::Desk;
 use crate::support::twins::{CASE_TABLES, desk, engine_cases, in_checkout, paths_in, with_stack};
@@ -36,6 +37,27 @@ pub fn queries_agree(server: &Server) {
     println!("{} of {} were refused:\n{}", refused.len(), cases.len(), refused.join("\n"));
     assert!(faults.is_empty(), "{} differ:\n{}", faults.len(), faults.join("\n\n"));
     assert!(20 * refused.len() < cases.len());
+}
+
+on_both!(written_queries_agree);
+
+/// Not those that need what only a file has: a percent sign, months across, or the order of its rows.
+fn written_queries_agree(server: &Server) {
+    let (mut faults, mut compared) = (Vec::new(), 0);
+    let needs_file = ["Discount", " first ", " last 2", "budget", "stock"];
+    let suits = |text: &str| needs_file.iter().all(|it| !text.contains(it));
+    for (nth, (files, cases)) in queries::cases().into_iter().enumerate().filter(|it| suits(it.1.0))
+    {
+        let mut held = queries::desk_with(files);
+        let mut remote = desk(&["--database", &server.copy(&format!("written{nth}"), &mut held)]);
+        (remote.today, remote.profile) = (held.today, held.profile.clone());
+        for case in cases.iter().filter(|it| it.expected.is_ok() && suits(it.query)) {
+            faults.extend(queries::fault(&mut remote, case));
+            compared += 1;
+        }
+    }
+    assert!(compared > 80);
+    assert!(faults.is_empty(), "{} differ:\n{}", faults.len(), faults.join("\n\n"));
 }
 
 on_both!(reconciliations_agree);

@@ -76,7 +76,7 @@ pub fn are_same(given: &[Row], expected: &[Row]) -> bool {
     given.len() == expected.len() && given.iter().zip(expected).all(is_same)
 }
 
-fn fault(desk: &mut Desk, case: &Case) -> Option<String> {
+pub fn fault(desk: &mut Desk, case: &Case) -> Option<String> {
     let answer = desk.run_query(case.query);
     let said = [&answer.notes[..], &answer.warnings].concat().join(" ");
     let is_right = match (&case.expected, &answer.result) {
@@ -198,6 +198,60 @@ fn amounts_in_several_currencies_are_not_compared_in_words() {
         with_stack(|| desk_with("bank.csv").run_query("sum(Amount) where Status = 'Done'").text);
     assert_has(&answer, "EUR — ");
     assert_lacks(&answer, "highest");
+}
+
+#[test]
+fn reference_sql_converts_to_a_query_with_the_same_rows() {
+    let files = |names: &[&str]| json!(Vec::from_iter(names.iter().map(|it| table(it))));
+    let (shop, air) =
+        (files(&["sales.csv", "stores.csv", "tags.csv"]), files(&["flights.csv", "airports.csv"]));
+    let cases = [
+        (
+            &shop,
+            "SELECT sum(Revenue) FROM sales WHERE strftime('%Y-%m', [Order Date]) = '2026-02'",
+            "sum(Revenue) from sales where Order Date in 2026-02",
+            json!([[81 + 117 + 128]]),
+        ),
+        (
+            &shop,
+            "SELECT Region FROM sales JOIN stores USING (Store) GROUP BY 1 ORDER BY count(*) DESC LIMIT 1",
+            "from sales by Region top 1 by count()",
+            json!([["North"]]),
+        ),
+        // SQL counts York's staff once for each of its two orders, which takes the literal form.
+        (
+            &shop,
+            "SELECT sum(Staff) FROM sales s JOIN stores t ON s.Store = t.Store WHERE `Order ID` < 'A103'",
+            "Staff as c1 from sales where Order ID < 'A103' and stores.Store is not blank | sum(c1)",
+            json!([[14]]),
+        ),
+        (
+            &air,
+            "SELECT Flight FROM flights JOIN airports a ON Origin = a.Code JOIN airports b ON Destination = b.Code WHERE a.City = \"Almaty\" AND b.City LIKE 'shy%'",
+            "Flight from flights where Origin.City = 'Almaty' and starts(Destination.City, 'shy')",
+            json!([["K3"]]),
+        ),
+        (
+            &air,
+            "SELECT Code FROM airports EXCEPT SELECT Origin FROM flights WHERE Seats > 100",
+            "Code from airports except {Origin from flights where Seats > 100}",
+            json!([["CIT"]]),
+        ),
+    ];
+    let line = |(files, sql, _, rows): &(_, _, _, _)| {
+        json!({"id": sql, "files": files, "question": "", "sql": sql, "rows": rows}).to_string()
+            + "\n"
+    };
+    let folder = Folder::new().with("set.jsonl", String::from_iter(cases.iter().map(line)));
+    let report = folder.json("eval --reference-query set.jsonl", &[]);
+    for (nth, (_, _, query, _)) in cases.iter().enumerate() {
+        let scored = &report["cases"][nth];
+        assert_eq!(
+            (&scored["query"], &scored["verdict"]),
+            (&json!(query), &json!("right")),
+            "{scored}"
+        );
+    }
 }
 
 #[test]
