@@ -67,9 +67,13 @@ impl Profile {
 
 impl TableWords {
     fn fill_from(&mut self, other: &Self) {
-        let Self { description, fiscal_start, needs, rules, columns, measures } = other.clone();
+        let Self { description, fiscal_start, needs, rules, columns, measures, meaning } =
+            other.clone();
         self.description = self.description.take().or(description);
         self.fiscal_start = self.fiscal_start.or(fiscal_start);
+        if self.meaning == Default::default() {
+            self.meaning = meaning;
+        }
         unite(&mut self.needs, needs);
         unite(&mut self.rules, rules);
         for (name, column) in columns {

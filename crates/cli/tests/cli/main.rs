@@ -21,6 +21,7 @@ mod ordinary_words;
 mod privacy;
 mod profiles;
 mod providers;
+mod queries;
 mod questions;
 mod reading;
 mod recovery;
