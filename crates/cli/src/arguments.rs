@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use asktab_analyst::{Depth, FeatureSearch, MAX_CANDIDATES, MAX_STEPS, Options, Profile};
 use asktab_llm::{Endpoint, Level, ModelSettings, Provider};
 use asktab_protocol::Language;
@@ -36,7 +36,21 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         trace: Option<PathBuf>,
         #[command(flatten)]
+        today: Today,
+        #[command(flatten)]
         answering: Answering,
+    },
+    /// Run one query written in Asktab's query language
+    Query {
+        #[command(flatten)]
+        files: Inputs,
+        /// Such as "sum(Revenue) by Store where Date in 2026"
+        #[arg(short, long, allow_hyphen_values = true, value_name = "TEXT")]
+        query: String,
+        #[command(flatten)]
+        today: Today,
+        #[command(flatten)]
+        profile: ProfileChoice,
     },
     /// Run one read-only query
     Sql {
@@ -160,6 +174,9 @@ pub struct Evaluation {
     /// Run each case's reference SQL in place of its question, to score the guard and the engine
     #[arg(long)]
     pub reference_sql: bool,
+    /// Convert each case's reference SQL to the query language and run that, to score the language
+    #[arg(long, conflicts_with = "reference_sql")]
+    pub reference_query: bool,
     /// Write manifest.json and cases.jsonl to this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -222,6 +239,13 @@ impl Answering {
 }
 
 #[derive(Args)]
+pub struct Today {
+    /// The day that "last month" and the like are counted from [default: today]
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    pub today: Option<NaiveDate>,
+}
+
+#[derive(Args)]
 pub struct ProfileChoice {
     /// A TOML file of synonyms, units, measures and rules; or one of retail, energy and stock
     #[arg(long, value_name = "FILE")]
@@ -254,6 +278,9 @@ pub struct ModelChoice {
     /// What the model may see [default: samples for a local Ollama model, otherwise schema]
     #[arg(long, value_enum)]
     disclose: Option<LevelName>,
+    /// Send this word or phrase as it is, though it may be a cell or a name. Give it again for more
+    #[arg(long, value_name = "WORD")]
+    allow_word: Vec<String>,
     /// The size of the model's context
     #[arg(long, value_name = "TOKENS")]
     context: Option<usize>,
@@ -290,10 +317,19 @@ impl ModelChoice {
             .context("Give the server's address with --endpoint")?
             .parse()
             .map_err(anyhow::Error::msg)?;
-        let variables = ["ASKTAB_API_KEY"].into_iter().chain(own_variable);
-        let key = variables.filter_map(|name| std::env::var(name).ok()).find(|key| !key.is_empty());
+        let mut variables = ["ASKTAB_API_KEY"].into_iter().chain(own_variable);
+        let key = variables
+            .find_map(|name| Some((name, std::env::var(name).ok().filter(|it| !it.is_empty())?)));
+        if let Some((name, _)) = key.as_ref().filter(|_| endpoint.is_in_clear()) {
+            bail!(
+                "The key in {name} would go to {} unencrypted. Use an https:// address or a tunnel \
+                 to localhost, or unset {name} if the server needs no key.",
+                endpoint.origin()
+            );
+        }
         Ok(Some(ModelSettings {
-            key: key.map(|key| key.parse()).transpose().map_err(anyhow::Error::msg)?,
+            allowed_words: self.allow_word.clone(),
+            key: key.map(|(_, key)| key.parse()).transpose().map_err(anyhow::Error::msg)?,
             level: self.disclose.map(|level| match level {
                 LevelName::Schema => Level::Schema,
                 LevelName::Summaries => Level::Summaries,

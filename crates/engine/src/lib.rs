@@ -167,6 +167,9 @@ impl Engine {
     pub fn run(&mut self, query: &Query) -> Result<ResultSet, Failure> {
         let checked = self.check(query)?;
         let (rows, elsewhere) = self.rows_from_anywhere(&checked)?;
+        if CAN_ATTACH {
+            self.note_blanked(&checked);
+        }
         Ok(ResultSet { elsewhere: elsewhere.map(Box::new), ..self.results.keep(&checked, rows)? })
     }
 
@@ -319,6 +322,9 @@ impl Engine {
                 Response::Learned(learner.0(self, lesson)?)
             }
             Request::MatchValues { text } => Response::Matches(self.tables.values().find(text)),
+            Request::FindParts { text, is_loose } => {
+                Response::Parts(self.tables.parts(text, *is_loose))
+            }
             Request::CompleteValue { prefix } => {
                 Response::Values(self.tables.values().complete(prefix))
             }

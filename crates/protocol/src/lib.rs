@@ -13,15 +13,16 @@ mod step;
 mod text;
 
 pub use catalog::{
-    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, NamedMeasure, Need,
-    Rollup, Table, months_name, table_name,
+    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, Meaning, NamedMeasure,
+    Need, Rollup, Table, months_name, table_name,
 };
 pub use chart::{ChartKind, ChartSpec};
 pub use failure::{Failure, FailureKind};
 pub use language::Language;
 pub use learning::{Entrant, Estimate, Factor, Lean, Learned, Lesson, PARTS, Score, Trial};
 pub use message::{
-    Envelope, Extension, FileFormat, Likeness, Query, Request, Response, ValueMatch, WorkerEvent,
+    Envelope, Extension, FileFormat, Likeness, Query, Request, Response, ValueMatch, ValuePart,
+    WorkerEvent,
 };
 pub use place::{Elsewhere, Place, Profiled};
 pub use reading::{

@@ -89,6 +89,7 @@ impl<D: Database> Database for Scoped<'_, D> {
             Response::Result(result) => result.sql = written.unwrap_or_default(),
             Response::Catalog(catalog) => *catalog = self.narrowed(std::mem::take(catalog)),
             Response::Matches(matches) => matches.retain_mut(|it| self.admit(&mut it.column.table)),
+            Response::Parts(parts) => parts.retain_mut(|it| self.admit(&mut it.found.column.table)),
             Response::Values(values) => values.retain_mut(|it| self.admit(&mut it.0.table)),
             Response::Citations(citations) => citations.retain_mut(|it| self.admit(&mut it.source)),
             _ => {}

@@ -2,7 +2,7 @@
 
 mod added;
 mod assemble;
-mod date_time;
+pub mod date_time;
 mod labels;
 
 use std::collections::BTreeMap;
@@ -134,12 +134,12 @@ pub fn read(
             let copies = kept.unwrap_or(&mut own_copies);
             *copies = reading.columns.copies.take().unwrap_or_default();
             let notes = [rows.notes(), findings.notes].concat();
+            found.titles = source.titles.iter().rev().cloned().collect();
             if let Some((wanted, left)) = trail.zip(reading.columns.trail.take()) {
                 *wanted =
                     Trail { formats: plan.formats, orders: reading.report.orders.clone(), ..left };
                 return Ok((assemble::table(&layout, options, reading, found, notes)?, None));
             }
-            found.titles = source.titles.iter().rev().cloned().collect();
             let currencies =
                 reading.columns.builders.iter_mut().map(|it| std::mem::take(&mut it.currencies));
             let currencies = Vec::from_iter(currencies.filter(|it| !it.is_empty()));
