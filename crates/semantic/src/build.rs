@@ -37,18 +37,16 @@ impl SemanticModel {
     }
 }
 
-impl Exclusion {
-    /// What the profile says that totals leave out, or else what was found.
-    pub fn all_of(table: &Table, found: Option<Self>) -> Vec<Self> {
-        let Some(declared) = &table.meaning.leave_out else { return Vec::from_iter(found) };
-        let usable = declared.iter().filter(|it| table.column(it.0).is_some() && !it.1.is_empty());
-        let exclusion = |(column, values): (&String, &Vec<_>)| Self {
-            column: column.clone(),
-            values: values.clone(),
-            amounts: None,
-        };
-        usable.map(exclusion).collect()
-    }
+/// What the profile says that totals leave out, or else what was found.
+fn exclusions(table: &Table, found: Option<Exclusion>) -> Vec<Exclusion> {
+    let Some(declared) = &table.meaning.leave_out else { return Vec::from_iter(found) };
+    let usable = declared.iter().filter(|it| table.column(it.0).is_some() && !it.1.is_empty());
+    let exclusion = |(column, values): (&String, &Vec<_>)| Exclusion {
+        column: column.clone(),
+        values: values.clone(),
+        amounts: None,
+    };
+    usable.map(exclusion).collect()
 }
 
 fn table_model(table: &Table, found: Findings) -> TableModel {
@@ -70,7 +68,7 @@ fn table_model(table: &Table, found: Findings) -> TableModel {
         columns,
         main_date,
         fiscal_start: table.fiscal_start,
-        exclusions: Exclusion::all_of(table, found.exclusion),
+        exclusions: exclusions(table, found.exclusion),
         measures: measures.collect(),
         sets: table.meaning.sets.clone(),
         is_ordered: !table.is_outside(),

@@ -1,20 +1,16 @@
 //! Computes leaves. Those that read the same rows share a block, which is one grouped `SELECT`.
-//!
-//! Blocks are aggregated apart and only then set side by side, so that one table's rows never
-//! multiply another's, and a group that only one of them has is kept.
 
-use asktab_protocol::{ColumnType, Value};
-use asktab_semantic::{Additivity, Aggregate, Comparator, Hop, Role};
-use asktab_sql::literal_of;
+use asktab_protocol::ColumnType;
+use asktab_semantic::{Additivity, Aggregate, Hop, Role};
 
+use super::aggregates::or_zero;
 use super::earlier::{Shift, Zero};
 use super::figures::{Fold, Leaf, Rows, Source, over_rows, slot};
 use super::levels::Level;
 use super::names::{determines, fans_out};
 use super::scope::{Scope, Term};
 use super::sql::{self, Function, Select, Sql};
-use super::subqueries::join_stored;
-use super::values::{are_alike, in_units_of, require};
+use super::values::in_units_of;
 use super::{Compiler, Table, dates};
 use crate::diagnostic::Result;
 use crate::{Cause, Expr, Name, Note};
@@ -53,13 +49,13 @@ struct Once {
 /// A leaf within a block: its place among all, and the tests that only it applies.
 type Member<'a> = (usize, &'a Leaf, Vec<Expr>);
 
-struct Block {
-    select: Select,
+pub struct Block {
+    pub select: Select,
     /// The places of its keys among the grouping's.
-    places: Vec<usize>,
-    keys: Vec<Term>,
+    pub places: Vec<usize>,
+    pub keys: Vec<Term>,
     /// Each with its leaf's place, and where it is 0 in a group that the block lacks.
-    values: Vec<(usize, Term, Zero)>,
+    pub values: Vec<(usize, Term, Zero)>,
 }
 
 impl Compiler<'_> {
@@ -325,68 +321,6 @@ impl Compiler<'_> {
         Select::from(&table)
     }
 
-    /// The aggregate itself. `may_be_empty` says whether a group can have no rows.
-    fn fold(
-        &mut self,
-        leaf: &Leaf,
-        values: &[Term],
-        test: Option<Sql>,
-        may_be_empty: bool,
-    ) -> Result<Term> {
-        let sql = |at: usize| values[at].sql.clone();
-        let has_blanks =
-            may_be_empty || test.is_some() || values.iter().any(|it| it.column.has_blanks);
-        let aggregate = match leaf.fold {
-            Fold::Rows | Fold::Distinct => {
-                let count = values
-                    .first()
-                    .map_or(Function::count_rows(), |it| Function::count_distinct(it.sql.clone()));
-                let mut term = Term::new(count.filter(test).into(), ColumnType::Number, false);
-                (term.column.additivity, term.column.role) = (Additivity::Sum, Role::Count);
-                return Ok(term);
-            }
-            Fold::Of(aggregate) => Some(aggregate),
-            Fold::Correlation => None,
-        };
-        let is_extreme = matches!(aggregate, Some(Aggregate::Minimum | Aggregate::Maximum));
-        for (value, argument) in values.iter().zip(&leaf.arguments) {
-            if !is_extreme || value.column.kind == ColumnType::Boolean {
-                let whole = |it: crate::Diagnostic| it.cause.at(&leaf.text);
-                require(value.clone(), ColumnType::Number, argument).map_err(whole)?;
-            }
-        }
-        let Some(aggregate) = aggregate else {
-            return Ok(Term::new(
-                Function::new("corr", [sql(0), sql(1)]).filter(test).into(),
-                ColumnType::Number,
-                true,
-            ));
-        };
-        let call = match aggregate {
-            Aggregate::Percentile(rank) => Function::new(
-                "percentile_cont",
-                [literal_of(&Value::Float(f64::from(rank) / 100.0))],
-            )
-            .within_group(sql(0)),
-            _ => Function::new(crate::Function::from(aggregate).name(), [sql(0)]),
-        };
-        let mut term = in_units_of(
-            &values[0],
-            call.filter(test).into(),
-            has_blanks || aggregate == Aggregate::Deviation,
-        );
-        let own = &values[0].column;
-        term.column.grain = own.grain.filter(|_| is_extreme);
-        if aggregate == Aggregate::Sum {
-            term.column.additivity = Additivity::Sum;
-            let is_unusual = matches!(own.role, Role::Rate | Role::Year);
-            if is_unusual && !own.additivity.is_total() && matches!(leaf.source, Source::Rows(_)) {
-                self.note(Note::UnusualSum { column: leaf.arguments[0].to_string() });
-            }
-        }
-        Ok(term)
-    }
-
     /// A leaf with `per`: the finer groups first, and then their figures folded.
     fn over_groups(
         &mut self,
@@ -419,109 +353,10 @@ impl Compiler<'_> {
         let value = self.fold(leaf, &values, is_unit, keys.is_empty())?.named(&leaf.text);
         Ok((select, keys, value))
     }
-
-    /// One row for each group that any block with all the keys has. Coarser blocks are looked up.
-    fn side_by_side(&mut self, blocks: Vec<Block>, grouping: &Grouping) -> Result<Block> {
-        let is_several = blocks.len() > 1;
-        let all = Vec::from_iter(0..grouping.keys.len());
-        let (mut full, mut coarse): (Vec<_>, Vec<_>) =
-            blocks.into_iter().partition(|it| it.places == all);
-        if all.is_empty() {
-            coarse = full.split_off(1);
-        }
-        let mut base = match full.len() {
-            1 => full.remove(0),
-            _ => self.stacked(full, grouping)?,
-        };
-        let terms = base.keys.iter_mut().chain(base.values.iter_mut().map(|it| &mut it.1));
-        base.select = Select::from(&self.store("groups", base.select, terms));
-        for Block { select, places, keys, mut values } in coarse {
-            let mut stored =
-                Vec::from_iter(keys.into_iter().chain(values.iter().map(|it| it.1.clone())));
-            let table =
-                self.store(if all.is_empty() { "groups" } else { "overall" }, select, &mut stored);
-            let own = Vec::from_iter(places.iter().map(|it| base.keys[*it].clone()));
-            join_stored(&mut base.select, &table, &own, &mut stored, true);
-            for ((_, value, zero), stored) in values.iter_mut().zip(stored.split_off(own.len())) {
-                *value = stored;
-                value.column.has_blanks |= !own.is_empty();
-                if let Zero::From(at, _) = zero {
-                    *at = places[*at];
-                }
-            }
-            base.values.extend(values);
-        }
-        for (_, value, zero) in
-            base.values.iter_mut().filter(|it| is_several && it.1.column.has_blanks)
-        {
-            match *zero {
-                Zero::Always => *value = or_zero(value),
-                Zero::From(at, period) => {
-                    let is_known = dates::against(&base.keys[at], Comparator::AtLeast, period);
-                    let zero = is_known.map(|test| sql::case([(test, sql::int(0))], None));
-                    value.sql = sql::call("coalesce", [value.sql.clone()].into_iter().chain(zero));
-                }
-                Zero::Never => {}
-            }
-        }
-        Ok(base)
-    }
-
-    /// Stacks the blocks, each with blanks for the others' figures, and groups them again. Unlike a
-    /// full join, that matches blank keys and runs on every database.
-    fn stacked(&mut self, blocks: Vec<Block>, grouping: &Grouping) -> Result<Block> {
-        let mut keys = blocks[0].keys.clone();
-        let mut values = Vec::from_iter(blocks.iter().flat_map(|it| it.values.clone()));
-        let mut names = Vec::<String>::new();
-        for term in keys.iter().chain(values.iter().map(|it| &it.1)) {
-            names.push(asktab_protocol::table_name(
-                &term.column.name,
-                names.iter().map(String::as_str),
-            ));
-        }
-        let mut sides = Vec::new();
-        for block in blocks {
-            for ((key, own), written) in keys.iter_mut().zip(&block.keys).zip(&grouping.keys) {
-                if !are_alike(own.column.kind, key.column.kind) {
-                    return Err(Cause::WrongType {
-                        found: own.column.kind,
-                        wanted: key.column.kind,
-                    }
-                    .at(written));
-                }
-                key.column.has_blanks |= own.column.has_blanks;
-            }
-            let figure = |(at, ..): &(usize, _, _)| {
-                block.values.iter().find(|it| it.0 == *at).map(|it| it.1.sql.clone())
-            };
-            let figures = values.iter().map(|it| figure(it).unwrap_or_else(sql::null));
-            let shown =
-                block.keys.iter().map(|it| it.sql.clone()).chain(figures).zip(names.clone());
-            sides.push(block.select.clone().finish(shown.collect()));
-        }
-        let table = self
-            .define("stacked", sides.into_iter().reduce(sql::stacked).expect("there are several"));
-        let (key_names, value_names) = names.split_at(keys.len());
-        keys.iter_mut().zip(key_names).for_each(|(key, name)| key.sql = sql::column(&table, name));
-        for ((_, value, _), name) in values.iter_mut().zip(value_names) {
-            (value.sql, value.column.has_blanks) =
-                (sql::call("max", [sql::column(&table, name)]), true);
-        }
-        let mut select = Select::from(&table);
-        select.group = Some(keys.iter().map(|it| it.sql.clone()).collect());
-        Ok(Block { select, places: (0..keys.len()).collect(), keys, values })
-    }
 }
 
 pub fn has_subquery(expr: &Expr) -> bool {
     expr.walk().iter().any(|it| matches!(it, Expr::InQuery(..) | Expr::Lookup(_)))
-}
-
-fn or_zero(total: &Term) -> Term {
-    let mut term =
-        Term::like(sql::call("coalesce", [total.sql.clone(), sql::int(0)]), &total.column);
-    term.column.has_blanks = false;
-    term
 }
 
 /// The places of the leaf's own keys among the grouping's.

@@ -2,7 +2,7 @@
 //!
 //! A share, a rate or a growth is the same leaf twice, with other rows or other groups.
 
-use asktab_semantic::{Additivity, Aggregate, Comparator, Exclusion, Hop, Operator};
+use asktab_semantic::{Additivity, Aggregate, Comparator, Hop, Operator};
 
 use super::definitions::formula;
 use super::names::{determines, references};
@@ -79,6 +79,11 @@ pub struct Surroundings<'a> {
 /// Stands for the leaf at this place. No name that can be written has an empty step in its path.
 pub fn slot(place: usize) -> Expr {
     Expr::Name(Name::of("", &place.to_string()))
+}
+
+/// Whether the text has a slot in it, which means nothing to a person.
+pub fn shows_slot(text: &str) -> bool {
+    text.contains("\"\".")
 }
 
 /// The columns whose values make up an expression's own.
@@ -353,61 +358,4 @@ impl Compiler<'_> {
             }
         })
     }
-
-    /// The exclusions that these leaves set off. One whose column the select `names` is not among them.
-    pub(super) fn exclusions(&self, leaves: &[Leaf], names: &[&Expr]) -> Vec<(Table, Exclusion)> {
-        let mut found = Vec::new();
-        for (leaf, rows) in over_rows(leaves).into_iter().filter(|it| !it.0.context.has_all_rows) {
-            let read = Vec::from_iter(
-                leaf.amounts().into_iter().filter_map(|it| self.place(&rows.root, it).ok()),
-            );
-            let others = self
-                .model
-                .tables
-                .iter()
-                .filter(|it| **it != rows.table && self.belongs_to(&rows.table, it));
-            for table in [&rows.table].into_iter().chain(others) {
-                for exclusion in &table.exclusions {
-                    let is_its_amount = |own: &Vec<String>| {
-                        read.iter().any(|it| it.table == *table && own.contains(&it.column.name))
-                    };
-                    let pair = (table.clone(), exclusion.clone());
-                    if exclusion.amounts.as_ref().is_none_or(is_its_amount)
-                        && !is_named(exclusion, table, names)
-                        && !found.contains(&pair)
-                    {
-                        found.push(pair);
-                    }
-                }
-            }
-        }
-        found
-    }
-
-    /// Whether a row of one table is, or is part of, a row of another, as a line is of its order.
-    fn belongs_to(&self, part: &Table, whole: &Table) -> bool {
-        let is_onward = |hop: &Hop| self.model.hops().any(|it| it == *hop);
-        !whole.exclusions.is_empty()
-            && self.route(part, whole).is_ok_and(|it| it.iter().all(is_onward))
-    }
-
-    pub(super) fn leave_out(&mut self, leaves: &mut [Leaf], table: &Table, exclusion: &Exclusion) {
-        let Exclusion { column, values, .. } = exclusion;
-        self.note(Note::LeftOut { column: column.clone(), values: values.clone() });
-        let kept = Expr::Name(Name::of(&table.name, column))
-            .one_of(values.iter().cloned().map(Expr::Literal).collect());
-        for leaf in leaves.iter_mut().filter(|it| !it.context.has_all_rows) {
-            match &mut leaf.source {
-                Source::Rows(rows) if self.belongs_to(&rows.table, table) => {
-                    rows.kept.push(kept.clone().negated())
-                }
-                Source::Rows(_) => {}
-                Source::Groups { leaves, .. } => self.leave_out(leaves, table, exclusion),
-            }
-        }
-    }
-}
-
-pub fn is_named(exclusion: &Exclusion, table: &Table, names: &[&Expr]) -> bool {
-    names.iter().any(|it| matches!(it, Expr::Name(name) if table.column(&name.name).is_some_and(|it| it.name == exclusion.column)))
 }

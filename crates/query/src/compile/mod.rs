@@ -2,19 +2,22 @@
 //!
 //! Each select of a query is a `stage`. `definitions` writes out the profile's names in it, and
 //! `figures` reduces its figures to plain aggregates. `blocks` computes those that read the same rows
-//! in one `SELECT`, and sets the blocks side by side. `values` lowers what is left, in a `Scope`.
+//! in one `SELECT`, and `side_by_side` combines those. `values` lowers what is left, in a `Scope`.
 
+mod aggregates;
 mod blocks;
 mod conditions;
 mod currency;
 mod dates;
 mod definitions;
 mod earlier;
+mod exclusions;
 mod figures;
 mod levels;
 mod names;
 mod order;
 mod scope;
+mod side_by_side;
 mod sql;
 mod stage;
 mod subqueries;
@@ -28,6 +31,7 @@ use asktab_semantic::{Additivity, Hop, Role, SemanticModel, TableModel};
 use chrono::NaiveDate;
 use sqlparser::ast;
 
+pub(crate) use self::names::fans_out;
 use self::scope::{Scope, Term};
 use self::sql::Select;
 use self::stage::{Input, Stage};

@@ -6,7 +6,8 @@ use asktab_semantic::Exclusion;
 use super::blocks::{Grouping, has_subquery};
 use super::currency::Amounts;
 use super::definitions::write_out_aliases;
-use super::figures::{Context, Surroundings, amounts, is_named, over_rows, slot};
+use super::exclusions::is_named;
+use super::figures::{Context, Surroundings, amounts, over_rows, shows_slot};
 use super::names::references;
 use super::scope::{Scope, Term};
 use super::{Compiler, Table, sql};
@@ -98,11 +99,9 @@ impl Compiler<'_> {
             true => self.groups(select, input, is_shown)?,
             false => self.listing(select, input)?,
         };
-        let mut outputs = self.arrange(&mut prepared).map_err(|it| {
-            let Expr::Name(Name { path, .. }) = slot(0) else { return it };
-            let mark = Expr::Row(path).to_string().replace('*', "");
-            if it.part.contains(&mark) { it.cause.at(written) } else { it }
-        })?;
+        let mut outputs = self
+            .arrange(&mut prepared)
+            .map_err(|it| if shows_slot(&it.part) { it.cause.at(written) } else { it })?;
         let Prepared { scope, select, currencies, .. } = prepared;
         let all = Vec::from_iter(select.by.iter().chain(&select.items));
         let asked = written.by.iter().enumerate().chain((select.by.len()..).zip(&written.items));

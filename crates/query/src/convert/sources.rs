@@ -8,7 +8,7 @@ use asktab_sql::same_name;
 use sqlparser::ast::{self, BinaryOperator, JoinConstraint, JoinOperator, ObjectName, TableFactor};
 
 use super::{Converted, Converter, Result, Typed, passed_name, unconverted};
-use crate::compile::route_to;
+use crate::compile::{fans_out, route_to};
 use crate::{Expr, Name, Query, Select};
 
 #[derive(Default)]
@@ -45,10 +45,6 @@ fn conjuncts(test: &ast::Expr) -> Vec<&ast::Expr> {
         ast::Expr::Nested(inner) => conjuncts(inner),
         other => vec![other],
     }
-}
-
-fn fans_out(route: &[Hop]) -> bool {
-    route.iter().any(Hop::fans_out)
 }
 
 impl Sources {
