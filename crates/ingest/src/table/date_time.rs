@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Date32Type;
-use arrow_array::{ArrayRef, RecordBatch, TimestampMicrosecondArray};
+use arrow_array::{ArrayRef, TimestampMicrosecondArray};
 use arrow_cast::cast;
 use arrow_schema::{DataType, Field, TimeUnit};
 
@@ -42,8 +42,8 @@ pub fn add(table: &mut ReadTable, at: usize, joined: Vec<ArrayRef>) {
     let note = format!("{} was added, made of {} and {}.", quote(&name), quote(date), quote(time));
     let added = Field::new(name, DataType::Timestamp(TimeUnit::Microsecond, None), true);
     super::added::append(table, added, joined);
-    let unreadable = table.columns[at].unreadable;
-    table.columns.last_mut()?.unreadable = unreadable;
+    let last = table.columns.len() - 1;
+    table.columns[last].unreadable = table.columns[at].unreadable;
     table.notes.push(note);
 }
 
