@@ -1,5 +1,3 @@
-use std::io::Cursor;
-
 use asktab_ingest::{ReadTable, Survey};
 use asktab_protocol::{CellText, ReadOptions};
 
@@ -170,8 +168,10 @@ fn joined_exports_are_matched_by_name() {
     let corrected = ReadOptions { corrections: vec![stray], ..ReadOptions::default() };
     assert_eq!(read_with(&file, &corrected).lines()[4], "Taraz|6|4.5");
 
-    let survey = Survey::of(Cursor::new(&file), &ReadOptions::default(), 20).unwrap();
-    let piece = |at| survey.read(Cursor::new(&file), at, &[0, 1, 2]).unwrap();
+    let saved = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&saved, &file).unwrap();
+    let survey = Survey::of(saved.reopen().unwrap(), &ReadOptions::default(), 20).unwrap();
+    let piece = |at| survey.read(saved.reopen().unwrap(), at, &[0, 1, 2]).unwrap();
     let batches = (0..survey.piece_count()).flat_map(piece).map(Result::unwrap).collect();
     assert_eq!(Table(ReadTable { batches, ..survey.table.clone() }).lines(), table.lines());
 
