@@ -1,6 +1,6 @@
 use asktab_workspace::{
-    Archive, Bindings, Entry, FileId, Origin, TableId, TableRecipe, Unreadable, Workspace,
-    index_range, read_answer,
+    Archive, Bindings, BoundAnswer, Entry, FileId, Origin, TableId, TableRecipe, Unreadable,
+    Workspace, index_range, read_answer,
 };
 use proptest::prelude::*;
 use serde_json::json;
@@ -32,6 +32,22 @@ fn a_workspace_of_version_1_opens_whole() {
     let pinned = read_answer(file(&workspace.board[0].answer)).unwrap();
     assert_eq!(json!(pinned.result.unwrap().head), json!([["Taraz", 30], ["Oral", 12]]));
     assert_eq!(Workspace::from_json(&workspace.to_json()), Ok(workspace));
+}
+
+#[test]
+fn a_workspace_of_version_2_opens_whole() {
+    let (workspace, files) = import(include_bytes!("../fixtures/workspace-v2.asktab")).unwrap();
+    let ([stack], [pin]) = (&workspace.tables[..], &workspace.board[..]) else {
+        panic!("{workspace:?}")
+    };
+    let load = json!(stack.request(&workspace.tables).unwrap());
+    let on_second_part =
+        json!([{"parts": {"start": 1, "end": 2}, "steps": [{"deduplicate": {"columns": []}}]}]);
+    assert_eq!(load["Load"]["branches"], on_second_part);
+    let answer = read_answer(&files.iter().find(|it| it.0 == pin.answer).unwrap().1).unwrap();
+    let shown =
+        BoundAnswer { answer: answer.into(), tables: pin.tables.clone() }.shown(&workspace.tables);
+    assert!(shown.result.as_ref().unwrap().sql.ends_with("FROM \"stacked\""), "{shown:?}");
 }
 
 #[test]
