@@ -22,7 +22,8 @@ fn january() -> Tab {
 
 #[test]
 fn choices_go_by_the_columns_name_to_a_file_that_is_added_or_replaces() {
-    let ways: [(fn(NewerFile) -> Edit, _); 2] =
+    type Way = fn(NewerFile) -> Edit;
+    let ways: [(Way, _); 2] =
         [(Edit::Append, json!([[[1, 30], [2, 32]]])), (Edit::Succeed, json!([[[2, 32]]]))];
     for (way, figures) in ways {
         let mut tab = january();
