@@ -33,6 +33,9 @@ pub struct ReadOptions {
     /// Whether to leave a group's label where the sheet has it, and not on each of its rows.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_blanks: bool,
+    /// Whether an XLS, XLSB or ODS number is taken as it is stored, so that 12% is 0.12.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignores_formats: bool,
 }
 
 fn is_zero(count: &usize) -> bool {

@@ -31,11 +31,20 @@ enum Source {
     Query { sql: String, units: Vec<Option<String>> },
 }
 
+/// Version 1 read 12% in these workbooks as 0.12, and its steps and pins count on that.
+fn had_no_formats(part: &Part) -> bool {
+    let label = format!("{}:", part.label.to_lowercase());
+    [".xls:", ".xlsb:", ".ods:"].iter().any(|it| label.contains(it))
+}
+
 impl From<Version1> for Workspace {
     fn from(Version1 { tables, profile, conversation, board }: Version1) -> Self {
         let mut tables = Vec::from_iter(tables.into_iter().map(|Table { name, origin, steps }| {
             let origin = match origin {
-                Source::Files { parts, sheets } => {
+                Source::Files { mut parts, sheets } => {
+                    parts
+                        .iter_mut()
+                        .for_each(|(part, _)| part.options.ignores_formats = had_no_formats(part));
                     Origin::Files { parts, sheets, branches: Vec::new() }
                 }
                 Source::Query { sql, units } => {

@@ -200,5 +200,12 @@ fn every_workbook_keeps_its_percentages_and_currencies() {
         assert_eq!(table.lines(), expected, "{}", table.0.reading.format);
         assert_eq!(table.unit(1), Some("%"));
         table.assert_note("Hidden rows were read like the others: line 4.");
+
+        let stored = ReadOptions {
+            sheet: Some("Prices".into()),
+            ignores_formats: true,
+            ..ReadOptions::default()
+        };
+        assert_eq!(read_with(bytes, &stored).column(1), ["0.12", "0.075"]);
     }
 }

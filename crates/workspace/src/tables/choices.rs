@@ -51,6 +51,7 @@ impl Pattern {
             separator: own.separator.or(self.options.separator),
             header: own.header.or(self.options.header),
             keeps_blanks: own.keeps_blanks || self.options.keeps_blanks,
+            ignores_formats: own.ignores_formats || self.options.ignores_formats,
             ..own.clone()
         }
     }

@@ -35,6 +35,28 @@ fn a_workspace_of_version_1_opens_whole() {
 }
 
 #[test]
+fn percents_that_version_1_read_as_fractions_stay_so() {
+    for (label, is_fraction) in [
+        ("a.ODS", true),
+        ("a.xls: Prices", true),
+        ("a.xlsb", true),
+        ("a.xlsx", false),
+        ("a.csv", false),
+    ] {
+        let part = asktab_protocol::Part { label: label.into(), ..Default::default() };
+        let table =
+            json!({"name": "a", "origin": {"files": {"parts": [[part, "f"]], "sheets": []}}});
+        let saved = json!({"version": 1, "tables": [table], "profile": {"toml": "", "joins": []}, "conversation": [], "board": []});
+        let workspace = Workspace::from_json(&saved.to_string()).unwrap();
+        assert_eq!(
+            workspace.tables[0].parts()[0].0.options.ignores_formats,
+            is_fraction,
+            "{label}"
+        );
+    }
+}
+
+#[test]
 fn a_workspace_of_version_2_opens_whole() {
     let (workspace, files) = import(include_bytes!("../fixtures/workspace-v2.asktab")).unwrap();
     let ([stack], [pin]) = (&workspace.tables[..], &workspace.board[..]) else {

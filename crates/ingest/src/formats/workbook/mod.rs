@@ -108,7 +108,10 @@ impl Workbook {
             Sheets::Ods(_) => ("ODS", Vec::new()),
         };
         let mut grid = Grid::new(format);
-        let details = self.details(&name)?;
+        let mut details = self.details(&name)?;
+        if options.ignores_formats {
+            details.styles.clear();
+        }
         self.each_cell(&name, &details, |(row, column), text, is_number| {
             grid.put(row.saturating_add(1), column as usize, text, is_number).map(|()| true)
         })?;
