@@ -9,6 +9,7 @@ mod compile;
 mod convert;
 mod diagnostic;
 mod functions;
+mod request;
 mod text;
 
 pub use ast::{
@@ -19,4 +20,5 @@ pub use compile::{Compiled, compile};
 pub use convert::{Conversion, Fidelity, Unconverted, from_sql};
 pub use diagnostic::{Cause, Diagnostic, Note};
 pub use functions::{Elapsed, Function, GroupFunction, RowFunction, WindowFunction};
+pub use request::{Direction, Request, Task};
 pub use text::{MAX_CHARS, MAX_DEPTH, MAX_STEPS};
