@@ -2,6 +2,7 @@
 
 use asktab_llm::{Exchange, Masked};
 use asktab_protocol::{ChartKind, ChartSpec, Citation, Language, ResultSet};
+use asktab_query::Request;
 use asktab_report::Report;
 use asktab_resolver::inquiry::Analysis;
 use asktab_resolver::{Intent, Plan};
@@ -36,7 +37,7 @@ pub enum Source {
 /// One way to settle a question back.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Choice {
-    Reading(Box<Plan>),
+    Reading(Box<Candidate>),
     /// A query that filters by `value`, in place of one that no row has.
     Value {
         value: String,
@@ -44,17 +45,43 @@ pub enum Choice {
     },
 }
 
+/// A way to read a question.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Candidate {
+    pub request: Request,
+    /// The request in the person's words.
+    pub label: String,
+    pub sql: String,
+    /// What was assumed of the question's words.
+    pub notes: Vec<String>,
+    /// What the grammar's follow-ups build on.
+    pub intent: Option<Intent>,
+}
+
+impl From<Plan> for Candidate {
+    fn from(Plan { request, reading, sql, assumptions, intent, .. }: Plan) -> Self {
+        Self { request, label: reading, sql, notes: assumptions, intent: Some(intent) }
+    }
+}
+
 impl Choice {
+    pub fn request(&self) -> Option<&Request> {
+        match self {
+            Self::Reading(candidate) => Some(&candidate.request),
+            Self::Value { .. } => None,
+        }
+    }
+
     pub fn label(&self) -> &str {
         match self {
-            Self::Reading(plan) => &plan.reading,
+            Self::Reading(candidate) => &candidate.label,
             Self::Value { value, .. } => value,
         }
     }
 
     pub fn sql(&self) -> &str {
         match self {
-            Self::Reading(plan) => &plan.sql,
+            Self::Reading(candidate) => &candidate.sql,
             Self::Value { sql, .. } => sql,
         }
     }
@@ -71,6 +98,10 @@ pub struct Answer {
     pub language: Language,
     /// How the question was read, in plain words.
     pub reading: Option<String>,
+    /// What was run, where that was no SQL of a model's or a person's.
+    pub request: Option<Request>,
+    /// From 0 to 1: how likely it is that `request` is what the question asks.
+    pub confidence: Option<f32>,
     /// What was assumed.
     pub notes: Vec<String>,
     /// Reasons to doubt the figures.

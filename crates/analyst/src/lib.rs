@@ -33,7 +33,7 @@ pub use asktab_resolver::language_of_headers;
 use asktab_resolver::{Context, Resolution, resolve};
 use chrono::NaiveDate;
 
-pub use crate::answer::{Answer, Choice, Source, Status};
+pub use crate::answer::{Answer, Candidate, Choice, Source, Status};
 pub use crate::charts::sentence;
 pub use crate::closing::describe_step;
 pub use crate::database::Database;
@@ -134,7 +134,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub async fn choose(&self, asked: &Answer, choice: &Choice) -> Answer {
         let trace = Trace::start(self.clock, self.on_progress);
         let outcome = match choice {
-            Choice::Reading(plan) => self.run_resolved(plan, &trace).await,
+            Choice::Reading(it) => self.run_candidate(it, asked.language, &trace).await,
             Choice::Value { sql, .. } => self.run_corrected(sql, asked, &trace).await,
         };
         let answer = self.close(&trace, &asked.question, outcome);
@@ -274,6 +274,19 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 Ok(Answer { offers_deep: fits_deep, ..answer })
             }
         }
+    }
+
+    async fn run_candidate(
+        &self,
+        candidate: &Candidate,
+        language: Language,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let mut answer = self.run_request(&candidate.request, language, trace).await?;
+        answer.notes.splice(..0, candidate.notes.clone());
+        let (reading, intent) = (Some(candidate.label.clone()), candidate.intent.clone());
+        // The person chose it.
+        Ok(Answer { reading, intent, confidence: Some(1.0), ..answer })
     }
 
     /// A model's query with another filter value. The rest of it is as doubtful as it was.

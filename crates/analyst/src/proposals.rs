@@ -48,7 +48,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                     "taken_as",
                     &[&phrase, name],
                 ));
-                choices.push(Choice::Reading(plan.into()));
+                choices.push(Choice::Reading(Box::new(plan.into())));
             }
         }
         choices

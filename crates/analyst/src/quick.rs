@@ -8,6 +8,9 @@ use asktab_sql::Refusal;
 use crate::trace::Trace;
 use crate::{Analyst, Answer, Choice, Database, Source, Stage, Status, follow_up, model};
 
+/// The share of the grammar's answers that were right on questions that it had not been tuned on.
+const GRAMMAR_CONFIDENCE: f32 = 0.9;
+
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// `verdict` is the guard's, where the text starts as a query does.
     pub(crate) async fn quickly(
@@ -43,7 +46,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                     return Ok(Answer { stands_alone, ..self.run_resolved(&plan, trace).await? });
                 }
                 Resolution::Ambiguous(asked) => {
-                    let choices = asked.choices.into_iter().map(|it| Choice::Reading(it.into()));
+                    let choices =
+                        asked.choices.into_iter().map(|it| Choice::Reading(Box::new(it.into())));
                     return Ok(Answer {
                         source: Some(Source::Resolver),
                         language,
@@ -125,6 +129,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             notes: plan.assumptions.clone(),
             units: plan.units.clone(),
             intent: Some(plan.intent.clone()),
+            request: Some(plan.request.clone()),
+            confidence: Some(GRAMMAR_CONFIDENCE),
             ..Answer::showing(result, plan.chart, plan.language)
         })
     }

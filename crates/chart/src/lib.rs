@@ -8,6 +8,8 @@ mod draw;
 mod thin;
 
 pub use choose::{choose, kinds_that_fit};
-pub use design::{Aggregate, Bucket, Design, Filter, Look, Rows, Shelf, Sort, Test, Unfit};
+pub use design::{
+    Aggregate, Bucket, Design, Filter, Look, Rows, Shelf, Sort, Test, Unfit, round_step,
+};
 pub use draw::{Caption, Drawing, Frame, Pivot, draw, keys, pivot, runs_over_time};
 pub use thin::thinning;

@@ -89,7 +89,7 @@ pub async fn run(arguments: Arguments) -> Result<Printout> {
             analyst.today = today.today.unwrap_or(analyst.today);
             let mut answer = analyst.run_query(&query, Language::English).await;
             answer.notes.extend(profile.problems(&files.catalog()));
-            let fields = json!({"source": "query", "query": answer.reading});
+            let fields = json!({"source": "query"});
             Ok(answered(&files, answer, false).await?.with_fields(fields))
         }
         Command::Sql { files, query } => {

@@ -90,10 +90,16 @@ impl Printout {
             Some(Source::Model(name)) => (Some("model"), Some(name)),
         };
         let result = answer.result.as_ref();
-        let choices = answer.choices.iter().map(|it| json!({"label": it.label(), "sql": it.sql()}));
+        let choices = answer.choices.iter().map(|it| {
+            let query = it.request().map(ToString::to_string);
+            json!({"label": it.label(), "query": query, "sql": it.sql()})
+        });
         let mut fields = json!({ "source": source,
             "model": model,
             "reading": answer.reading,
+            "query": answer.request.as_ref().map(ToString::to_string),
+            // As an `f32`, 0.9 would print with a tail of digits.
+            "confidence": answer.confidence.map(|it| (f64::from(it) * 1e3).round() / 1e3),
             "notes": answer.notes,
             "warnings": answer.warnings,
             "choices": choices.collect::<Vec<_>>(),

@@ -254,7 +254,7 @@ impl Expr {
         if flat.len() > 1 { Some(Self::Or(flat)) } else { flat.pop() }
     }
 
-    pub(crate) fn into_conjuncts(self) -> Vec<Self> {
+    pub fn into_conjuncts(self) -> Vec<Self> {
         match self {
             Self::And(all) => all.into_iter().flat_map(Self::into_conjuncts).collect(),
             other => vec![other],

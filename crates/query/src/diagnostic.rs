@@ -73,6 +73,10 @@ pub enum Cause {
     LevelOverTime {
         column: String,
     },
+    /// It compares amounts in the several currencies of this table.
+    SeveralCurrencies {
+        table: String,
+    },
     NoFiscalYear,
     /// The period starts after this day, the last in the data.
     BeyondData {
@@ -114,6 +118,11 @@ pub enum Note {
     /// The data starts within a period that another is compared with.
     StartsLate {
         first: NaiveDate,
+    },
+    /// The table names its months and no year.
+    AssumedYear {
+        table: String,
+        year: i32,
     },
     UnusualSum {
         column: String,

@@ -33,6 +33,11 @@ pub enum RowFunction {
     Contains,
     Starts,
     Ends,
+    Text,
+    /// A grouped query's value for the latest of its dates that is not after the row's.
+    AsOf,
+    /// An amount times a rate, which puts it in the currency that is named.
+    Convert,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,7 +84,7 @@ pub(crate) struct Signature {
 
 const MOST_BAND_EDGES: usize = 20;
 
-pub(crate) const SIGNATURES: [Signature; 48] = {
+pub(crate) const SIGNATURES: [Signature; 51] = {
     use Aggregate::{Average, Deviation, Maximum, Median, Minimum, Sum};
     use Function::{Group, Row, Window};
     use {Elapsed as E, GroupFunction as G, RowFunction as R, WindowFunction as W};
@@ -99,8 +104,8 @@ pub(crate) const SIGNATURES: [Signature; 48] = {
         takes(Row(R::Bucket(Grain::Day)), "day(Date)", 1, 1),
         takes(Row(R::Bucket(Grain::Weekday)), "weekday(Date)", 1, 1),
         takes(Row(R::Bucket(Grain::Hour)), "hour(Date)", 1, 1),
-        takes(Row(R::FiscalYear), "fiscal_year(Date)", 1, 1),
-        takes(Row(R::FiscalQuarter), "fiscal_quarter(Date)", 1, 1),
+        takes(Row(R::FiscalYear), "fiscal_year(Date, 4)", 1, 2),
+        takes(Row(R::FiscalQuarter), "fiscal_quarter(Date, 4)", 1, 2),
         takes(Row(R::QuarterOfYear), "quarter_of_year(Date)", 1, 1),
         takes(Row(R::MonthOfYear), "month_of_year(Date)", 1, 1),
         takes(Row(R::DayOfMonth), "day_of_month(Date)", 1, 1),
@@ -140,6 +145,9 @@ pub(crate) const SIGNATURES: [Signature; 48] = {
         takes(Window(W::Running), "running(sum(Revenue))", 1, 1),
         takes(Window(W::Moving), "moving(sum(Revenue), 3)", 2, 2),
         takes(Window(W::Rank), "rank(sum(Revenue) per Region)", 1, 1),
+        takes(Row(R::Text), "text(Code)", 1, 1),
+        takes(Row(R::AsOf), "as_of({max(Rate) by Currency, Day}, Date, Currency)", 2, 3),
+        takes(Row(R::Convert), "convert(Amount, Rate, 'USD')", 3, 3),
     ]
 };
 

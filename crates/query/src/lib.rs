@@ -5,10 +5,12 @@
 //! language: a [`Diagnostic`] or a [`Note`] is data, which the caller words.
 
 mod ast;
+mod build;
 mod compile;
 mod convert;
 mod diagnostic;
 mod functions;
+mod periods;
 mod request;
 mod text;
 
@@ -16,7 +18,7 @@ pub use ast::{
     Call, Comparison, Cut, End, Expr, Name, Output, Query, Select, SetOperator, SortKey, Span,
     Step, When,
 };
-pub use compile::{Compiled, compile};
+pub use compile::{Compiled, Pairing, compile, compile_with_weekdays};
 pub use convert::{Conversion, Fidelity, Unconverted, from_sql};
 pub use diagnostic::{Cause, Diagnostic, Note};
 pub use functions::{Elapsed, Function, GroupFunction, RowFunction, WindowFunction};

@@ -1,15 +1,26 @@
 //! What the word lists and the values say of each table, as the semantic model's starting point.
 
 use asktab_protocol::{Catalog, Table};
-use asktab_semantic::{ColumnFindings, Findings, SemanticModel};
+use asktab_semantic::{ColumnFindings, Findings, MonthNames, SemanticModel};
 
 use crate::closing::{currencies_of, exclusion, holders, is_level};
 use crate::inquiry::subject::usual_clock;
-use crate::schema::{Field, Schema, Scope};
+use crate::schema::{Field, Name, Schema, Scope};
 
 /// `catalog` has the profile laid over it.
 pub fn semantic_model(catalog: &Catalog) -> SemanticModel {
     SemanticModel::new(catalog, findings)
+}
+
+/// The same, with dates for the tables that only name their months. Those that name no year get `year`.
+pub fn dated_model(catalog: &Catalog, year: i32) -> SemanticModel {
+    SemanticModel::with_month_names(catalog, findings, |table| month_names(table, year))
+}
+
+pub(crate) fn month_names(table: &Table, year: i32) -> Option<MonthNames> {
+    table.columns.iter().find(|it| !it.stats.months.is_empty())?;
+    let years = table.columns.iter().find(|it| it.stats.whole && Name::new(&it.name).is("year"));
+    MonthNames::of(table, years, year)
 }
 
 /// The table is judged alone and with no name, so that neither another file nor its own file's name

@@ -19,6 +19,7 @@ mod phrasebook;
 mod plan;
 mod prediction;
 mod readings;
+mod request;
 mod resolve;
 mod scan;
 mod schema;
@@ -32,7 +33,7 @@ pub use assist::{
     Mark, chart_follow_up, complete_name, language_of_headers, mark_words, near_questions,
     suggestions,
 };
-pub use findings::semantic_model;
+pub use findings::{dated_model, semantic_model};
 pub use intent::Intent;
 pub use lexicon::{KnownPhrase, known_phrases};
 pub use plan::Plan;

@@ -1,6 +1,7 @@
 //! A question that was understood, ready to run.
 
 use asktab_protocol::{Catalog, ChartKind, Language, ResultSet};
+use asktab_query::{Request, Task};
 
 use crate::grammar::Reading;
 use crate::intent::{Intent, Measure, Operator, Order, Quantity, Shape};
@@ -11,6 +12,7 @@ use crate::{sql, wording};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Plan {
     pub intent: Intent,
+    pub request: Request,
     pub sql: String,
     pub language: Language,
     /// How the question was read: "sum of Revenue, City is Astana, March 2026".
@@ -51,6 +53,10 @@ impl Plan {
             .filter(|_| intent.measures.iter().any(compares));
         assumptions.retain(|note| Some(note) != caveat.as_ref());
         Self {
+            request: Request {
+                task: chart.map_or(Task::Answer, Task::Chart),
+                query: crate::request::query(&intent, schema, pack),
+            },
             caveat,
             has_unlike_rows: false,
             own_assumptions: assumed,

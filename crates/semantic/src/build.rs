@@ -6,8 +6,8 @@ use asktab_protocol::{Catalog, Column, Step, Table};
 
 use crate::formula::{self, Formula, Lineage};
 use crate::{
-    Additivity, ColumnModel, Exclusion, Grain, MeasureModel, Period, Role, SemanticModel,
-    TableModel,
+    Additivity, ColumnModel, Exclusion, Grain, MeasureModel, MonthNames, Period, Role,
+    SemanticModel, TableModel,
 };
 
 /// What a table's names and values suggest.
@@ -33,6 +33,20 @@ impl SemanticModel {
     /// `catalog` has the profile laid over it.
     pub fn new(catalog: &Catalog, infer: impl Fn(&Table) -> Findings) -> Self {
         let tables = catalog.tables.iter().map(|table| Arc::new(table_model(table, infer(table))));
+        Self { tables: tables.collect(), links: catalog.links.clone() }
+    }
+
+    /// The same, with a column of dates in each table whose months `name_months` finds.
+    pub fn with_month_names(
+        catalog: &Catalog,
+        infer: impl Fn(&Table) -> Findings,
+        name_months: impl Fn(&Table) -> Option<MonthNames>,
+    ) -> Self {
+        let tables = catalog.tables.iter().map(|table| {
+            let (mut table, month_names) = (table.clone(), name_months(table));
+            table.columns.extend(month_names.iter().map(|it| it.dates.clone()));
+            Arc::new(TableModel { month_names, ..table_model(&table, infer(&table)) })
+        });
         Self { tables: tables.collect(), links: catalog.links.clone() }
     }
 }
@@ -73,6 +87,7 @@ fn table_model(table: &Table, found: Findings) -> TableModel {
         sets: table.meaning.sets.clone(),
         is_ordered: !table.is_outside(),
         months_of: table.months_of.clone(),
+        month_names: None,
     };
     for applied in &table.steps {
         if let Step::Formula { name, formula } = &applied.step

@@ -8,6 +8,7 @@ mod build;
 pub mod formula;
 mod links;
 mod model;
+mod months;
 mod operators;
 mod period;
 
@@ -16,5 +17,6 @@ pub use links::{Cardinality, Hop, NoRoute, path};
 pub use model::{
     Additivity, ColumnModel, Exclusion, MeasureModel, Role, SemanticModel, TableModel,
 };
+pub use months::{MonthNames, months_column};
 pub use operators::{Aggregate, Comparator, Operator};
 pub use period::{Grain, Period};

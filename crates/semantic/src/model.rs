@@ -7,7 +7,7 @@ use asktab_protocol::{ColumnType, Link, Value};
 use asktab_sql::same_name;
 
 use crate::formula::Formula;
-use crate::{Grain, Period};
+use crate::{Grain, MonthNames, Period};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SemanticModel {
@@ -33,6 +33,8 @@ pub struct TableModel {
     pub is_ordered: bool,
     /// The sheet whose months this table has as rows.
     pub months_of: Option<String>,
+    /// Where one of its columns is the dates of the months that another names.
+    pub month_names: Option<MonthNames>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -120,6 +122,12 @@ impl TableModel {
                 self.columns.iter().filter(|it| it.synonyms.iter().any(|it| same_name(it, name)));
             called.next().filter(|_| called.next().is_none())
         })
+    }
+
+    /// The columns that the table itself has.
+    pub fn stored_columns(&self) -> impl Iterator<Item = &ColumnModel> {
+        let added = self.month_names.as_ref().map(|it| &it.dates.name);
+        self.columns.iter().filter(move |it| Some(&it.name) != added)
     }
 
     pub fn measure(&self, name: &str) -> Option<&MeasureModel> {

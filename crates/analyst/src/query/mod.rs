@@ -1,23 +1,146 @@
-//! Runs a query written in the query language.
+//! Runs a request, whoever made it: a person in the query language, or a reader of questions.
 
+mod charts;
+mod conversion;
 mod wording;
 
 use asktab_llm::Transport;
-use asktab_protocol::{Failure, Language};
-use asktab_query::{Note, Query, compile};
-use asktab_resolver::{describe_groups, semantic_model};
+use asktab_protocol::{Catalog, Failure, Language};
+use asktab_query::{Compiled, Diagnostic, Note, Query, Request, Task, compile_with_weekdays};
+use asktab_resolver::{dated_model, describe_groups, name_nth};
+use asktab_semantic::SemanticModel;
+use chrono::Datelike;
 
 use crate::trace::Trace;
 use crate::voice::Voice;
 use crate::{Analyst, Answer, Database, Source, Status, TableWords};
 
+/// What the queries of one request are compiled against and worded in.
+pub(crate) struct Setting<'a> {
+    pub model: SemanticModel,
+    pub language: Language,
+    pub trace: &'a Trace<'a>,
+}
+
+/// Why a request ends with no rows.
+pub(crate) enum Halt {
+    Failed(Failure),
+    Unfit(Diagnostic),
+    /// With the reason, in the person's language.
+    Declined(String),
+}
+
+impl From<Failure> for Halt {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+impl From<Diagnostic> for Halt {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Unfit(diagnostic)
+    }
+}
+
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
-    /// The answer's reading is the query in its one text form.
+    /// Runs a request in its text form. The answer's reading is its standard spelling.
     pub async fn run_query(&self, text: &str, language: Language) -> Answer {
         let trace = Trace::start(self.clock, self.on_progress);
-        let outcome = self.compile_and_run(text, language, &trace).await;
-        let own = |answer| Answer { source: Some(Source::Person), language, ..answer };
+        let outcome = match text.parse::<Request>() {
+            Ok(request) => self.run_request(&request, language, &trace).await,
+            Err(it) => Ok(Answer::saying(Status::Error, wording::diagnostic(&it, Voice(language)))),
+        };
+        let own = |answer: Answer| Answer {
+            // What a reader of questions would decline is a fault in what a person wrote.
+            status: if answer.status == Status::Declined { Status::Error } else { answer.status },
+            source: Some(Source::Person),
+            reading: answer.request.as_ref().map(Request::to_string),
+            language,
+            ..answer
+        };
         self.close(&trace, "", outcome.map(own))
+    }
+
+    /// A request that does not fit the tables is declined, with the reason.
+    pub(crate) async fn run_request(
+        &self,
+        request: &Request,
+        language: Language,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let listed = self.profile.describe(self.database.catalog());
+        let table = request.query.table.as_deref().map(asktab_sql::quote_name).unwrap_or_default();
+        let focus = self.focus(listed, &request.query.to_string(), &table).await?;
+        let answer = self.run_request_on(&focus.catalog, request, language, trace).await?;
+        Ok(focus.explain(answer))
+    }
+
+    /// The same, where the tables have been chosen already.
+    pub(crate) async fn run_request_on(
+        &self,
+        catalog: &Catalog,
+        request: &Request,
+        language: Language,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let setting = Setting { model: dated_model(catalog, self.today.year()), language, trace };
+        let declined = |text| Answer::saying(Status::Declined, text);
+        let answer = match Box::pin(self.dispatch(request, &setting)).await {
+            Ok(answer) => Answer { request: Some(request.clone()), ..answer },
+            Err(Halt::Failed(failure)) => return Err(failure),
+            Err(Halt::Unfit(it)) => declined(wording::diagnostic(&it, Voice(language))),
+            Err(Halt::Declined(reason)) => declined(reason),
+        };
+        let sql = answer.result.as_ref().map(|it| it.sql.clone()).unwrap_or_default();
+        Ok(Answer {
+            source: Some(Source::Resolver),
+            language,
+            ..self.with_unread_rules(answer, &sql)
+        })
+    }
+
+    async fn dispatch(&self, request: &Request, setting: &Setting<'_>) -> Result<Answer, Halt> {
+        let Request { task, query } = request;
+        self.check_rates(query, setting).await?;
+        match task {
+            Task::Answer => self.answer_with_chart(query, None, setting).await,
+            Task::Chart(kind) => self.answer_with_chart(query, Some(*kind), setting).await,
+            _ => Err(Halt::Declined(asktab_resolver::say(setting.language, "unclear", &[]))),
+        }
+    }
+
+    pub(crate) fn compile(&self, query: &Query, setting: &Setting) -> Result<Compiled, Diagnostic> {
+        let weekdays = Vec::from_iter((1..=7).map(|it| name_nth(setting.language, "weekdays", it)));
+        compile_with_weekdays(query, &setting.model, self.today, &weekdays)
+    }
+
+    /// The query's rows, with their sentence, units and notes.
+    pub(crate) async fn tabulate(
+        &self,
+        query: &Query,
+        setting: &Setting<'_>,
+    ) -> Result<Answer, Halt> {
+        let (compiled, language) = (self.compile(query, setting)?, setting.language);
+        let mut answer = self.run_written(&compiled.sql(), language, setting.trace).await?;
+        if let Some(result) = &answer.result {
+            let is_whole = query.steps.is_empty()
+                && query.select.cut.is_none()
+                && query.select.having.is_none();
+            let are_comparable = is_whole && !compiled.has_currencies;
+            answer.text =
+                describe_groups(result, &compiled.units, compiled.keys, are_comparable, language);
+        }
+        let (cautions, notes): (Vec<_>, Vec<_>) =
+            compiled.notes.iter().partition(|it| it.is_caution());
+        let voice = Voice(language);
+        let worded = |all: Vec<&Note>| all.into_iter().map(|it| wording::note(it, voice)).collect();
+        Ok(Answer {
+            reading: Some(query.to_string()),
+            notes: worded(notes),
+            warnings: worded(cautions),
+            units: compiled.units,
+            ..answer
+        })
     }
 
     /// Warns where SQL that the compiler did not write reads a table for which the profile says how
@@ -38,46 +161,5 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             "The profile's leave_out, levels and once_per for {0} are not applied: only asktab query reads them.",
             &[&table.name],
         ))
-    }
-
-    async fn compile_and_run(
-        &self,
-        text: &str,
-        language: Language,
-        trace: &Trace<'_>,
-    ) -> Result<Answer, Failure> {
-        let voice = Voice(language);
-        let refused = |it| Answer::saying(Status::Error, wording::diagnostic(&it, voice));
-        let query = match text.parse::<Query>() {
-            Ok(query) => query,
-            Err(diagnostic) => return Ok(refused(diagnostic)),
-        };
-        let focus = self.focus(self.profile.describe(self.database.catalog()), text, "").await?;
-        let compiled = match compile(&query, &semantic_model(&focus.catalog), self.today) {
-            Ok(compiled) => compiled,
-            Err(diagnostic) => return Ok(focus.explain(refused(diagnostic))),
-        };
-        let sql = compiled.sql();
-        let mut answer = self.run_written(&sql, language, trace).await?;
-        if let Some(result) = &answer.result {
-            let is_whole = query.steps.is_empty()
-                && query.select.cut.is_none()
-                && query.select.having.is_none();
-            let are_comparable = is_whole && !compiled.has_currencies;
-            answer.text =
-                describe_groups(result, &compiled.units, compiled.keys, are_comparable, language);
-        }
-        let (cautions, notes): (Vec<_>, Vec<_>) =
-            compiled.notes.iter().partition(|it| it.is_caution());
-        let worded = |all: Vec<&Note>| all.into_iter().map(|it| wording::note(it, voice)).collect();
-        let (notes, warnings) = (worded(notes), worded(cautions));
-        let answer = Answer {
-            reading: Some(query.to_string()),
-            notes,
-            warnings,
-            units: compiled.units,
-            ..answer
-        };
-        Ok(self.with_unread_rules(answer, &sql))
     }
 }

@@ -27,6 +27,7 @@ pub(super) fn diagnostic(Diagnostic { part, cause }: &Diagnostic, voice: Voice) 
         Cause::NeedsPeriod => voice.tell("There is no period to compare, or the step back is not a whole number of periods. Add one, as in “by month(Date)” or “where Date in 2026”.", &[]),
         Cause::NeedsOrder => voice.tell("These rows have no order of their own. Give them one with “sort”.", &[]),
         Cause::LevelOverTime { column } => voice.tell("This would add {0} up over time. Sum it from its own table by calendar periods, or take its average.", &[column]),
+        Cause::SeveralCurrencies { table } => voice.tell("{0} has several currencies, which cannot be added up. Name one.", &[table]),
         Cause::NoFiscalYear => voice.tell("The table has no fiscal year. Set fiscal_start in its profile.", &[]),
         Cause::BeyondData { last } => voice.tell("The data ends on {0}, before this period starts. Name an earlier one.", &[&last.to_string()]),
         Cause::UnlikeSides => voice.tell("The two sides differ in their columns. Give both the same number, of the same types.", &[]),
@@ -63,6 +64,10 @@ pub(super) fn note(note: &Note, voice: Voice) -> String {
         Note::StartsLate { first } => voice.tell(
             "The data starts on {0}, so the earliest period that is compared may be incomplete.",
             &[&first.to_string()],
+        ),
+        Note::AssumedYear { table, year } => voice.tell(
+            "{0} names no year, so its months were taken as those of {1}.",
+            &[table, &year.to_string()],
         ),
         Note::UnusualSum { column } => voice.tell(
             "{0} was summed as asked, though such a figure is not usually added up.",

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use asktab_protocol::{ChartKind, ChartSpec, ColumnType, Field};
 
 pub use self::filter::{Filter, Test};
-pub(crate) use self::query::round_step;
+pub use self::query::round_step;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Design {

@@ -231,7 +231,7 @@ fn band(field: &Field, span: &[Value]) -> String {
 }
 
 /// The least of 1, 2 or 5 times a power of ten that is no less than `rough`.
-pub(crate) fn round_step(rough: f64) -> f64 {
+pub fn round_step(rough: f64) -> f64 {
     let power = rough.log10().floor();
     let steps =
         [1, 2, 5, 10].into_iter().filter_map(|digit| format!("{digit}e{power}").parse().ok());

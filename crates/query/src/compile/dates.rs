@@ -10,7 +10,7 @@ use sqlparser::ast::DataType;
 use super::names::Place;
 use super::scope::{Scope, Term};
 use super::sql::{self, Sql};
-use super::values::require;
+use super::values::{require, whole_argument};
 use super::{Compiler, Table};
 use crate::diagnostic::Result;
 use crate::{Call, Cause, Elapsed, Expr, Function, RowFunction, When};
@@ -34,6 +34,7 @@ fn bucket(moment: &Term, grain: Grain) -> Term {
         _ => day(sql::call("date_trunc", [sql::text(grain.name()), moment.sql.clone()])),
     };
     term.column.grain = Some(grain).filter(|it| it.is_calendar());
+    term.is_weekday = grain == Grain::Weekday;
     term
 }
 
@@ -78,6 +79,31 @@ pub fn label(term: &Term) -> Sql {
         }
         _ => term.sql.clone(),
     }
+}
+
+pub fn weekday_name(term: &Term, names: &[&str]) -> Sql {
+    let arm = |(name, day): (&&str, u32)| {
+        (sql::same(term.sql.clone(), sql::int(day), false), sql::text(name))
+    };
+    sql::case(names.iter().zip(1..).map(arm), None)
+}
+
+/// `2025/26` or `2025/26 Q1`, for a date that was moved into the year in which its fiscal year ends.
+fn fiscal_label(moved: &Term, start: u32, grain: Grain) -> Term {
+    let year = date_part("year", moved);
+    let mut parts = match start {
+        1 => vec![year],
+        _ => vec![
+            sql::arithmetic(year.clone(), Operator::Minus, sql::int(1)),
+            sql::text("/"),
+            sql::call("right", [sql::cast(year, DataType::Varchar(None)), sql::int(2)]),
+        ],
+    };
+    if grain == Grain::Quarter {
+        parts.extend([sql::text(" Q"), date_part("quarter", moved)]);
+    }
+    let label = sql::case([(sql::is_filled(moved.sql.clone()), sql::call("concat", parts))], None);
+    Term::derived(label, ColumnType::Text, &[moved])
 }
 
 /// `None` where the term is neither a date nor, for whole years, a number.
@@ -149,7 +175,8 @@ impl Compiler<'_> {
         Ok(bucket(&moment, grain))
     }
 
-    /// A fiscal year has the number of the year in which it ends.
+    /// A fiscal year has the number of the year in which it ends. One whose first month is an
+    /// argument is labelled with both of its years.
     pub(super) fn fiscal(
         &mut self,
         scope: &mut Scope,
@@ -159,13 +186,16 @@ impl Compiler<'_> {
         let mut moment = self.moment(scope, &call.arguments[0])?;
         let own =
             self.clock(&scope.root, &call.arguments[0]).and_then(|it| it.place.table.fiscal_start);
-        let start = own.or(scope.root.fiscal_start).ok_or_else(|| Cause::NoFiscalYear.at(call))?;
+        let named = call.arguments.get(1).map(|_| whole_argument(call, 1, 1..=12)).transpose()?;
+        let start = named.map(|it| it as u32).or(own).or(scope.root.fiscal_start);
+        let start = start.ok_or_else(|| Cause::NoFiscalYear.at(call))?;
         moment.sql =
             sql::arithmetic(moment.sql, Operator::Plus, sql::interval((13 - start) % 12, "month"));
-        Ok(bucket(
-            &moment,
-            if function == RowFunction::FiscalYear { Grain::Year } else { Grain::Quarter },
-        ))
+        let grain = if function == RowFunction::FiscalYear { Grain::Year } else { Grain::Quarter };
+        Ok(match named {
+            Some(_) => fiscal_label(&moment, start, grain),
+            None => bucket(&moment, grain),
+        })
     }
 
     /// Months and years are whole ones, as an age is.

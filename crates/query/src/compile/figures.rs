@@ -88,19 +88,30 @@ pub fn shows_slot(text: &str) -> bool {
 
 /// The columns whose values make up an expression's own.
 pub fn amounts(expr: &Expr) -> Vec<&Name> {
-    use RowFunction::{Abs, Band, Fill, If, Percent, Round};
-    match expr {
-        Expr::Name(name) => vec![name],
-        Expr::Arithmetic(_, parts) => parts.iter().flat_map(amounts).collect(),
+    amounts_in(expr, true)
+}
+
+/// Those of them that are still in their own currencies.
+pub fn unconverted(expr: &Expr) -> Vec<&Name> {
+    amounts_in(expr, false)
+}
+
+fn amounts_in(expr: &Expr, with_converted: bool) -> Vec<&Name> {
+    use RowFunction::{Abs, Band, Convert, Fill, If, Percent, Round};
+    let parts = match expr {
+        Expr::Name(name) => return vec![name],
+        Expr::Arithmetic(_, parts) => &parts[..],
         Expr::Call(call) => match call.function {
-            Function::Row(If) => call.arguments.iter().skip(1).flat_map(amounts).collect(),
+            Function::Row(If) => call.arguments.get(1..).unwrap_or_default(),
+            Function::Row(Convert) if with_converted => call.arguments.get(..1).unwrap_or_default(),
             Function::Row(Abs | Band | Fill | Percent | Round) | Function::Window(_) => {
-                call.arguments.iter().flat_map(amounts).collect()
+                &call.arguments[..]
             }
-            _ => Vec::new(),
+            _ => &[],
         },
-        _ => Vec::new(),
-    }
+        _ => &[],
+    };
+    parts.iter().flat_map(|it| amounts_in(it, with_converted)).collect()
 }
 
 /// The leaves that read rows, at any depth.
@@ -115,8 +126,12 @@ pub fn over_rows(leaves: &[Leaf]) -> Vec<(&Leaf, &Rows)> {
 impl Leaf {
     /// The columns whose values it adds up, averages or compares.
     pub fn amounts(&self) -> Vec<&Name> {
+        self.values().flat_map(amounts).collect()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Expr> {
         let reads_values = matches!(self.fold, Fold::Of(_) | Fold::Correlation);
-        self.arguments.iter().filter(|_| reads_values).flat_map(amounts).collect()
+        self.arguments.iter().filter(move |_| reads_values)
     }
 }
 

@@ -14,8 +14,10 @@ mod earlier;
 mod exclusions;
 mod figures;
 mod levels;
+mod month_names;
 mod names;
 mod order;
+mod pairing;
 mod scope;
 mod side_by_side;
 mod sql;
@@ -32,6 +34,7 @@ use chrono::NaiveDate;
 use sqlparser::ast;
 
 pub(crate) use self::names::fans_out;
+pub use self::pairing::Pairing;
 use self::scope::{Scope, Term};
 use self::sql::Select;
 use self::stage::{Input, Stage};
@@ -60,21 +63,35 @@ impl Compiled {
     pub fn sql(&self) -> String {
         asktab_sql::print(&self.tree, false)
     }
+
+    /// Its first column as a formula on one table's rows, if that is all that it takes.
+    pub fn formula(&self) -> Option<String> {
+        let ast::SetExpr::Select(select) = &*self.tree.body else { return None };
+        let (ast::SelectItem::UnnamedExpr(value)
+        | ast::SelectItem::ExprWithAlias { expr: value, .. }) = select.projection.first()?
+        else {
+            return None;
+        };
+        let is_alone = self.tree.with.is_none() && select.from.iter().all(|it| it.joins.is_empty());
+        (is_alone && self.keys.is_none()).then(|| value.to_string())
+    }
 }
 
 /// `today` is what periods such as `last month` are counted from.
 pub fn compile(query: &Query, model: &SemanticModel, today: NaiveDate) -> Result<Compiled> {
+    compile_with_weekdays(query, model, today, &[])
+}
+
+/// The same, with a column of weekdays shown by these names, from Monday.
+pub fn compile_with_weekdays(
+    query: &Query,
+    model: &SemanticModel,
+    today: NaiveDate,
+    weekdays: &[&str],
+) -> Result<Compiled> {
     let mut compiler = Compiler::new(model, today);
-    let Stage { mut select, outputs, keys, currency, .. } = compiler.query(query, None, true)?;
-    select.order_by_names(outputs.iter().map(|it| (&it.sql, it.column.name.as_str())));
-    let shown = outputs.iter().map(|it| (dates::label(it), it.column.name.clone()));
-    Ok(Compiled {
-        tree: sql::with(compiler.defined, select.finish(shown.collect())),
-        units: outputs.into_iter().map(|it| it.column.unit).collect(),
-        keys: keys.map(|it| it.len()),
-        has_currencies: currency.is_some(),
-        notes: compiler.notes,
-    })
+    let stage = compiler.query(query, None, true)?;
+    Ok(compiler.finish(stage, weekdays))
 }
 
 /// The route by which a name is read from a table.
@@ -94,6 +111,25 @@ struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     fn new(model: &'a SemanticModel, today: NaiveDate) -> Self {
         Self { model, today, defined: Vec::new(), notes: Vec::new(), work: 0 }
+    }
+
+    fn finish(mut self, stage: Stage, weekdays: &[&str]) -> Compiled {
+        let Stage { mut select, outputs, keys, currency, .. } = stage;
+        let is_named = |it: &Term| it.is_weekday && !weekdays.is_empty();
+        let sortable = outputs.iter().filter(|it| !is_named(it));
+        select.order_by_names(sortable.map(|it| (&it.sql, it.column.name.as_str())));
+        let label = |it: &Term| match is_named(it) {
+            true => dates::weekday_name(it, weekdays),
+            false => dates::label(it),
+        };
+        let shown = outputs.iter().map(|it| (label(it), it.column.name.clone()));
+        Compiled {
+            tree: self.whole(select.finish(shown.collect())),
+            units: outputs.into_iter().map(|it| it.column.unit).collect(),
+            keys: keys.map(|it| it.len()),
+            has_currencies: currency.is_some(),
+            notes: self.notes,
+        }
     }
 
     /// `enclosing` is the table that the query around this one reads.

@@ -18,6 +18,8 @@ pub struct Term {
     pub column: ColumnModel,
     /// Its texts in their own order, where they have one, as the labels of bands do.
     pub labels: Vec<String>,
+    /// Whether its numbers are days of the week.
+    pub is_weekday: bool,
 }
 
 impl Term {
@@ -26,7 +28,7 @@ impl Term {
     }
 
     pub fn like(sql: Sql, column: &ColumnModel) -> Self {
-        Self { sql, column: column.clone(), labels: Vec::new() }
+        Self { sql, column: column.clone(), labels: Vec::new(), is_weekday: false }
     }
 
     /// What is worked out from some terms is blank where any of them is.

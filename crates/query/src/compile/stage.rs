@@ -7,7 +7,7 @@ use super::blocks::{Grouping, has_subquery};
 use super::currency::Amounts;
 use super::definitions::write_out_aliases;
 use super::exclusions::is_named;
-use super::figures::{Context, Surroundings, amounts, over_rows, shows_slot};
+use super::figures::{Context, Surroundings, over_rows, shows_slot, unconverted};
 use super::names::references;
 use super::scope::{Scope, Term};
 use super::{Compiler, Table, sql};
@@ -177,10 +177,18 @@ impl Compiler<'_> {
 
         let read = Vec::from_iter(over_rows(&leaves).into_iter().map(|(leaf, rows)| Amounts {
             root: &rows.root,
-            names: leaf.amounts(),
+            names: leaf.values().flat_map(unconverted).collect(),
             filter: filter.iter().chain(&leaf.context.filter).collect(),
         }));
         let currencies = self.currencies(&read, &keys);
+        // Each currency would be the whole of itself.
+        let is_idle = !keys.is_empty() && keys.iter().all(|it| currencies.contains(it));
+        let whole = leaves.iter().find(|it| is_idle && it.context.within == Some(Vec::new()));
+        if let Some((leaf, amounts)) = whole.zip(read.first()) {
+            return Err(
+                Cause::SeveralCurrencies { table: amounts.root.name.clone() }.at(&leaf.text)
+            );
+        }
         keys.extend(currencies.iter().filter(|it| !asked_keys.contains(it)).cloned());
         select.by.extend(keys[asked_keys.len()..].iter().cloned().map(Output::from));
 
@@ -214,7 +222,7 @@ impl Compiler<'_> {
             };
             let (_, table) = self.follow_path(&root, path)?;
             let names =
-                table.columns.iter().map(|it| Name { path: path.clone(), name: it.name.clone() });
+                table.stored_columns().map(|it| Name { path: path.clone(), name: it.name.clone() });
             select.items.extend(names.map(|it| Output::from(Expr::Name(it))));
         }
         let shown = Vec::from_iter(select.items.iter().map(|it| it.expr.clone()));
@@ -224,7 +232,7 @@ impl Compiler<'_> {
         let filter =
             Vec::from_iter(select.filter.clone().into_iter().flat_map(Expr::into_conjuncts));
         let ranked = select.cut.as_ref().and_then(|it| it.key.clone());
-        let read = |exprs: &[Expr]| Vec::from_iter(exprs.iter().flat_map(amounts).cloned());
+        let read = |exprs: &[Expr]| Vec::from_iter(exprs.iter().flat_map(unconverted).cloned());
         let names = [read(&shown), read(ranked.as_slice())].concat();
         let read =
             Amounts { root: &root, names: names.iter().collect(), filter: filter.iter().collect() };

@@ -2,15 +2,15 @@
 //! multiplies nothing, and can stand inside an `or` or an aggregate on any database.
 
 use asktab_protocol::ColumnType;
-use asktab_semantic::Hop;
+use asktab_semantic::{Comparator, Grain, Hop};
 
 use super::Compiler;
 use super::scope::{Scope, Term};
-use super::sql::{self, Join, Select, Sql};
+use super::sql::{self, Function, Join, Select, Sql};
 use super::stage::{Input, Stage};
-use super::values::{in_units_of, require};
+use super::values::{in_units_of, misused, require};
 use crate::diagnostic::Result;
-use crate::{Cause, Expr, Name, Query};
+use crate::{Call, Cause, Expr, Name, Query};
 
 /// Left-joins a `WITH` table, whose columns `stored` are. Points them at the joined table.
 pub fn join_stored(
@@ -147,6 +147,64 @@ impl Compiler<'_> {
         };
         term.column.grain = value.column.grain;
         scope.known.push((whole.clone(), term.clone()));
+        Ok(term)
+    }
+
+    /// The query's keys are any that must be equal, and then its date. The call gives the row's date first.
+    pub(super) fn as_of(&mut self, scope: &mut Scope, call: &Call) -> Result<Term> {
+        let [Expr::Lookup(query), date, equal @ ..] = &call.arguments[..] else {
+            return Err(misused(call));
+        };
+        let Stage { mut select, outputs, keys, ends, .. } =
+            self.query(query, Some(&scope.root), false)?;
+        let count = equal.len();
+        if !scope.reads_rows() {
+            return Err(Cause::Ungrouped.at(call));
+        } else if keys.is_none_or(|it| it.len() != count + 1)
+            || !outputs[count].column.kind.is_temporal()
+        {
+            return Err(misused(call));
+        }
+        let own =
+            equal.iter().zip(&outputs).map(|(it, key)| self.lower_as(scope, it, key.column.kind));
+        let mut own = own.collect::<Result<Vec<_>>>()?;
+        own.push(self.bucket(scope, date, Grain::Day)?);
+
+        select.forget_idle_order();
+        let mut stored =
+            Vec::from_iter(outputs[..=count].iter().chain([&outputs[ends[1]]]).cloned());
+        let values = self.store("dated values", select, &mut stored);
+        let since = stored[count].clone();
+        let next = Function::new("lead", [since.sql.clone()]).over(
+            stored[..count].iter().map(|it| it.sql.clone()).collect(),
+            vec![since.ordering(false)],
+        );
+        let mut until = Term::like(next, &since.column).named("until");
+        let spans =
+            self.store("spans", Select::from(&values), stored.iter_mut().chain([&mut until]));
+
+        // Only the different dates meet the spans, since that join has to compare each with each.
+        let mut rows = Select::default();
+        (rows.sources, rows.is_distinct) = (scope.select.sources.clone(), true);
+        let mut needed = own.clone();
+        let mut found = Select::from(&self.store("needed", rows, &mut needed));
+        let day = || needed[count].sql.clone();
+        let same = needed.iter().zip(&stored).take(count);
+        let tests = same
+            .map(|(own, other)| sql::same(own.sql.clone(), other.sql.clone(), false))
+            .chain([sql::compare(stored[count].sql.clone(), Comparator::AtMost, day())])
+            .chain(sql::any([
+                sql::is_blank(until.sql.clone()),
+                sql::compare(until.sql, Comparator::Greater, day()),
+            ]));
+        let on = sql::all(tests);
+        found.join(&spans, |_| on.map_or(Join::Cross, Join::Inner));
+        needed.extend(stored.pop());
+        let found = self.store("as of", found, &mut needed);
+        join_stored(&mut scope.select, &found, &own, &mut needed, false);
+        let value = &needed[count + 1];
+        let term = in_units_of(value, value.sql.clone(), true);
+        scope.known.push((Expr::Call(Box::new(call.clone())), term.clone()));
         Ok(term)
     }
 

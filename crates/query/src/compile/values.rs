@@ -244,6 +244,24 @@ impl Compiler<'_> {
                 let value = self.lower_as(scope, first, Text)?;
                 Term::derived(lower_case(&value), Text, &[&value])
             }
+            RowFunction::Text => {
+                let value = self.lower(scope, first)?;
+                let sql = sql::cast(super::dates::label(&value), sqlparser::ast::DataType::Text);
+                if value.column.kind == Text { value } else { Term::derived(sql, Text, &[&value]) }
+            }
+            RowFunction::AsOf => self.as_of(scope, call)?,
+            RowFunction::Convert => {
+                let Expr::Literal(Value::Text(currency)) = &arguments[2] else {
+                    return Err(misused(call));
+                };
+                let amount = self.lower_as(scope, first, Number)?;
+                let rate = self.lower_as(scope, &arguments[1], Number)?;
+                let product =
+                    sql::arithmetic(amount.sql.clone(), Operator::Times, rate.sql.clone());
+                let mut term = Term::derived(product, Number, &[&amount, &rate]);
+                term.column.unit = Some(currency.clone());
+                term
+            }
             RowFunction::Contains | RowFunction::Starts | RowFunction::Ends => {
                 let (whole, part) = (
                     self.lower_as(scope, first, Text)?,
