@@ -274,13 +274,13 @@ impl<'a> Translator<'a> {
                 if from < to { Expr::And(ends.into()) } else { Expr::Or(ends.into()) }
             }
             Condition::Among(at, listed) => {
-                let other = Self::new(self.catalog, &listed.table);
+                let other = Translator::new(self.catalog, &listed.table);
                 let items = listed.dimensions.iter().map(|it| other.dimension(it).into()).collect();
                 let listed = other.select(items, other.all(&listed.filters));
                 Expr::InQuery(self.column(at).into(), listed)
             }
             Condition::Unlinked(link) => {
-                let other = Self::new(self.catalog, &link.from.table);
+                let other = Translator::new(self.catalog, &link.from.table);
                 let keys = other.select(vec![other.column(&link.from).into()], None);
                 Expr::InQuery(self.column(&link.to).into(), keys).negated()
             }
