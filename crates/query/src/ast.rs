@@ -4,7 +4,7 @@ use asktab_protocol::Value;
 use asktab_semantic::{Comparator, Grain, Operator, Period};
 use chrono::NaiveDate;
 
-use crate::Function;
+use crate::{Function, GroupFunction};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Query {
@@ -273,6 +273,21 @@ impl Expr {
     /// This expression and all that it is made of, outermost first.
     pub fn walk(&self) -> Vec<&Self> {
         [self].into_iter().chain(self.parts().into_iter().flat_map(Self::walk)).collect()
+    }
+
+    /// By which a later select may call an unnamed output: `Revenue` for `sum(Revenue)`.
+    pub fn short_name(&self) -> Option<String> {
+        match self {
+            Self::Name(name) => Some(name.name.clone()),
+            Self::Call(call) => match call.function {
+                Function::Group(
+                    GroupFunction::Count | GroupFunction::Rate | GroupFunction::Share,
+                )
+                | Function::Window(_) => Some(call.function.name().to_owned()),
+                _ => call.arguments.first()?.short_name(),
+            },
+            _ => None,
+        }
     }
 
     /// Whether it folds many rows into one value.

@@ -16,7 +16,7 @@ pub use ast::{
     Call, Comparison, Cut, End, Expr, Name, Output, Query, Select, SetOperator, SortKey, Span,
     Step, When,
 };
-pub use compile::{Compiled, compile};
+pub use compile::{Compiled, ResultColumn, compile, compile_with_names};
 pub use convert::{Conversion, Fidelity, Unconverted, from_sql};
 pub use diagnostic::{Cause, Diagnostic, Note};
 pub use functions::{Elapsed, Function, GroupFunction, RowFunction, WindowFunction};

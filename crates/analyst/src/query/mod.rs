@@ -1,11 +1,10 @@
 //! Runs a query written in the query language.
 
-mod wording;
-
 use asktab_llm::Transport;
 use asktab_protocol::{Failure, Language};
-use asktab_query::{Note, Query, compile};
-use asktab_resolver::{describe_groups, semantic_model};
+use asktab_query::{Note, Query};
+use asktab_resolver::semantic_model;
+use asktab_wording::{Wording, diagnostic, note};
 
 use crate::trace::Trace;
 use crate::voice::Voice;
@@ -46,30 +45,26 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         language: Language,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let voice = Voice(language);
-        let refused = |it| Answer::saying(Status::Error, wording::diagnostic(&it, voice));
+        let refused = |it| Answer::saying(Status::Error, diagnostic(&it, language));
         let query = match text.parse::<Query>() {
             Ok(query) => query,
             Err(diagnostic) => return Ok(refused(diagnostic)),
         };
         let focus = self.focus(self.profile.describe(self.database.catalog()), text, "").await?;
-        let compiled = match compile(&query, &semantic_model(&focus.catalog), self.today) {
+        let model = semantic_model(&focus.catalog);
+        let wording = Wording::new(&model, self.today, language);
+        let compiled = match wording.compile(&query) {
             Ok(compiled) => compiled,
             Err(diagnostic) => return Ok(focus.explain(refused(diagnostic))),
         };
         let sql = compiled.sql();
         let mut answer = self.run_written(&sql, language, trace).await?;
         if let Some(result) = &answer.result {
-            let is_whole = query.steps.is_empty()
-                && query.select.cut.is_none()
-                && query.select.having.is_none();
-            let are_comparable = is_whole && !compiled.has_currencies;
-            answer.text =
-                describe_groups(result, &compiled.units, compiled.keys, are_comparable, language);
+            answer.text = wording.sentence(&query, &compiled, result);
         }
         let (cautions, notes): (Vec<_>, Vec<_>) =
             compiled.notes.iter().partition(|it| it.is_caution());
-        let worded = |all: Vec<&Note>| all.into_iter().map(|it| wording::note(it, voice)).collect();
+        let worded = |all: Vec<&Note>| all.into_iter().map(|it| note(it, language)).collect();
         let (notes, warnings) = (worded(notes), worded(cautions));
         let answer = Answer {
             reading: Some(query.to_string()),

@@ -27,7 +27,7 @@ mod windows;
 use std::sync::Arc;
 
 use asktab_protocol::table_name;
-use asktab_semantic::{Additivity, Hop, Role, SemanticModel, TableModel};
+use asktab_semantic::{Additivity, ColumnModel, Hop, Role, SemanticModel, TableModel};
 use chrono::NaiveDate;
 use sqlparser::ast;
 
@@ -36,7 +36,7 @@ use self::scope::{Scope, Term};
 use self::sql::Select;
 use self::stage::{Input, Stage};
 use crate::diagnostic::Result;
-use crate::{Cause, Expr, Note, Query, SetOperator, Step};
+use crate::{Cause, Expr, Note, Output, Query, SetOperator, Step};
 
 /// How many parts of SQL may be built in all. A subquery is built again for each block.
 const MOST_WORK: usize = 100_000;
@@ -53,6 +53,17 @@ pub struct Compiled {
     /// Whether its rows are in several currencies, and so cannot be compared.
     pub has_currencies: bool,
     pub notes: Vec<Note>,
+    pub columns: Vec<ResultColumn>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ResultColumn {
+    /// As the query's last select has it, or would have it where the compiler added it.
+    pub output: Output,
+    /// Its name in the result, and what its values mean.
+    pub model: ColumnModel,
+    /// Whether it gives the currency of each row's amounts.
+    pub is_currency: bool,
 }
 
 impl Compiled {
@@ -64,8 +75,22 @@ impl Compiled {
 
 /// `today` is what periods such as `last month` are counted from.
 pub fn compile(query: &Query, model: &SemanticModel, today: NaiveDate) -> Result<Compiled> {
+    compile_with_names(query, model, today, |_| Vec::new())
+}
+
+/// The same, with the result's first columns named by `names`. A name that repeats is numbered.
+pub fn compile_with_names(
+    query: &Query,
+    model: &SemanticModel,
+    today: NaiveDate,
+    names: impl FnOnce(&[ResultColumn]) -> Vec<String>,
+) -> Result<Compiled> {
     let mut compiler = Compiler::new(model, today);
-    let Stage { mut select, outputs, keys, currency, .. } = compiler.query(query, None, true)?;
+    let mut stage = compiler.query(query, None, true)?;
+    let names = names(&stage.columns());
+    stage.rename(&names);
+    let columns = stage.columns();
+    let Stage { mut select, outputs, keys, currency, .. } = stage;
     select.order_by_names(outputs.iter().map(|it| (&it.sql, it.column.name.as_str())));
     let shown = outputs.iter().map(|it| (dates::label(it), it.column.name.clone()));
     Ok(Compiled {
@@ -74,6 +99,7 @@ pub fn compile(query: &Query, model: &SemanticModel, today: NaiveDate) -> Result
         keys: keys.map(|it| it.len()),
         has_currencies: currency.is_some(),
         notes: compiler.notes,
+        columns,
     })
 }
 

@@ -100,7 +100,7 @@ impl Compiler<'_> {
     }
 
     fn terms(&mut self, prepared: &mut Prepared) -> Result<Terms> {
-        let Prepared { scope, select, currencies, is_grouped } = prepared;
+        let Prepared { scope, select, currencies, is_grouped, .. } = prepared;
         let runs = select.shown_mut().any(|it| has_call(it, |it| it != WindowFunction::Rank));
         let keys = self.lower_each(scope, select.by.iter().map(|it| &it.expr))?;
         let currencies = self.lower_each(scope, &*currencies)?;

@@ -10,7 +10,7 @@ use super::exclusions::is_named;
 use super::figures::{Context, Surroundings, amounts, over_rows, shows_slot};
 use super::names::references;
 use super::scope::{Scope, Term};
-use super::{Compiler, Table, sql};
+use super::{Compiler, ResultColumn, Table, sql};
 use crate::diagnostic::Result;
 use crate::{Cause, End, Expr, Function, GroupFunction, Name, Output, Select};
 
@@ -24,6 +24,8 @@ pub struct Input {
 pub struct Stage {
     pub select: sql::Select,
     pub outputs: Vec<Term>,
+    /// Each output in the query language.
+    pub written: Vec<Output>,
     /// What the first outputs are, where it is grouped.
     pub keys: Option<Vec<Expr>>,
     /// The places of the first and the last output that were asked for.
@@ -37,7 +39,28 @@ pub struct Stage {
 impl Stage {
     pub fn of_rows(select: sql::Select, outputs: Vec<Term>) -> Self {
         let ends = [0, outputs.len().saturating_sub(1)];
-        Self { select, outputs, keys: None, ends, currency: None, exclusions: Vec::new() }
+        let name = |it: &Term| Expr::Name(Name::plain(&it.column.name)).into();
+        let written = outputs.iter().map(name).collect();
+        Self { select, outputs, written, keys: None, ends, currency: None, exclusions: Vec::new() }
+    }
+
+    pub fn columns(&self) -> Vec<ResultColumn> {
+        let column = |(at, (term, output)): (usize, (&Term, &Output))| ResultColumn {
+            output: output.clone(),
+            model: term.column.clone(),
+            is_currency: self.currency == Some(at),
+        };
+        self.outputs.iter().zip(&self.written).enumerate().map(column).collect()
+    }
+
+    /// An output past the last of `names` keeps its own. No two are left alike.
+    pub fn rename(&mut self, names: &[String]) {
+        for at in 0..self.outputs.len() {
+            let (before, rest) = self.outputs.split_at_mut(at);
+            let column = &mut rest[0].column;
+            let wanted = names.get(at).unwrap_or(&column.name);
+            column.name = table_name(wanted, before.iter().map(|it| it.column.name.as_str()));
+        }
     }
 }
 
@@ -47,19 +70,8 @@ pub struct Prepared {
     pub select: Select,
     pub currencies: Vec<Expr>,
     pub is_grouped: bool,
-}
-
-/// By which a later select may call an unnamed output: `Revenue` for `sum(Revenue)`.
-fn short_name(expr: &Expr) -> Option<String> {
-    match expr {
-        Expr::Name(name) => Some(name.name.clone()),
-        Expr::Call(call) => match call.function {
-            Function::Group(GroupFunction::Count | GroupFunction::Rate | GroupFunction::Share)
-            | Function::Window(_) => Some(call.function.name().to_owned()),
-            _ => short_name(call.arguments.first()?),
-        },
-        _ => None,
-    }
+    /// The places of the items that are shown again with the rows that totals leave out.
+    pub with_all_rows: Vec<usize>,
 }
 
 impl Compiler<'_> {
@@ -79,11 +91,13 @@ impl Compiler<'_> {
             (std::mem::take(&mut select.items), [&written.by[..], &written.items].concat());
         select.shown_mut().for_each(|it| write_out_aliases(it, &named));
         select.items = items;
+        let mut computed = Vec::new();
         for output in select.by.iter_mut().chain(&mut select.items) {
             let is_column =
                 matches!(&output.expr, Expr::Name(name) if self.definer(name, input)?.is_none());
-            if output.name.is_none() && !is_column && !matches!(output.expr, Expr::Row(_)) {
-                output.name = Some(match &output.expr {
+            if output.name.is_some() || !(is_column || matches!(output.expr, Expr::Row(_))) {
+                computed.push(output.clone());
+                output.name.get_or_insert(match &output.expr {
                     Expr::Name(name) => name.name.clone(),
                     other => other.to_string(),
                 });
@@ -102,7 +116,7 @@ impl Compiler<'_> {
         let mut outputs = self
             .arrange(&mut prepared)
             .map_err(|it| if shows_slot(&it.part) { it.cause.at(written) } else { it })?;
-        let Prepared { scope, select, currencies, .. } = prepared;
+        let Prepared { scope, select, currencies, with_all_rows, .. } = prepared;
         let all = Vec::from_iter(select.by.iter().chain(&select.items));
         let asked = written.by.iter().enumerate().chain((select.by.len()..).zip(&written.items));
         for (at, output) in asked.filter(|_| {
@@ -111,16 +125,25 @@ impl Compiler<'_> {
             let column = &mut outputs[at].column;
             column.unit = self.declared_unit(&output.expr, input).or(column.unit.take());
             if output.name.is_none() && !matches!(output.expr, Expr::Name(_)) {
-                column.synonyms = Vec::from_iter(short_name(&output.expr));
+                column.synonyms = Vec::from_iter(output.expr.short_name());
             }
         }
-        for (at, output) in all.iter().enumerate() {
-            let (before, rest) = outputs.split_at_mut(at);
-            let column = &mut rest[0].column;
-            let wanted = output.name.as_ref().unwrap_or(&column.name);
-            column.name = table_name(wanted, before.iter().map(|it| it.column.name.as_str()));
-        }
+        let name = |(output, term): (&&Output, &Term)| {
+            output.name.as_ref().unwrap_or(&term.column.name).clone()
+        };
+        let names = Vec::from_iter(all.iter().zip(&outputs).map(name));
         let mut stage = Stage::of_rows(scope.select, outputs);
+        stage.rename(&names);
+        let whole = with_all_rows.iter().map(|at| {
+            let Output { expr, name } = &written.items[*at];
+            let figure = name.as_ref().map_or(expr.clone(), |it| Expr::Name(Name::plain(it)));
+            Expr::call(GroupFunction::AllRows, vec![figure]).into()
+        });
+        // Only a plain column has no name, and it alone is still as it was written.
+        let mut computed = computed.into_iter().chain(whole);
+        let as_written =
+            |it: &&Output| it.name.as_ref().and_then(|_| computed.next()).unwrap_or((*it).clone());
+        stage.written = all.iter().map(as_written).collect();
         stage.currency = all.iter().position(|it| currencies.first() == Some(&it.expr));
         if is_grouped {
             let keys = select.by.len();
@@ -158,9 +181,9 @@ impl Compiler<'_> {
         let exclusions =
             self.exclusions(&leaves, &[&around.beside[..], &references(&figures)].concat());
         // The figure with every row stands beside the one that leaves some out.
-        for item in
-            items.iter().filter(|it| is_shown && !exclusions.is_empty() && it.expr.aggregates())
-        {
+        let mut with_all_rows = Vec::new();
+        let items = items.iter().enumerate().filter(|_| is_shown && !exclusions.is_empty());
+        for (at, item) in items.filter(|it| it.1.expr.aggregates()) {
             let whole = Expr::call(GroupFunction::AllRows, vec![item.expr.clone()]);
             let name = Some(format!(
                 "{}({})",
@@ -169,6 +192,7 @@ impl Compiler<'_> {
             ));
             if let Ok(expr) = self.reduce(&whole, &Context::default(), &around, &mut leaves) {
                 select.items.push(Output { expr, name });
+                with_all_rows.push(at);
             }
         }
         exclusions
@@ -192,7 +216,7 @@ impl Compiler<'_> {
         let grouping =
             Grouping { keys, currencies: currencies.clone(), filter: filter.clone(), root };
         let scope = self.grouped(&grouping, &leaves, will_join)?;
-        Ok(Prepared { scope, select, currencies, is_grouped: true })
+        Ok(Prepared { scope, select, currencies, is_grouped: true, with_all_rows })
     }
 
     fn listing(&mut self, mut select: Select, input: &Input) -> Result<Prepared> {
@@ -237,6 +261,6 @@ impl Compiler<'_> {
         self.routes(&root, &shown)?.iter().for_each(|route| drop(scope.follow(route)));
         let tests = self.tests(&mut scope, &filter)?;
         scope.select.filter.extend(tests);
-        Ok(Prepared { scope, select, currencies, is_grouped: false })
+        Ok(Prepared { scope, select, currencies, is_grouped: false, with_all_rows: Vec::new() })
     }
 }

@@ -196,7 +196,7 @@ fn a_formula_adds_up_as_its_parts_do_however_it_was_typed() {
 fn amounts_in_several_currencies_are_not_compared_in_words() {
     let answer =
         with_stack(|| desk_with("bank.csv").run_query("sum(Amount) where Status = 'Done'").text);
-    assert_has(&answer, "EUR — ");
+    assert_has(&answer, "in EUR, amount came to ");
     assert_lacks(&answer, "highest");
 }
 
