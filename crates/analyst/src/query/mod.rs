@@ -2,13 +2,13 @@
 
 mod charts;
 mod conversion;
-mod wording;
 
 use asktab_llm::Transport;
 use asktab_protocol::{Catalog, Failure, Language};
-use asktab_query::{Compiled, Diagnostic, Note, Query, Request, Task, compile_with_weekdays};
-use asktab_resolver::{dated_model, describe_groups, name_nth};
+use asktab_query::{Diagnostic, Note, Query, Request, Task};
+use asktab_resolver::dated_model;
 use asktab_semantic::SemanticModel;
+use asktab_wording::{Wording, diagnostic, note};
 use chrono::Datelike;
 
 use crate::trace::Trace;
@@ -48,7 +48,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let trace = Trace::start(self.clock, self.on_progress);
         let outcome = match text.parse::<Request>() {
             Ok(request) => self.run_request(&request, language, &trace).await,
-            Err(it) => Ok(Answer::saying(Status::Error, wording::diagnostic(&it, Voice(language)))),
+            Err(it) => Ok(Answer::saying(Status::Error, diagnostic(&it, language))),
         };
         let own = |answer: Answer| Answer {
             // What a reader of questions would decline is a fault in what a person wrote.
@@ -88,7 +88,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let answer = match Box::pin(self.dispatch(request, &setting)).await {
             Ok(answer) => Answer { request: Some(request.clone()), ..answer },
             Err(Halt::Failed(failure)) => return Err(failure),
-            Err(Halt::Unfit(it)) => declined(wording::diagnostic(&it, Voice(language))),
+            Err(Halt::Unfit(it)) => declined(diagnostic(&it, language)),
             Err(Halt::Declined(reason)) => declined(reason),
         };
         let sql = answer.result.as_ref().map(|it| it.sql.clone()).unwrap_or_default();
@@ -109,33 +109,24 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         }
     }
 
-    pub(crate) fn compile(&self, query: &Query, setting: &Setting) -> Result<Compiled, Diagnostic> {
-        let weekdays = Vec::from_iter((1..=7).map(|it| name_nth(setting.language, "weekdays", it)));
-        compile_with_weekdays(query, &setting.model, self.today, &weekdays)
-    }
-
     /// The query's rows, with their sentence, units and notes.
     pub(crate) async fn tabulate(
         &self,
         query: &Query,
         setting: &Setting<'_>,
     ) -> Result<Answer, Halt> {
-        let (compiled, language) = (self.compile(query, setting)?, setting.language);
+        let language = setting.language;
+        let wording = Wording::new(&setting.model, self.today, language);
+        let compiled = wording.compile(query)?;
         let mut answer = self.run_written(&compiled.sql(), language, setting.trace).await?;
         if let Some(result) = &answer.result {
-            let is_whole = query.steps.is_empty()
-                && query.select.cut.is_none()
-                && query.select.having.is_none();
-            let are_comparable = is_whole && !compiled.has_currencies;
-            answer.text =
-                describe_groups(result, &compiled.units, compiled.keys, are_comparable, language);
+            answer.text = wording.sentence(query, &compiled, result);
         }
         let (cautions, notes): (Vec<_>, Vec<_>) =
             compiled.notes.iter().partition(|it| it.is_caution());
-        let voice = Voice(language);
-        let worded = |all: Vec<&Note>| all.into_iter().map(|it| wording::note(it, voice)).collect();
+        let worded = |all: Vec<&Note>| all.into_iter().map(|it| note(it, language)).collect();
         Ok(Answer {
-            reading: Some(query.to_string()),
+            reading: Some(wording.reading(&query.clone().into()).to_string()),
             notes: worded(notes),
             warnings: worded(cautions),
             units: compiled.units,

@@ -81,8 +81,8 @@ pub fn label(term: &Term) -> Sql {
     }
 }
 
-pub fn weekday_name(term: &Term, names: &[&str]) -> Sql {
-    let arm = |(name, day): (&&str, u32)| {
+pub fn weekday_name(term: &Term, names: &[String]) -> Sql {
+    let arm = |(name, day): (&String, u32)| {
         (sql::same(term.sql.clone(), sql::int(day), false), sql::text(name))
     };
     sql::case(names.iter().zip(1..).map(arm), None)
