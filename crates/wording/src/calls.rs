@@ -37,7 +37,10 @@ impl Scope<'_> {
     }
 
     fn clause(&self, id: &str, call: &Call) -> Phrase {
-        Phrase::new(self.with_arguments(id, call), Binding::Clause)
+        match call.arguments.first() {
+            Some(only) if self.messages.is_silent(id) => self.phrase(only),
+            _ => Phrase::new(self.with_arguments(id, call), Binding::Clause),
+        }
     }
 
     fn window(&self, call: &Call) -> Phrase {

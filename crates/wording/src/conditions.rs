@@ -29,6 +29,17 @@ fn equality(test: &Expr) -> Option<(&Expr, &[Expr])> {
     }
 }
 
+/// The message for dates that compare so with another.
+fn time_bound(comparator: Comparator) -> Option<&'static str> {
+    match comparator {
+        Comparator::Greater => Some("period.after"),
+        Comparator::AtLeast => Some("period.since"),
+        Comparator::Less => Some("period.before"),
+        Comparator::AtMost => Some("period.until"),
+        Comparator::Equal | Comparator::Unequal => None,
+    }
+}
+
 impl Scope<'_> {
     /// `None` for what is no simple test, or has no denial of its own.
     pub fn test(&self, test: &Expr, is_denied: bool) -> Option<String> {
@@ -41,6 +52,16 @@ impl Scope<'_> {
             return Some(say("dated", subject, &[&period]));
         }
         Some(match test {
+            Expr::Compare(comparator, parts)
+                if let Some(bound) =
+                    time_bound(*comparator).filter(|_| self.is_date(&parts[0])) =>
+            {
+                say(
+                    "dated",
+                    &parts[0],
+                    &[&self.say(bound, &[&self.within(&parts[1], Binding::Sum)])],
+                )
+            }
             Expr::Compare(comparator, parts) => {
                 let name = match comparator {
                     Comparator::Equal => "is",
@@ -166,13 +187,7 @@ impl Scope<'_> {
         }
         match test {
             Expr::Compare(comparator, parts) => {
-                let id = match comparator {
-                    Comparator::Greater => "period.after",
-                    Comparator::AtLeast => "period.since",
-                    Comparator::Less => "period.before",
-                    Comparator::AtMost => "period.until",
-                    Comparator::Equal | Comparator::Unequal => return None,
-                };
+                let id = time_bound(*comparator)?;
                 Some((&parts[0], self.say(id, &[&name(self.when(&parts[0], &parts[1])?)])))
             }
             Expr::Between(parts) => {

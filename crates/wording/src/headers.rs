@@ -1,8 +1,6 @@
 //! The headers of a result's columns.
 
-use asktab_query::{
-    Compiled, Diagnostic, Expr, Output, Query, ResultColumn, Step, compile_with_names,
-};
+use asktab_query::{Compiled, Diagnostic, Expr, Output, Query, ResultColumn, compile_with_names};
 
 use crate::Wording;
 use crate::messages::Style;
@@ -38,16 +36,6 @@ impl Wording<'_> {
 }
 
 impl Scope<'_> {
-    /// The scope in which the result's columns are written.
-    pub fn of_result(&self, query: &Query) -> Self {
-        let (scope, select) = self.last(query);
-        if matches!(query.steps.last(), Some(Step::Combine(..))) {
-            scope.after(select)
-        } else {
-            scope
-        }
-    }
-
     /// A name that the person or the table gave keeps its spelling.
     pub fn header(&self, output: &Output) -> String {
         let text = self.text(&output.expr);

@@ -57,6 +57,11 @@ impl Messages {
         self.fill(self.template(id), values)
     }
 
+    /// Whether the message adds nothing to its value, as rounding adds nothing to a header.
+    pub fn is_silent(self, id: &str) -> bool {
+        self.template(id) == "{0}"
+    }
+
     /// The form of the message that agrees with the count.
     pub fn count(self, id: &str, count: u64) -> String {
         let form = match (self.language, count % 10, count % 100) {

@@ -213,7 +213,8 @@ impl Scope<'_> {
             End::First => "order.first",
             End::Last => "order.last",
         };
-        let key = cut.key.as_ref().or(select.usual_key()).map(|it| self.within(it, Binding::Sum));
+        let loosest = if self.messages.is_short() { Binding::Clause } else { Binding::Sum };
+        let key = cut.key.as_ref().or(select.usual_key()).map(|it| self.within(it, loosest));
         let mut text = self.say(id, &[&cut.count.to_string(), &key.unwrap_or_default()]);
         if cut.skip > 0 {
             text = self.say("order.skip", &[&text, &cut.skip.to_string()]);

@@ -84,13 +84,19 @@ impl<'a> Scope<'a> {
         next
     }
 
-    /// The query's last select, in its scope. A set operation has the columns of its left side.
-    pub fn last<'q>(&self, query: &'q Query) -> (Self, &'q Select) {
-        let first = (self.enter(query), &query.select);
-        query.steps.iter().fold(first, |(scope, select), step| match step {
-            Step::Then(next) => (scope.after(select), &**next),
-            Step::Combine(..) => (scope, select),
-        })
+    /// That in which the result's columns are written. A set operation has those of its left side.
+    pub fn of_result(&self, query: &Query) -> Self {
+        let (mut scope, mut unread) = (self.enter(query), Some(&query.select));
+        for step in &query.steps {
+            if let Some(select) = unread.take() {
+                scope = scope.after(select);
+            }
+            match step {
+                Step::Then(select) => unread = Some(select),
+                Step::Combine(..) => scope.row_noun = None,
+            }
+        }
+        scope
     }
 
     pub fn say(&self, id: &str, values: &[&str]) -> String {

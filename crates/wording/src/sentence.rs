@@ -281,9 +281,16 @@ impl<'a> Summary<'a> {
             _ => (names(&self.labels), None),
         };
         let entry = |row: &Row| {
-            let figure = |at: &usize| match Some(*at) == headed && figures.len() == 1 {
-                true => self.cell(row, *at),
-                false => scope.say("sentence.named", &[&self.name(*at), &self.cell(row, *at)]),
+            let figure = |at: &usize| {
+                let value = match row[*at] {
+                    Value::Null => scope.say("sentence.missing", &[]),
+                    _ => self.cell(row, *at),
+                };
+                match Some(*at) == headed && figures.len() == 1 {
+                    true => value,
+                    false => scope
+                        .say("sentence.named", &[&scope.header(&self.columns[*at].output), &value]),
+                }
             };
             let values = messages.join("join.comma", figures.iter().map(figure));
             match (self.labels.is_empty(), figures.len()) {
