@@ -14,8 +14,10 @@ mod earlier;
 mod exclusions;
 mod figures;
 mod levels;
+mod month_names;
 mod names;
 mod order;
+mod pairing;
 mod scope;
 mod side_by_side;
 mod sql;
@@ -27,16 +29,17 @@ mod windows;
 use std::sync::Arc;
 
 use asktab_protocol::table_name;
-use asktab_semantic::{Additivity, Hop, Role, SemanticModel, TableModel};
+use asktab_semantic::{Additivity, ColumnModel, Hop, Role, SemanticModel, TableModel};
 use chrono::NaiveDate;
 use sqlparser::ast;
 
 pub(crate) use self::names::fans_out;
+pub use self::pairing::Pairing;
 use self::scope::{Scope, Term};
 use self::sql::Select;
 use self::stage::{Input, Stage};
 use crate::diagnostic::Result;
-use crate::{Cause, Expr, Note, Query, SetOperator, Step};
+use crate::{Cause, Expr, Note, Output, Query, SetOperator, Step};
 
 /// How many parts of SQL may be built in all. A subquery is built again for each block.
 const MOST_WORK: usize = 100_000;
@@ -53,6 +56,17 @@ pub struct Compiled {
     /// Whether its rows are in several currencies, and so cannot be compared.
     pub has_currencies: bool,
     pub notes: Vec<Note>,
+    pub columns: Vec<ResultColumn>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ResultColumn {
+    /// As the query's last select has it, or would have it where the compiler added it.
+    pub output: Output,
+    /// Its name in the result, and what its values mean.
+    pub model: ColumnModel,
+    /// Whether it gives the currency of each row's amounts.
+    pub is_currency: bool,
 }
 
 impl Compiled {
@@ -60,21 +74,39 @@ impl Compiled {
     pub fn sql(&self) -> String {
         asktab_sql::print(&self.tree, false)
     }
+
+    /// Its first column as a formula on one table's rows, if that is all that it takes.
+    pub fn formula(&self) -> Option<String> {
+        let ast::SetExpr::Select(select) = &*self.tree.body else { return None };
+        let (ast::SelectItem::UnnamedExpr(value)
+        | ast::SelectItem::ExprWithAlias { expr: value, .. }) = select.projection.first()?
+        else {
+            return None;
+        };
+        let is_alone = self.tree.with.is_none() && select.from.iter().all(|it| it.joins.is_empty());
+        (is_alone && self.keys.is_none()).then(|| value.to_string())
+    }
 }
 
 /// `today` is what periods such as `last month` are counted from.
 pub fn compile(query: &Query, model: &SemanticModel, today: NaiveDate) -> Result<Compiled> {
+    compile_with_names(query, model, today, &[], |_| Vec::new())
+}
+
+/// The same, with the result's first columns named by `names`, and the days of the week shown as
+/// `weekdays`, from Monday. A name that repeats is numbered.
+pub fn compile_with_names(
+    query: &Query,
+    model: &SemanticModel,
+    today: NaiveDate,
+    weekdays: &[String],
+    names: impl FnOnce(&[ResultColumn]) -> Vec<String>,
+) -> Result<Compiled> {
     let mut compiler = Compiler::new(model, today);
-    let Stage { mut select, outputs, keys, currency, .. } = compiler.query(query, None, true)?;
-    select.order_by_names(outputs.iter().map(|it| (&it.sql, it.column.name.as_str())));
-    let shown = outputs.iter().map(|it| (dates::label(it), it.column.name.clone()));
-    Ok(Compiled {
-        tree: sql::with(compiler.defined, select.finish(shown.collect())),
-        units: outputs.into_iter().map(|it| it.column.unit).collect(),
-        keys: keys.map(|it| it.len()),
-        has_currencies: currency.is_some(),
-        notes: compiler.notes,
-    })
+    let mut stage = compiler.query(query, None, true)?;
+    let names = names(&stage.columns());
+    stage.rename(&names);
+    Ok(compiler.finish(stage, weekdays))
 }
 
 /// The route by which a name is read from a table.
@@ -94,6 +126,27 @@ struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     fn new(model: &'a SemanticModel, today: NaiveDate) -> Self {
         Self { model, today, defined: Vec::new(), notes: Vec::new(), work: 0 }
+    }
+
+    fn finish(mut self, stage: Stage, weekdays: &[String]) -> Compiled {
+        let columns = stage.columns();
+        let Stage { mut select, outputs, keys, currency, .. } = stage;
+        let is_named = |it: &Term| it.is_weekday && !weekdays.is_empty();
+        let sortable = outputs.iter().filter(|it| !is_named(it));
+        select.order_by_names(sortable.map(|it| (&it.sql, it.column.name.as_str())));
+        let label = |it: &Term| match is_named(it) {
+            true => dates::weekday_name(it, weekdays),
+            false => dates::label(it),
+        };
+        let shown = outputs.iter().map(|it| (label(it), it.column.name.clone()));
+        Compiled {
+            tree: self.whole(select.finish(shown.collect())),
+            units: outputs.into_iter().map(|it| it.column.unit).collect(),
+            keys: keys.map(|it| it.len()),
+            has_currencies: currency.is_some(),
+            notes: self.notes,
+            columns,
+        }
     }
 
     /// `enclosing` is the table that the query around this one reads.
