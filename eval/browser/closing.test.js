@@ -77,7 +77,7 @@ test("a month is closed, and the next month's files give their own figures once 
     await answers.at(-1).getByTestId("pin").click();
   }
   await assertCloses(answers, march);
-  assert.match(await answers[2].innerText(), /Cancelled rows of bank Mar are left out/);
+  assert.match(await answers[2].innerText(), /left out where Status is .?Cancelled/);
 
   await id("files").setInputFiles(april.files);
   await id("newer-file").nth(1).waitFor();

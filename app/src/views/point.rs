@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use asktab_analyst::{Answer, Status, point_analysis};
+use asktab_analyst::{Answer, Status, point_analysis, rows_behind};
 use asktab_protocol::{ChartKind, ChartSpec, Value};
 use leptos::prelude::*;
 
 use super::chart::Picture;
-use crate::conversation::{Conversation, Task};
-use crate::locale::{t, tf, tm};
+use crate::conversation::{Conversation, Task, today};
+use crate::locale::{t, tf};
 use crate::sources::Sources;
 
 #[derive(Clone)]
@@ -58,15 +58,9 @@ pub fn ClickablePicture(answer: Arc<Answer>, kind: RwSignal<Option<ChartKind>>) 
     };
     let show_rows = move |point: &Point| {
         let answer = own.get_value();
-        let checked = asktab_sql::check(
-            answer.drawn().map_or("", |it| &it.sql),
-            &[],
-            &sources.catalog.read_untracked(),
-        )
-        .map_err(tm);
-        let sql = checked.and_then(|query| {
-            query.rows_behind(&point.keys(&answer), &point.figure).ok_or_else(untraceable)
-        });
+        let catalog = untrack(|| sources.described());
+        let sql = rows_behind(&answer, &point.keys(&answer), &point.figure, &catalog, today())
+            .ok_or_else(untraceable);
         go(
             tf("The rows where {0}", &[&point.label(&answer)]),
             sql.map(|sql| Task::Run { sql, after: None }),
@@ -80,6 +74,7 @@ pub fn ClickablePicture(answer: Arc<Answer>, kind: RwSignal<Option<ChartKind>>) 
             &point.figure,
             point.row,
             &untrack(|| sources.described()),
+            today(),
         );
         let task =
             analysis.map(|it| Task::Analyse(it.into(), answer.language)).ok_or_else(untraceable);

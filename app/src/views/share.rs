@@ -112,6 +112,7 @@ pub fn Share(title: String, answer: Answer) -> impl IntoView {
         <h3 class="caption">{t("Anyone with the link can read")}</h3>
         <dl class="facts" data-testid="share-reveals">
             <dt>{t("Question")}</dt><dd>{link.question.clone()}</dd>
+            {link.query.clone().map(|it| view! { <dt>{t("Query")}</dt><dd><code>{it}</code></dd> })}
             <dt>"SQL"</dt><dd>{queries}<span class="muted">{t("Any names, dates and amounts in the question and the SQL go as they are.")}</span></dd>
             <dt>{t("Columns")}</dt><dd>{needs_text(&link.needs)}</dd>
             {analysis.map(|it| view! { <dt>{t("Analysis")}</dt><dd><code>{it}</code></dd> })}

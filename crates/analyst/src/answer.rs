@@ -4,11 +4,10 @@ use asktab_llm::{Exchange, Masked};
 use asktab_protocol::{ChartKind, ChartSpec, Citation, Language, ResultSet};
 use asktab_query::Request;
 use asktab_report::Report;
-use asktab_resolver::inquiry::Analysis;
-use asktab_resolver::{Intent, Plan};
+use asktab_resolver::Intent;
 use serde::{Deserialize, Serialize};
 
-use crate::{DeepStep, Driver, Features, Route, Step};
+use crate::{Analysis, Candidate, DeepStep, Driver, Features, Route, Step};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,25 +42,6 @@ pub enum Choice {
         value: String,
         sql: String,
     },
-}
-
-/// A way to read a question.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Candidate {
-    pub request: Request,
-    /// The request in the person's words.
-    pub label: String,
-    pub sql: String,
-    /// What was assumed of the question's words.
-    pub notes: Vec<String>,
-    /// What the grammar's follow-ups build on.
-    pub intent: Option<Intent>,
-}
-
-impl From<Plan> for Candidate {
-    fn from(Plan { request, reading, sql, assumptions, intent, .. }: Plan) -> Self {
-        Self { request, label: reading, sql, notes: assumptions, intent: Some(intent) }
-    }
 }
 
 impl Choice {
@@ -156,6 +136,14 @@ impl Answer {
             chart: asktab_chart::choose(&result, chart),
             result: Some(result),
             ..Self::default()
+        }
+    }
+
+    /// The compiler's, among its notes or its warnings.
+    pub(crate) fn add_notes(&mut self, notes: &[asktab_query::Note]) {
+        for note in notes {
+            let list = if note.is_caution() { &mut self.warnings } else { &mut self.notes };
+            list.push(asktab_wording::note(note, self.language));
         }
     }
 

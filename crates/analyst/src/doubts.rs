@@ -4,8 +4,10 @@ use asktab_llm::Feedback;
 use asktab_protocol::{
     Catalog, ColumnRef, ColumnType, Failure, FailureKind, Query, Request, Rollup, Value,
 };
-use asktab_sql::{CheckedQuery, Shape, quote_name};
+use asktab_query::{Expr, Select};
+use asktab_sql::{CheckedQuery, Shape};
 
+use crate::tables::Tables;
 use crate::{Answer, Choice, Database, Status};
 
 /// Openings that ask for one figure, in the languages that a model is asked in.
@@ -157,16 +159,11 @@ async fn absent_values(
 ) -> Result<Vec<Absent>, Failure> {
     let catalog = database.catalog();
     let is_text = |at: &ColumnRef| catalog.column(at).is_some_and(|it| it.kind == ColumnType::Text);
-    let mut absent = Vec::new();
+    let (tables, mut absent) = (Tables::without_rules(&catalog), Vec::new());
     for (at, text) in filters.iter().filter(|(at, text)| is_text(at) && !text.is_empty()).take(20) {
-        let (table, column) = (quote_name(&at.table), quote_name(&at.column));
-        let sql = format!("SELECT 1 FROM {table} WHERE {column} = $1 LIMIT 1");
-        if database
-            .run(Query { sql, parameters: vec![Value::from(text.as_str())] })
-            .await?
-            .row_count
-            > 0
-        {
+        let holders = Select::of([Expr::count_rows()]).keep([Expr::column(&at.column).holds(&text.as_str().into())]);
+        let sql = tables.compile(&holders.on_table(&at.table))?.sql();
+        if database.run(Query::new(sql)).await?.head != [[Value::Int(0)]] {
             continue;
         }
         let nearest = Request::NearestValues { column: at.clone(), text: text.clone() };

@@ -1,11 +1,12 @@
 //! The flows from a question to an answer, written once for the page and the terminal.
 
 mod answer;
+mod candidates;
 mod charts;
-mod closing;
 mod database;
 mod deep;
 mod doubts;
+mod drill;
 mod features;
 mod focus;
 mod follow_up;
@@ -19,6 +20,9 @@ mod query;
 mod quick;
 mod repeat;
 mod report;
+mod rules;
+mod steps;
+mod tables;
 mod texts;
 mod trace;
 mod voice;
@@ -27,22 +31,24 @@ mod vote;
 pub use asktab_llm::Masked;
 use asktab_llm::{Client, Transport};
 use asktab_protocol::{Catalog, Failure, Language, Query, ValueMatch};
-pub use asktab_resolver::inquiry::Analysis;
-use asktab_resolver::inquiry::{Inquiry, inquire};
+use asktab_resolver::closing::Closing;
+use asktab_resolver::inquiry::Inquiry;
 pub use asktab_resolver::language_of_headers;
 use asktab_resolver::{Context, Resolution, resolve};
 use chrono::NaiveDate;
 
-pub use crate::answer::{Answer, Candidate, Choice, Source, Status};
+pub use crate::answer::{Answer, Choice, Source, Status};
+pub use crate::candidates::Candidate;
 pub use crate::charts::sentence;
-pub use crate::closing::describe_step;
 pub use crate::database::Database;
-pub use crate::deep::{DeepStep, Driver, point_analysis};
+pub use crate::deep::{Analysis, DeepStep, Driver, Segment, point_analysis};
+pub use crate::drill::rows_behind;
 pub use crate::features::{AsOf, Auc, Feature, FeatureSearch, Features, Verdict};
 pub use crate::focus::MOST_TABLES;
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
 pub use crate::repeat::Recipe;
 pub use crate::report::board_report;
+pub use crate::steps::describe_step;
 pub use crate::texts::{Descriptions, Route, Way, cited_place, descriptions};
 use crate::trace::Trace;
 pub use crate::trace::{Stage, Step};
@@ -109,8 +115,8 @@ pub struct Analyst<'a, D, T> {
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// Answers a question that follows `history`, the earlier answers from oldest to newest.
     pub async fn ask(&self, question: &str, history: &[&Answer]) -> Answer {
-        let trace = Trace::start(self.clock, self.on_progress);
         let question = question.trim();
+        let trace = Trace::start(self.clock, self.on_progress).of_question(question);
         self.close(&trace, question, self.understand(question, history, &trace).await)
     }
 
@@ -132,7 +138,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 
     /// Follows one of the choices that an answer offered.
     pub async fn choose(&self, asked: &Answer, choice: &Choice) -> Answer {
-        let trace = Trace::start(self.clock, self.on_progress);
+        let trace = Trace::start(self.clock, self.on_progress).of_question(&asked.question);
         let outcome = match choice {
             Choice::Reading(it) => self.run_candidate(it, asked.language, &trace).await,
             Choice::Value { sql, .. } => self.run_corrected(sql, asked, &trace).await,
@@ -144,13 +150,28 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 
     fn close(&self, trace: &Trace, question: &str, outcome: Result<Answer, Failure>) -> Answer {
         let mut answer = trace.close(question, outcome);
-        let sql = answer.result.as_ref().map_or("", |result| &result.sql);
-        let mut lacking = left_out::warnings(sql, &self.database.catalog(), answer.language);
-        lacking.extend(closing::mixed_currencies(sql, &self.database.catalog(), answer.language));
-        lacking.extend(self.unapplied_meaning(&answer));
-        lacking.retain(|warning| !answer.warnings.contains(warning));
-        answer.warnings.extend(lacking);
+        for warning in self.cautions(&answer).unwrap_or_default() {
+            if !answer.warnings.contains(&warning) {
+                answer.warnings.push(warning);
+            }
+        }
         answer
+    }
+
+    /// What the tree of the answer's SQL shows: cells that could not be read, and rules that it breaks.
+    fn cautions(&self, answer: &Answer) -> Option<Vec<String>> {
+        let catalog = self.profile.describe(self.database.catalog());
+        let shape = asktab_sql::check(&answer.result.as_ref()?.sql, &[], &catalog).ok()?.shape(&catalog);
+        let mut cautions = left_out::warnings(&shape.used, &catalog, answer.language);
+        let is_compiled = answer.source == Some(Source::Resolver)
+            || answer.request.is_some()
+            || answer.analysis.is_some()
+            || answer.design.is_some();
+        if !is_compiled && !shape.aggregated.is_empty() {
+            let model = asktab_resolver::semantic_model(&catalog);
+            cautions.extend(rules::broken(&shape, &model, voice::Voice(answer.language)));
+        }
+        Some(cautions)
     }
 
     async fn understand(
@@ -213,14 +234,20 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             .filter(|it| it.months_of.is_some())
             .for_each(|it| sheets.remove(&it.name));
         let on_sheets = Context { catalog: &sheets, ..context };
-        let is_plain = || matches!(resolve(question, &on_sheets), Resolution::Understood(_));
+        let is_plain = || match resolve(question, &on_sheets) {
+            Resolution::Understood(plan) => self.candidates(vec![plan], &sheets).is_ok(),
+            _ => false,
+        };
         let job = self
             .options
             .resolver
             .then(|| asktab_resolver::closing::read(question, &context))
             .flatten();
         let refusal = match job.filter(|it| !it.yields || !is_plain()).map(|it| it.read) {
-            Some(Ok(job)) => return Box::pin(self.close_month(job, trace)).await,
+            Some(Ok(Closing::Step { table, step, language })) => {
+                return Box::pin(self.add_step((table, step), language, trace)).await;
+            }
+            Some(Ok(Closing::Job(job))) => return Box::pin(self.run_job(*job, catalog, trace)).await,
             read => read.and_then(Result::err),
         };
         let context = if sheets.tables.len() < catalog.tables.len() && is_plain() {
@@ -252,7 +279,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
         let context = *context;
-        let inquiry = self.options.resolver.then(|| inquire(question, &context)).flatten();
+        let inquiry = self.options.resolver.then(|| self.inquire(question, &context)).flatten();
         let fits_deep = inquiry.as_ref().is_some_and(|it| it.understood.is_ok());
         match self.options.depth {
             Depth::Deep => self.investigate(question, inquiry, history, &context, trace).await,
@@ -274,19 +301,6 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 Ok(Answer { offers_deep: fits_deep, ..answer })
             }
         }
-    }
-
-    async fn run_candidate(
-        &self,
-        candidate: &Candidate,
-        language: Language,
-        trace: &Trace<'_>,
-    ) -> Result<Answer, Failure> {
-        let mut answer = self.run_request(&candidate.request, language, trace).await?;
-        answer.notes.splice(..0, candidate.notes.clone());
-        let (reading, intent) = (Some(candidate.label.clone()), candidate.intent.clone());
-        // The person chose it.
-        Ok(Answer { reading, intent, confidence: Some(1.0), ..answer })
     }
 
     /// A model's query with another filter value. The rest of it is as doubtful as it was.

@@ -48,7 +48,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                     "taken_as",
                     &[&phrase, name],
                 ));
-                choices.push(Choice::Reading(Box::new(plan.into())));
+                let candidates = self.candidates(vec![plan], context.catalog).unwrap_or_default();
+                choices.extend(candidates.into_iter().map(|it| Choice::Reading(it.into())));
             }
         }
         choices

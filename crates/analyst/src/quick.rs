@@ -1,15 +1,12 @@
 //! An answer in one query: the resolver's where it understands, and otherwise a model's.
 
 use asktab_llm::Transport;
-use asktab_protocol::{Failure, Language, Query};
-use asktab_resolver::{Context, Decline, Plan, Resolution};
+use asktab_protocol::{Failure, Language};
+use asktab_resolver::{Context, Decline, Resolution};
 use asktab_sql::Refusal;
 
 use crate::trace::Trace;
 use crate::{Analyst, Answer, Choice, Database, Source, Stage, Status, follow_up, model};
-
-/// The share of the grammar's answers that were right on questions that it had not been tuned on.
-const GRAMMAR_CONFIDENCE: f32 = 0.9;
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// `verdict` is the guard's, where the text starts as a query does.
@@ -36,25 +33,31 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                     false => asktab_resolver::resolve(question, &context),
                 }
             };
+            let refusal = |text| Decline { text, unknown_words: Vec::new() };
             match trace.time(Stage::Resolve, resolve).await {
                 Resolution::Understood(plan) => {
                     let alone = || {
                         asktab_resolver::resolve(question, &Context { previous: None, ..context })
                     };
                     let stands_alone = previous.is_none()
-                        || matches!(alone(), Resolution::Understood(it) if it.sql == plan.sql);
-                    return Ok(Answer { stands_alone, ..self.run_resolved(&plan, trace).await? });
+                        || matches!(alone(), Resolution::Understood(it) if it.request == plan.request);
+                    match self.run_plan(plan, catalog, trace).await? {
+                        refused if refused.status == Status::Declined => declined = refusal(refused.text),
+                        answer => return Ok(Answer { stands_alone, ..answer }),
+                    }
                 }
-                Resolution::Ambiguous(asked) => {
-                    let choices =
-                        asked.choices.into_iter().map(|it| Choice::Reading(Box::new(it.into())));
-                    return Ok(Answer {
-                        source: Some(Source::Resolver),
-                        language,
-                        choices: choices.collect(),
-                        ..Answer::saying(Status::Clarify, asked.text)
-                    });
-                }
+                Resolution::Ambiguous(asked) => match self.candidates(asked.choices, catalog) {
+                    Ok(candidates) => {
+                        let choices = candidates.into_iter().map(|it| Choice::Reading(it.into()));
+                        return Ok(Answer {
+                            source: Some(Source::Resolver),
+                            language,
+                            choices: choices.collect(),
+                            ..Answer::saying(Status::Clarify, asked.text)
+                        });
+                    }
+                    Err(reason) => declined = refusal(reason),
+                },
                 Resolution::Declined(decline) => declined = decline,
             }
         }
@@ -94,44 +97,15 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         Ok(Answer { source, language, ..answer })
     }
 
-    pub(crate) async fn run_resolved(
-        &self,
-        plan: &Plan,
-        trace: &Trace<'_>,
-    ) -> Result<Answer, Failure> {
-        Ok(self.with_unread_rules(self.run_plan(plan, trace).await?, &plan.sql))
-    }
-
     /// Rules are prose, which only a model reads, so a figure that ignores them must say so.
     pub(crate) fn with_unread_rules(&self, mut answer: Answer, sql: &str) -> Answer {
         let tables = self.database.catalog().tables;
-        let mut read = tables.iter().filter(|it| sql.contains(&asktab_sql::quote_name(&it.name)));
-        if read.any(|table| self.profile.has_rules_for(table)) {
+        let is_read = |name| asktab_sql::tables_read(sql).is_ok_and(|it| it.contains(name));
+        if tables.iter().any(|it| self.profile.has_rules_for(it) && is_read(&it.name)) {
             answer
                 .warnings
                 .push("The profile's rules are not applied: only a model reads them.".into());
         }
         answer
-    }
-
-    async fn run_plan(&self, plan: &Plan, trace: &Trace<'_>) -> Result<Answer, Failure> {
-        let result = trace.time(Stage::Run, self.database.run(Query::new(&plan.sql))).await?;
-        let chart_rows = match &plan.chart_sql {
-            Some(sql) => Some(trace.time(Stage::Run, self.database.run(Query::new(sql))).await?),
-            None => None,
-        };
-        Ok(Answer {
-            source: Some(Source::Resolver),
-            chart: asktab_chart::choose(chart_rows.as_ref().unwrap_or(&result), plan.chart),
-            chart_rows,
-            text: plan.sentence(&result),
-            reading: Some(plan.reading.clone()),
-            notes: plan.assumptions.clone(),
-            units: plan.units.clone(),
-            intent: Some(plan.intent.clone()),
-            request: Some(plan.request.clone()),
-            confidence: Some(GRAMMAR_CONFIDENCE),
-            ..Answer::showing(result, plan.chart, plan.language)
-        })
     }
 }

@@ -1,10 +1,12 @@
 //! Runs an answer again on the tables as they are now, with no model.
 
+use std::collections::BTreeSet;
+
 use asktab_llm::Transport;
-use asktab_protocol::{Catalog, ChartSpec, Failure, Language, Query, Value};
+use asktab_protocol::{Catalog, ChartSpec, Failure, Language, Query};
+use asktab_query::{Expr, Request, Task};
 use asktab_resolver::Context;
 use asktab_resolver::closing::{self, Closing};
-use chrono::NaiveDate;
 
 use crate::trace::Trace;
 use crate::{
@@ -17,6 +19,8 @@ pub struct Recipe {
     pub question: String,
     pub language: Language,
     pub source: Option<Source>,
+    /// What the SQL was compiled from, where it was.
+    pub request: Option<Request>,
     pub sql: String,
     /// The query of the chart, where it draws other rows than the answer's.
     pub chart_sql: Option<String>,
@@ -37,6 +41,12 @@ impl Answer {
         self.route.as_ref().is_some_and(|it| it.way == Way::Both)
     }
 
+    /// With the recipe's kind of chart, if the rows fit it.
+    fn shown_as(self, recipe: &Recipe) -> Self {
+        let chart = recipe.chart.as_ref().and_then(|chart| self.chart_as(chart.kind));
+        Self { chart: chart.or(self.chart.clone()), stands_alone: recipe.stands_alone, ..self }
+    }
+
     pub fn recipe(&self) -> Option<Recipe> {
         if let Some(mut analysis) = self.analysis.clone() {
             let Self { question, language, source, reading, stands_alone, .. } = self.clone();
@@ -47,6 +57,7 @@ impl Answer {
                 language,
                 source,
                 sql,
+                request: self.request.clone(),
                 chart,
                 reading,
                 stands_alone,
@@ -66,6 +77,7 @@ impl Answer {
             question: self.question.clone(),
             language: self.language,
             source: self.source.clone(),
+            request: self.request.clone(),
             chart_sql: self
                 .chart_rows
                 .as_ref()
@@ -107,7 +119,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             let fresh = self
                 .inquired(&recipe.question)
                 .await
-                .filter(|it| recipe.stands_alone && it.subject == analysis.subject);
+                .filter(|it| recipe.stands_alone && analysis.subject.is_read_as(&it.subject));
             let answer = self.analyse(&fresh.unwrap_or(analysis), recipe.language).await;
             let Recipe { question, source, reading, stands_alone, .. } = recipe.clone();
             return Answer { question, source, reading, stands_alone, ..answer };
@@ -116,7 +128,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             Some(answer) => answer,
             None => {
                 let trace = Trace::start(self.clock, self.on_progress);
-                self.close(&trace, &recipe.question, self.follow(recipe, &trace).await)
+                let outcome = match self.compile_again(recipe, &trace).await {
+                    Some(answer) => Ok(answer),
+                    None => self.follow(recipe, &trace).await,
+                };
+                self.close(&trace, &recipe.question, outcome)
             }
         };
         self.thinned(Answer { source: recipe.source.clone(), ..answer }).await
@@ -142,17 +158,21 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         if recipe.is_job {
             return Some(fresh);
         }
-        let (sql, catalog) = (&fresh.result.as_ref()?.sql, self.database.catalog());
-        let has_moved_on = || without_dates(sql, &catalog) == without_dates(&recipe.sql, &catalog);
-        if *sql != recipe.sql && !(recipe.stands_alone && has_moved_on()) {
-            return None;
-        }
-        let chart = recipe.chart.as_ref().and_then(|chart| fresh.chart_as(chart.kind));
-        Some(Answer {
-            chart: chart.or(fresh.chart.clone()),
-            stands_alone: recipe.stands_alone,
-            ..fresh
-        })
+        let sql = &fresh.result.as_ref()?.sql;
+        let has_moved_on = || match recipe.request.as_ref().zip(fresh.request.as_ref()) {
+            Some((old, new)) => without_periods(old) == without_periods(new),
+            None => recipe.source == Some(Source::Resolver) && reads_the_same(&recipe.sql, sql, &catalog),
+        };
+        (*sql == recipe.sql || (recipe.stands_alone && has_moved_on())).then(|| fresh.shown_as(recipe))
+    }
+
+    /// The stored request, by what the tables mean now. A link's counts only where it gives the SQL
+    /// that its receiver was shown.
+    async fn compile_again(&self, recipe: &Recipe, trace: &Trace<'_>) -> Option<Answer> {
+        let request = recipe.request.as_ref().filter(|it| matches!(it.task, Task::Answer | Task::Chart(_)))?;
+        let answer = self.run_request(request, recipe.language, trace).await.ok()?;
+        let is_trusted = recipe.source != Some(Source::Link);
+        (answer.result.as_ref()?.sql == recipe.sql || is_trusted).then(|| answer.shown_as(recipe))
     }
 
     async fn follow(&self, recipe: &Recipe, trace: &Trace<'_>) -> Result<Answer, Failure> {
@@ -161,11 +181,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             answer.chart_rows =
                 Some(trace.time(Stage::Run, self.database.run(Query::new(sql))).await?);
         }
-        let Recipe { reading, units, stands_alone, chart, .. } = recipe.clone();
+        let Recipe { reading, units, stands_alone, chart, request, .. } = recipe.clone();
         if let Some(result) = &answer.result {
             answer.text = sentence(result, chart.as_ref(), recipe.language);
         }
         answer = Answer {
+            request: request.filter(|_| recipe.source != Some(Source::Link)),
             reading,
             units,
             stands_alone,
@@ -183,14 +204,30 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     }
 }
 
-/// A query's form and values, but for its dates and years.
-fn without_dates(sql: &str, catalog: &Catalog) -> Option<(String, Vec<Value>)> {
-    let mut values = Vec::new();
-    let form = asktab_sql::check(sql, &[], catalog).ok()?.masked(catalog, &[], &mut |value| {
-        let is_date =
-            value.as_str().and_then(|it| it.get(..10)?.parse::<NaiveDate>().ok()).is_some();
-        values.extend((!is_date && !matches!(value, Value::Int(1_900..=2_200))).then_some(value));
-        "?".to_owned()
+/// A request's form and values, with one mark in place of each test that keeps some periods.
+fn without_periods(request: &Request) -> Request {
+    fn blank_out(expr: &mut Expr) {
+        let is_period = |it: &&Expr| matches!(it, Expr::Period(_));
+        let parts = expr.parts();
+        match parts.split_first().filter(|it| !it.1.is_empty() && it.1.iter().all(is_period)) {
+            Some((date, _)) => *expr = (*date).clone().blank(),
+            None => expr.parts_mut().into_iter().for_each(blank_out),
+        }
+    }
+    let mut request = request.clone();
+    let select = &mut request.query.select;
+    let outputs = select.items.iter_mut().chain(&mut select.by).map(|it| &mut it.expr);
+    let key = select.cut.iter_mut().flat_map(|it| &mut it.key);
+    outputs.chain(&mut select.filter).chain(&mut select.having).chain(key).for_each(blank_out);
+    request
+}
+
+/// For an answer that was stored with only its SQL: whether both read the same columns, and pick the
+/// same values.
+fn reads_the_same(old: &str, new: &str, catalog: &Catalog) -> bool {
+    let [old, new] = [old, new].map(|sql| {
+        let shape = asktab_sql::check(sql, &[], catalog).ok()?.shape(catalog);
+        Some((BTreeSet::from_iter(shape.used), BTreeSet::from_iter(shape.filters)))
     });
-    Some((form, values))
+    old.is_some() && old == new
 }

@@ -73,13 +73,19 @@ pub struct Step {
 pub(crate) struct Trace<'a> {
     clock: &'a dyn Fn() -> f64,
     pub on_progress: &'a dyn Fn(Stage, &str),
+    /// What is being answered, if it is a question.
+    pub question: &'a str,
     started: f64,
     steps: RefCell<Vec<Step>>,
 }
 
 impl<'a> Trace<'a> {
     pub fn start(clock: &'a dyn Fn() -> f64, on_progress: &'a dyn Fn(Stage, &str)) -> Self {
-        Self { clock, on_progress, started: clock(), steps: RefCell::default() }
+        Self { clock, on_progress, question: "", started: clock(), steps: RefCell::default() }
+    }
+
+    pub fn of_question(self, question: &'a str) -> Self {
+        Self { question, ..self }
     }
 
     pub fn elapsed(&self) -> f64 {

@@ -1,49 +1,45 @@
 //! Picks the rows to draw from a result that is too long to draw whole.
 
 use asktab_protocol::{ChartKind, ChartSpec, ResultSet};
-use asktab_sql::quote_name;
+use asktab_query::{Expr, Function, Query, RESULT, Select, WindowFunction};
+use asktab_semantic::Comparator;
 
 use crate::column::Column;
 
-/// A query for rows from all over the result, where its first rows alone would mislead.
+const PLACE: &str = "row's place";
+
+/// A query over [`RESULT`] for rows from all over the result, where its first rows alone would mislead.
 ///
 /// A scatter takes every nth row. A line takes the lowest and the highest row of each stretch, so
 /// that no peak is lost.
-pub fn thinning(spec: &ChartSpec, result: &ResultSet) -> Option<String> {
+pub fn thinning(spec: &ChartSpec, result: &ResultSet) -> Option<Query> {
     if result.is_complete() {
         return None;
     }
     let (x, room) = (Column::named(result, &spec.x)?, result.head.len() as u64);
-    let columns: Vec<String> = Column::all(result).map(|it| quote_name(&it.name())).collect();
-    let (columns, place) = (columns.join(", "), quote_name("row's place"));
-    let splits = spec.series.iter().chain(&spec.facet).map(|name| quote_name(name) + ", ");
-    let (splits, along) = (splits.collect::<String>(), quote_name(&spec.x));
-    let numbered = |order: &str| {
-        format!("(SELECT *, row_number() OVER ({order}) - 1 AS {place} FROM ({}))", result.sql)
-    };
+    let (place, along) = (Expr::column(PLACE), Expr::column(&spec.x));
+    let splits = Vec::from_iter(spec.series.iter().chain(&spec.facet).map(|it| Expr::column(it)));
+    let counted = Expr::number(1.0).apply(Function::Window(WindowFunction::Running)) - Expr::number(1.0);
+    let numbered = Select::of([Expr::Row(Vec::new()).into(), counted.named(PLACE)]);
+    let numbered = splits.iter().chain([&along]).cloned().fold(numbered, Select::sort_up);
+    let mut picked = Select::of(Column::all(result).map(|it| Expr::column(&it.name())));
+    let equal = |left, right| Expr::compare(left, Comparator::Equal, right);
     match spec.kind {
         ChartKind::Scatter => {
             let step = result.row_count.div_ceil(room.max(1));
-            let rows = numbered(&format!("ORDER BY {splits}{along}"));
-            Some(format!("SELECT {columns} FROM {rows} WHERE {place} % {step} = 0"))
+            picked = picked.keep([equal(place.clone().band(step as f64), place)]);
         }
         ChartKind::Line | ChartKind::Area if x.is_number() || x.field().kind.is_temporal() => {
             let figures: Vec<&String> = spec.y.iter().chain(&spec.apart).collect();
             // Two rows for each figure, and as much again for stretches that two series share.
             let step = result.row_count.div_ceil((room / (4 * figures.len() as u64).max(1)).max(1));
-            let extremes = figures.iter().flat_map(|y| {
-                ["ASC", "DESC"].map(|way| {
-                    let stretch = format!("PARTITION BY {splits}div({place}, {step})");
-                    format!(
-                        "row_number() OVER ({stretch} ORDER BY {} {way}, {place}) = 1",
-                        quote_name(y)
-                    )
-                })
-            });
-            let extremes = extremes.collect::<Vec<_>>().join(" OR ");
-            let rows = numbered(&format!("ORDER BY {splits}{along}"));
-            Some(format!("SELECT {columns} FROM {rows} QUALIFY {extremes} ORDER BY {along}"))
+            let stretch = [splits, vec![place.band(step as f64)]].concat();
+            let extremes = figures.iter().flat_map(|y| [1.0, -1.0].map(|way| Expr::number(way) * Expr::column(y)));
+            let position = |it: Expr| it.apply_per(Function::Window(WindowFunction::Position), stretch.clone());
+            picked.having = Expr::any(extremes.map(|it| equal(position(it), Expr::number(1.0))));
+            picked = picked.sort_up(along);
         }
-        _ => None,
+        _ => return None,
     }
+    Some(numbered.on_table(RESULT).pipe(picked))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{BufWriter, Write};
 
 use asktab_analyst::{
-    Answer, Auc, DeepStep, Descriptions, Driver, Features, Source, Status, cited_place,
+    Answer, Auc, DeepStep, Descriptions, Driver, Features, Segment, Source, Status, cited_place,
 };
 use asktab_protocol::{Catalog, Place, Row};
 use comfy_table::{Table, presets};
@@ -144,15 +144,17 @@ impl Printout {
             fields["steps"] = answer.steps.iter().map(step).collect();
         }
         if let Some(drivers) = &answer.drivers {
-            let segment = |it: &Driver| {
-                Value::from_iter(
-                    it.segment.iter().map(|(column, value)| (column.clone(), json!(value))),
-                )
+            let segment = |it: &Segment| {
+                Value::from_iter(it.iter().map(|(column, value)| (column.clone(), json!(value))))
             };
-            fields["drivers"] = drivers
-                .iter()
-                .map(|it| json!({"segment": segment(it), "change": it.change}))
-                .collect();
+            let driver = |it: &Driver| {
+                let mut fields = json!({"segment": segment(&it.segment), "change": it.change});
+                if !it.without.is_empty() {
+                    fields["without"] = it.without.iter().map(segment).collect();
+                }
+                fields
+            };
+            fields["drivers"] = drivers.iter().map(driver).collect();
         }
         let mut details: Vec<String> = answer.reading.into_iter().chain(answer.notes).collect();
         details.extend(answer.route.map(|it| {

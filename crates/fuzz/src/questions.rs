@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use asktab_query::compile;
 use asktab_resolver::inquiry::inquire;
-use asktab_resolver::{Resolution, chart_follow_up, mark_words, near_questions, resolve};
+use asktab_resolver::{Resolution, chart_follow_up, mark_words, near_questions, resolve, semantic_model};
+use chrono::NaiveDate;
 
 use crate::fixtures::{Fixture, NAMES};
 
@@ -12,7 +14,7 @@ static FIXTURES: LazyLock<[Fixture; NAMES.len()]> = LazyLock::new(|| NAMES.map(F
 pub fn check(text: &str) -> bool {
     let (name, questions) = text.split_once('\n').unwrap_or(("", text));
     let fixture = &FIXTURES[NAMES.iter().position(|it| *it == name).unwrap_or(0)];
-    let mut previous = None;
+    let (model, mut previous) = (semantic_model(&fixture.catalog), None);
     for question in questions.lines().take(2) {
         let marks = fixture.with(question, previous.as_ref(), mark_words);
         assert!(marks.into_iter().all(|(span, _)| question.get(span).is_some()));
@@ -28,10 +30,10 @@ pub fn check(text: &str) -> bool {
             }
         };
         for plan in plans {
-            for sql in [&plan.sql].into_iter().chain(&plan.chart_sql) {
-                if let Err(refusal) = asktab_sql::check(sql, &[], &fixture.catalog) {
-                    panic!("{sql}\nis refused: {refusal}");
-                }
+            if let Ok(compiled) = compile(&plan.request.query, &model, NaiveDate::default())
+                && let Err(refusal) = asktab_sql::check(&compiled.sql(), &[], &fixture.catalog)
+            {
+                panic!("{}\nis refused: {refusal}", plan.request);
             }
             previous = Some(plan.intent);
         }

@@ -38,6 +38,8 @@ pub enum RowFunction {
     AsOf,
     /// An amount times a rate, which puts it in the currency that is named.
     Convert,
+    Ln,
+    StartOfHour,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,6 +67,11 @@ pub enum GroupFunction {
     Overall,
     /// With the rows that a total leaves out.
     AllRows,
+    /// The value in the row with the lowest key.
+    AtMin,
+    AtMax,
+    /// The one value that the rows share. The query fails where they have several.
+    Only,
 }
 
 /// Of the result's rows, in some order.
@@ -73,6 +80,12 @@ pub enum WindowFunction {
     Running,
     Moving,
     Rank,
+    /// A rank that no two rows share.
+    Position,
+    /// The value in the row before.
+    Prior,
+    /// The highest value so far.
+    Peak,
 }
 
 pub(crate) struct Signature {
@@ -84,7 +97,7 @@ pub(crate) struct Signature {
 
 const MOST_BAND_EDGES: usize = 20;
 
-pub(crate) const SIGNATURES: [Signature; 51] = {
+pub(crate) const SIGNATURES: [Signature; 59] = {
     use Aggregate::{Average, Deviation, Maximum, Median, Minimum, Sum};
     use Function::{Group, Row, Window};
     use {Elapsed as E, GroupFunction as G, RowFunction as R, WindowFunction as W};
@@ -148,6 +161,14 @@ pub(crate) const SIGNATURES: [Signature; 51] = {
         takes(Row(R::Text), "text(Code)", 1, 1),
         takes(Row(R::AsOf), "as_of({max(Rate) by Currency, Day}, Date, Currency)", 2, 3),
         takes(Row(R::Convert), "convert(Amount, Rate, 'USD')", 3, 3),
+        takes(Row(R::Ln), "ln(Price)", 1, 1),
+        takes(Row(R::StartOfHour), "start_of_hour(Date)", 1, 1),
+        takes(Group(G::AtMin), "at_min(Price, Date where Age > 18)", 2, 2),
+        takes(Group(G::AtMax), "at_max(Price, Date where Age > 18)", 2, 2),
+        takes(Group(G::Only), "only(Price)", 1, 1),
+        takes(Window(W::Position), "position(sum(Revenue) per Region)", 1, 1),
+        takes(Window(W::Prior), "prior(Price per Product)", 1, 1),
+        takes(Window(W::Peak), "peak(Price per Product)", 1, 1),
     ]
 };
 

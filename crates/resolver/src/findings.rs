@@ -3,7 +3,7 @@
 use asktab_protocol::{Catalog, Table};
 use asktab_semantic::{ColumnFindings, Findings, MonthNames, SemanticModel};
 
-use crate::closing::{currencies_of, exclusion, holders, is_level};
+use crate::closing::{currencies_of, exclusion, holders, is_level, own_currency};
 use crate::inquiry::subject::usual_clock;
 use crate::schema::{Field, Name, Schema, Scope};
 
@@ -36,6 +36,7 @@ fn findings(table: &Table) -> Findings {
         adds_up: field.role.is_amount() || field.is_tally() || is_level(field.column),
         level_of: holders.clone().filter(|_| is_level(field.column)),
         currency: currencies_of(&field.at, &scope).map(|it| it.name.clone()),
+        currency_code: own_currency(field.column),
         coverage: field.coverage(),
     };
     Findings {

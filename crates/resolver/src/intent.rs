@@ -105,6 +105,8 @@ pub enum Condition {
     Among(ColumnRef, Box<Intent>),
     /// No row of the link's other table points at this row.
     Unlinked(Link),
+    /// One of the profile's sets of rows, by its table and its name.
+    InSet(ColumnRef),
     Not(Box<Condition>),
     Any(Vec<Condition>),
 }
@@ -256,6 +258,7 @@ impl Condition {
             Self::OneOf(column, _)
             | Self::Text(column, ..)
             | Self::Blank(column)
+            | Self::InSet(column)
             | Self::During(column, _)
             | Self::Hours(column, ..)
             | Self::Among(column, _)

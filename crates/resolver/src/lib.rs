@@ -1,11 +1,11 @@
-//! Turns everyday questions into SQL, with no model.
+//! Turns everyday questions into requests, with no model.
 //!
 //! 1. `scan` proposes every meaning of every stretch of the question, from the language's pack
 //!    (`lexicon`), the tables' names (`schema`) and the cell values that the caller found.
 //! 2. `grammar` reads each cheap sequence of meanings into an [`Intent`], or rejects it.
 //! 3. [`resolve`] ranks the readings. One best reading is the answer and a tie is a question back.
 //!    A word with no meaning, or one that no rule uses, declines the question.
-//! 4. `sql` and `wording` write the intent for the engine and for the person.
+//! 4. `request` puts the intent into the query language.
 
 mod assist;
 pub mod closing;
@@ -23,8 +23,8 @@ mod request;
 mod resolve;
 mod scan;
 mod schema;
-mod sql;
 pub mod texts;
+mod units;
 mod wording;
 
 use asktab_protocol::{NamedMeasure, Table};
@@ -41,7 +41,7 @@ pub use prediction::predicted;
 pub use resolve::{
     Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, resolve,
 };
-pub use wording::{describe_groups, describe_result, name_nth, name_period, say};
+pub use wording::{describe_result, name_nth, name_period, say};
 
 /// Reads the word lists, which the first table or question would otherwise wait for.
 pub fn prepare() {

@@ -1,12 +1,14 @@
-//! What a table is about, for a report: its dates, its figures and its categories.
+//! What a table is about, for a report or an analysis: its dates, its figures and its categories.
 
-use asktab_protocol::{Catalog, ColumnType, Distribution, Language, Table};
+use asktab_protocol::{Catalog, ColumnRef, ColumnType, Distribution, Language, Table};
+use asktab_query::{Expr, Name};
 
-use crate::closing::{adds_level, currency_column};
+use crate::closing::currency_column;
 use crate::inquiry::subject::{telling_columns, usual_clock};
-use crate::intent::{Aggregate, Intent, Measure};
+use crate::intent::{Aggregate, Measure};
 use crate::lexicon::Pack;
-use crate::plan::measure_unit;
+use crate::units::measure_unit;
+use crate::request::Translator;
 use crate::schema::{Figure, Operand, Role, Schema, Scope};
 use crate::texts::cues::{Cue, is_header};
 use crate::wording::{capitalised, measure_name, quantity_name};
@@ -32,8 +34,7 @@ pub struct Measured {
     pub unit: Option<String>,
     /// The column that it is, if it is one.
     pub column: Option<String>,
-    /// Its aggregate, in SQL.
-    pub sql: String,
+    pub figure: Expr,
     pub kind: MeasureKind,
 }
 
@@ -59,7 +60,7 @@ impl Outline {
         for figure in named.chain(fields.iter().map(|it| Figure::Bare(Operand::of(it)))).chain(own)
         {
             let measured = measured(figure, &scope, pack);
-            if figures.iter().all(|it| it.sql != measured.sql && it.name != measured.name) {
+            if figures.iter().all(|it| it.figure != measured.figure && it.name != measured.name) {
                 figures.push(measured);
             }
         }
@@ -125,7 +126,7 @@ fn measured(figure: Figure, scope: &Scope, pack: &Pack) -> Measured {
                         })
                 }
             };
-            let (aggregate, kind) = if adds_up && !adds_level(&quantity, scope.table, catalog) {
+            let (aggregate, kind) = if adds_up {
                 (Aggregate::Sum, MeasureKind::Total)
             } else {
                 (Aggregate::Average, MeasureKind::Average)
@@ -134,13 +135,44 @@ fn measured(figure: Figure, scope: &Scope, pack: &Pack) -> Measured {
             (Measure::Of(aggregate, quantity), name, field.map(|it| it.at.column.clone()), kind)
         }
     };
-    let intent = Intent { table: scope.table.name.clone(), ..Intent::default() };
     Measured {
         name: column.clone().unwrap_or_else(|| capitalised(&name)),
         unit: measure_unit(&measure, catalog),
-        sql: crate::sql::aggregate(&measure, &intent, catalog, pack),
+        figure: Translator::new(catalog, &scope.table.name).measure(&measure),
         column,
         kind,
+    }
+}
+
+/// What an analysis of a table's figures can draw on, also in the tables that it looks up.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Aspects {
+    pub clock: Option<Name>,
+    pub has_other_clocks: bool,
+    /// Those with the fewest values first.
+    pub categories: Vec<Name>,
+    /// Amounts of one row.
+    pub revenue: Option<Expr>,
+    pub profit: Option<Expr>,
+    pub units: Option<Expr>,
+}
+
+impl Aspects {
+    pub fn of(table: &Table, catalog: &Catalog) -> Self {
+        let (schema, translator) = (Schema::new(catalog), Translator::new(catalog, &table.name));
+        let scope = Scope::new(&schema, table);
+        let name = |at: &ColumnRef| {
+            if scope.owns(at) { Name::plain(&at.column) } else { Name::of(&at.table, &at.column) }
+        };
+        let amount = |concept| Some(translator.quantity(&scope.figure(concept)?.bare()?.quantity));
+        Self {
+            clock: usual_clock(&scope).map(name),
+            has_other_clocks: scope.clocks().len() > 1,
+            categories: telling_columns(&scope).into_iter().map(name).collect(),
+            revenue: amount("revenue"),
+            profit: amount("profit"),
+            units: amount("quantity"),
+        }
     }
 }
 

@@ -7,12 +7,12 @@ use asktab_query::{
 };
 
 use crate::intent::{
-    Aggregate, Bound, Comparator, Condition, Dimension, Grain, Intent, Measure, Period, Quantity,
+    Aggregate, Bound, Comparator, Condition, Dimension, Grain, Intent, Measure, Operator, Period, Quantity,
     Shape, SortKey, TextTest,
 };
 use crate::lexicon::Pack;
 use crate::schema::Schema;
-use crate::wording::capitalised;
+use crate::wording::{capitalised, measure_name};
 
 /// Writes the parts of an intent as they are read from one table.
 #[derive(Clone, Copy)]
@@ -27,11 +27,38 @@ pub struct Translator<'a> {
 pub fn query(intent: &Intent, schema: &Schema, pack: &Pack) -> Query {
     let translator = Translator::new(schema.catalog, &intent.table);
     let is_only = matches!(&schema.catalog.tables[..], [only] if !only.is_outside());
-    let mut query = translator.query(intent, pack);
+    let mut query = translator.query(whole_periods(intent, schema).as_ref().unwrap_or(intent), pack);
     query.table.take_if(|_| is_only);
     query.select =
         query.select.keep(ranked_periods(intent, schema).map(|it| translator.condition(&it)));
     query
+}
+
+/// The change in the one period that is named, as that period against the one before, where the data
+/// ends within it. The person asked for both whole, and is warned that one is incomplete.
+fn whole_periods(intent: &Intent, schema: &Schema) -> Option<Intent> {
+    let ([_, Measure::Change { of, on_year }], None) = (&intent.measures[..], &intent.order) else {
+        return None;
+    };
+    let timeline @ Dimension { column, grain: Some(grain), .. } = intent.timeline()? else { return None };
+    let (dated, filters): (Vec<_>, Vec<_>) =
+        intent.filters.iter().cloned().partition(|it| it.columns() == [column]);
+    let [Condition::During(_, later)] = dated[..] else { return None };
+    let whole = schema.field(column)?.coverage()?.whole_buckets(*grain)?;
+    (later.grain() == Some(*grain) && later.start == whole.end).then_some(())?;
+    let step = if *on_year { Grain::Year } else { *grain };
+    let earlier = Period::bucket(*grain, step.shift(later.start?, -1)?, 0)?;
+    let [now, before] =
+        [later, earlier].map(|it| Measure::Where(of.clone(), Condition::During(column.clone(), it)));
+    let parts = Box::new([now.clone(), before.clone()]);
+    let difference = Measure::Combined { name: None, operator: Operator::Minus, parts };
+    let parts = Box::new([difference.clone(), before.clone()]);
+    Some(Intent {
+        dimensions: intent.dimensions.iter().filter(|it| *it != timeline).cloned().collect(),
+        measures: vec![now, before, difference, Measure::Ratio { concept: None, parts, percent: true }],
+        filters,
+        ..intent.clone()
+    })
 }
 
 /// A period that the data cuts short is not ranked by its change, and nor is one that follows it.
@@ -119,6 +146,16 @@ impl<'a> Translator<'a> {
                 if self.defined(concept).is_none() =>
             {
                 Some(capitalised(pack.concept_name(concept)))
+            }
+            Measure::Combined { name: None, operator: Operator::Minus, parts }
+                if matches!(**parts, [Measure::Where(..), Measure::Where(..)]) =>
+            {
+                Some(capitalised(&pack.say("difference", &[])))
+            }
+            Measure::Ratio { parts, percent: true, .. }
+                if let [Measure::Combined { .. }, Measure::Where(..)] = **parts =>
+            {
+                Some(capitalised(&measure_name(measure, pack)))
             }
             Measure::Of(Aggregate::Sum, Quantity::Column(at)) => {
                 self.derived.iter().any(|it| it.0 == *at).then(|| at.column.clone())
@@ -284,6 +321,7 @@ impl<'a> Translator<'a> {
                 let keys = other.select(vec![other.column(&link.from).into()], None);
                 Expr::InQuery(self.column(&link.to).into(), keys).negated()
             }
+            Condition::InSet(set) => Expr::column(&set.column),
             Condition::Not(denied) => self.condition(denied).negated(),
             Condition::Any(all) => {
                 let columns = condition.columns();

@@ -36,7 +36,6 @@ pub enum Resolution {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Clarification {
     pub text: String,
-    /// Their readings differ.
     pub choices: Vec<Plan>,
 }
 
@@ -57,20 +56,7 @@ pub(crate) fn opening(text: &str) -> &str {
 }
 
 pub fn resolve(text: &str, context: &Context) -> Resolution {
-    let mended = |plan| crate::closing::mended(plan, context.catalog);
-    let declined = |text| Resolution::Declined(Decline { text, unknown_words: Vec::new() });
-    match settle(text, Question::new(opening(text), context.matches, context.catalog), context) {
-        Resolution::Understood(plan) => mended(plan).map_or_else(declined, Resolution::Understood),
-        Resolution::Ambiguous(asked) => {
-            let all = Vec::from_iter(asked.choices.into_iter().map(mended));
-            let choices = Vec::from_iter(all.iter().flatten().cloned());
-            match all.into_iter().find_map(Result::err).filter(|_| choices.is_empty()) {
-                Some(reason) => declined(reason),
-                None => Resolution::Ambiguous(Clarification { choices, ..asked }),
-            }
-        }
-        other => other,
-    }
+    settle(text, Question::new(opening(text), context.matches, context.catalog), context)
 }
 
 pub(crate) fn settle(text: &str, mut question: Question, context: &Context) -> Resolution {
@@ -107,15 +93,15 @@ pub(crate) fn settle(text: &str, mut question: Question, context: &Context) -> R
     };
     for mut reading in readings {
         reading.assumptions.extend(mended.iter().map(|(_, note)| note.clone()));
-        if choices.len() < MOST_CHOICES && choices.iter().all(|it| it.intent != reading.intent) {
-            choices.push(Plan::new(reading, &schema, pack));
+        let plan = Plan::new(reading, &schema, pack);
+        if choices.len() < MOST_CHOICES && choices.iter().all(|it| it.request != plan.request) {
+            choices.push(plan);
         }
     }
     if choices.len() == 1 && !is_doubtful {
         return Resolution::Understood(choices.remove(0));
     }
     let text = pack.say(if choices.len() == 1 { "is_this_it" } else { "which_reading" }, &[]);
-    tell_apart(&mut choices, context.catalog);
     Resolution::Ambiguous(Clarification { text, choices })
 }
 
@@ -130,34 +116,6 @@ fn unknown_atoms(question: &Question, scopes: &[Scope], matches: &[ValueMatch]) 
         unknown.retain(|&at| lattice.meanings_at(at).next().is_none());
     }
     unknown
-}
-
-/// Readings name neither the column of a date nor the table of a column. Where two choices differ
-/// only in that, each gets the columns that are its own.
-fn tell_apart(choices: &mut [Plan], catalog: &Catalog) {
-    let before = choices.to_vec();
-    for choice in choices {
-        let twins = || {
-            before.iter().filter(|it| it.reading == choice.reading && it.intent != choice.intent)
-        };
-        let mut own = choice.intent.columns();
-        own.retain(|column| twins().any(|twin| !twin.intent.columns().contains(column)));
-        own.dedup();
-        let name = |it: &asktab_protocol::ColumnRef| {
-            if catalog.tables.len() > 1 {
-                format!("{}: {}", it.table, it.column)
-            } else {
-                it.column.clone()
-            }
-        };
-        if !own.is_empty() {
-            choice.reading = format!(
-                "{} ({})",
-                choice.reading,
-                own.into_iter().map(name).collect::<Vec<_>>().join(", ")
-            );
-        }
-    }
 }
 
 fn explain(problem: &Problem, pack: &Pack) -> String {

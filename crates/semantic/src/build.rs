@@ -26,6 +26,7 @@ pub struct ColumnFindings {
     /// For a stock or a balance: the columns that say whose it is.
     pub level_of: Option<Vec<String>>,
     pub currency: Option<String>,
+    pub currency_code: Option<&'static str>,
     pub coverage: Option<Period>,
 }
 
@@ -127,6 +128,7 @@ fn column_model(
         role: found.role,
         unit: column.unit.clone(),
         currency: found.currency,
+        currency_code: found.currency_code,
         additivity,
         once_per: table.meaning.once_per.get(&column.name).cloned().filter(exists),
         grain: (found.role == Role::Year).then_some(Grain::Year),

@@ -46,6 +46,8 @@ pub struct ColumnModel {
     pub unit: Option<String>,
     /// The column that gives each amount's currency, where there are several.
     pub currency: Option<String>,
+    /// The code of the one currency that its unit or its name gives.
+    pub currency_code: Option<&'static str>,
     pub additivity: Additivity,
     /// The column that names the coarser thing it belongs to, as an order's total does on each line.
     pub once_per: Option<String>,

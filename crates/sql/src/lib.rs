@@ -29,9 +29,9 @@ pub use formula::{Formula, formula};
 pub use functions::{AGGREGATES, SCALARS, WINDOWS};
 pub use parse::literal_of;
 pub use refusal::Refusal;
-pub use shape::Shape;
+pub use shape::{Added, Shape};
 pub use stand_in::{rename_tables, tables_read, with_stand_ins};
-pub use syntax::{literal, operand, print, quote_name, quote_text, same_name};
+pub use syntax::{literal, operand, print, print_part, quote_name, quote_text, same_name};
 
 /// A query that passed the guard. Nothing else can make one.
 #[derive(Debug, Clone)]

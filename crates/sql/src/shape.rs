@@ -1,12 +1,13 @@
 //! What a checked query does, for the checks that catch a plausible but wrong one.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
 use asktab_protocol::{Catalog, ColumnRef};
 use sqlparser::ast::{
     BinaryOperator as Op, Expr, GroupByExpr, Query, Select, SelectItem, SetExpr, TableFactor,
-    Value, Visit, VisitMut, Visitor, visit_expressions,
+    UnaryOperator, Value, Visit, VisitMut, Visitor, WindowType, visit_expressions,
 };
 
 use crate::functions::is_aggregate;
@@ -28,15 +29,36 @@ pub struct Shape {
     pub multiplied: Vec<ColumnRef>,
     /// Columns whose plain sum is shown.
     pub summed: Vec<ColumnRef>,
+    /// Columns whose values go into any sum.
+    pub added: Vec<Added>,
+    /// The tables whose rows are aggregated.
+    pub aggregated: Vec<String>,
+    /// The columns that the result depends on, and not those that a `WITH` table only passes on.
+    pub used: Vec<ColumnRef>,
     /// Date columns grouped by month or quarter, with nothing to keep the years apart.
     pub yearless: Vec<ColumnRef>,
 }
 
+#[derive(Debug, PartialEq)]
+pub struct Added {
+    pub column: ColumnRef,
+    /// The columns whose values that sum may keep apart: its `SELECT` groups or partitions by them, or
+    /// tests them for equality.
+    pub apart: Vec<ColumnRef>,
+}
+
 impl CheckedQuery {
     pub fn shape(&self, catalog: &Catalog) -> Shape {
-        let mut reader = Reader { catalog, shape: Shape::default(), named: Vec::new() };
+        let mut reader = Reader { catalog, shape: Shape::default(), named: Vec::new(), names: BTreeSet::new(), has_wildcard: false };
         let ControlFlow::Continue(()) = Visit::visit(self.tree(), &mut reader);
-        let mut shape = reader.shape;
+        if let Some(order) = &self.tree().order_by {
+            each_own_part(order, |part| reader.names.extend(column_name(part)));
+        }
+        let mut shape = std::mem::take(&mut reader.shape);
+        for need in self.needs() {
+            let used = need.columns.iter().filter(|it| reader.has_wildcard || reader.names.contains(&it.name));
+            shape.used.extend(used.map(|it| ColumnRef::new(&need.table, &it.name)));
+        }
         if let SetExpr::Select(select) = &*self.tree().body {
             shape.aggregates = outputs(select).any(|(expr, _)| contains(expr, is_aggregate));
             let is_computed = |item: &SelectItem| match item {
@@ -77,6 +99,9 @@ struct Reader<'a> {
     shape: Shape,
     /// The `WITH` tables of the enclosing queries, which hide loaded tables of the same name.
     named: Vec<Named>,
+    /// Of the columns that are used.
+    names: BTreeSet<String>,
+    has_wildcard: bool,
 }
 
 struct Named {
@@ -117,7 +142,9 @@ impl Visitor for Reader<'_> {
         });
         let sources: Vec<Source> = factors.filter_map(|factor| self.source(factor)).collect();
         self.shape.reads_table |= !sources.is_empty();
+        self.note_names(select);
         let locate = |expr: &Expr| locate(expr, &sources, self.catalog);
+        let mut apart = Vec::from_iter(group_keys(select).iter().filter_map(locate).map(|it| it.1));
 
         let mut equalities = Vec::new();
         let mut totals = Vec::new();
@@ -125,6 +152,7 @@ impl Visitor for Reader<'_> {
             Expr::BinaryOp { left, op: op @ (Op::Eq | Op::NotEq), right } => {
                 for (side, other) in [(left, right), (right, left)] {
                     let Some(column) = locate(side) else { continue };
+                    apart.extend((*op == Op::Eq).then(|| column.1.clone()));
                     match (as_text(other), locate(other)) {
                         (Some(text), _) => self.shape.filters.push((column.1, text.to_owned())),
                         (_, Some(joined)) if *op == Op::Eq => equalities.push((column, joined)),
@@ -133,20 +161,29 @@ impl Visitor for Reader<'_> {
                 }
             }
             Expr::InList { expr, list, .. } => {
+                apart.extend(locate(expr).filter(|_| list.len() == 1).map(|it| it.1));
                 let texts = list.iter().filter_map(as_text);
                 let filters = texts.filter_map(|text| Some((locate(expr)?.1, text.to_owned())));
                 self.shape.filters.extend(filters);
             }
-            Expr::Function(call) if matches!(&*function_name(call), "sum" | "avg") => {
-                let mut columns = Vec::new();
-                each_part(&arguments(call).into_iter().cloned().collect::<Vec<_>>(), |inner| {
-                    columns.extend(locate(inner));
-                });
-                totals.push(columns);
+            Expr::InSubquery { expr, .. } => apart.extend(locate(expr).map(|it| it.1)),
+            Expr::Function(call) => {
+                if let Some(WindowType::WindowSpec(window)) = &call.over {
+                    apart.extend(window.partition_by.iter().filter_map(locate).map(|it| it.1));
+                }
+                if is_aggregate(part) {
+                    self.shape.aggregated.extend(sources.iter().map(|it| it.1.to_owned()));
+                }
+                if let name @ ("sum" | "avg") = &*function_name(call) {
+                    let columns = arguments(call).into_iter().flat_map(amounts).filter_map(locate);
+                    totals.push((name == "sum", Vec::from_iter(columns)));
+                }
             }
             _ => {}
         });
-        for columns in totals {
+        for (is_sum, columns) in totals {
+            let added = columns.iter().filter(|_| is_sum);
+            self.shape.added.extend(added.map(|it| Added { column: it.1.clone(), apart: apart.clone() }));
             if columns.iter().all(|(source, _)| repeats(source, &equalities, self.catalog)) {
                 self.shape.multiplied.extend(columns.into_iter().next().map(|(_, column)| column));
             }
@@ -164,6 +201,18 @@ impl Visitor for Reader<'_> {
 }
 
 impl Reader<'_> {
+    fn note_names(&mut self, select: &Select) {
+        let mut own = select.clone();
+        if self.named.iter().any(|it| it.unread.is_some()) && own.distinct.is_none() {
+            own.projection.retain(|item| match item {
+                SelectItem::UnnamedExpr(it) => column_name(it).is_none(),
+                _ => matches!(item, SelectItem::ExprWithAlias { .. }),
+            });
+        }
+        self.has_wildcard |= outputs(&own).count() < own.projection.len();
+        each_own_part(&own, |part| self.names.extend(column_name(part)));
+    }
+
     fn source<'s>(&self, factor: &'s TableFactor) -> Option<Source<'s>> {
         let TableFactor::Table { name, alias, .. } = factor else { return None };
         let own = &name.0.last()?.as_ident()?.value;
@@ -171,6 +220,28 @@ impl Reader<'_> {
         self.catalog.table(own).filter(|_| !is_hidden)?;
         Some((alias.as_ref().map_or(own, |alias| &alias.name.value), own))
     }
+}
+
+fn column_name(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Identifier(name) => Some(name.value.clone()),
+        Expr::CompoundIdentifier(path) => Some(path.last()?.value.clone()),
+        _ => None,
+    }
+}
+
+/// The parts whose values make up the expression's own. A test only chooses between them.
+fn amounts(expr: &Expr) -> Vec<&Expr> {
+    let parts = match unbracketed(expr) {
+        Expr::BinaryOp { left, op: Op::Plus | Op::Minus | Op::Multiply | Op::Divide, right } => vec![&**left, right],
+        Expr::UnaryOp { op: UnaryOperator::Minus | UnaryOperator::Plus, expr } | Expr::Cast { expr, .. } => vec![&**expr],
+        Expr::Case { conditions, else_result, .. } => {
+            conditions.iter().map(|it| &it.result).chain(else_result.as_deref()).collect()
+        }
+        Expr::Function(call) if !is_aggregate(unbracketed(expr)) => arguments(call),
+        other => return vec![other],
+    };
+    parts.into_iter().flat_map(amounts).collect()
 }
 
 fn locate<'a>(expr: &Expr, sources: &[Source<'a>], catalog: &Catalog) -> Option<Located<'a>> {

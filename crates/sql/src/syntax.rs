@@ -25,7 +25,7 @@ pub fn literal(cell: &asktab_protocol::Value) -> String {
     cell.as_str().map_or_else(|| crate::parse::literal_of(cell).to_string(), quote_text)
 }
 
-pub(crate) fn print_part(mut tree: impl VisitMut + std::fmt::Display) -> String {
+pub fn print_part(mut tree: impl VisitMut + std::fmt::Display) -> String {
     // sqlparser guesses that a quote is already escaped when another or a backslash stands next
     // to it. Escaping all of them first makes that guess always right.
     struct Escape;

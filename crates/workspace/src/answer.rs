@@ -22,6 +22,11 @@ struct SavedAnswer {
     text: String,
     language: Language,
     reading: Option<String>,
+    /// The request in its text form.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    query: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    confidence: Option<f32>,
     notes: Vec<String>,
     warnings: Vec<String>,
     result: Option<SavedRows>,
@@ -131,6 +136,8 @@ fn saved(answer: &Answer) -> SavedAnswer {
         text: answer.text.clone(),
         language: answer.language,
         reading: answer.reading.clone(),
+        query: answer.request.as_ref().map(ToString::to_string),
+        confidence: answer.confidence,
         notes: answer.notes.clone(),
         warnings: answer.warnings.clone(),
         result: answer.result.as_ref().map(rows),
@@ -169,6 +176,9 @@ fn restored(saved: SavedAnswer) -> Answer {
         text: saved.text,
         language: saved.language,
         reading: saved.reading,
+        // Its SQL still runs, should a later version have written what this one cannot read.
+        request: saved.query.and_then(|it| it.parse().ok()),
+        confidence: saved.confidence,
         notes: saved.notes,
         warnings: saved.warnings,
         result: saved.result.map(rows),

@@ -99,6 +99,10 @@ fn findings(answer: &Answer) -> impl PartialEq {
 
 fn rename(answer: &mut Answer, names: &Renames) {
     let results = answer.result.iter_mut().chain(&mut answer.chart_rows).map(|it| &mut it.sql);
+    let new_name = |table: &str, column: Option<&str>| {
+        names.iter().find(|it| it.0 == table && column.is_none()).map(|it| it.1.clone())
+    };
+    answer.analysis.iter_mut().for_each(|it| it.subject.rename(&new_name));
     let subject = answer.analysis.iter_mut().map(|it| &mut it.subject.rows);
     let mut queries = Vec::from_iter(results.chain(subject));
     for step in &mut answer.steps {
@@ -118,5 +122,5 @@ fn rename(answer: &mut Answer, names: &Renames) {
         asktab_sql::rename_tables(sql, names).map(|renamed| *sql = renamed).ok();
     }
     // These name tables outside SQL, and a saved answer does without them too.
-    (answer.intent, answer.design) = (None, None);
+    (answer.intent, answer.design, answer.request) = (None, None, None);
 }

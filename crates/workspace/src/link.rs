@@ -38,6 +38,9 @@ pub enum LinkError {
 pub struct Permalink {
     pub question: String,
     pub language: Language,
+    /// The request that the SQL was compiled from, in its text form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
     pub sql: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chart_sql: Option<String>,
@@ -77,7 +80,7 @@ impl Findings {
 impl Permalink {
     /// A link with no rows in it.
     pub fn new(question: &str, recipe: Recipe, catalog: &Catalog) -> Result<Self, Refusal> {
-        let Recipe { language, mut sql, chart_sql, chart, mut analysis, .. } = recipe;
+        let Recipe { language, request, mut sql, chart_sql, chart, mut analysis, .. } = recipe;
         sql = asktab_sql::check(&sql, &[], catalog)?.sql();
         // The receiver's figures may be in another currency.
         if let Some(analysis) = &mut analysis {
@@ -104,6 +107,7 @@ impl Permalink {
         Ok(Self {
             question,
             language,
+            query: request.map(|it| it.to_string()),
             sql,
             chart_sql,
             chart,
@@ -131,11 +135,7 @@ impl Permalink {
 
     /// Its queries must pass the guard over the columns that it says it needs, and no others.
     fn checked(mut self) -> Result<Self, LinkError> {
-        if self
-            .analysis
-            .as_ref()
-            .is_some_and(|it| it.subject.dimensions.len() > Analysis::MOST_DIMENSIONS)
-            || self.question.chars().count() > MAX_QUESTION_CHARS
+        if self.question.chars().count() > MAX_QUESTION_CHARS
             || self.needs.len() > asktab_sql::limits::MAX_TABLE_READS
         {
             return Err(LinkError::TooLarge);

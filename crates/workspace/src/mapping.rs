@@ -54,6 +54,13 @@ impl Mapping {
         Self(link.needs.iter().map(|need| StandIn::guess(need, catalog)).collect())
     }
 
+    /// What stands in for one of the link's tables, or for a column of it.
+    fn name(&self, link: &Permalink, table: &str, column: Option<&str>) -> Option<String> {
+        let (need, stand_in) = link.needs.iter().zip(&self.0).find(|it| it.0.table == table)?;
+        let Some(column) = column else { return stand_in.table.clone() };
+        need.columns.iter().zip(&stand_in.columns).find(|it| it.0.name == column)?.1.clone()
+    }
+
     /// `None` while anything lacks a stand-in. A table that differs is read through a subquery
     /// that gives it the sender's names, so that the rest stays as it was sent.
     pub fn recipe(&self, link: &Permalink) -> Option<Recipe> {
@@ -74,14 +81,17 @@ impl Mapping {
                 .push((need.table.as_str(), format!("SELECT {list} FROM {}", quote_name(table))));
         }
         let fitted = |sql: &String| with_stand_ins(sql, &renamed).ok();
+        let mut analysis = link.analysis.clone();
+        analysis.iter_mut().for_each(|it| it.subject.rename(&|table, column| self.name(link, table, column)));
         Some(Recipe {
             question: link.question.clone(),
             language: link.language,
             source: Some(Source::Link),
+            request: link.query.as_ref().filter(|_| renamed.is_empty()).and_then(|it| it.parse().ok()),
             sql: fitted(&link.sql)?,
             chart_sql: link.chart_sql.as_ref().and_then(fitted),
             chart: link.chart.clone(),
-            analysis: link.analysis.clone(),
+            analysis,
             ..Recipe::default()
         })
     }

@@ -99,12 +99,7 @@ fn Form(start: Design, from: Option<Arc<Answer>>) -> impl IntoView {
     if let (Rows::Query(_), Some(answer)) = (&start.rows, from) {
         // A chart that was made here has only the fields that it used.
         let columns = match &answer.design {
-            Some(design) => design
-                .shelves
-                .values()
-                .chain(design.filters.iter().map(|it| &it.field))
-                .cloned()
-                .collect(),
+            Some(design) => design.fields(),
             None => answer.drawn().map(|rows| rows.columns.clone()).unwrap_or_default(),
         };
         offered.push((start.rows.clone(), t("This answer's rows").to_owned(), columns));
@@ -133,6 +128,7 @@ fn Form(start: Design, from: Option<Arc<Answer>>) -> impl IntoView {
         Err(hint) => Some(view! { <p class="notice" role="status" data-testid="design-hint">{hint}</p> }.into_any()),
         Ok(answer) => Some(view! {
             {answer.warnings.iter().map(|text| view! { <p class="notice warning">{tm(text)}</p> }).collect_view()}
+            {answer.notes.iter().map(|text| view! { <p class="muted">{tm(text)}</p> }).collect_view()}
             {answer.drawn().is_some_and(|it| it.row_count == 0).then(|| view! { <p class="notice">{t("No row passes the filters.")}</p> })}
             <Picture answer=answer.clone() kind=RwSignal::default() on_point=None />
             <pre class="code" data-testid="design-sql" tabindex="0">{coloured(answer.result.as_ref().map_or("", |it| &it.sql), None)}</pre>

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use asktab_protocol::{ChartKind, ChartSpec, ColumnType, ResultSet, Row, Value};
-use asktab_resolver::inquiry::{Part, Subject};
-use asktab_resolver::intent::{Grain, Period};
+use asktab_semantic::{Grain, Period};
 use asktab_stats::anomalies::{Anomaly, LEAST_POINTS, Rhythm, scan};
 use chrono::NaiveDate;
 
 use super::attribution::{Scanned, attributed};
-use super::bench::{Bench, Outcome, Stop, chart, figure, worked_out};
+use super::query_context::{QueryContext, Outcome, Stop, chart, figure, worked_out};
 use super::days::{Coverage, Series};
+use super::metric::Metric;
 use crate::{Answer, Database};
 
 /// In standard deviations. Segments are many, so theirs is higher.
@@ -42,18 +42,18 @@ fn usual_grain(data: &Coverage) -> Grain {
     [Grain::Day, Grain::Week, Grain::Month].into_iter().find(suits).unwrap_or(data.grain)
 }
 
-impl<D: Database> Bench<'_, D> {
+impl<D: Database> QueryContext<'_, D> {
     /// All of the history makes the baseline, and what lies in `period` is reported.
     pub async fn anomalies(
         &self,
-        subject: &Subject,
+        metric: &Metric,
+        data: &Coverage,
         period: Option<Period>,
         grain: Option<Grain>,
     ) -> Outcome {
-        let data = self.coverage(subject).await?;
         let grain = grain
             .filter(|it| it.is_calendar() && *it as u8 >= data.grain as u8)
-            .unwrap_or_else(|| usual_grain(&data));
+            .unwrap_or_else(|| usual_grain(data));
         let mut buckets = data.whole(grain);
         buckets.drain(..buckets.len().saturating_sub(ResultSet::HEAD_ROWS));
         if buckets.len() < LEAST_POINTS {
@@ -67,7 +67,7 @@ impl<D: Database> Bench<'_, D> {
         if !is_wanted(&(0..buckets.len())) {
             return Err(Stop::Lacks(self.word("no_rows", &[])));
         }
-        let (source, whole) = self.series(subject, grain, &buckets, None).await?;
+        let (source, whole) = self.series(metric, grain, &buckets, None).await?;
         let scanned = |segment: Option<(String, Value)>, mut series: Series| {
             if grain == Grain::Day {
                 series.skip_closed_weekdays();
@@ -77,21 +77,21 @@ impl<D: Database> Bench<'_, D> {
         };
         let mut all: Vec<Scanned> =
             whole.into_iter().map(|(_, series)| scanned(None, series)).collect();
-        for dimension in subject
+        for dimension in metric
             .dimensions
             .iter()
-            .filter(|it| self.variety(it) <= MOST_VALUES)
+            .filter(|it| it.variety <= MOST_VALUES)
             .take(MOST_DIMENSIONS)
         {
-            let (_, each) = self.series(subject, grain, &buckets, Some(dimension)).await?;
+            let (_, each) = self.series(metric, grain, &buckets, Some(&dimension.column)).await?;
             if (2..=MOST_VALUES as usize + 1).contains(&each.len()) {
                 all.extend(
                     each.into_iter()
-                        .map(|(value, series)| scanned(Some((dimension.clone(), value)), series)),
+                        .map(|(value, series)| scanned(Some((dimension.name.clone(), value)), series)),
                 );
             }
         }
-        let is_ratio = subject.bottom.is_some();
+        let is_ratio = metric.figure.bottom.is_some();
         let mut found = attributed(&all, is_ratio);
         found.retain(|(it, _)| {
             is_wanted(&if it.is_shift { it.span.start..it.span.start + 1 } else { it.span.clone() })
@@ -103,8 +103,7 @@ impl<D: Database> Bench<'_, D> {
         let described = |(anomaly, shown): &(Anomaly, &Scanned)| {
             let (actual, expected) = shown.figures(anomaly, is_ratio);
             let kind = match (anomaly.is_shift, anomaly.score > 0.0) {
-                _ if !is_ratio
-                    && subject.top == Part::Sum
+                _ if metric.figure.is_sum()
                     && shown.is_slip(anomaly, actual - expected) =>
                 {
                     "entry_error"
@@ -124,7 +123,7 @@ impl<D: Database> Bench<'_, D> {
         };
         let mut described: Vec<_> = found.iter().map(described).collect();
         let text = match described.first() {
-            None => self.say("no_anomalies", &[&subject.name]),
+            None => self.say("no_anomalies", &[&metric.name]),
             Some((when, kind, segment, actual, expected)) => {
                 let kind =
                     segment.as_ref().map_or(kind.clone(), |it| self.say("anomaly_in", &[kind, it]));
@@ -133,11 +132,11 @@ impl<D: Database> Bench<'_, D> {
                     &[
                         &self.period(*when),
                         &kind,
-                        &self.figure(subject, *actual),
-                        &self.figure(subject, *expected),
+                        &self.figure(metric, *actual),
+                        &self.figure(metric, *expected),
                     ],
                 );
-                self.say("anomalies", &[&subject.name, &count.to_string(), &strongest])
+                self.say("anomalies", &[&metric.name, &count.to_string(), &strongest])
             }
         };
         described.sort_by_key(|it| it.0.start);
@@ -198,7 +197,7 @@ impl<D: Database> Bench<'_, D> {
         let answer = Answer {
             text,
             notes: vec![self.say("looked_by", &[&self.word(grain.name(), &[])])],
-            units: [None, None, None, None, subject.unit.clone(), subject.unit.clone()].into(),
+            units: [None, None, None, None, metric.unit.clone(), metric.unit.clone()].into(),
             chart: Some(ChartSpec {
                 marks: Some(drawn.columns[3].name.clone()),
                 ..chart(ChartKind::Line, &drawn, &[1, 2])

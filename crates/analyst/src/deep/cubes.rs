@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 
 use asktab_protocol::Value;
-use asktab_resolver::inquiry::Subject;
-use asktab_resolver::inquiry::columns::{BOTTOM, DATE, REVENUE, TOP, UNITS};
-use asktab_sql::{literal, quote_name};
+use asktab_query::{Elapsed, Expr, RowFunction, Select, When};
+use asktab_semantic::{Comparator, Grain};
 use asktab_stats::drivers::{Cell, Cube, Gauge, Measure, Moments, Tally, clearest, stratifiers};
+use chrono::NaiveDate;
 
-use super::bench::{Bench, Stop, during, number, summable};
+use super::analysis::Segment;
+use super::metric::Metric;
 use super::periods::Pair;
+use super::query_context::{QueryContext, Stop, number};
 use crate::Database;
 
 const MOST_DRIVERS: usize = 4;
@@ -19,8 +21,6 @@ const MANY_VALUES: u64 = 200;
 /// With no more rows than this, one query takes every dimension.
 const FEW_ROWS: f64 = 20_000.0;
 
-pub(super) type Segment = Vec<(String, Value)>;
-
 pub(super) struct Search {
     /// In the order in which they were found, each with its impact.
     pub found: Vec<(Segment, f64)>,
@@ -28,12 +28,14 @@ pub(super) struct Search {
     pub goods: Option<String>,
 }
 
-pub(super) fn within(segment: &[(String, Value)]) -> String {
-    let test = |(column, value): &(String, Value)| match value {
-        Value::Null => format!("{} IS NULL", quote_name(column)),
-        _ => format!("{} = {}", quote_name(column), literal(value)),
+/// True on every other day, or in every other year.
+fn is_odd(metric: &Metric) -> Expr {
+    let origin = Expr::Period(When::Fixed(Grain::Day, NaiveDate::default()));
+    let step = match metric.is_yearly {
+        true => metric.clock.clone(),
+        false => Expr::call(RowFunction::Elapsed(Elapsed::Days), vec![origin, metric.bucket(Grain::Day)]),
     };
-    segment.iter().map(test).collect::<Vec<_>>().join(" AND ")
+    Expr::compare(step.clone(), Comparator::Greater, step.band(2.0))
 }
 
 /// Numbers the values of all dimensions.
@@ -74,34 +76,34 @@ fn packed(varieties: &[u64], most: u64) -> Vec<Vec<usize>> {
     groups
 }
 
-impl<D: Database> Bench<'_, D> {
+impl<D: Database> QueryContext<'_, D> {
     pub(super) async fn search(
         &self,
-        subject: &Subject,
+        metric: &Metric,
         pair: Pair,
         row_count: f64,
     ) -> Result<Search, Stop> {
-        let varieties: Vec<u64> = subject.dimensions.iter().map(|it| self.variety(it)).collect();
+        let varieties: Vec<u64> = metric.dimensions.iter().map(|it| it.variety).collect();
         let mut groups =
             packed(&varieties, if row_count <= FEW_ROWS { u64::MAX } else { MOST_CELLS });
         groups.iter_mut().for_each(|group| group.sort_unstable());
         let (mut dictionary, mut cubes, mut found) =
             (Dictionary::default(), Vec::new(), Vec::new());
         for group in groups {
-            cubes.push(self.cube(subject, pair, group, &found, &mut dictionary).await?);
+            cubes.push(self.cube(metric, pair, group, &found, &mut dictionary).await?);
         }
         let Some(totals) = cubes.first().map(Cube::totals) else {
             return Ok(Search { found, goods: None });
         };
         let measure =
-            Measure { is_ratio: subject.bottom.is_some(), has_cost: subject.has_cost, totals };
+            Measure { is_ratio: metric.figure.bottom.is_some(), has_cost: metric.revenue.is_some(), totals };
         let goods = stratifiers(&cubes, Gauge::UnitPrice)
             .into_iter()
             .next()
-            .map(|it| subject.dimensions[it].clone());
+            .map(|it| metric.dimensions[it].name.clone());
         while let Some(driver) = clearest(&cubes, &measure) {
             let named = |key: &(usize, u32)| {
-                (subject.dimensions[key.0].clone(), dictionary.values[key].clone())
+                (metric.dimensions[key.0].name.clone(), dictionary.values[key].clone())
             };
             found.push((driver.segment.iter().map(named).collect(), driver.impact));
             if found.len() == MOST_DRIVERS {
@@ -112,7 +114,7 @@ impl<D: Database> Bench<'_, D> {
                 if !cube.remove(&driver.segment) {
                     cube.subtract(
                         &self
-                            .cube(subject, pair, cube.dimensions.clone(), &found, &mut dictionary)
+                            .cube(metric, pair, cube.dimensions.clone(), &found, &mut dictionary)
                             .await?,
                     );
                 }
@@ -124,58 +126,51 @@ impl<D: Database> Bench<'_, D> {
     /// Of all rows or, where segments are `taken`, of those that only the last of them has.
     async fn cube(
         &self,
-        subject: &Subject,
+        metric: &Metric,
         pair: Pair,
         dimensions: Vec<usize>,
         taken: &[(Segment, f64)],
         dictionary: &mut Dictionary,
     ) -> Result<Cube, Stop> {
-        let amount = if subject.has_cost { REVENUE } else { TOP };
-        let own = if subject.bottom.is_some() {
-            format!("{TOP} / {BOTTOM}")
-        } else {
-            format!("CAST({TOP} AS DOUBLE)")
-        };
+        let (either, later) = (pair.either(metric), metric.during(pair.period));
+        let top = metric.additive(&metric.figure.top, &either, &later);
+        let bottom = metric.figure.bottom.as_ref().map(|it| metric.additive(it, &either, &later));
+        let own = bottom.as_ref().map_or(top.size(), |it| top.size() / it.size());
+        let ln = |value: Expr| value.apply(RowFunction::Ln);
+        let amount = metric.revenue.clone().unwrap_or(top.size());
         let gauges = Gauge::ALL.map(|gauge| match gauge {
-            Gauge::Size => Some(format!("ln({})", if subject.has_cost { REVENUE } else { &own })),
-            Gauge::UnitPrice => subject.has_units.then(|| format!("ln({amount} / {UNITS})")),
-            Gauge::CostShare => subject.has_cost.then(|| format!("ln(1 - {TOP} / {REVENUE})")),
-            Gauge::Plain => (!subject.has_cost).then(|| own.clone()),
+            Gauge::Size => Some(ln(metric.revenue.clone().unwrap_or(own.clone()))),
+            Gauge::UnitPrice => metric.units.clone().map(|units| ln(amount.clone() / units)),
+            Gauge::CostShare => metric.revenue.clone().map(|it| ln(Expr::number(1.0) - top.size() / it)),
+            Gauge::Plain => metric.revenue.is_none().then(|| own.clone()),
         });
-        let named = || {
-            gauges
-                .iter()
-                .zip(1..)
-                .filter_map(|(expr, n)| Some((expr.as_ref()?, format!("\"#gauge {n}\""))))
-        };
-        let per_row: String = named().map(|(expr, name)| format!(", {expr} AS {name}")).collect();
-        let moments: String =
-            named().map(|(_, it)| format!(", count({it}), sum({it}), sum({it} * {it})")).collect();
-        let keys: String =
-            dimensions.iter().map(|it| quote_name(&subject.dimensions[*it]) + ", ").collect();
-        let bottom =
-            if subject.bottom.is_some() { format!("sum({BOTTOM})") } else { "0".to_owned() };
-        let is_in = |(at, (segment, _)): (usize, &(Segment, f64))| {
-            format!(
-                " AND ({}){}",
-                within(segment),
-                if at + 1 < taken.len() { " IS NOT TRUE" } else { "" }
-            )
-        };
-        let others: String = taken.iter().enumerate().map(is_in).collect();
-        let later = during(pair.period);
-        let rows = summable(subject, &pair.either(), &later);
-        let sql = format!(
-            "SELECT {keys}\"#later\", \"#odd\", count(*), sum({TOP}) AS figure, {bottom} AS per, sum({amount}) AS amount{moments} \
-             FROM (SELECT *, {later} AS \"#later\", ({DATE} - DATE '0001-01-01') % 2 = 1 AS \"#odd\"{per_row} FROM {rows} WHERE TRUE{others}) \
-             GROUP BY {keys}\"#later\", \"#odd\""
-        );
+        let totals = [
+            Expr::count_rows().named("rows"),
+            top.whole.clone().named("figure"),
+            bottom.map_or(Expr::number(0.0), |it| it.whole).named("per"),
+            metric.revenue.clone().map_or(top.whole, Expr::sum).named("amount"),
+        ];
+        let moments = gauges.iter().flatten().zip(1..).flat_map(|(gauge, nth): (_, u32)| {
+            [
+                gauge.clone().count_filled().named(format!("count {nth}")),
+                gauge.clone().sum().named(format!("sum {nth}")),
+                (gauge.clone() * gauge.clone()).sum().named(format!("squares {nth}")),
+            ]
+        });
+        let select = Select::of(totals.into_iter().chain(moments))
+            .group_by(dimensions.iter().map(|it| metric.dimensions[*it].column.clone()))
+            .group_by([later.named("later"), is_odd(metric).named("odd")]);
+        let own_rows = taken.iter().enumerate().map(|(at, (segment, _))| {
+            let test = metric.within(segment);
+            if at + 1 < taken.len() { test.negated() } else { test }
+        });
+        let query = metric.query(select, [either].into_iter().chain(own_rows));
         let cell = |row: &Vec<Value>| {
             let (keys, rest) = row.split_at(dimensions.len());
             let mut sums = rest[2..].iter().map(number);
             let mut next = || sums.next().unwrap_or(0.0);
             let (rows, top, bottom, amount) = (next(), next(), next(), next());
-            let moments = |expr: &Option<String>| {
+            let moments = |expr: &Option<Expr>| {
                 expr.as_ref()
                     .map(|_| Moments { count: next(), sum: next(), squares: next() })
                     .unwrap_or_default()
@@ -191,7 +186,7 @@ impl<D: Database> Bench<'_, D> {
                 tally: Tally { rows, top, bottom, amount, gauges: gauges.each_ref().map(moments) },
             }
         };
-        let cells = self.run_whole(sql).await?.head.iter().map(cell).collect();
+        let cells = self.run(&query).await?.head.iter().map(cell).collect();
         Ok(Cube { dimensions, cells })
     }
 }

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 
 use asktab_protocol::{ResultSet, Value};
-use asktab_resolver::inquiry::Subject;
-use asktab_resolver::inquiry::columns::{BOTTOM, COUNTS, DATE, TOP};
-use asktab_resolver::intent::{Grain, Period};
-use asktab_sql::quote_name;
+use asktab_query::{Expr, RowFunction, Select};
+use asktab_semantic::{Aggregate, Grain, Period};
 use chrono::{Datelike, NaiveDate};
 
-use super::bench::{Bench, Stop, during, number, scale, summable};
+use super::metric::Metric;
+use super::query_context::{QueryContext, Stop, number};
 use crate::Database;
 
 /// Dates such as 1900-01-01 and 9999-12-31 stand for "none", and lie this far from any real one.
 const LONGEST_GAP_DAYS: i64 = 3_700;
 
+#[derive(Clone)]
 pub(crate) struct Coverage {
     pub first: NaiveDate,
     /// The day after the last.
@@ -27,13 +27,20 @@ pub(crate) struct Coverage {
     counted: BTreeMap<NaiveDate, f64>,
 }
 
+/// The first day of a date, or of a month, a quarter or a year as it is shown.
 pub(crate) fn day(cell: &Value) -> Option<NaiveDate> {
-    cell.as_str()?.get(..10)?.parse().ok()
+    Period::parse(&cell.to_string())?.start
 }
 
 impl Coverage {
     pub fn period(&self) -> Period {
         Period::new(self.first, self.end)
+    }
+
+    /// As if the data had only these days.
+    pub fn within(&self, period: Period) -> Self {
+        let Period { start, end } = self.period().intersection(period);
+        Self { first: start.unwrap_or(self.first), end: end.unwrap_or(self.end), ..self.clone() }
     }
 
     pub fn rows_in(&self, period: Period) -> f64 {
@@ -92,13 +99,13 @@ impl Series {
     }
 }
 
-impl<D: Database> Bench<'_, D> {
-    pub async fn coverage(&self, subject: &Subject) -> Result<Coverage, Stop> {
-        let rows = &subject.rows;
-        let sql = format!(
-            "SELECT {DATE}, count(*), count(*) FILTER (WHERE {COUNTS}) AS counted FROM ({rows}) GROUP BY 1 ORDER BY 1"
-        );
-        let result = self.run_whole(sql).await?;
+impl<D: Database> QueryContext<'_, D> {
+    pub async fn coverage(&self, metric: &Metric) -> Result<Coverage, Stop> {
+        // The rows that do not count still show which days the data covers.
+        let counted = metric.filter.iter().cloned().fold(Expr::count_rows(), Expr::among);
+        let days = Select::of([Expr::count_rows().named("rows"), counted.named("counted")]);
+        let days = days.group_by([metric.bucket(Grain::Day).named("day")]);
+        let result = self.run(&days.on_table(&metric.table)).await?;
         let all: Vec<_> = result
             .head
             .iter()
@@ -113,6 +120,7 @@ impl<D: Database> Bench<'_, D> {
             days.windows(2).map(|pair| (pair[1].0 - pair[0].0).num_days()).min().unwrap_or(1);
         let is_weekly = days.iter().all(|it| it.0.weekday() == first.weekday());
         let grain = match step {
+            _ if metric.is_yearly => Grain::Year,
             365.. => Grain::Year,
             89.. => Grain::Quarter,
             28.. => Grain::Month,
@@ -133,32 +141,25 @@ impl<D: Database> Bench<'_, D> {
     /// The series over `buckets`: one for each value of `dimension`, or one in all.
     pub async fn series(
         &self,
-        subject: &Subject,
+        metric: &Metric,
         grain: Grain,
         buckets: &[NaiveDate],
-        dimension: Option<&str>,
+        dimension: Option<&Expr>,
     ) -> Result<(ResultSet, Vec<(Value, Series)>), Stop> {
-        let bucket = if grain == Grain::Day {
-            DATE.to_owned()
-        } else {
-            format!("date_trunc('{}', {DATE})", grain.name())
-        };
         let span = Period {
             start: buckets.first().copied(),
             end: buckets.last().and_then(|it| grain.shift(*it, 1)),
         };
-        let figure = match subject.bottom {
-            None => format!("sum({TOP})"),
-            Some(_) => format!("{} * sum({TOP}) / sum({BOTTOM})", scale(subject)),
-        };
-        let (split, keys) =
-            dimension.map_or((String::new(), "1"), |it| (format!(", {}", quote_name(it)), "1, 5"));
-        let rows = summable(subject, &during(span), &bucket);
-        let sql = format!(
-            "SELECT {bucket} AS period, {figure} AS figure, count(*), max(abs({TOP})) AS largest{split} FROM {rows} GROUP BY {keys} ORDER BY {keys}"
-        );
-        let result = self.run_whole(sql).await?;
-        let none = if subject.bottom.is_some() { f64::NAN } else { 0.0 };
+        let top = &metric.figure.top;
+        let size = if top.is_distinct { Expr::number(1.0) } else { top.size() };
+        let figures = [
+            metric.figure.whole().named("figure"),
+            Expr::count_rows().named("rows"),
+            size.apply(RowFunction::Abs).apply(Aggregate::Maximum).named("largest"),
+        ];
+        let select = Select::of(figures).group_by([metric.bucket(grain).named("period")]);
+        let result = self.run(&metric.query(select.group_by(dimension.cloned()), [metric.during(span)])).await?;
+        let none = if metric.figure.bottom.is_some() { f64::NAN } else { 0.0 };
         let zeros = vec![0.0; buckets.len()];
         let empty =
             Series { values: vec![none; buckets.len()], rows: zeros.clone(), largest: zeros };
@@ -167,14 +168,15 @@ impl<D: Database> Bench<'_, D> {
             let Some(at) = day(&row[0]).and_then(|it| buckets.binary_search(&it).ok()) else {
                 continue;
             };
-            let value = row.get(4).unwrap_or(&Value::Null);
+            let value = dimension.map_or(&Value::Null, |_| &row[1]);
             let place = all.iter().position(|(own, _)| own == value).unwrap_or_else(|| {
                 all.push((value.clone(), empty.clone()));
                 all.len() - 1
             });
             let series = &mut all[place].1;
+            let figures = &row[1 + usize::from(dimension.is_some())..];
             (series.values[at], series.rows[at], series.largest[at]) =
-                (row[1].as_f64().unwrap_or(none), number(&row[2]), number(&row[3]));
+                (figures[0].as_f64().unwrap_or(none), number(&figures[1]), number(&figures[2]));
         }
         Ok((result, all))
     }

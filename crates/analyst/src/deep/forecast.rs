@@ -1,13 +1,14 @@
 //! `forecast`: the steps after the data's last whole one, with intervals and a back-test.
 
 use asktab_protocol::{ChartKind, ChartSpec, ColumnType, Row, Value};
-use asktab_resolver::inquiry::{Part, Reach, Subject};
-use asktab_resolver::intent::{Grain, Period};
+use asktab_semantic::{Grain, Period};
 use asktab_stats::forecast::{forecast, least_history};
 use chrono::NaiveDate;
 
-use super::bench::{Bench, Outcome, chart, figure, worked_out};
+use super::query_context::{QueryContext, Outcome, chart, figure, worked_out};
+use super::analysis::Reach;
 use super::days::Coverage;
+use super::metric::Metric;
 use crate::{Answer, Database};
 
 const MOST_STEPS: usize = 400;
@@ -44,14 +45,14 @@ fn label(grain: Grain, start: NaiveDate) -> Value {
     Value::Text(start.format(if grain == Grain::Month { "%Y-%m" } else { "%Y-%m-%d" }).to_string())
 }
 
-impl<D: Database> Bench<'_, D> {
+impl<D: Database> QueryContext<'_, D> {
     pub async fn forecast(
         &self,
-        subject: &Subject,
+        metric: &Metric,
         grain: Option<Grain>,
         reach: Option<Reach>,
     ) -> Outcome {
-        let data = self.coverage(subject).await?;
+        let data = self.coverage(metric).await?;
         let unit = match reach {
             Some(Reach::Next(_, unit)) => Some(unit),
             Some(Reach::Through(period)) => period.grain(),
@@ -82,7 +83,7 @@ impl<D: Database> Bench<'_, D> {
         if past.len() < steps.needed() || ahead.len() > MOST_STEPS {
             return self.too_short(*grain, past.len(), steps.needed());
         }
-        let (source, mut all) = self.series(subject, *grain, past, None).await?;
+        let (source, mut all) = self.series(metric, *grain, past, None).await?;
         let mut history = all.remove(0).1;
         // A segment's history starts with its first row. A ratio with no rows stays as it was.
         let is_known = |at: &usize| history.rows[*at] > 0.0 && history.values[*at].is_finite();
@@ -117,16 +118,16 @@ impl<D: Database> Bench<'_, D> {
         let (Some(&(start, near)), Some(&(last, far))) = (asked.first(), asked.last()) else {
             return self.lacks("already_known", &[]);
         };
-        let [near, far] = [near, far].map(|it| it.map(|value| self.figure(subject, value)));
+        let [near, far] = [near, far].map(|it| it.map(|value| self.figure(metric, value)));
         let mut text = vec![self.say(
             "forecast_one",
-            &[&subject.name, &self.period(bucket(start)), &near[0], &near[1], &near[2]],
+            &[&metric.name, &self.period(bucket(start)), &near[0], &near[1], &near[2]],
         )];
-        if asked.len() > 1 && subject.bottom.is_none() && subject.top == Part::Sum {
+        if asked.len() > 1 && metric.figure.is_sum() {
             let span = Period { start: Some(start), end: bucket(last).end };
             text.push(self.say(
                 "forecast_total",
-                &[&self.period(span), &self.figure(subject, asked.iter().map(|it| it.1[0]).sum())],
+                &[&self.period(span), &self.figure(metric, asked.iter().map(|it| it.1[0]).sum())],
             ));
         } else if asked.len() > 1 {
             text.push(
@@ -171,7 +172,7 @@ impl<D: Database> Bench<'_, D> {
         let answer = Answer {
             text: self.sentences(text),
             notes: vec![self.say("forecast_caveat", &[])],
-            units: [None, subject.unit.clone(), subject.unit.clone(), subject.unit.clone()].into(),
+            units: [None, metric.unit.clone(), metric.unit.clone(), metric.unit.clone()].into(),
             chart: Some(ChartSpec { band, ..chart(ChartKind::Line, &drawn, &[1, 2]) }),
             chart_rows: Some(drawn),
             result: Some(result),

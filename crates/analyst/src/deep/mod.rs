@@ -1,15 +1,19 @@
 //! Deep analysis. Tools do the reasoning that can be computed, and a model, if there is one, steers.
 
+mod analysis;
 mod anomalies;
 mod attribution;
-mod bench;
 mod change;
 mod cubes;
 mod days;
+mod figure;
 mod forecast;
 mod grounding;
+mod metric;
 mod periods;
 mod point;
+mod query_context;
+mod request;
 mod split;
 mod steering;
 mod tools;
@@ -17,23 +21,27 @@ mod tools;
 use std::collections::BTreeMap;
 
 use asktab_llm::Transport;
-use asktab_protocol::{Failure, Language, Value};
+use asktab_protocol::{Catalog, Failure, Language};
+use asktab_query::Request;
 use asktab_resolver::Context;
-use asktab_resolver::inquiry::{Analysis, Inquiry, inquire};
+use asktab_resolver::inquiry::{Inquiry, inquire};
 
-use self::bench::Finding;
-pub(crate) use self::bench::{Bench, Stop, during, during_on, number};
+pub use self::analysis::{Analysis, Comparison, Segment};
 pub(crate) use self::days::{Coverage, day};
 pub(crate) use self::grounding::is_free_of_figures;
+pub(crate) use self::metric::{Metric, kept_rows};
 pub use self::point::point_analysis;
+use self::query_context::Finding;
+pub(crate) use self::query_context::{Outcome, QueryContext, Stop, number};
 use crate::trace::Trace;
 use crate::{Analyst, Answer, Database, Source, Stage, Status, follow_up, model};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Driver {
-    /// Columns with their values.
-    pub segment: Vec<(String, Value)>,
-    /// Its part of the change, leaving out rows that a stronger driver has.
+    pub segment: Segment,
+    /// The drivers before it that have some of its rows.
+    pub without: Vec<Segment>,
+    /// Its part of the change, leaving out those rows.
     pub change: f64,
 }
 
@@ -85,8 +93,36 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// Runs one analysis, with no model.
     pub async fn analyse(&self, analysis: &Analysis, language: Language) -> Answer {
         let (trace, mut record) = (Trace::start(self.clock, self.on_progress), Record::default());
-        let lead = self.follow_plan(analysis, language, &mut record, &trace).await;
+        let mut context = self.query_context(self.profile.describe(self.database.catalog()), language);
+        let lead = match context.open(&analysis.subject).await {
+            Ok(()) => self.follow_plan(&context, analysis, &mut record, &trace).await,
+            Err(stop) => context.stopped(stop).answer,
+        };
         self.close(&trace, "", Ok(Answer { steps: record.steps, ..lead }))
+    }
+
+    /// Runs a request to explain, to find anomalies or to forecast, with no model.
+    pub(crate) async fn analyse_request(
+        &self,
+        catalog: &Catalog,
+        request: &Request,
+        language: Language,
+        trace: &Trace<'_>,
+    ) -> Answer {
+        let mut record = Record::default();
+        let lead = self.follow_request(catalog, request, language, &mut record, trace).await;
+        Answer { steps: record.steps, ..lead }
+    }
+
+    /// The question as a request for an analysis, or why it is none that can be made.
+    pub(crate) fn inquire(&self, question: &str, context: &Context) -> Option<Inquiry> {
+        let Inquiry { language, understood } = inquire(question, context)?;
+        let understood = understood.and_then(|it| {
+            let queries = self.query_context(context.catalog.clone(), language);
+            let fits = queries.reader().analysis(&it.request);
+            fits.map(|_| it).map_err(|stop| queries.stopped(stop).answer.text)
+        });
+        Some(Inquiry { language, understood })
     }
 
     pub(crate) async fn inquired(&self, question: &str) -> Option<Analysis> {
@@ -95,27 +131,46 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let matches = self.matches_in(&catalog, question).await.ok()?;
         let context =
             Context { catalog: &catalog, matches: &matches, today: self.today, previous: None };
-        Some(inquire(question, &context)?.understood.ok()?.analysis)
+        let Inquiry { language, understood } = inquire(question, &context)?;
+        let queries = self.query_context(catalog, language);
+        queries.reader().analysis(&understood.ok()?.request).ok().map(|it| it.0)
     }
 
-    fn bench(&self, language: Language) -> Bench<'_, D> {
-        Bench::new(self.database, self.profile.describe(self.database.catalog()), language)
+    pub(crate) fn query_context(&self, catalog: Catalog, language: Language) -> QueryContext<'_, D> {
+        QueryContext::new(self.database, catalog, self.today, language)
     }
 
-    async fn follow_plan(
+    async fn follow_request(
         &self,
-        analysis: &Analysis,
+        catalog: &Catalog,
+        request: &Request,
         language: Language,
         record: &mut Record,
         trace: &Trace<'_>,
     ) -> Answer {
-        let bench = self.bench(language);
+        let context = self.query_context(catalog.clone(), language);
+        let (analysis, assumptions) = match context.reader().analysis(request) {
+            Ok(read) => read,
+            Err(stop) => return Answer { status: Status::Declined, ..context.stopped(stop).answer },
+        };
+        let mut lead = self.follow_plan(&context, &analysis, record, trace).await;
+        lead.notes.splice(..0, assumptions);
+        Answer { request: Some(request.clone()), ..lead }
+    }
+
+    async fn follow_plan(
+        &self,
+        context: &QueryContext<'_, D>,
+        analysis: &Analysis,
+        record: &mut Record,
+        trace: &Trace<'_>,
+    ) -> Answer {
         let findings = trace
-            .time(Stage::Analyse, bench.analyse(analysis))
+            .time(Stage::Analyse, context.analyse(analysis))
             .await
-            .unwrap_or_else(|it| vec![bench.stopped(it)]);
+            .unwrap_or_else(|it| vec![context.stopped(it)]);
         let lead = Answer { source: Some(Source::Resolver), ..findings[0].answer.clone() };
-        record.add_findings(tools::planned(analysis, language), findings, self.on_step);
+        record.add_findings(tools::planned(analysis, context.language), findings, self.on_step);
         lead
     }
 
@@ -134,7 +189,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let mut lead = match inquiry.map(|it| it.understood) {
             Some(Ok(understood)) => {
                 let mut lead =
-                    self.follow_plan(&understood.analysis, language, &mut record, trace).await;
+                    self.follow_request(context.catalog, &understood.request, language, &mut record, trace).await;
                 let alone = inquire(question, &Context { previous: None, ..*context })
                     .and_then(|it| it.understood.ok());
                 lead.stands_alone = alone.as_ref() == Some(&understood);

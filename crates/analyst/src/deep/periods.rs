@@ -1,26 +1,31 @@
 //! Settles which two periods are compared, like with like.
 
-use asktab_resolver::inquiry::columns::{BOTTOM, TOP};
-use asktab_resolver::inquiry::{Comparison, Subject};
-use asktab_resolver::intent::{Grain, Period};
+use asktab_query::{Expr, Select};
+use asktab_semantic::{Grain, Period};
 use chrono::{Datelike, NaiveDate};
 
-use super::bench::{Bench, Stop, during, number, summable};
+use super::analysis::Comparison;
 use super::days::Coverage;
+use super::metric::Metric;
+use super::query_context::{QueryContext, Stop, number};
 use crate::Database;
-use asktab_protocol::Query;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Pair {
     pub base: Period,
     pub period: Period,
     /// Whether the data's ends cut one of them short, and so both.
-    is_cut: bool,
+    pub is_cut: bool,
 }
 
 impl Pair {
-    pub fn either(self) -> String {
-        format!("({}) OR ({})", during(self.base), during(self.period))
+    pub fn either(self, metric: &Metric) -> Expr {
+        Expr::Or(vec![metric.during(self.base), metric.during(self.period)])
+    }
+
+    /// The figure in the earlier and in the later period.
+    pub fn sides(self, metric: &Metric, figure: &Expr) -> [Expr; 2] {
+        [self.base, self.period].map(|it| figure.clone().among(metric.during(it)))
     }
 }
 
@@ -120,12 +125,12 @@ fn candidates(wanted: &Comparison, data: &Coverage) -> Vec<Pair> {
     pairs
 }
 
-impl<D: Database> Bench<'_, D> {
+impl<D: Database> QueryContext<'_, D> {
     /// Gives the pair, and what the person should know of it. Where several could be meant, it is
     /// the first in which the question's premise holds.
     pub(super) async fn pair(
         &self,
-        subject: &Subject,
+        metric: &Metric,
         wanted: &Comparison,
         data: &Coverage,
     ) -> Result<(Pair, Vec<String>), Stop> {
@@ -140,7 +145,7 @@ impl<D: Database> Bench<'_, D> {
             // Some short period has always moved the right way, so an unnamed one must have moved far.
             for (candidate, place) in pairs.iter().copied().zip(0..) {
                 let least = if place > 0 && wanted.period.is_none() { 0.1 } else { 0.0 };
-                if self.growth(subject, candidate).await? * if rose { 1.0 } else { -1.0 } > least {
+                if self.growth(metric, candidate).await? * if rose { 1.0 } else { -1.0 } > least {
                     pair = candidate;
                     break;
                 }
@@ -156,7 +161,7 @@ impl<D: Database> Bench<'_, D> {
                 .then(|| self.say("other_base", &[&self.period(usual.base)])),
         );
         let (own, other) = (days(pair.period), days(pair.base));
-        let is_uneven = subject.bottom.is_none()
+        let is_uneven = metric.figure.bottom.is_none()
             && data.grain == Grain::Day
             && 50 * own.abs_diff(other) as i64 > own;
         notes.extend(
@@ -165,22 +170,10 @@ impl<D: Database> Bench<'_, D> {
         Ok((pair, notes))
     }
 
-    pub(super) async fn growth(&self, subject: &Subject, pair: Pair) -> Result<f64, Stop> {
-        let total = |period: Period| {
-            let sum = |column: &str| format!("sum({column}) FILTER (WHERE {})", during(period));
-            if subject.bottom.is_some() {
-                format!("{} / {}", sum(TOP), sum(BOTTOM))
-            } else {
-                sum(TOP)
-            }
-        };
-        let rows = summable(subject, &pair.either(), &during(pair.period));
-        let sql = format!(
-            "SELECT {} AS before, {} AS after FROM {rows}",
-            total(pair.base),
-            total(pair.period)
-        );
-        let totals = self.run(Query::new(sql)).await?.head.concat();
+    pub(super) async fn growth(&self, metric: &Metric, pair: Pair) -> Result<f64, Stop> {
+        let [before, after] = pair.sides(metric, &metric.figure.whole());
+        let select = Select::of([before.named("before"), after.named("after")]);
+        let totals = self.run(&metric.query(select, [pair.either(metric)])).await?.head.concat();
         Ok((number(&totals[1]) - number(&totals[0])) / number(&totals[0]).abs())
     }
 }

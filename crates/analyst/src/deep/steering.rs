@@ -2,7 +2,7 @@
 
 use asktab_llm::{Briefing, Call, Client, Observation, Seen, Transport};
 
-use super::bench::Stop;
+use super::query_context::Stop;
 use super::grounding::grounded;
 use super::tools::{Arguments, FINISH, RUN, registry};
 use super::{DeepStep, Record};
@@ -93,7 +93,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         record: &mut Record,
         trace: &Trace<'_>,
     ) -> Result<String, String> {
-        let (tools, bench) = (registry::<D>(), self.bench(asked.language));
+        let (tools, context) = (registry::<D>(), self.query_context(self.profile.describe(self.database.catalog()), asked.language));
         let mut prompt = briefing.with_tools(&tools.each_ref().map(|it| it.card));
         if let Some(first) = record.steps.first().filter(|_| !record.results.is_empty()) {
             let call = Call { tool: first.tool.clone(), ..Call::default() };
@@ -154,7 +154,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                         .collect();
                     let arguments =
                         Arguments { given: &call.arguments, parameters: briefing.parameters() };
-                    trace.time(Stage::Analyse, (tool.run)(&bench, &arguments)).await
+                    trace.time(Stage::Analyse, (tool.run)(&context, &arguments)).await
                 }
             };
             let (card, first) = (tool.unwrap_or(&tools[0]).card, record.results.len());
@@ -170,7 +170,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 Err(Stop::Misuse(problem)) => Some(Observation::Misuse(problem, card)),
                 Err(_) => Some(Observation::Misuse(UNANSWERABLE, card)),
             };
-            let mut findings = outcome.unwrap_or_else(|stop| vec![bench.stopped(stop)]);
+            let mut findings = outcome.unwrap_or_else(|stop| vec![context.stopped(stop)]);
             findings.iter_mut().for_each(|it| {
                 it.answer.source = Some(Source::Model(client.settings().model.clone()))
             });

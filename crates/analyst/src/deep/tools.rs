@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use asktab_llm::ToolCard;
 use asktab_protocol::{ColumnType, Failure, FailureKind, Language, Query, Table, Value};
-use asktab_resolver::inquiry::{Aim, Analysis, Comparison, Formula, Reach, Subject};
-use asktab_resolver::intent::{Grain, Period};
-use asktab_sql::quote_name;
+use asktab_query::{Expr, Select, formula_from_sql};
+use asktab_semantic::{Aggregate, Grain, Period};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::DeepStep;
-use super::bench::{Bench, Outcome, Stop};
+use super::analysis::{Aim, Analysis, Comparison, Reach, Subject};
+use super::query_context::{QueryContext, Outcome, Stop};
 use crate::{Answer, Database, doubts};
 
 pub(super) const RUN: &str = "run_analysis";
@@ -23,7 +23,7 @@ pub(super) struct Arguments<'a> {
     pub parameters: &'a [Value],
 }
 
-type Function<D> = for<'a> fn(&'a Bench<'a, D>, &'a Arguments<'a>) -> LocalBoxFuture<'a, Outcome>;
+type Function<D> = for<'a> fn(&'a QueryContext<'a, D>, &'a Arguments<'a>) -> LocalBoxFuture<'a, Outcome>;
 
 pub(super) struct Tool<D> {
     pub card: ToolCard,
@@ -99,6 +99,7 @@ pub(super) fn planned(analysis: &Analysis, language: Language) -> DeepStep {
     let (tool, period, base) = match &analysis.aim {
         Aim::Explain(it) => ("explain_change", it.period, it.base),
         Aim::Compare(it) => ("compare_periods", it.period, it.base),
+        Aim::Effects { base, period, .. } => ("explain_change", Some(*period), Some(*base)),
         Aim::Anomalies { period, .. } => ("find_anomalies", *period, None),
         Aim::Forecast { .. } => ("forecast", None, None),
     };
@@ -119,8 +120,8 @@ impl Arguments<'_> {
         self.given.get(name).map(String::as_str)
     }
 
-    fn table<'b, D>(&self, bench: &'b Bench<D>) -> Result<&'b Table, Stop> {
-        let tables = &bench.catalog.tables;
+    fn table<'b, D>(&self, context: &'b QueryContext<D>) -> Result<&'b Table, Stop> {
+        let tables = &context.catalog.tables;
         let named = self.get("table").and_then(|name| {
             tables.iter().find(|it| it.name.to_lowercase() == name.trim_matches('"').to_lowercase())
         });
@@ -172,82 +173,72 @@ impl Arguments<'_> {
             .transpose()
     }
 
-    fn subject<D>(&self, bench: &Bench<D>) -> Result<Subject, Stop> {
+    fn subject<D: Database>(&self, context: &QueryContext<D>) -> Result<Subject, Stop> {
         let measure = self.get("measure").ok_or(Stop::Misuse("\"measure\" is missing."))?;
-        let formula = Formula {
-            table: &self.table(bench)?.name,
-            name: &measure.replace('"', ""),
-            measure,
-            condition: self.get("where"),
-            dimension: self.get("column"),
-            clock: None,
+        let unfit = || Stop::Misuse("\"measure\" is not a sum, count, average or ratio of the table's columns, \"column\" is none of them, or the table has no dates. A balance or a stock cannot be summed, nor can amounts in several currencies unless \"where\" picks one.");
+        let table = self.table(context)?;
+        let converted = |sql: &str| {
+            let checked = asktab_sql::formula(sql, self.parameters, table, None).ok()?;
+            formula_from_sql(&checked.sql, &table.name, &context.tables.model).ok()
         };
-        let unfit = "\"measure\" is not a sum, count, average or ratio of the table's columns, \"column\" is none of them, or the table has no dates. A balance or a stock cannot be summed, nor can amounts in several currencies unless \"where\" picks one.";
-        let subject =
-            formula.subject(&bench.catalog, bench.language).map_err(|_| Stop::Misuse(unfit))?;
-        let checked = asktab_sql::check(&subject.rows, self.parameters, &bench.catalog);
-        let rows = checked
-            .map_err(|_| Stop::Misuse("\"where\" is not a SQL condition on the table's columns."))?
-            .sql();
-        Ok(Subject { rows, ..subject })
+        let figure = converted(measure).ok_or_else(unfit)?;
+        let figure = if figure.aggregates() { figure } else { figure.sum() };
+        let plain = "\"where\" is not a plain SQL condition on the table's columns.";
+        let filter = self.get("where").map(|it| converted(it).ok_or(Stop::Misuse(plain)));
+        let select = Select::of([figure.named(measure.replace('"', ""))])
+            .group_by(self.get("column").map(|it| Expr::column(it.trim_matches('"'))));
+        context.reader().subject(&select.on_table(&table.name), filter.transpose()?).map(|it| it.0).map_err(|_| unfit())
     }
 }
 
 async fn analysis<D: Database>(
-    bench: &Bench<'_, D>,
+    context: &QueryContext<'_, D>,
     with: &Arguments<'_>,
     aim: fn(&Arguments) -> Result<Aim, Stop>,
 ) -> Outcome {
-    let (mut subject, aim) = (with.subject(bench)?, aim(with)?);
-    if matches!(aim, Aim::Compare(_)) && with.get("column").is_none() {
-        subject.dimensions.clear();
-    }
-    bench.analyse(&Analysis { subject, aim }).await
+    context.analyse(&Analysis { subject: with.subject(context)?, aim: aim(with)? }).await
 }
 
-async fn run_analysis<D: Database>(bench: &Bench<'_, D>, with: &Arguments<'_>) -> Outcome {
+async fn run_analysis<D: Database>(context: &QueryContext<'_, D>, with: &Arguments<'_>) -> Outcome {
     let sql = with.get("sql").ok_or(Stop::Misuse("\"sql\" is missing."))?;
-    let checked = asktab_sql::check(sql, with.parameters, &bench.catalog)
+    let checked = asktab_sql::check(sql, with.parameters, &context.catalog)
         .map_err(|it| Failure::new(FailureKind::Refused, it.to_string()))?;
-    if !checked.shape(&bench.catalog).reads_table {
+    if !checked.shape(&context.catalog).reads_table {
         return Err(Stop::Misuse("That query reads no table."));
     }
     let result =
-        bench.run(Query { sql: sql.to_owned(), parameters: with.parameters.into() }).await?;
+        context.run_sql(Query { sql: sql.to_owned(), parameters: with.parameters.into() }).await?;
     let answer = doubts::review(
-        Answer::showing(result, None, bench.language),
+        Answer::showing(result, None, context.language),
         "",
-        bench.database,
-        &bench.catalog,
+        context.database,
+        &context.catalog,
     )
     .await?;
     match answer.result {
-        Some(_) => Ok(vec![bench.found(answer, "those of your query")]),
+        Some(_) => Ok(vec![context.found(answer, "those of your query")]),
         None => Err(Stop::Lacks(answer.text)),
     }
 }
 
-async fn describe_column<D: Database>(bench: &Bench<'_, D>, with: &Arguments<'_>) -> Outcome {
-    let table = with.table(bench)?;
+async fn describe_column<D: Database>(context: &QueryContext<'_, D>, with: &Arguments<'_>) -> Outcome {
+    let table = with.table(context)?;
     let column = with
         .get("column")
         .and_then(|it| table.column(it.trim_matches('"')))
         .ok_or(Stop::Misuse("\"column\" names no column of the table."))?;
-    let (name, table) = (quote_name(&column.name), quote_name(&table.name));
-    let (sql, legend) = match column.kind {
+    let own = || Expr::column(&column.name);
+    let (select, legend) = match column.kind {
         ColumnType::Text | ColumnType::Boolean => (
-            format!("SELECT {name}, count(*) FROM {table} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10"),
+            Select::of([Expr::count_rows()]).group_by([own()]).sort_down(Expr::count_rows()).first(10),
             "1 value, commonest first, 2 its rows",
         ),
         _ => (
-            format!("SELECT min({name}), max({name}), count({name}) FROM {table}"),
-            "1 minimum, 2 maximum, 3 filled rows",
+            Select::of([own().apply(Aggregate::Minimum), own().apply(Aggregate::Maximum), own().count_filled()]),
+            "1 minimum, 2 maximum, 3 filled rows, after the currency where there are several",
         ),
     };
-    Ok(vec![
-        bench.found(
-            Answer::showing(bench.run(Query::new(sql)).await?, None, bench.language),
-            legend,
-        ),
-    ])
+    let sql = context.tables.compile(&select.on_table(&table.name))?.sql();
+    let result = context.run_sql(Query::new(sql)).await?;
+    Ok(vec![context.found(Answer::showing(result, None, context.language), legend)])
 }

@@ -18,6 +18,7 @@ use asktab_protocol::{
     Catalog, ColumnRef, Extension, Factor, Failure, FailureKind, Language, Learned, Lesson, PARTS,
     Table,
 };
+use asktab_query::{Expr, Output, Query};
 use serde::{Deserialize, Serialize};
 
 use self::candidates::Names;
@@ -25,6 +26,7 @@ use self::ground::Ground;
 use self::search::{Findings, Searcher};
 use self::terms::Rows;
 pub use self::verdict::{Auc, Verdict};
+use crate::query::{Halt, Setting};
 use crate::trace::Trace;
 use crate::voice::Voice;
 use crate::{Analyst, Answer, Database, Source, Stage};
@@ -213,6 +215,20 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub async fn features(&self, wanted: &FeatureSearch, language: Language) -> Answer {
         let trace = Trace::start(self.clock, self.on_progress);
         trace.close("", self.find_features(wanted, language, false, &trace).await)
+    }
+
+    /// What predicts the query's one column.
+    pub(crate) async fn predictors(&self, query: &Query, setting: &Setting<'_>) -> Result<Answer, Halt> {
+        let Query { table, select, .. } = asktab_query::explicit(query, &setting.model)?;
+        let target = match (&select.items[..], &select.by[..], &select.filter) {
+            ([Output { expr: Expr::Name(name), .. }], [], None) => {
+                let table = name.path.last().or(table.as_ref()).and_then(|it| setting.model.table(it));
+                table.and_then(|it| Some(FeatureSearch::new(&it.name, &it.column(&name.name)?.name)))
+            }
+            _ => None,
+        };
+        let unfit = || Halt::Declined(Voice(setting.language).tell("A search for predictors takes one column of a table, over all of its rows.", &[]));
+        Ok(Box::pin(self.find_features(&target.ok_or_else(unfit)?, setting.language, true, setting.trace)).await?)
     }
 
     pub(crate) async fn find_features(

@@ -2,44 +2,37 @@
 
 mod charts;
 mod conversion;
+mod coverage;
+mod jobs;
 
+pub(crate) use asktab_finance::Halt;
 use asktab_llm::Transport;
 use asktab_protocol::{Catalog, Failure, Language};
-use asktab_query::{Diagnostic, Note, Query, Request, Task};
+use asktab_query::{Note, Query, Request, Task};
 use asktab_resolver::dated_model;
 use asktab_semantic::SemanticModel;
-use asktab_wording::{Wording, diagnostic, note};
+use asktab_wording::Wording;
 use chrono::Datelike;
 
 use crate::trace::Trace;
-use crate::voice::Voice;
-use crate::{Analyst, Answer, Database, Source, Status, TableWords};
+use crate::{Analyst, Answer, Database, Source, Status};
 
 /// What the queries of one request are compiled against and worded in.
 pub(crate) struct Setting<'a> {
+    pub catalog: &'a Catalog,
     pub model: SemanticModel,
     pub language: Language,
     pub trace: &'a Trace<'a>,
 }
 
-/// Why a request ends with no rows.
-pub(crate) enum Halt {
-    Failed(Failure),
-    Unfit(Diagnostic),
-    /// With the reason, in the person's language.
-    Declined(String),
-}
-
-impl From<Failure> for Halt {
-    fn from(failure: Failure) -> Self {
-        Self::Failed(failure)
-    }
-}
-
-impl From<Diagnostic> for Halt {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self::Unfit(diagnostic)
-    }
+/// The answer to a request that was halted, unless the engine failed.
+pub(crate) fn declined(halt: Halt, language: Language) -> Result<Answer, Failure> {
+    let reason = match halt {
+        Halt::Failed(failure) => return Err(failure),
+        Halt::Unfit(diagnostic) => asktab_wording::diagnostic(&diagnostic, language),
+        Halt::Declined(reason) => reason,
+    };
+    Ok(Answer::saying(Status::Declined, reason))
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
@@ -48,7 +41,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let trace = Trace::start(self.clock, self.on_progress);
         let outcome = match text.parse::<Request>() {
             Ok(request) => self.run_request(&request, language, &trace).await,
-            Err(it) => Ok(Answer::saying(Status::Error, diagnostic(&it, language))),
+            Err(it) => declined(it.into(), language),
         };
         let own = |answer: Answer| Answer {
             // What a reader of questions would decline is a fault in what a person wrote.
@@ -83,13 +76,10 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         language: Language,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let setting = Setting { model: dated_model(catalog, self.today.year()), language, trace };
-        let declined = |text| Answer::saying(Status::Declined, text);
+        let setting = self.setting(catalog, language, trace);
         let answer = match Box::pin(self.dispatch(request, &setting)).await {
             Ok(answer) => Answer { request: Some(request.clone()), ..answer },
-            Err(Halt::Failed(failure)) => return Err(failure),
-            Err(Halt::Unfit(it)) => declined(diagnostic(&it, language)),
-            Err(Halt::Declined(reason)) => declined(reason),
+            Err(halt) => declined(halt, language)?,
         };
         let sql = answer.result.as_ref().map(|it| it.sql.clone()).unwrap_or_default();
         Ok(Answer {
@@ -99,58 +89,58 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         })
     }
 
+    pub(crate) fn setting<'s>(&self, catalog: &'s Catalog, language: Language, trace: &'s Trace<'s>) -> Setting<'s> {
+        Setting { catalog, model: dated_model(catalog, self.today.year()), language, trace }
+    }
+
+    fn wording<'s>(&self, setting: &'s Setting) -> Wording<'s> {
+        Wording::new(&setting.model, self.today, setting.language)
+    }
+
     async fn dispatch(&self, request: &Request, setting: &Setting<'_>) -> Result<Answer, Halt> {
-        let Request { task, query } = request;
+        let (query, finance) = (&request.query, self.finance(setting));
+        let Setting { catalog, language, trace, .. } = *setting;
         self.check_rates(query, setting).await?;
-        match task {
-            Task::Answer => self.answer_with_chart(query, None, setting).await,
-            Task::Chart(kind) => self.answer_with_chart(query, Some(*kind), setting).await,
-            _ => Err(Halt::Declined(asktab_resolver::say(setting.language, "unclear", &[]))),
+        let step = match request.task {
+            Task::Answer | Task::Chart(_) => return self.answer(request, setting).await,
+            Task::Variance => return self.variance(query, setting).await,
+            Task::Reconcile => return self.reconcile(query, setting).await,
+            Task::Abc => return self.work_out(finance.abc(query)?, setting).await,
+            Task::LikeForLike => return self.work_out(finance.like_for_like(query)?, setting).await,
+            Task::Cohorts => return self.work_out(finance.cohorts(query)?, setting).await,
+            Task::Predictors => return self.predictors(query, setting).await,
+            Task::Explain(_) | Task::Anomalies | Task::Forecast => {
+                return Ok(self.analyse_request(catalog, request, language, trace).await);
+            }
+            Task::Search => return self.search_request(query, catalog, setting).await,
+            Task::AddColumn => finance.add_column(query)?,
+            Task::Deduplicate => finance.deduplicate(query)?,
+            Task::MergeSpellings => finance.merge_spellings(query)?,
+        };
+        Ok(self.add_step(step, language, trace).await?)
+    }
+
+    async fn answer(&self, request: &Request, setting: &Setting<'_>) -> Result<Answer, Halt> {
+        let wish = if let Task::Chart(kind) = request.task { Some(kind) } else { None };
+        let mut answer = self.answer_with_chart(&request.query, wish, setting).await?;
+        answer.reading = Some(self.wording(setting).reading(request).to_string());
+        match coverage::shortfall(&request.query, setting, self.today) {
+            Some(it) if it.is_compared => answer.warnings.push(it.text),
+            shortfall => answer.notes.extend(shortfall.map(|it| it.text)),
         }
+        Ok(answer)
     }
 
     /// The query's rows, with their sentence, units and notes.
-    pub(crate) async fn tabulate(
-        &self,
-        query: &Query,
-        setting: &Setting<'_>,
-    ) -> Result<Answer, Halt> {
-        let language = setting.language;
-        let wording = Wording::new(&setting.model, self.today, language);
+    pub(crate) async fn tabulate(&self, query: &Query, setting: &Setting<'_>) -> Result<Answer, Halt> {
+        let (wording, language) = (self.wording(setting), setting.language);
         let compiled = wording.compile(query)?;
         let mut answer = self.run_written(&compiled.sql(), language, setting.trace).await?;
         if let Some(result) = &answer.result {
             answer.text = wording.sentence(query, &compiled, result);
         }
-        let (cautions, notes): (Vec<_>, Vec<_>) =
-            compiled.notes.iter().partition(|it| it.is_caution());
-        let worded = |all: Vec<&Note>| all.into_iter().map(|it| note(it, language)).collect();
-        Ok(Answer {
-            reading: Some(wording.reading(&query.clone().into()).to_string()),
-            notes: worded(notes),
-            warnings: worded(cautions),
-            units: compiled.units,
-            ..answer
-        })
-    }
-
-    /// Warns where SQL that the compiler did not write reads a table for which the profile says how
-    /// totals are taken.
-    pub(crate) fn unapplied_meaning(&self, answer: &Answer) -> Option<String> {
-        let sql = &answer.result.as_ref().filter(|_| answer.source != Some(Source::Person))?.sql;
-        let catalog = self.database.catalog();
-        let mut read =
-            catalog.tables.iter().filter(|it| sql.contains(&asktab_sql::quote_name(&it.name)));
-        let table = read.find(|table| {
-            self.profile.words_for(table).is_some_and(|TableWords { meaning, .. }| {
-                meaning.leave_out.is_some()
-                    || !meaning.levels.is_empty()
-                    || !meaning.once_per.is_empty()
-            })
-        })?;
-        Some(Voice(answer.language).tell(
-            "The profile's leave_out, levels and once_per for {0} are not applied: only asktab query reads them.",
-            &[&table.name],
-        ))
+        let (cautions, notes): (Vec<_>, Vec<_>) = compiled.notes.iter().partition(|it| it.is_caution());
+        let worded = |all: Vec<&Note>| all.into_iter().map(|it| asktab_wording::note(it, language)).collect();
+        Ok(Answer { notes: worded(notes), warnings: worded(cautions), units: compiled.units, ..answer })
     }
 }

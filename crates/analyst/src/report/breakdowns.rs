@@ -1,8 +1,8 @@
 //! The leading figure by a category.
 
+use asktab_query::{Expr, GroupFunction};
 use asktab_report::{SectionKind, Shape};
 use asktab_resolver::outline::MeasureKind;
-use asktab_sql::quote_name;
 
 use super::study::{Point, Study, Written, chart, extremes};
 use crate::Database;
@@ -14,17 +14,11 @@ const MOST_BARS: usize = 12;
 impl<D: Database> Study<'_, D> {
     pub async fn breakdown(&self, category: &str) -> Written {
         let (lead, voice) = (self.lead(), self.voice);
-        let (name, unit, column) = (self.name(lead), lead.unit.as_deref(), quote_name(category));
-        let share = (lead.kind == MeasureKind::Total)
-            .then(|| format!(", 100 * {0} / sum({0}) OVER () AS share", lead.sql));
-        let sql = format!(
-            "SELECT {column}, {} AS {}{} FROM {} GROUP BY 1 ORDER BY 2 DESC, 1",
-            lead.sql,
-            quote_name(&name),
-            share.unwrap_or_default(),
-            self.rows(None)
-        );
-        let rows = self.query(sql).await?;
+        let (name, unit) = (self.name(lead), lead.unit.as_deref());
+        let mut select = self.lead_select().group_by([Expr::column(category)]).sort_down(lead.figure.clone());
+        let share = (lead.kind == MeasureKind::Total).then(|| lead.figure.clone().apply(GroupFunction::Share));
+        select.items.extend(share.map(|it| it.named("share")));
+        let rows = self.query(self.over_rows(select)).await?;
         let points: Vec<Point> =
             rows.iter().map(|row| (voice.label(&row[0]), row[1].as_f64())).collect();
         let Some([high, low]) = extremes(&points) else { return Ok(None) };

@@ -1,10 +1,11 @@
 //! Readings of electricity. Power is averaged, and only energy is added up.
 
 use asktab_protocol::{ColumnType, Failure, Row};
+use asktab_query::{Elapsed, Expr, Function, GroupFunction, RowFunction, Select, WindowFunction};
 use asktab_report::{Exhibit, SectionKind, Shape};
 use asktab_resolver::intent::{Grain, Period};
 use asktab_resolver::outline::{MeasureKind, Measured};
-use asktab_sql::quote_name;
+use asktab_semantic::Aggregate;
 
 use super::study::{Point, Study, Time, Written, chart, extremes, grid};
 use crate::Database;
@@ -24,9 +25,8 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    fn energy(&self, test: Option<&str>) -> String {
-        let filter = test.map(|it| format!(" FILTER (WHERE {it})")).unwrap_or_default();
-        format!("sum({}){filter} / {}", quote_name(&self.name), self.divisor)
+    fn energy(&self) -> Expr {
+        Expr::column(&self.name).sum() / Expr::number(self.divisor)
     }
 }
 
@@ -46,20 +46,20 @@ impl<D: Database> Study<'_, D> {
         let Some(clock) = self.outline.clock.as_ref().and_then(|it| self.table.column(it)) else {
             return Ok(());
         };
-        let (has_hours, clock) = (clock.kind == ColumnType::Datetime, quote_name(&clock.name));
+        let (has_hours, clock) = (clock.kind == ColumnType::Datetime, Expr::column(&clock.name));
         for at in 0..self.outline.figures.len() {
             let figure = &self.outline.figures[at];
             if let Some(column) = figure
                 .column
                 .as_deref()
                 .filter(|_| per_kilo(figure, ENERGY).is_some())
-                .map(quote_name)
+                .map(Expr::column)
                 && self.counts_up(&clock, &column).await?
             {
                 let name = self.voice.tell("Increase in {0}", &[&figure.name]);
                 self.outline.figures[at] = Measured {
                     name,
-                    sql: format!("max({column}) - min({column})"),
+                    figure: column.clone().apply(Aggregate::Maximum) - column.apply(Aggregate::Minimum),
                     kind: MeasureKind::Ratio,
                     ..figure.clone()
                 };
@@ -84,41 +84,40 @@ impl<D: Database> Study<'_, D> {
     }
 
     /// Whether it is a meter's running count: each day starts no lower than the last one ended.
-    async fn counts_up(&self, clock: &str, column: &str) -> Result<bool, Failure> {
-        let days = format!(
-            "(SELECT CAST({clock} AS DATE) AS day, min({column}) AS least, max({column}) AS most FROM {} GROUP BY 1)",
-            self.rows(None)
-        );
-        let steps =
-            format!("(SELECT least - lag(most) OVER (ORDER BY day) AS step, most FROM {days})");
-        let row = self.row(format!("SELECT count(step) >= 5 AND min(step) >= 0 AND max(most) > min(most) AS counts_up FROM {steps}")).await?;
-        Ok(row[0] == asktab_protocol::Value::Bool(true))
+    async fn counts_up(&self, clock: &Expr, column: &Expr) -> Result<bool, Failure> {
+        let ends = Select::of([Aggregate::Minimum, Aggregate::Maximum].map(|it| column.clone().apply(it)));
+        let ends = ends.group_by([clock.clone().bucket(Grain::Day)]).keep([column.clone().filled(), clock.clone().filled()]);
+        let days = self.query(self.over_rows(ends)).await?;
+        let never_falls = days.windows(2).all(|it| number(&it[1][1]) >= number(&it[0][2]));
+        Ok(days.len() > 5 && never_falls && days[0][2] != days[days.len() - 1][2])
     }
 
-    async fn steps(&self, clock: &str) -> Result<Option<Meter>, Failure> {
-        let moments = format!(
-            "(SELECT DISTINCT date_part('epoch', {clock}) AS second FROM {})",
-            self.rows(None)
-        );
-        let gaps =
-            format!("(SELECT second - lag(second) OVER (ORDER BY second) AS gap FROM {moments})");
-        let row = self.row(format!("SELECT gap, count(gap) / sum(count(gap)) OVER () AS share FROM {gaps} GROUP BY 1 ORDER BY 2 DESC LIMIT 1")).await?;
-        let (lead, seconds) = (self.lead(), number(&row[0]));
+    async fn steps(&self, clock: &Expr) -> Result<Option<Meter>, Failure> {
+        let [moment, gap] = ["moment", "gap"].map(Expr::column);
+        let ends = vec![moment.clone().apply(Function::Window(WindowFunction::Prior)), moment.clone()];
+        let seconds = Expr::number(60.0) * Expr::call(RowFunction::Elapsed(Elapsed::Minutes), ends);
+        let gaps = Select::of([Expr::call(RowFunction::Round, vec![seconds, Expr::number(3.0)]).named("gap")]);
+        let shares = Select::of([Expr::count_rows().apply(GroupFunction::Share)]).group_by([gap.clone()]);
+        let commonest = shares.keep([gap.filled()]).sort_down(Expr::count_rows()).first(1);
+        let moments = self.over_rows(Select::default().group_by([clock.clone().named("moment")]));
+        let row = self.row(moments.pipe(gaps.sort_up(moment)).pipe(commonest)).await?;
+        let [seconds, share] = &row[..] else { return Ok(None) };
+        let (lead, seconds) = (self.lead(), number(seconds));
         let meter = per_kilo(lead, POWER).map(|per_kilowatt| Meter {
             name: lead.name.clone(),
             seconds,
             divisor: per_kilowatt * 3_600.0 / seconds,
         });
-        Ok(meter.filter(|_| number(&row[1]) >= REGULAR && (1.0..=3_600.0).contains(&seconds)))
+        Ok(meter.filter(|_| number(share) >= 100.0 * REGULAR && (1.0..=3_600.0).contains(&seconds)))
     }
 
-    /// Each with its name, SQL and unit.
-    pub fn energy_figures(&self, meter: &Meter) -> [(String, String, Option<String>); 2] {
+    /// Each with its name and unit.
+    pub fn energy_figures(&self, meter: &Meter) -> [(String, Expr, Option<String>); 2] {
         [
-            (self.voice.tell("Energy", &[]), meter.energy(None), Some("kWh".to_owned())),
+            (self.voice.tell("Energy", &[]), meter.energy(), Some("kWh".to_owned())),
             (
                 self.voice.tell("Peak {0}", &[&meter.name]),
-                format!("max({})", quote_name(&meter.name)),
+                Expr::column(&meter.name).apply(Aggregate::Maximum),
                 self.lead().unit.clone(),
             ),
         ]
@@ -136,9 +135,9 @@ impl<D: Database> Study<'_, D> {
         time: &Time,
         grain: Grain,
     ) -> Result<Vec<Row>, Failure> {
-        let (bucket, column) = (time.bucket(grain), quote_name(&meter.name));
-        let rows = self.rows(Some(&format!("{column} IS NOT NULL")));
-        let mut found = self.query(format!("SELECT {bucket} AS period, {} AS kwh, count({column}) AS readings FROM {rows} GROUP BY 1 ORDER BY 1", meter.energy(None))).await?;
+        let select = Select::of([meter.energy().named("kwh"), Expr::count_rows().named("readings")])
+            .group_by([time.bucket(grain).named("period")]);
+        let mut found = self.query(self.over_rows(select.keep([Expr::column(&meter.name).filled()]))).await?;
         // Several meters may share the table, and then a full period is the fullest.
         let density = |row: &Row| {
             let period = day(&row[0]).and_then(|it| Period::bucket(grain, it, 0));
@@ -176,11 +175,9 @@ impl<D: Database> Study<'_, D> {
             return Ok(None);
         }
         let outputs = meters.iter().map(|(it, per_kilo)| {
-            format!("{} / {per_kilo} AS {}", it.sql, quote_name(&format!("{} (kWh)", it.name)))
+            (it.figure.clone() / Expr::number(*per_kilo)).named(format!("{} (kWh)", it.name))
         });
-        let row = self
-            .row(format!("SELECT {} FROM {}", Vec::from_iter(outputs).join(", "), self.rows(None)))
-            .await?;
+        let row = self.row(self.over_rows(Select::of(outputs))).await?;
         let points: Vec<Point> = meters
             .iter()
             .zip(&row)
@@ -211,7 +208,7 @@ impl<D: Database> Study<'_, D> {
                 .iter()
                 .filter_map(|row| day(&row[0]))
                 .collect();
-            self.bench.take_queries();
+            self.context.take_queries();
             let pair = starts.windows(2).rfind(|it| grain.shift(it[0], 1) == Some(it[1]));
             if let Some(periods) = pair.and_then(|it| {
                 Some([Period::bucket(grain, it[0], 0)?, Period::bucket(grain, it[1], 0)?])
@@ -223,11 +220,11 @@ impl<D: Database> Study<'_, D> {
     }
 
     async fn energy_between(&self, meter: &Meter, time: &Time, periods: [Period; 2]) -> Written {
-        let [before, after] = periods.map(|it| meter.energy(Some(&time.during(it))));
-        let rows =
-            self.rows(Some(&time.during(Period { start: periods[0].start, end: periods[1].end })));
-        let parts = self.query(format!("SELECT 6 * floor(date_part('hour', {}) / 6) AS from_hour, {before} AS before, {after} AS after FROM {rows} GROUP BY 1 ORDER BY 1", time.clock)).await?;
-        let (voice, names) = (self.voice, periods.map(|it| self.bench.period(it)));
+        let [before, after] = periods.map(|it| meter.energy().among(time.during(it)));
+        let select = Select::of([before.named("before"), after.named("after")])
+            .group_by([time.clock.clone().bucket(Grain::Hour).band(6.0).named("from hour")]);
+        let parts = self.query(self.over_rows(select.keep([time.during(periods[0].hull(periods[1]))]))).await?;
+        let (voice, names) = (self.voice, periods.map(|it| self.context.period(it)));
         let hours =
             |row: &Row| format!("{:02}:00–{:02}:00", number(&row[0]), number(&row[0]) + 6.0);
         let changes: Vec<Point> =

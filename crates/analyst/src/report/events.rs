@@ -1,28 +1,27 @@
 //! Anomalies and the latest change, from the tools of deep analysis.
 
 use asktab_protocol::{ColumnType, Failure};
+use asktab_query::{Expr, RowFunction, Select};
 use asktab_report::{Section, SectionKind};
-use asktab_resolver::inquiry::{Aim, Analysis, Comparison, Subject};
-use asktab_resolver::intent::Grain;
-use asktab_sql::quote_name;
+use asktab_semantic::{Comparator, Grain, Period};
 
 use super::board::exhibits;
 use super::study::{Study, Written, grid};
-use crate::deep::{Stop, during, number};
+use crate::deep::{Comparison, Outcome, Stop, number};
 use crate::{Answer, Database};
 
 /// In interquartile ranges: Tukey's outer fence.
 const FENCE: f64 = 3.0;
-const MOST_ROWS: usize = 5;
+const MOST_ROWS: u32 = 5;
 
 impl<D: Database> Study<'_, D> {
     /// `None` where the data is too short for it.
-    async fn analysed(&self, subject: Subject, aim: Aim) -> Result<Option<Answer>, Failure> {
-        match self.bench.analyse(&Analysis { subject, aim }).await {
+    fn analysed(&self, outcome: Outcome) -> Result<Option<Answer>, Failure> {
+        match outcome {
             Ok(findings) => Ok(findings.into_iter().next().map(|it| it.answer)),
             Err(Stop::Failed(failure)) => Err(failure),
             Err(_) => {
-                self.bench.take_queries();
+                self.context.take_queries();
                 Ok(None)
             }
         }
@@ -52,16 +51,10 @@ impl<D: Database> Study<'_, D> {
     pub async fn anomalies(&self) -> Written {
         let title = self.voice.tell("Anomalies", &[]);
         if let Some(time) = &self.time {
-            let mut subject = time.subject.clone();
             // A day that the data cuts short would pass for a dip.
-            if let Some(days) =
-                time.span(Grain::Day).filter(|it| time.has_hours && *it != time.data.period())
-            {
-                subject.rows = format!("SELECT * FROM ({}) WHERE {}", subject.rows, during(days));
-            }
-            if let Some(answer) =
-                self.analysed(subject, Aim::Anomalies { period: None, grain: None }).await?
-            {
+            let days = time.span(Grain::Day).filter(|_| time.has_hours).unwrap_or_default();
+            let found = self.context.anomalies(&time.metric, &time.data.within(days), None, None).await;
+            if let Some(answer) = self.analysed(found)? {
                 return self.of_analysis(SectionKind::Anomalies, title, answer);
             }
         }
@@ -74,16 +67,9 @@ impl<D: Database> Study<'_, D> {
         let Some(reading) = readings.first().filter(|_| self.table.row_count >= 20) else {
             return Ok(None);
         };
-        let (column, unit) = (&reading.sql, reading.unit.as_deref());
-        let quartile = |share| format!("percentile_cont({share}) WITHIN GROUP (ORDER BY {column})");
-        let quartiles = self
-            .row(format!(
-                "SELECT {} AS p25, {} AS p75 FROM {}",
-                quartile(0.25),
-                quartile(0.75),
-                self.rows(None)
-            ))
-            .await?;
+        let (column, unit) = (|| reading.value.clone(), reading.unit.as_deref());
+        let quartiles = Select::of([25, 75].map(|it| column().percentile(it).named(format!("p{it}"))));
+        let quartiles = self.row(self.over_rows(quartiles)).await?;
         let (lower, upper) = (number(&quartiles[0]), number(&quartiles[1]));
         if upper <= lower {
             return Ok(None);
@@ -92,21 +78,25 @@ impl<D: Database> Study<'_, D> {
         let tells_row =
             |it: &&asktab_protocol::Column| it.kind != ColumnType::Number && !it.stats.is_prose;
         let labels: Vec<_> = self.table.columns.iter().filter(tells_row).take(3).collect();
-        let shown: String = labels.iter().map(|it| format!(", {}", quote_name(&it.name))).collect();
-        let far = self.rows(Some(&format!("({column} < {low:e} OR {column} > {high:e})")));
-        let rows = self.query(format!("SELECT count(*) OVER () AS far, {column}{shown} FROM {far} ORDER BY abs({column} - {:e}) DESC LIMIT {MOST_ROWS}", (lower + upper) / 2.0)).await?;
+        let ends = [(Comparator::Less, low), (Comparator::Greater, high)];
+        let is_far = Expr::any(ends.map(|(test, end)| Expr::compare(column(), test, Expr::number(end))));
+        let count = self.row(self.over_rows(Select::of([Expr::count_rows().named("far")]).keep(is_far.clone()))).await?;
+        let distance = column().apply(RowFunction::Number) - Expr::number((lower + upper) / 2.0);
+        let shown = Select::of([column()].into_iter().chain(labels.iter().map(|it| Expr::column(&it.name))));
+        let furthest = shown.keep(is_far).sort_down(distance.apply(RowFunction::Abs)).first(MOST_ROWS);
+        let rows = self.query(self.over_rows(furthest)).await?;
         let Some(first) = rows.first() else {
             return self.section(SectionKind::Anomalies, title, [voice.tell("No value of {0} lies more than three interquartile ranges beyond the quartiles.", &[&reading.name])], []);
         };
         let sentence = voice.tell(
             "Rows in which {0} lies more than three interquartile ranges beyond the quartiles: {1}. The furthest is {2}.",
-            &[&reading.name, &self.shown(&first[0], None), &self.shown(&first[1], unit)],
+            &[&reading.name, &self.shown(&count[0], None), &self.shown(&first[0], unit)],
         );
         let line = |row: &Vec<_>| {
-            let cells = labels.iter().zip(&row[2..]).map(|(column, cell)| {
+            let cells = labels.iter().zip(&row[1..]).map(|(column, cell)| {
                 if column.kind.is_temporal() { voice.date(cell) } else { voice.label(cell) }
             });
-            cells.chain([self.shown(&row[1], unit)]).collect()
+            cells.chain([self.shown(&row[0], unit)]).collect()
         };
         let header = labels.iter().map(|it| it.name.clone()).chain([reading.name.clone()]);
         self.section(
@@ -131,17 +121,10 @@ impl<D: Database> Study<'_, D> {
         let last = time
             .whole(grain)
             .pop()
-            .and_then(|it| asktab_resolver::intent::Period::bucket(grain, it, 0));
+            .and_then(|it| Period::bucket(grain, it, 0));
         let wanted = Comparison { period: last, ..Comparison::default() };
-        let answer = match self.analysed(time.subject.clone(), Aim::Explain(wanted.clone())).await?
-        {
-            None => {
-                self.analysed(
-                    Subject { dimensions: Vec::new(), ..time.subject.clone() },
-                    Aim::Compare(wanted),
-                )
-                .await?
-            }
+        let answer = match self.analysed(self.context.explain(&time.metric, &wanted).await)? {
+            None => self.analysed(self.context.compare(&time.metric, &wanted).await)?,
             explained => explained,
         };
         answer.map_or(Ok(None), |it| {

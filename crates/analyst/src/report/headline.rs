@@ -1,7 +1,7 @@
 //! The figures of the whole table.
 
+use asktab_query::Select;
 use asktab_report::{Section, SectionKind};
-use asktab_sql::quote_name;
 
 use super::study::{Study, Written};
 use crate::Database;
@@ -12,13 +12,11 @@ impl<D: Database> Study<'_, D> {
     pub async fn headline(&self) -> Written {
         let mut wanted = Vec::from_iter(self.meter.iter().flat_map(|it| self.energy_figures(it)));
         wanted.extend(
-            self.outline.figures.iter().map(|it| (self.name(it), it.sql.clone(), it.unit.clone())),
+            self.outline.figures.iter().map(|it| (self.name(it), it.figure.clone(), it.unit.clone())),
         );
         wanted.truncate(MOST_FIGURES);
-        let outputs: Vec<String> =
-            wanted.iter().map(|(name, sql, _)| format!("{sql} AS {}", quote_name(name))).collect();
-        let row =
-            self.row(format!("SELECT {} FROM {}", outputs.join(", "), self.rows(None))).await?;
+        let select = Select::of(wanted.iter().map(|(name, figure, _)| figure.clone().named(name)));
+        let row = self.row(self.over_rows(select)).await?;
         let tiles = wanted
             .into_iter()
             .zip(&row)

@@ -56,7 +56,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         }
         units::complete(table);
         let table = table.clone();
-        let mut study = Study::new(self.database, catalog, table, voice);
+        let mut study = Study::new(self.query_context(catalog, voice.0), table);
         let sections = async {
             match Quotes::of(&study.table) {
                 Some(quotes) => study.of_prices(&quotes).await?,
@@ -105,7 +105,7 @@ impl<D: Database> Study<'_, D> {
         for category in self.outline.categories.iter().take(breakdowns::MOST) {
             self.keep(self.breakdown(category).await)?;
         }
-        let (rows, columns) = (self.rows(None), self.number_columns());
+        let (rows, columns) = (|select| self.over_rows(select), self.number_columns());
         self.keep(self.distributions(&rows, &columns).await)?;
         self.keep(self.correlations(&rows, &columns).await)?;
         self.keep(self.anomalies().await)?;

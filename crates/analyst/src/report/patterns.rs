@@ -1,9 +1,12 @@
 //! What repeats each day, week or year, where it stands out from noise.
 
+use asktab_protocol::Value;
+use asktab_query::{Expr, Query, RowFunction, Select};
 use asktab_report::{SectionKind, Shape};
 use asktab_resolver::intent::Grain;
 use asktab_resolver::name_nth;
 use asktab_resolver::outline::MeasureKind;
+use asktab_semantic::{Aggregate, Comparator};
 use asktab_stats::cycles::{Phase, is_rhythm};
 
 use super::study::{Point, Study, Written, chart, extremes};
@@ -12,6 +15,7 @@ use crate::deep::number;
 
 /// In standard deviations.
 const FREAK: f64 = 3.5;
+const FIGURE: &str = "figure";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cycle {
@@ -32,11 +36,11 @@ impl Cycle {
         }
     }
 
-    fn phase(self, moment: &str) -> String {
+    fn phase(self, moment: Expr) -> Expr {
         match self {
-            Self::Day => format!("date_part('hour', {moment})"),
-            Self::Week => format!("(date_part('dow', {moment}) + 6) % 7 + 1"),
-            Self::Year => format!("date_part('month', {moment})"),
+            Self::Day => moment.bucket(Grain::Hour),
+            Self::Week => moment.bucket(Grain::Weekday),
+            Self::Year => moment.apply(RowFunction::MonthOfYear),
         }
     }
 }
@@ -58,24 +62,25 @@ impl<D: Database> Study<'_, D> {
         } else {
             time.span(step)
         };
-        let Some(rows) = span.map(|it| self.rows(Some(&time.during(it)))) else { return Ok(None) };
-        let steps = format!(
-            "(SELECT {} AS period, {} AS figure FROM {rows} GROUP BY 1)",
-            time.bucket(step),
-            lead.sql
-        );
-        let by_phase = |figures: &str, of: &str| {
-            format!(
-                "SELECT {} AS phase, {figures} FROM {of} GROUP BY 1 ORDER BY 1",
-                cycle.phase("period")
-            )
+        let Some(span) = span else { return Ok(None) };
+        let by = |key| {
+            let select = Select::of([lead.figure.clone().named(FIGURE)]).group_by([key]);
+            self.over_rows(select.keep([time.during(span)]))
         };
+        let steps = by(time.bucket(step).named("period"));
+        let figure = || Expr::column(FIGURE);
+        let by_phase = |select: Select| steps.clone().pipe(select.group_by([cycle.phase(Expr::column("period")).named("phase")]));
         // One freak day would hide a week's rhythm. A day's own peaks are as far out, and stay.
-        let usual = format!(
-            "(SELECT * FROM {steps} QUALIFY abs(figure - avg(figure) OVER ()) <= {FREAK} * stddev(figure) OVER ())"
-        );
-        let tested = if cycle == Cycle::Week { &usual } else { &steps };
-        let sums = self.query(by_phase("count(figure) AS periods, sum(figure) AS total, sum(1.0 * figure * figure) AS squares", tested)).await?;
+        let overall = |of: Aggregate| Expr::Lookup(Query { select: Select::of([figure().apply(of)]), ..Query::default() }.into());
+        let distance = (figure() - overall(Aggregate::Average)).apply(RowFunction::Abs);
+        let is_usual = Expr::compare(distance, Comparator::AtMost, Expr::number(FREAK) * overall(Aggregate::Deviation));
+        let size = || figure().apply(RowFunction::Number) * Expr::Literal(Value::Float(1.0));
+        let sums = Select::of([
+            figure().count_filled().named("periods"),
+            size().sum().named("total"),
+            (size() * size()).sum().named("squares"),
+        ]);
+        let sums = self.query(by_phase(sums.keep((cycle == Cycle::Week).then_some(is_usual)))).await?;
         // An hour with no sale is a zero, and most of such a pattern.
         let is_hourly_total = is_total && cycle == Cycle::Day;
         let phases = sums.iter().map(|row| Phase {
@@ -86,18 +91,12 @@ impl<D: Database> Study<'_, D> {
         if !is_rhythm(&Vec::from_iter(phases)) {
             return Ok(None);
         }
-        self.bench.take_queries();
-        let found = match is_total && !is_hourly_total {
-            true => self.query(by_phase("avg(figure) AS average", &steps)).await?,
-            false => {
-                self.query(format!(
-                    "SELECT {} AS phase, {} AS figure FROM {rows} GROUP BY 1 ORDER BY 1",
-                    cycle.phase(&time.clock),
-                    lead.sql
-                ))
-                .await?
-            }
+        self.context.take_queries();
+        let shown = match is_total && !is_hourly_total {
+            true => by_phase(Select::of([figure().apply(Aggregate::Average).named("average")])),
+            false => by(cycle.phase(time.clock.clone()).named("phase")),
         };
+        let found = self.query(shown).await?;
         let label = |phase: u32| match cycle {
             Cycle::Day => format!("{phase:02}:00"),
             Cycle::Week => name_nth(voice.0, "weekdays", phase).to_owned(),

@@ -1,15 +1,18 @@
 //! The report on a security: returns and volatility, and never a sum of prices.
 
 use asktab_protocol::{Failure, Row};
+use asktab_query::{Elapsed, Expr, GroupFunction, Output, Query, RowFunction, Select};
 use asktab_report::{Section, SectionKind, Shape};
 use asktab_resolver::intent::Grain;
 use asktab_resolver::outline::Quotes;
+use asktab_semantic::{Aggregate, Comparator, Period};
 
 use super::spread::Reading;
 use super::study::{Point, Study, Written, chart, grid};
 use crate::Database;
 use crate::deep::{day, number};
-use crate::prices::{FIRST_CLOSE, LAST_CLOSE, closes, returns};
+use crate::prices::columns::{self, change, close, drawdown, security, volume};
+use crate::prices::{closes, first_close, last_close, opening, percent_from, returns};
 
 const PERCENT: Option<&str> = Some("%");
 const MOST_SECURITIES: usize = 15;
@@ -22,28 +25,50 @@ struct Prices<'a> {
     name: String,
     unit: Option<&'a str>,
     has_volume: bool,
-    rows: String,
+    rows: Query,
     days: f64,
     /// How many closes make a year.
     year: f64,
 }
 
-/// From the close before a period, or from its first where the data starts in it.
-fn period_return() -> String {
-    format!("100 * ({LAST_CLOSE} / first_value(coalesce(previous, close) ORDER BY day) - 1)")
+impl Prices<'_> {
+    fn select(&self, select: Select) -> Query {
+        self.rows.clone().pipe(select)
+    }
+
+    fn volatility(&self) -> Expr {
+        change().apply(Aggregate::Deviation) * Expr::number(self.year.sqrt())
+    }
+
+    fn figures(&self) -> [Output; 3] {
+        [last_close().named("last close"), period_return().named("return"), self.volatility().named("volatility")]
+    }
+}
+
+fn period_return() -> Expr {
+    percent_from(opening(), last_close())
+}
+
+fn size_of_move() -> Expr {
+    change().apply(RowFunction::Abs)
+}
+
+fn largest_moves(test: Expr) -> Select {
+    Select::of([columns::day(), close(), change()]).keep([change().filled(), test]).sort_down(size_of_move())
 }
 
 impl<D: Database> Study<'_, D> {
     pub async fn of_prices(&self, quotes: &Quotes) -> Result<(), Failure> {
         let all = closes(&self.table.name, quotes, None);
-        let by = if quotes.security.is_some() { "security" } else { "'' AS security" };
-        let order = if quotes.volume.is_some() { "sum(volume * close)" } else { "count(*)" };
-        let sql = format!(
-            "SELECT {by}, count(*), max(day) - min(day) FROM {all} GROUP BY 1 ORDER BY {order} DESC, 1 LIMIT 1"
-        );
-        let [name, days, span] = &self.row(sql).await?[..] else { return Ok(()) };
-        self.bench.take_queries();
-        let chosen = quotes.security.as_ref().map(|_| name.to_string());
+        let ends = [Aggregate::Minimum, Aggregate::Maximum].map(|it| columns::day().apply(it));
+        let mut busiest = Select::of([Expr::count_rows(), Expr::call(RowFunction::Elapsed(Elapsed::Days), ends.into())]);
+        if quotes.security.is_some() {
+            let traded = if quotes.volume.is_some() { (volume() * close()).sum() } else { Expr::count_rows() };
+            busiest = busiest.group_by([security()]).sort_down(traded).first(1);
+        }
+        let [name @ .., days, span] = &self.row(all.clone().pipe(busiest)).await?[..] else { return Ok(()) };
+        self.context.take_queries();
+        let chosen = name.first().map(ToString::to_string);
         let year = match 365.0 * (number(days) - 1.0) / number(span).max(1.0) {
             330.0.. => 365.0,
             120.0.. => 252.0,
@@ -53,7 +78,7 @@ impl<D: Database> Study<'_, D> {
             _ => 1.0,
         };
         let prices = Prices {
-            rows: returns(&closes(&self.table.name, quotes, chosen.as_deref()), false),
+            rows: returns(closes(&self.table.name, quotes, chosen.as_deref()), false),
             name: chosen
                 .clone()
                 .map_or(quotes.close.clone(), |it| format!("{} ({it})", quotes.close)),
@@ -63,21 +88,18 @@ impl<D: Database> Study<'_, D> {
             year,
         };
         if let Some(name) = &chosen {
-            self.keep(self.securities(&returns(&all, true), &prices, name).await)?;
+            self.keep(self.securities(returns(all, true), &prices, name).await)?;
         }
         self.keep(self.price_figures(&prices).await)?;
         self.keep(self.price_trend(&prices).await)?;
         self.keep(self.returns_by_period(&prices).await)?;
-        let reading = |name, sql: &str, unit: Option<&str>| Reading {
-            name,
-            sql: sql.to_owned(),
-            unit: unit.map(str::to_owned),
-        };
-        let mut readings = vec![reading(self.voice.tell("Return", &[]), "change", PERCENT)];
-        readings.extend(quotes.volume.clone().map(|name| reading(name, "volume", None)));
-        self.keep(self.distributions(&prices.rows, &readings).await)?;
-        readings.push(reading(self.voice.tell("Size of the move", &[]), "abs(change)", PERCENT));
-        self.keep(self.correlations(&prices.rows, &readings).await)?;
+        let reading = |name, value, unit: Option<&str>| Reading { name, value, unit: unit.map(str::to_owned) };
+        let rows = |select| prices.select(select);
+        let mut readings = vec![reading(self.voice.tell("Return", &[]), change(), PERCENT)];
+        readings.extend(quotes.volume.clone().map(|name| reading(name, volume(), None)));
+        self.keep(self.distributions(&rows, &readings).await)?;
+        readings.push(reading(self.voice.tell("Size of the move", &[]), size_of_move(), PERCENT));
+        self.keep(self.correlations(&rows, &readings).await)?;
         self.keep(self.large_moves(&prices).await)?;
         self.keep(self.last_month(&prices).await)
     }
@@ -86,15 +108,9 @@ impl<D: Database> Study<'_, D> {
         cell.as_f64().map_or("–".to_owned(), |it| self.voice.signed(it, PERCENT))
     }
 
-    async fn securities(&self, rows: &str, prices: &Prices<'_>, chosen: &str) -> Written {
-        let figures = format!(
-            "{LAST_CLOSE} AS last_close, {} AS total_return, stddev(change) * sqrt({}) AS volatility, min(drawdown) AS drawdown",
-            period_return(),
-            prices.year
-        );
-        let mut found = self
-            .query(format!("SELECT security, {figures} FROM {rows} GROUP BY 1 ORDER BY 3 DESC, 1"))
-            .await?;
+    async fn securities(&self, rows: Query, prices: &Prices<'_>, chosen: &str) -> Written {
+        let figures = prices.figures().into_iter().chain([drawdown().apply(Aggregate::Minimum).named("largest drawdown")]);
+        let mut found = self.query(rows.pipe(Select::of(figures).group_by([security()]).sort_down(period_return()))).await?;
         let (voice, count) = (self.voice, found.len());
         found.truncate(MOST_SECURITIES);
         let mut sentences = vec![
@@ -138,26 +154,23 @@ impl<D: Database> Study<'_, D> {
     async fn price_figures(&self, prices: &Prices<'_>) -> Written {
         let voice = self.voice;
         let mut wanted = vec![
-            (voice.tell("First close", &[]), FIRST_CLOSE.to_owned(), prices.unit),
-            (voice.tell("Last close", &[]), LAST_CLOSE.to_owned(), prices.unit),
+            (voice.tell("First close", &[]), first_close(), prices.unit),
+            (voice.tell("Last close", &[]), last_close(), prices.unit),
             (voice.tell("Total return", &[]), period_return(), PERCENT),
             (
                 voice.tell("Volatility, annualised", &[]),
-                format!("stddev(change) * sqrt({})", prices.year),
+                prices.volatility(),
                 PERCENT,
             ),
-            (voice.tell("Largest drawdown", &[]), "min(drawdown)".to_owned(), PERCENT),
+            (voice.tell("Largest drawdown", &[]), drawdown().apply(Aggregate::Minimum), PERCENT),
         ];
         wanted.extend(
             prices
                 .has_volume
-                .then(|| (voice.tell("Average volume", &[]), "avg(volume)".to_owned(), None)),
+                .then(|| (voice.tell("Average volume", &[]), volume().apply(Aggregate::Average), None)),
         );
-        let outputs: Vec<String> = wanted
-            .iter()
-            .map(|(name, sql, _)| format!("{sql} AS {}", asktab_sql::quote_name(name)))
-            .collect();
-        let row = self.row(format!("SELECT {} FROM {}", outputs.join(", "), prices.rows)).await?;
+        let outputs = wanted.iter().map(|(name, figure, _)| figure.clone().named(name));
+        let row = self.row(prices.select(Select::of(outputs))).await?;
         let [first, last] = [0, 1].map(|at| self.shown(&row[at], prices.unit));
         self.leading(voice.tells(
             "{0} went from {1} to {2}, a return of {3}.",
@@ -182,19 +195,24 @@ impl<D: Database> Study<'_, D> {
     }
 
     async fn price_trend(&self, prices: &Prices<'_>) -> Written {
-        let (voice, rows) = (self.voice, &prices.rows);
-        let ends = self.row(format!("SELECT max(close) AS highest, first_value(day ORDER BY close DESC, day) AS highest_on, min(close) AS lowest, first_value(day ORDER BY close, day) AS lowest_on FROM {rows}")).await?;
-        let sql = match prices.days <= MOST_POINTS {
-            true => format!("SELECT day, close FROM {rows} ORDER BY day"),
-            false => format!(
-                "SELECT max(day) AS day, {LAST_CLOSE} AS close FROM {rows} GROUP BY date_trunc('month', day) ORDER BY 1"
-            ),
+        let voice = self.voice;
+        let ends = Select::of([
+            close().apply(Aggregate::Maximum).named("highest"),
+            Expr::call(GroupFunction::AtMax, vec![columns::day(), close()]).named("highest on"),
+            close().apply(Aggregate::Minimum).named("lowest"),
+            Expr::call(GroupFunction::AtMin, vec![columns::day(), close()]).named("lowest on"),
+        ]);
+        let ends = self.row(prices.select(ends)).await?;
+        let line = match prices.days <= MOST_POINTS {
+            true => Select::of([columns::day(), close()]).sort_up(columns::day()),
+            false => Select::of([columns::day().apply(Aggregate::Maximum).named("last day"), last_close().named("last close")])
+                .group_by([columns::day().bucket(Grain::Month)]),
         };
         let points: Vec<Point> = self
-            .query(sql)
+            .query(prices.select(line))
             .await?
             .iter()
-            .map(|row| (voice.date(&row[0]), row[1].as_f64()))
+            .filter_map(|row| row.last_chunk().map(|[day, close]| (voice.date(day), close.as_f64())))
             .collect();
         let [high, low] =
             [0, 2].map(|at| (self.shown(&ends[at], prices.unit), voice.date(&ends[at + 1])));
@@ -213,18 +231,8 @@ impl<D: Database> Study<'_, D> {
     async fn returns_by_period(&self, prices: &Prices<'_>) -> Written {
         let (voice, grain) =
             (self.voice, if prices.days > 1.5 * prices.year { Grain::Year } else { Grain::Month });
-        let figures = format!(
-            "{LAST_CLOSE} AS last_close, {} AS total_return, stddev(change) * sqrt({}) AS volatility",
-            period_return(),
-            prices.year
-        );
-        let rows = self
-            .query(format!(
-                "SELECT date_trunc('{}', day) AS period, {figures} FROM {} GROUP BY 1 ORDER BY 1",
-                grain.name(),
-                prices.rows
-            ))
-            .await?;
+        let select = Select::of(prices.figures()).group_by([columns::day().bucket(grain).named("period")]);
+        let rows = self.query(prices.select(select)).await?;
         let name =
             |row: &Row| day(&row[0]).map(|it| self.period_name(grain, it)).unwrap_or_default();
         let points: Vec<Point> = rows.iter().map(|row| (name(row), row[2].as_f64())).collect();
@@ -275,17 +283,19 @@ impl<D: Database> Study<'_, D> {
         if prices.days < 30.0 {
             return Ok(None);
         }
-        let scored = format!(
-            "(SELECT *, abs(change - avg(change) OVER ()) / stddev(change) OVER () AS score FROM {})",
-            prices.rows
-        );
-        let rows = self.query(format!("SELECT day, close, change, count(*) OVER () AS unusual FROM {scored} WHERE score > {UNUSUAL} ORDER BY abs(change) DESC LIMIT 10")).await?;
+        let spread = Select::of([Aggregate::Average, Aggregate::Deviation].map(|it| change().apply(it)));
+        let spread = self.row(prices.select(spread)).await?;
+        let distance = (change() - Expr::number(number(&spread[0]))).apply(RowFunction::Abs);
+        let is_unusual = Expr::compare(distance, Comparator::Greater, Expr::number(UNUSUAL * number(&spread[1])));
+        let mut rows = self.query(prices.select(largest_moves(is_unusual))).await?;
+        let count = self.voice.number(rows.len() as f64);
+        rows.truncate(10);
         let voice = self.voice;
         let sentence = match rows.first() {
             None => voice.tell("No return lies over three standard deviations from the mean.", &[]),
             Some(row) => self.leading(voice.tells(
                 "Returns over three standard deviations from the mean: {0}. The largest is {1} ({2}).",
-                &[&self.shown(&row[3], None), &self.percent(&row[2]), &voice.date(&row[0])],
+                &[&count, &self.percent(&row[2]), &voice.date(&row[0])],
             )),
         };
         self.section(
@@ -297,19 +307,21 @@ impl<D: Database> Study<'_, D> {
     }
 
     async fn last_month(&self, prices: &Prices<'_>) -> Written {
-        let month = format!(
-            "(SELECT * FROM {} QUALIFY day >= date_trunc('month', max(day) OVER ()))",
-            prices.rows
-        );
-        let whole = self.row(format!("SELECT max(day) AS last_day, first_value(coalesce(previous, close) ORDER BY day) AS before, {LAST_CLOSE} AS after, {} AS total_return FROM {month}", period_return())).await?;
-        let rows = self.query(format!("SELECT day, close, change FROM {month} WHERE change IS NOT NULL ORDER BY abs(change) DESC LIMIT 5")).await?;
-        let (Some(last), false) = (day(&whole[0]), rows.is_empty()) else { return Ok(None) };
+        let latest = self.row(prices.select(Select::of([columns::day().apply(Aggregate::Maximum)]))).await?;
+        let month = day(&latest[0]).and_then(|last| Some((last, Period::bucket(Grain::Month, last, 0)?)));
+        let Some((last, month)) = month.map(|it| (it.0, columns::day().in_period(it.1))) else { return Ok(None) };
+        let whole = Select::of([opening().named("before"), last_close().named("after"), period_return().named("return")]);
+        let whole = self.row(prices.select(whole.keep([month.clone()]))).await?;
+        let rows = self.query(prices.select(largest_moves(month).first(5))).await?;
+        if rows.is_empty() {
+            return Ok(None);
+        }
         let (voice, [before, after]) =
-            (self.voice, [1, 2].map(|at| self.shown(&whole[at], prices.unit)));
+            (self.voice, [0, 1].map(|at| self.shown(&whole[at], prices.unit)));
         let sentences = [
             self.leading(voice.tells(
                 "In the last month ({0}) it went from {1} to {2}, a return of {3}.",
-                &[&self.period_name(Grain::Month, last), &before, &after, &self.percent(&whole[3])],
+                &[&self.period_name(Grain::Month, last), &before, &after, &self.percent(&whole[2])],
             )),
             voice.tell("The table lists its largest moves.", &[]),
         ];

@@ -1,7 +1,7 @@
 //! What in the data could distort the figures.
 
+use asktab_query::{Expr, GroupFunction, Select};
 use asktab_report::{Section, SectionKind};
-use asktab_sql::quote_name;
 
 use super::study::{Study, Written, grid};
 use crate::Database;
@@ -23,13 +23,11 @@ impl<D: Database> Study<'_, D> {
             ),
         };
         lacking.truncate(MOST_COLUMNS);
-        let blanks: String = lacking
-            .iter()
-            .map(|it| format!(", count(*) - count({0}) AS {0}", quote_name(&it.name)))
-            .collect();
-        let row =
-            self.row(format!("SELECT count(*){blanks} FROM {}", quote_name(&table.name))).await?;
-        let mut problems = self.bench.database.problems(&table.name).await?;
+        let blanks = lacking.iter().map(|it| (Expr::count_rows().among(Expr::column(&it.name).blank()), &*it.name));
+        let counts = [(Expr::count_rows(), "rows")].into_iter().chain(blanks);
+        let counts = counts.map(|(count, name)| count.apply(GroupFunction::AllRows).named(name));
+        let row = self.row(Select::of(counts).on_table(&table.name)).await?;
+        let mut problems = self.context.database.problems(&table.name).await?;
         problems.retain(|it| !it.contains("” is blank in "));
         if !problems.is_empty() {
             self.leading(voice.tells(

@@ -1,8 +1,9 @@
 //! How the columns of numbers are spread, alone and in pairs.
 
 use asktab_protocol::Failure;
+use asktab_query::{Expr, GroupFunction, Query, Select};
 use asktab_report::{Chart, Exhibit, SectionKind, Series, Shape};
-use asktab_sql::quote_name;
+use asktab_semantic::Aggregate;
 
 use super::study::{Point, Study, Written, chart, grid};
 use crate::Database;
@@ -14,10 +15,13 @@ const MOST_HISTOGRAMS: usize = 2;
 const BINS: f64 = 16.0;
 const FEWEST_ROWS: f64 = 8.0;
 
+/// Makes a select a query over some rows.
+pub(super) type Rows<'a> = &'a dyn Fn(Select) -> Query;
+
 /// A number that each row has.
 pub(super) struct Reading {
     pub name: String,
-    pub sql: String,
+    pub value: Expr,
     pub unit: Option<String>,
 }
 
@@ -29,31 +33,26 @@ impl<D: Database> Study<'_, D> {
         varied
             .map(|it| Reading {
                 name: it.name.clone(),
-                sql: quote_name(&it.name),
+                value: Expr::column(&it.name),
                 unit: it.unit.clone(),
             })
             .collect()
     }
 
-    pub async fn distributions(&self, rows: &str, readings: &[Reading]) -> Written {
+    pub async fn distributions(&self, rows: Rows<'_>, readings: &[Reading]) -> Written {
         let voice = self.voice;
         let (mut sentences, mut exhibits, mut lines) = (Vec::new(), Vec::new(), Vec::new());
         for reading in readings.iter().take(MOST_DESCRIBED) {
-            let Reading { name, sql, unit } = reading;
+            let Reading { name, value, unit } = reading;
             let is_drawn = exhibits.len() < MOST_HISTOGRAMS;
-            let shares = [1, 2, 3]
-                .map(|it| f64::from(it) / 4.0)
-                .into_iter()
-                .chain([0.01, 0.99].into_iter().filter(|_| is_drawn));
-            let percentiles: String = shares
-                .map(|it| {
-                    format!(
-                        ", percentile_cont({it}) WITHIN GROUP (ORDER BY {sql}) AS p{:.0}",
-                        100.0 * it
-                    )
-                })
-                .collect();
-            let row = self.row(format!("SELECT count({sql}) AS filled, min({sql}) AS least, max({sql}) AS most{percentiles} FROM {rows}")).await?;
+            let ranks = [25, 50, 75].into_iter().chain([1, 99].into_iter().filter(|_| is_drawn));
+            let mut select = Select::of([
+                value.clone().count_filled().named("filled"),
+                value.clone().apply(Aggregate::Minimum).named("least"),
+                value.clone().apply(Aggregate::Maximum).named("most"),
+            ]);
+            select.items.extend(ranks.map(|it| value.clone().percentile(it).named(format!("p{it}"))));
+            let row = self.row(rows(select)).await?;
             if number(&row[0]) < FEWEST_ROWS {
                 continue;
             }
@@ -95,7 +94,7 @@ impl<D: Database> Study<'_, D> {
 
     async fn histogram(
         &self,
-        rows: &str,
+        rows: Rows<'_>,
         reading: &Reading,
         low: f64,
         high: f64,
@@ -113,10 +112,9 @@ impl<D: Database> Study<'_, D> {
         let is_whole = self.table.column(&reading.name).is_some_and(|it| it.stats.whole);
         let width = if is_whole { width.max(1.0) } else { width };
         let (first, last) = ((low / width).floor(), (high / width).floor());
-        // Rounded, since 0.3 / 0.1 is a little under 3.
-        let bins =
-            format!("(SELECT floor(round({} / {width:e}, 9)) AS bin FROM {rows})", reading.sql);
-        let counts = self.query(format!("SELECT bin, count(*) AS filled FROM {bins} WHERE bin BETWEEN {first} AND {last} GROUP BY 1 ORDER BY 1")).await?;
+        let near = [reading.value.clone(), Expr::number(low - width), Expr::number(high + width)];
+        let bins = Select::of([Expr::count_rows().named("filled")]).group_by([reading.value.clone().band(width).named("from")]);
+        let counts = self.query(rows(bins.keep([Expr::Between(near.into())]))).await?;
         let point = |nth: u32| -> Point {
             let bin = first + f64::from(nth);
             (
@@ -124,7 +122,7 @@ impl<D: Database> Study<'_, D> {
                 Some(
                     counts
                         .iter()
-                        .find(|row| number(&row[0]) == bin)
+                        .find(|row| (number(&row[0]) / width).round() == bin)
                         .map_or(0.0, |row| number(&row[1])),
                 ),
             )
@@ -141,17 +139,17 @@ impl<D: Database> Study<'_, D> {
         )))
     }
 
-    pub async fn correlations(&self, rows: &str, readings: &[Reading]) -> Written {
+    pub async fn correlations(&self, rows: Rows<'_>, readings: &[Reading]) -> Written {
         let pairs: Vec<(usize, usize)> =
             (0..readings.len()).flat_map(|a| (0..a).map(move |b| (b, a))).collect();
         if pairs.is_empty() || (self.table.row_count as f64) < FEWEST_ROWS {
             return Ok(None);
         }
         let outputs = pairs.iter().map(|(a, b)| {
-            format!("corr({}, {}) AS r{}{}", readings[*a].sql, readings[*b].sql, a + 1, b + 1)
+            let both = [a, b].map(|it| readings[*it].value.clone());
+            Expr::call(GroupFunction::Correlation, both.into()).named(format!("r{}{}", a + 1, b + 1))
         });
-        let row =
-            self.row(format!("SELECT {} FROM {rows}", Vec::from_iter(outputs).join(", "))).await?;
+        let row = self.row(rows(Select::of(outputs))).await?;
         let of = |a: usize, b: usize| match pairs.iter().position(|it| *it == (a.min(b), a.max(b)))
         {
             Some(at) => row[at].as_f64().map(|it| (100.0 * it).round() / 100.0),

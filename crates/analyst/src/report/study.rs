@@ -3,23 +3,27 @@
 use std::cell::RefCell;
 
 use asktab_llm::Told;
-use asktab_protocol::{Catalog, ColumnType, Failure, Row, Table, Value};
+use asktab_protocol::{ColumnType, Failure, Row, Table, Value};
 use asktab_report::{Chart, Exhibit, Figure, Grid, Section, SectionKind, Series, Shape};
-use asktab_resolver::inquiry::{Formula, Subject};
+use asktab_query::{Expr, Note, Query, Select};
 use asktab_resolver::outline::{MeasureKind, Measured, Outline};
-use asktab_sql::{quote_name, quote_text};
+use asktab_semantic::Aggregate;
 
 use super::energy::Meter;
 use crate::Database;
-use crate::deep::{Bench, Coverage, Stop};
+use crate::deep::{Coverage, Metric, QueryContext, Stop, kept_rows};
 use crate::voice::Voice;
 
 pub(super) struct Study<'a, D> {
-    pub bench: Bench<'a, D>,
+    pub context: QueryContext<'a, D>,
     pub table: Table,
     /// It has a figure at least, and the first leads the report.
     pub outline: Outline,
     pub voice: Voice,
+    /// What a row must meet to be in any figure.
+    filter: Vec<Expr>,
+    /// The compiler's rules that every figure follows.
+    pub notes: Vec<Note>,
     pub time: Option<Time>,
     pub meter: Option<Meter>,
     pub sections: RefCell<Vec<Section>>,
@@ -29,11 +33,10 @@ pub(super) struct Study<'a, D> {
 }
 
 pub(super) struct Time {
-    /// Quoted.
-    pub clock: String,
+    pub clock: Expr,
     pub has_hours: bool,
     /// The leading figure over time.
-    pub subject: Subject,
+    pub metric: Metric,
     pub data: Coverage,
 }
 
@@ -41,95 +44,86 @@ pub(super) struct Time {
 pub(super) type Written = Result<Option<Section>, Failure>;
 
 impl<'a, D: Database> Study<'a, D> {
-    pub fn new(database: &'a D, catalog: Catalog, table: Table, voice: Voice) -> Self {
+    pub fn new(context: QueryContext<'a, D>, table: Table) -> Self {
+        let voice = context.voice();
         let mut outline = Outline::of(&table, voice.0);
-        let count = Measured {
+        // Amounts in different currencies are never added up, so the report keeps to one.
+        let currency = outline.currency.iter().map(|(column, it)| Expr::column(column).holds(&it.as_str().into()));
+        let (mut filter, mut notes) = (Vec::from_iter(currency), Vec::new());
+        outline.figures.push(Measured {
             name: voice.tell("Rows", &[]),
             unit: None,
             column: None,
-            sql: "count(*)".to_owned(),
+            figure: Expr::count_rows(),
             kind: MeasureKind::Total,
-        };
-        outline.figures.push(count);
+        });
+        outline.figures.retain_mut(|measured| {
+            let alone = Select::of([measured.figure.clone()]).keep(filter.clone()).on_table(&table.name);
+            let Ok(compiled) = context.tables.compile(&alone) else { return false };
+            // Most sections add a figure up over time, which a stock does not allow.
+            if compiled.notes.iter().any(|it| matches!(it, Note::LastValue { .. })) {
+                match &mut measured.figure {
+                    Expr::Call(call) if measured.kind == MeasureKind::Total => call.function = Aggregate::Average.into(),
+                    _ => return false,
+                }
+                measured.kind = MeasureKind::Average;
+            }
+            filter.extend(kept_rows(&compiled.notes));
+            let is_split = compiled.has_currencies;
+            notes.extend(compiled.notes.into_iter().filter(|it| matches!(it, Note::LeftOut { .. })));
+            !is_split
+        });
         let (sections, leads, warnings) = Default::default();
-        Self {
-            bench: Bench::new(database, catalog, voice.0),
-            table,
-            outline,
-            voice,
-            time: None,
-            meter: None,
-            sections,
-            leads,
-            warnings,
-        }
+        Self { context, table, outline, voice, filter, notes, time: None, meter: None, sections, leads, warnings }
     }
 
     pub fn lead(&self) -> &Measured {
         &self.outline.figures[0]
     }
 
-    /// Amounts in different currencies are never added up, so the report keeps to one.
-    fn condition(&self) -> Option<String> {
-        let (column, currency) = self.outline.currency.as_ref()?;
-        Some(format!("{} = {}", quote_name(column), quote_text(currency)))
+    /// The select over the rows that the report is about.
+    pub fn over_rows(&self, select: Select) -> Query {
+        select.keep(self.filter.clone()).on_table(&self.table.name)
     }
 
-    /// What follows `FROM`.
-    pub fn rows(&self, test: Option<&str>) -> String {
-        let tests: Vec<String> =
-            self.condition().into_iter().chain(test.map(str::to_owned)).collect();
-        let table = quote_name(&self.table.name);
-        if tests.is_empty() {
-            table
-        } else {
-            format!("(SELECT * FROM {table} WHERE {})", tests.join(" AND "))
-        }
+    /// The leading figure, under its name.
+    pub fn lead_select(&self) -> Select {
+        Select::of([self.lead().figure.clone().named(self.name(self.lead()))])
     }
 
     pub async fn settle_time(&mut self) -> Result<(), Failure> {
-        let Some(clock) = self.outline.clock.as_ref().and_then(|it| self.table.column(it)) else {
+        let Some(column) = self.outline.clock.as_ref().and_then(|it| self.table.column(it)) else {
             return Ok(());
         };
-        let (lead, condition) = (self.lead(), self.condition());
-        let formula = Formula {
-            table: &self.table.name,
-            name: &lead.name,
-            measure: &lead.sql,
-            condition: condition.as_deref(),
-            clock: Some(&clock.name),
-            dimension: None,
+        let (lead, clock, reader) = (self.lead(), Expr::column(&column.name), self.context.reader());
+        let over_time = self.over_rows(Select::of([lead.figure.clone().named(&lead.name)]).group_by([clock.clone()]));
+        let Ok(metric) = reader.subject(&over_time, None).and_then(|it| reader.metric(&it.0)) else {
+            return Ok(());
         };
-        let Ok(subject) = formula.subject(&self.bench.catalog, self.voice.0) else { return Ok(()) };
-        let subject = Subject { name: lead.name.clone(), unit: lead.unit.clone(), ..subject };
-        match self.bench.coverage(&subject).await {
+        let metric = Metric { unit: lead.unit.clone(), ..metric };
+        match self.context.coverage(&metric).await {
             Ok(data) => {
-                self.time = Some(Time {
-                    clock: quote_name(&clock.name),
-                    has_hours: clock.kind == ColumnType::Datetime,
-                    subject,
-                    data,
-                })
+                self.time = Some(Time { clock, has_hours: column.kind == ColumnType::Datetime, metric, data })
             }
             Err(Stop::Failed(failure)) => return Err(failure),
             Err(_) => {}
         }
-        self.bench.take_queries();
+        self.context.take_queries();
         Ok(())
     }
 
-    pub async fn query(&self, sql: String) -> Result<Vec<Row>, Failure> {
-        Ok(self.bench.run_whole(sql).await?.head)
+    pub async fn query(&self, query: Query) -> Result<Vec<Row>, Failure> {
+        Ok(self.context.run(&query).await?.head)
     }
 
     /// The one row of an aggregate.
-    pub async fn row(&self, sql: String) -> Result<Row, Failure> {
-        Ok(self.query(sql).await?.concat())
+    pub async fn row(&self, query: Query) -> Result<Row, Failure> {
+        Ok(self.query(query).await?.concat())
     }
 
     /// A section that fails is left out, and the person is told. A lost engine ends the report.
     pub fn keep(&self, written: Written) -> Result<(), Failure> {
-        let queries = self.bench.take_queries();
+        let queries = self.context.take_queries();
         match written {
             Ok(Some(section)) if section.queries.is_empty() => {
                 self.sections.borrow_mut().push(Section { queries, ..section })
@@ -177,7 +171,7 @@ impl<'a, D: Database> Study<'a, D> {
     /// "Total Revenue", and never "Total Total".
     pub fn name(&self, measured: &Measured) -> String {
         let worded = |name: &str| match measured.kind {
-            MeasureKind::Total if measured.sql != "count(*)" => {
+            MeasureKind::Total if measured.figure != Expr::count_rows() => {
                 self.voice.tell("Total {0}", &[name])
             }
             MeasureKind::Average => self.voice.tell("Average {0}", &[name]),

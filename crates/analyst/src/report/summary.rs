@@ -21,6 +21,10 @@ impl<D: Database> Study<'_, D> {
     }
 
     pub fn summary(&self) -> Section {
+        for note in &self.notes {
+            let told = Told { template: "{0}", values: vec![asktab_wording::note(note, self.voice.0)] };
+            self.leads.borrow_mut().insert(0, told);
+        }
         if let Some((column, currency)) = &self.outline.currency {
             let told = self.voice.tells("Amounts are in several currencies, so this report keeps to the rows where {0} is {1}.", &[column, currency]);
             self.leads.borrow_mut().insert(0, told);

@@ -1,28 +1,27 @@
 //! The leading figure over time.
 
 use asktab_protocol::{Failure, Value};
+use asktab_query::{Expr, RowFunction};
 use asktab_report::{SectionKind, Shape};
 use asktab_resolver::intent::{Grain, Period};
 use asktab_resolver::outline::MeasureKind;
-use asktab_sql::quote_name;
 use chrono::{NaiveDate, TimeDelta};
 
 use super::study::{Point, Study, Time, Written, chart, extremes};
 use crate::Database;
-use crate::deep::{day, during_on};
+use crate::deep::day;
 
 const MOST_POINTS: usize = 400;
 
 impl Time {
-    pub fn during(&self, period: Period) -> String {
-        during_on(&self.clock, period)
+    pub fn during(&self, period: Period) -> Expr {
+        self.clock.clone().in_period(period)
     }
 
-    pub fn bucket(&self, grain: Grain) -> String {
+    pub fn bucket(&self, grain: Grain) -> Expr {
         match grain {
-            Grain::Hour => format!("date_trunc('hour', {})", self.clock),
-            Grain::Day => format!("CAST({} AS DATE)", self.clock),
-            _ => format!("CAST(date_trunc('{}', {}) AS DATE)", grain.name(), self.clock),
+            Grain::Hour => self.clock.clone().apply(RowFunction::StartOfHour),
+            _ => self.clock.clone().bucket(grain),
         }
     }
 
@@ -70,7 +69,7 @@ impl Time {
 impl<D: Database> Study<'_, D> {
     pub fn period_name(&self, grain: Grain, start: NaiveDate) -> String {
         match Period::bucket(grain, start, 0) {
-            Some(period) if !matches!(grain, Grain::Day | Grain::Week) => self.bench.period(period),
+            Some(period) if !matches!(grain, Grain::Day | Grain::Week) => self.context.period(period),
             _ => self.voice.date(&Value::Text(start.to_string())),
         }
     }
@@ -87,14 +86,8 @@ impl<D: Database> Study<'_, D> {
 
     /// A point for each bucket, blank where it has no rows.
     async fn series(&self, time: &Time, grain: Grain, span: Period) -> Result<Vec<Point>, Failure> {
-        let (lead, rows) = (self.lead(), self.rows(Some(&time.during(span))));
-        let sql = format!(
-            "SELECT {} AS period, {} AS {} FROM {rows} GROUP BY 1 ORDER BY 1",
-            time.bucket(grain),
-            lead.sql,
-            quote_name(&self.name(lead))
-        );
-        let found = self.query(sql).await?;
+        let select = self.lead_select().group_by([time.bucket(grain).named("period")]);
+        let found = self.query(self.over_rows(select.keep([time.during(span)]))).await?;
         if grain != Grain::Hour {
             let value = |start| {
                 found.iter().find(|row| day(&row[0]) == Some(start)).and_then(|row| row[1].as_f64())

@@ -7,13 +7,15 @@ mod search;
 mod summary;
 
 use asktab_llm::Transport;
-use asktab_protocol::{Citation, Failure, Language, Value, ValueMatch};
+use asktab_protocol::{Catalog, Citation, Failure, Language, Value, ValueMatch};
+use asktab_query::Query;
 use asktab_resolver::Context;
 use asktab_resolver::texts::Request;
 use serde::{Deserialize, Serialize};
 
 pub use self::dictionary::{Descriptions, descriptions};
 use self::route::Plan;
+use crate::query::{Halt, Setting};
 use crate::trace::Trace;
 use crate::voice::Voice;
 use crate::{Analyst, Answer, Database, Source, Stage, Status, follow_up};
@@ -75,6 +77,29 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             }
         };
         Ok(Answer { route: Some(Route { way, reason }), ..answer })
+    }
+
+    /// Passages from the query's rows that hold the question's other words. With no question, any of them.
+    pub(crate) async fn search_request(
+        &self,
+        query: &Query,
+        catalog: &Catalog,
+        setting: &Setting<'_>,
+    ) -> Result<Answer, Halt> {
+        let (voice, question) = (Voice(setting.language), setting.trace.question);
+        let mut with_prose = catalog.tables.iter().filter(|it| it.has_prose());
+        let table = query.table.clone().or(with_prose.next().filter(|_| with_prose.next().is_none()).map(|it| it.name.clone()));
+        let Query { table, select, .. } = asktab_query::explicit(&Query { table, ..query.clone() }, &setting.model)?;
+        let table = table.and_then(|it| catalog.table(&it)).filter(|it| it.has_prose());
+        let table = table.ok_or_else(|| Halt::Declined(voice.tell("These rows have no column of free text to search.", &[])))?;
+        let matches = self.matches_in(catalog, question).await?;
+        let context = Context { catalog, matches: &matches, today: self.today, previous: None };
+        let mut request = Request::new(question, &context);
+        request.language = setting.language;
+        let search = self.search_rows(&request, table, select.filter.as_ref(), &context);
+        let answer = setting.trace.time(Stage::Search, search).await?.into_answer(Answer::default());
+        let route = Some(Route { way: Way::Text, reason: voice.tell("it asks what the texts say", &[]) });
+        Ok(Answer { route, ..self.summarised(question, answer, setting.trace).await })
     }
 
     /// Adds the passages that a question asks for to figures that were computed without them.

@@ -2,18 +2,21 @@
 
 use asktab_llm::Transport;
 use asktab_protocol::{
-    ChartKind, ChartSpec, Citation, ColumnType, Failure, Field, Query, ResultSet, SearchScope,
+    ChartKind, ChartSpec, Citation, ColumnType, Failure, Field, ResultSet, SearchScope,
     Table, Value,
 };
+use asktab_query::{Expr, GroupFunction, RowFunction, Select};
 use asktab_resolver::Context;
 use asktab_resolver::intent::Period;
 use asktab_resolver::texts::{Cue, Request, Security, named_security, row_filter};
-use asktab_sql::{quote_name, quote_text};
+use asktab_semantic::Aggregate;
 
 use super::route::asks_price;
-use super::search::Scoped;
-use crate::deep::{day, during_on, number};
-use crate::prices::{FIRST_CLOSE, LAST_CLOSE, closes, returns};
+use super::search::{Scoped, condition};
+use crate::deep::{day, number};
+use crate::prices::columns::{self, change, close};
+use crate::prices::{closes, first_close, last_close, percent_from, returns};
+use crate::tables::Tables;
 use crate::trace::Trace;
 use crate::voice::Voice;
 use crate::{Analyst, Answer, Database, Source, Stage, Status};
@@ -45,17 +48,14 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         {
             return Ok(None);
         }
-        let test =
-            |column: &str| filter.period.map_or("TRUE".to_owned(), |it| during_on(column, it));
         let chosen = security.quotes.security.as_ref().map(|_| security.name.as_str());
-        let rows = format!(
-            "{} WHERE {}",
-            returns(&closes(&table.name, &security.quotes, chosen), false),
-            test("day")
-        );
-        let run =
-            async |sql: String| trace.time(Stage::Run, self.database.run(Query::new(sql))).await;
-        let result = run(summary_sql(&rows, voice)).await?;
+        let tables = Tables::loaded(context.catalog, self.today, voice);
+        let run = async |select: Select| {
+            let select = select.keep(filter.period.map(|it| columns::day().in_period(it)));
+            let query = returns(closes(&table.name, &security.quotes, chosen), false).pipe(select);
+            trace.time(Stage::Run, self.run_compiled(&query, &tables)).await
+        };
+        let result = run(summary(voice)).await?;
         let period = filter.period.map(|it| asktab_resolver::name_period(it, voice.0));
         let reading = Vec::from_iter(
             [format!("{} ({})", security.quotes.close, security.name)].into_iter().chain(period),
@@ -104,11 +104,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         found.citations.sort_by(|a, b| a.date.cmp(&b.date));
         let mut answer = found.into_answer(Answer { reading: Some(reading), ..computed });
         if answer.result.is_some() {
-            let [date, close] =
-                [&security.quotes.clock, &security.quotes.close].map(|it| quote_name(it));
-            let daily =
-                run(format!("SELECT day AS {date}, close AS {close} FROM {rows} ORDER BY day"))
-                    .await?;
+            let shown = [columns::day().named(&security.quotes.clock), close().named(&security.quotes.close)];
+            let daily = run(Select::of(shown).sort_up(Expr::column(&security.quotes.clock))).await?;
             (answer.chart, answer.chart_rows) =
                 Some(with_headlines(daily, &answer.citations, voice)).unzip();
         }
@@ -116,23 +113,19 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     }
 }
 
-fn summary_sql(rows: &str, voice: Voice) -> String {
-    let largest = |column: &str| format!("first_value({column} ORDER BY abs(change) DESC)");
-    let outputs = [
-        ("min(day)".to_owned(), voice.tell("First day", &[])),
-        (FIRST_CLOSE.to_owned(), voice.tell("First close", &[])),
-        ("max(day)".to_owned(), voice.tell("Last day", &[])),
-        (LAST_CLOSE.to_owned(), voice.tell("Last close", &[])),
-        (format!("100 * ({LAST_CLOSE} / {FIRST_CLOSE} - 1)"), voice.tell("Return", &[])),
-        ("min(close)".to_owned(), voice.tell("Lowest", &[])),
-        ("max(close)".to_owned(), voice.tell("Highest", &[])),
-        (largest("day"), voice.tell("Day of the largest move", &[])),
-        (largest("change"), voice.tell("Largest move", &[])),
-    ];
-    format!(
-        "SELECT {} FROM {rows}",
-        outputs.map(|(sql, name)| format!("{sql} AS {}", quote_name(&name))).join(", ")
-    )
+fn summary(voice: Voice) -> Select {
+    let largest = |value| Expr::call(GroupFunction::AtMax, vec![value, change().apply(RowFunction::Abs)]);
+    Select::of([
+        columns::day().apply(Aggregate::Minimum).named(voice.tell("First day", &[])),
+        first_close().named(voice.tell("First close", &[])),
+        columns::day().apply(Aggregate::Maximum).named(voice.tell("Last day", &[])),
+        last_close().named(voice.tell("Last close", &[])),
+        percent_from(first_close(), last_close()).named(voice.tell("Return", &[])),
+        close().apply(Aggregate::Minimum).named(voice.tell("Lowest", &[])),
+        close().apply(Aggregate::Maximum).named(voice.tell("Highest", &[])),
+        largest(columns::day()).named(voice.tell("Day of the largest move", &[])),
+        largest(change()).named(voice.tell("Largest move", &[])),
+    ])
 }
 
 fn sentence(name: &str, row: &[Value], unit: Option<&str>, voice: Voice) -> String {
@@ -162,7 +155,7 @@ fn news(
     let clock = table.columns.iter().find(|it| it.kind.is_temporal())?;
     let (mut tests, mut readings): (Vec<_>, Vec<_>) = period
         .map(|it| {
-            (during_on(&quote_name(&clock.name), it), asktab_resolver::name_period(it, voice.0))
+            (Expr::column(&clock.name).in_period(it), asktab_resolver::name_period(it, voice.0))
         })
         .into_iter()
         .unzip();
@@ -173,11 +166,7 @@ fn news(
         request.map(|it| it.terms(&row_filter(it, table, context).spans)).unwrap_or_default();
     match context.matches.iter().find(is_label) {
         Some(label) => {
-            tests.push(format!(
-                "{} = {}",
-                quote_name(&label.column.column),
-                quote_text(&label.value)
-            ));
+            tests.push(Expr::column(&label.column.column).holds(&label.value.as_str().into()));
             readings.push(format!("{} = {}", label.column.column, label.value));
         }
         None => {
@@ -191,7 +180,7 @@ fn news(
         }
     }
     // The other words only order the period's headlines, and leave none out.
-    let filter = (!tests.is_empty()).then(|| tests.join(" AND "));
+    let filter = Expr::all(tests).map(|it| condition(&it, table, context.today)).transpose().ok()?;
     terms.iter_mut().filter(|it| !it.is_required).for_each(|it| it.weight = 0.1);
     Some((
         SearchScope { source: table.name.clone(), terms, filter, boost: 1.0, keeps_all: true },

@@ -1,11 +1,16 @@
 //! Looks for a request's words in each document, and in the rows of each table that its filters keep.
 
+use std::ops::Range;
+
 use asktab_llm::Transport;
-use asktab_protocol::{Citation, Failure, Language, Search, SearchScope, SearchTerm};
+use asktab_protocol::{Catalog, Citation, Failure, Language, Search, SearchScope, SearchTerm, Table};
+use asktab_query::{Diagnostic, Expr};
 use asktab_resolver::Context;
 use asktab_resolver::texts::{Cue, Request, row_filter};
+use chrono::NaiveDate;
 
 use super::{CLOSE_COVERAGE, Found};
+use crate::query::Halt;
 use crate::voice::Voice;
 use crate::{Analyst, Database};
 
@@ -23,6 +28,24 @@ const FUSION: f64 = 60.0;
 /// A scope, with its filter in words.
 pub(super) type Scoped = (SearchScope, Vec<String>);
 
+/// A scope's filter. It reads only the table's own columns.
+pub(super) fn condition(test: &Expr, table: &Table, today: NaiveDate) -> Result<String, Diagnostic> {
+    let alone = Catalog { tables: vec![table.clone()], ..Catalog::default() };
+    asktab_query::compile_test(test, &table.name, &asktab_resolver::semantic_model(&alone), today)
+}
+
+/// Without the words in `taken`, or those that name the source.
+fn own_terms(request: &Request, source: &str, taken: &[Range<usize>]) -> Vec<SearchTerm> {
+    let mut own = request.terms(taken);
+    if request.names(source) {
+        let name = asktab_text::words(source);
+        own.retain(|term| {
+            !asktab_text::words(&term.token).iter().all(|it| name.iter().any(|part| part.agrees(it)))
+        });
+    }
+    own
+}
+
 /// A half of a question takes the filters of the `whole`: "revenue in March, and the reviews".
 fn scopes(request: &Request, whole: Option<&Request>, context: &Context) -> Vec<Scoped> {
     let catalog = context.catalog;
@@ -31,15 +54,7 @@ fn scopes(request: &Request, whole: Option<&Request>, context: &Context) -> Vec<
         request.has(Cue::Document) || (request.has(Cue::Procedure) && !wants_entries);
     let is_any_named = catalog.documents.iter().any(|it| request.names(&it.name));
     let terms = |source: &str, taken: &[_]| {
-        let mut own = request.terms(taken);
-        if request.names(source) {
-            let name = asktab_text::words(source);
-            own.retain(|term| {
-                !asktab_text::words(&term.token)
-                    .iter()
-                    .all(|it| name.iter().any(|part| part.agrees(it)))
-            });
-        }
+        let mut own = own_terms(request, source, taken);
         let others = whole
             .into_iter()
             .flat_map(|it| it.terms(taken))
@@ -54,6 +69,10 @@ fn scopes(request: &Request, whole: Option<&Request>, context: &Context) -> Vec<
     let mut of_tables = Vec::new();
     for table in catalog.tables.iter().filter(|it| it.has_prose()) {
         let filter = row_filter(whole.unwrap_or(request), table, context);
+        // Rows that a filter was to leave out must not pass for those that were asked for.
+        let Ok(test) = filter.test.map(|it| condition(&it, table, context.today)).transpose() else {
+            continue;
+        };
         let boost = if (wants_document || is_any_named) && !catalog.documents.is_empty() {
             OTHER_KIND
         } else {
@@ -64,7 +83,7 @@ fn scopes(request: &Request, whole: Option<&Request>, context: &Context) -> Vec<
         let scope = SearchScope {
             source: table.name.clone(),
             terms: terms(&table.name, &filter.spans),
-            filter: filter.sql,
+            filter: test,
             boost,
             keeps_all,
         };
@@ -117,14 +136,33 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         whole: Option<&Request>,
         context: &Context<'_>,
     ) -> Result<Found, Failure> {
-        let scoped = scopes(request, whole, context);
-        let mut found = self.find(&scoped, request.language, CITED).await?;
+        self.search_in(&scopes(request, whole, context), request).await
+    }
+
+    /// Looks for the request's words in only the rows that a query keeps.
+    pub(super) async fn search_rows(
+        &self,
+        request: &Request,
+        table: &Table,
+        test: Option<&Expr>,
+        context: &Context<'_>,
+    ) -> Result<Found, Halt> {
+        let filter = test.map(|it| condition(it, table, context.today)).transpose()?;
+        // The words that name the filter are no topic.
+        let named = test.map(|_| row_filter(request, table, context).spans).unwrap_or_default();
+        let (source, terms) = (table.name.clone(), own_terms(request, &table.name, &named));
+        let scope = SearchScope { source, terms, filter, boost: 1.0, keeps_all: false };
+        Ok(self.search_in(&[(scope, Vec::from_iter(test.map(Expr::to_string)))], request).await?)
+    }
+
+    async fn search_in(&self, scoped: &[Scoped], request: &Request) -> Result<Found, Failure> {
+        let mut found = self.find(scoped, request.language, CITED).await?;
         if scoped.iter().any(|it| !it.0.terms.is_empty()) {
             found.citations =
-                self.fused(request, &scoped, &found.citations).await.unwrap_or(found.citations);
+                self.fused(request, scoped, &found.citations).await.unwrap_or(found.citations);
         }
         if found.citations.iter().all(|it| it.coverage < CLOSE_COVERAGE) {
-            let mut few = self.all_that_pass(&scoped, request.language).await?;
+            let mut few = self.all_that_pass(scoped, request.language).await?;
             few.retain(|new| found.citations.iter().all(|it| it.passage != new.passage));
             found.citations.extend(few.into_iter().take(CITED - found.citations.len()));
         }

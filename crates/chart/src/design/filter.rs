@@ -1,7 +1,8 @@
 //! A condition on one field.
 
 use asktab_protocol::{ColumnType, Field, Value};
-use asktab_sql::{literal, quote_name, quote_text};
+use asktab_query::{Expr, RowFunction, When};
+use asktab_semantic::{Comparator, Grain};
 use chrono::NaiveDate;
 
 use super::Unfit;
@@ -26,46 +27,36 @@ pub enum Test {
 }
 
 impl Filter {
-    pub(super) fn condition(&self) -> Result<Option<String>, Unfit> {
-        let (column, text) = (quote_name(&self.field.name), self.value.trim());
-        let sign = match self.test {
-            Test::Blank => return Ok(Some(format!("{column} IS NULL"))),
-            Test::Filled => return Ok(Some(format!("{column} IS NOT NULL"))),
+    pub(super) fn condition(&self) -> Result<Option<Expr>, Unfit> {
+        let (column, text) = (Expr::column(&self.field.name), self.value.trim());
+        let comparator = match self.test {
+            Test::Blank => return Ok(Some(column.blank())),
+            Test::Filled => return Ok(Some(column.filled())),
             _ if text.is_empty() => return Ok(None),
             Test::Contains => {
-                let needle = quote_text(&text.to_lowercase());
-                return Ok(Some(format!("contains(lower(CAST({column} AS TEXT)), {needle})")));
+                let both = vec![column.apply(RowFunction::Text), Expr::literal(text)];
+                return Ok(Some(Expr::call(RowFunction::Contains, both)));
             }
-            Test::Is => "=",
-            // A blank is not that value either.
-            Test::IsNot => "IS DISTINCT FROM",
-            Test::AtLeast => ">=",
-            Test::AtMost => "<=",
+            Test::Is => Comparator::Equal,
+            Test::IsNot => Comparator::Unequal,
+            Test::AtLeast => Comparator::AtLeast,
+            Test::AtMost => Comparator::AtMost,
         };
         let value = match self.field.kind {
-            ColumnType::Text => Some(quote_text(text)),
-            ColumnType::Boolean => {
-                text.to_lowercase().parse().ok().map(|it| literal(&Value::Bool(it)))
-            }
+            ColumnType::Text => Some(Expr::literal(text)),
+            ColumnType::Boolean => text.to_lowercase().parse().ok().map(Value::Bool).map(Expr::Literal),
             ColumnType::Number => {
-                let fraction =
-                    || text.parse().ok().filter(|it: &f64| it.is_finite()).map(Value::Float);
-                text.parse().ok().map(Value::Int).or_else(fraction).as_ref().map(literal)
+                let fraction = || text.parse().ok().filter(|it: &f64| it.is_finite()).map(Expr::number);
+                text.parse().ok().map(Value::Int).map(Expr::Literal).or_else(fraction)
             }
             ColumnType::Date | ColumnType::Datetime => {
-                text.parse::<NaiveDate>().ok().map(|day| format!("DATE '{day}'"))
+                text.parse::<NaiveDate>().ok().map(|day| Expr::Period(When::Fixed(Grain::Day, day)))
             }
         };
         let value = value.ok_or_else(|| Unfit::Value {
             column: self.field.name.clone(),
             text: text.to_owned(),
         })?;
-        // A day stands for all of its hours.
-        let column = if self.field.kind == ColumnType::Datetime {
-            format!("CAST({column} AS DATE)")
-        } else {
-            column
-        };
-        Ok(Some(format!("({column} {sign} {value})")))
+        Ok(Some(Expr::compare(column, comparator, value)))
     }
 }

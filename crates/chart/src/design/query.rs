@@ -1,127 +1,112 @@
-//! A design as SQL, with the spec that draws its result.
+//! A design as a query, with the spec that draws its result.
 
 use asktab_protocol::{ChartSpec, ColumnType, Field, Value, table_name};
-use asktab_sql::{quote_name, quote_text};
+use asktab_query::{Expr, GroupFunction, Output, Query, RESULT, RowFunction, Select, SortKey};
+use asktab_semantic::{self as semantic, Grain};
 use chrono::NaiveDate;
 
 use super::{Aggregate, Bucket, Design, Look, Rows, Shelf, Sort, Unfit, number};
 
 const BANDS: f64 = 24.0;
 
-/// The select list, whose names are all different.
+/// Gives out names that are all different.
 #[derive(Default)]
-struct Outputs(Vec<(String, String)>);
+struct Names(Vec<String>);
 
-impl Outputs {
-    fn add(&mut self, expr: String, wanted: &str) -> String {
-        let name = table_name(wanted, self.0.iter().map(|(_, name)| name.as_str()));
-        self.0.push((expr, name.clone()));
+impl Names {
+    /// Gives the output's name.
+    fn add(&mut self, outputs: &mut Vec<Output>, expr: Expr, wanted: &str) -> String {
+        let name = table_name(wanted, self.0.iter().map(String::as_str));
+        self.0.push(name.clone());
+        outputs.push(expr.named(&name));
         name
-    }
-
-    fn list(&self) -> String {
-        let item = |(expr, name): &(String, String)| match quote_name(name) {
-            name if name == *expr => name,
-            name => format!("{expr} AS {name}"),
-        };
-        self.0.iter().map(item).collect::<Vec<_>>().join(", ")
     }
 }
 
+fn column(field: &Field) -> Expr {
+    Expr::column(&field.name)
+}
+
 impl Design {
-    fn filtered_rows(&self, also: Option<String>) -> Result<String, Unfit> {
-        let rows = match &self.rows {
-            Rows::Table(name) => quote_name(name),
-            Rows::Query(sql) => format!("({sql})"),
+    /// The fields that it reads.
+    pub fn fields(&self) -> Vec<Field> {
+        let mut fields = Vec::from_iter(self.shelves.values().chain(self.filters.iter().map(|it| &it.field)).cloned());
+        fields.sort_by(|a, b| a.name.cmp(&b.name));
+        fields.dedup();
+        fields
+    }
+
+    fn over_rows(&self, select: Select) -> Result<Query, Unfit> {
+        let table = match &self.rows {
+            Rows::Table(name) => name,
+            Rows::Query(_) => RESULT,
         };
-        let conditions =
-            self.filters.iter().map(|filter| filter.condition()).collect::<Result<Vec<_>, _>>()?;
-        let conditions: Vec<String> = conditions.into_iter().flatten().chain(also).collect();
-        Ok(if conditions.is_empty() {
-            rows
-        } else {
-            format!("{rows} WHERE {}", conditions.join(" AND "))
-        })
+        let tests = self.filters.iter().map(|it| it.condition()).collect::<Result<Vec<_>, _>>()?;
+        Ok(select.keep(tests.into_iter().flatten()).on_table(table))
     }
 
     /// A query for the two ends of the field whose bands or time bucket follow from its span.
-    pub fn span_query(&self) -> Result<Option<String>, Unfit> {
-        let field = match self.look {
-            Look::Histogram => Some(number(self.required(Shelf::X)?)?),
-            _ => self
-                .labels()
-                .map(|(_, field)| field)
-                .find(|it| it.kind.is_temporal() && self.bucket.is_none()),
+    pub fn span_query(&self) -> Result<Option<Query>, Unfit> {
+        let spanned = match self.look {
+            Look::Histogram => Some(column(number(self.required(Shelf::X)?)?).apply(RowFunction::Number)),
+            _ => self.labels().map(|it| it.1).find(|it| it.kind.is_temporal() && self.bucket.is_none()).map(column),
         };
-        let Some(column) = field.map(|field| quote_name(&field.name)) else { return Ok(None) };
-        Ok(Some(format!("SELECT min({column}), max({column}) FROM {}", self.filtered_rows(None)?)))
+        let ends = [semantic::Aggregate::Minimum, semantic::Aggregate::Maximum];
+        spanned.map(|it| self.over_rows(Select::of(ends.map(|end| it.clone().apply(end))))).transpose()
     }
 
-    /// `span` is the row that [`Design::span_query`] gave, or empty.
-    pub fn query(&self, span: &[Value]) -> Result<(String, ChartSpec), Unfit> {
+    /// `span` is the row that [`Design::span_query`] gave, or empty. A pivot's totals are still to be added.
+    pub fn query(&self, span: &[Value]) -> Result<(Query, ChartSpec), Unfit> {
         let mut spec = ChartSpec { kind: self.look.kind(), ..ChartSpec::default() };
-        let mut outputs = Outputs::default();
+        let (mut names, mut keys, mut items) = (Names::default(), Vec::new(), Vec::new());
         if self.look != Look::Box {
             self.required(Shelf::X)?;
         } else if self.field(Shelf::X).is_none() {
-            spec.x = outputs.add(quote_text(&self.required(Shelf::Y)?.name), "column");
+            spec.x = names.add(&mut items, Expr::literal(&*self.required(Shelf::Y)?.name), "column");
         }
         for (shelf, field) in self.labels() {
             let expr = match (self.look, shelf) {
-                (Look::Histogram, Shelf::X) => band(number(field)?, span),
+                (Look::Histogram, Shelf::X) => column(number(field)?).band(band_width(span)),
                 _ => bucketed(field, self.bucket.unwrap_or_else(|| self.usual_bucket(span))),
             };
-            let name = outputs.add(expr, &field.name);
+            let name = names.add(&mut keys, expr, &field.name);
             match shelf {
                 Shelf::X => spec.x = name,
                 Shelf::Facet => spec.facet = Some(name),
                 _ => spec.series = Some(name),
             }
         }
-        let keys: Vec<String> = outputs.0.iter().map(|(expr, _)| expr.clone()).collect();
-        let positions = (1..=keys.len()).map(|it| it.to_string()).collect::<Vec<_>>().join(", ");
-        let mut rest = format!("GROUP BY {positions} ORDER BY {positions}");
         let mut also = None;
-        let plain = |outputs: &mut Outputs, field: &Field| {
-            outputs.add(quote_name(&field.name), &field.name)
-        };
         match self.look {
             Look::Scatter => {
+                let mut plain = |field: &Field| names.add(&mut keys, column(field), &field.name);
                 let x = self.required(Shelf::X)?;
-                spec.x = plain(&mut outputs, if x.kind.is_temporal() { x } else { number(x)? });
-                spec.y = vec![plain(&mut outputs, number(self.required(Shelf::Y)?)?)];
-                spec.size = self
-                    .field(Shelf::Size)
-                    .map(number)
-                    .transpose()?
-                    .map(|it| plain(&mut outputs, it));
-                rest.clear();
+                spec.x = plain(if x.kind.is_temporal() { x } else { number(x)? });
+                spec.y = vec![plain(number(self.required(Shelf::Y)?)?)];
+                spec.size = self.field(Shelf::Size).map(number).transpose()?.map(plain);
+                return Ok((self.over_rows(Select::of(keys))?, spec));
             }
             Look::Histogram => {
-                spec.y = vec![outputs.add("count(*)".to_owned(), "count")];
-                also = Some(format!("{} IS NOT NULL", quote_name(&self.required(Shelf::X)?.name)));
+                spec.y = vec![names.add(&mut items, Expr::count_rows(), "count")];
+                also = Some(column(self.required(Shelf::X)?).filled());
             }
             Look::Box => {
                 let field = number(self.required(Shelf::Y)?)?;
-                let column = quote_name(&field.name);
-                let quartile = |share| format!("quantile_cont({column}, {share})");
                 let five = [
-                    (format!("min({column})"), "min"),
-                    (quartile(0.25), "Q1"),
-                    (quartile(0.5), "median"),
-                    (quartile(0.75), "Q3"),
-                    (format!("max({column})"), "max"),
+                    (column(field).apply(semantic::Aggregate::Minimum), "min"),
+                    (column(field).percentile(25), "Q1"),
+                    (column(field).percentile(50), "median"),
+                    (column(field).percentile(75), "Q3"),
+                    (column(field).apply(semantic::Aggregate::Maximum), "max"),
                 ];
-                spec.y = five
-                    .map(|(expr, word)| outputs.add(expr, &format!("{} ({word})", field.name)))
-                    .into();
+                spec.y = five.map(|(expr, word)| names.add(&mut items, expr, &format!("{} ({word})", field.name))).into();
             }
             look => {
-                let (expr, name, is_additive) = self.figure()?;
+                let (expr, name, is_additive) = self.figure(self.aggregate)?;
                 if matches!(look, Look::StackedBars | Look::Pie) && !is_additive {
                     return Err(Unfit::NotAdditive);
                 }
-                spec.y = vec![outputs.add(expr, &name)];
+                spec.y = vec![names.add(&mut items, expr, &name)];
                 spec.stacked = matches!(look, Look::StackedBars | Look::Area)
                     && is_additive
                     && spec.series.is_some();
@@ -130,61 +115,77 @@ impl Design {
         if matches!(self.look, Look::Heatmap | Look::Pivot) {
             self.required(Shelf::Y)?;
         }
-        if let (Look::Pivot, [x, y]) = (self.look, &keys[..]) {
-            // Figures taken as they are have no total that is sure to be right.
-            let (level, groups) = match self.aggregate {
-                Aggregate::AsIs => ("0".to_owned(), positions),
-                _ => (format!("grouping({x}) + 2 * grouping({y})"), format!("CUBE({x}, {y})")),
-            };
-            spec.totals = Some(outputs.add(level, "total level"));
-            rest = format!("GROUP BY {groups} ORDER BY 2, 1");
-        } else if let Some(way) = self.way_of_figures() {
-            // With series or panels, a label's place goes by all of its figures together.
-            let (figure, name) = &outputs.0[keys.len() + spec.y.len() / 2];
-            let weight = match keys.len() {
-                1 => quote_name(name),
-                _ if spec.stacked => format!("sum({figure}) OVER (PARTITION BY {})", keys[0]),
-                _ => format!("avg({figure}) OVER (PARTITION BY {})", keys[0]),
-            };
-            rest = format!("GROUP BY {positions} ORDER BY {weight} {way}, {positions}");
+        if self.look == Look::Pivot {
+            spec.totals = Some(names.add(&mut items, Expr::number(0.0), "total level"));
         }
-        Ok((format!("SELECT {} FROM {} {rest}", outputs.list(), self.filtered_rows(also)?), spec))
+        let mut sort = Vec::new();
+        if let Some(descending) = self.is_largest_first() {
+            let own = items[spec.y.len() / 2].expr.clone();
+            // With series or panels, a label's place goes by all of its rows together.
+            let expr = match (keys.len(), self.look.figure_shelf(), self.aggregate) {
+                (1, ..) => own,
+                (_, Some(_), Aggregate::AsIs) => self.figure(Aggregate::Sum)?.0.apply_per(GroupFunction::Overall, vec![keys[0].expr.clone()]),
+                _ => own.apply_per(GroupFunction::Overall, vec![keys[0].expr.clone()]),
+            };
+            sort.push(SortKey { expr, descending });
+        }
+        let select = Select { sort, ..Select::of(items).group_by(keys.clone()).keep(also) };
+        let labels = keys.iter().filter_map(|it| it.name.as_deref()).map(Expr::column);
+        Ok((self.over_rows(labels.fold(select, Select::sort_up))?, spec))
+    }
+
+    /// A pivot's cells with the totals of its lines, of its columns and of all.
+    pub fn with_totals(&self, cells: &Query) -> Option<Query> {
+        // Figures taken as they are have no total that is sure to be right.
+        let has_totals = self.look == Look::Pivot && self.aggregate != Aggregate::AsIs;
+        let ([across, down], [figure, level], true) = (&cells.select.by[..], &cells.select.items[..], has_totals) else {
+            return None;
+        };
+        let name = |it: &Output| Expr::column(it.name.as_deref().unwrap_or_default());
+        let total = |bits: u8| {
+            let is_kept = |bit: u8| bits & bit == 0;
+            let keys = [(across, 1), (down, 2)];
+            let select = Select::of([figure.clone()]).group_by(keys.iter().filter(|it| is_kept(it.1)).map(|it| it.0.clone()));
+            let shown = keys.map(|(key, bit)| if is_kept(bit) { name(key) } else { Expr::Literal(Value::Null) });
+            let shown = shown.into_iter().chain([name(figure), Expr::number(bits.into())]);
+            let shown = shown.zip([across, down, figure, level]).map(|(expr, it)| Output { expr, name: it.name.clone() });
+            Query { select: select.keep(cells.select.filter.clone()), ..cells.clone() }.pipe(Select::of(shown))
+        };
+        let sorted = Select::of([Expr::Row(Vec::new())]).sort_up(name(down)).sort_up(name(across));
+        Some((1..=3).map(total).fold(cells.clone(), Query::union).pipe(sorted))
     }
 
     /// The aggregate, its name, and whether its parts add up to its whole.
-    fn figure(&self) -> Result<(String, String, bool), Unfit> {
+    fn figure(&self, aggregate: Aggregate) -> Result<(Expr, String, bool), Unfit> {
         let Some(field) = self.look.figure_shelf().and_then(|shelf| self.field(shelf)) else {
-            return Ok(("count(*)".to_owned(), "count".to_owned(), true));
+            return Ok((Expr::count_rows(), "count".to_owned(), true));
         };
-        if !matches!(self.aggregate, Aggregate::Count | Aggregate::Distinct) {
+        if !matches!(aggregate, Aggregate::Count | Aggregate::Distinct) {
             number(field)?;
         }
-        let (call, word) = match self.aggregate {
-            Aggregate::Sum => ("sum(", " (sum)"),
-            Aggregate::Average => ("avg(", " (average)"),
-            Aggregate::Median => ("median(", " (median)"),
-            Aggregate::Min => ("min(", " (min)"),
-            Aggregate::Max => ("max(", " (max)"),
-            Aggregate::Count => ("count(", " (count)"),
-            Aggregate::Distinct => ("count(DISTINCT ", " (distinct)"),
-            Aggregate::AsIs => ("only_value(", ""),
+        let value = column(field);
+        let (expr, word) = match aggregate {
+            Aggregate::Sum => (value.sum(), " (sum)"),
+            Aggregate::Average => (value.apply(semantic::Aggregate::Average), " (average)"),
+            Aggregate::Median => (value.apply(semantic::Aggregate::Median), " (median)"),
+            Aggregate::Min => (value.apply(semantic::Aggregate::Minimum), " (min)"),
+            Aggregate::Max => (value.apply(semantic::Aggregate::Maximum), " (max)"),
+            Aggregate::Count => (value.count_filled(), " (count)"),
+            Aggregate::Distinct => (value.apply(GroupFunction::Count), " (distinct)"),
+            Aggregate::AsIs => (value.apply(GroupFunction::Only), ""),
         };
-        let is_additive =
-            matches!(self.aggregate, Aggregate::Sum | Aggregate::Count | Aggregate::AsIs);
-        Ok((
-            format!("{call}{})", quote_name(&field.name)),
-            format!("{}{word}", field.name),
-            is_additive,
-        ))
+        let is_additive = matches!(aggregate, Aggregate::Sum | Aggregate::Count | Aggregate::AsIs);
+        Ok((expr, format!("{}{word}", field.name), is_additive))
     }
 
-    fn way_of_figures(&self) -> Option<&'static str> {
+    /// `None` where the labels stay in their own order.
+    fn is_largest_first(&self) -> Option<bool> {
         let is_named =
             self.field(Shelf::X).filter(|_| self.look.can_sort())?.kind == ColumnType::Text;
         match self.sort {
-            Sort::Largest => Some("DESC"),
-            Sort::Smallest => Some("ASC"),
-            Sort::Usual => is_named.then_some("DESC"),
+            Sort::Largest => Some(true),
+            Sort::Smallest => Some(false),
+            Sort::Usual => is_named.then_some(true),
             Sort::Label => None,
         }
     }
@@ -204,30 +205,25 @@ impl Design {
     }
 }
 
-fn bucketed(field: &Field, bucket: Bucket) -> String {
-    let column = quote_name(&field.name);
+fn bucketed(field: &Field, bucket: Bucket) -> Expr {
+    let column = column(field);
     match bucket {
         _ if !field.kind.is_temporal() => column,
-        Bucket::Year => format!("date_part('year', {column})"),
-        Bucket::Quarter => format!("to_char({column}, '%Y-Q') || date_part('quarter', {column})"),
-        Bucket::Month => format!("to_char({column}, '%Y-%m')"),
-        Bucket::Week => format!("date_trunc('week', {column})"),
+        Bucket::Year => column.bucket(Grain::Year),
+        Bucket::Quarter => column.bucket(Grain::Quarter),
+        Bucket::Month => column.bucket(Grain::Month),
+        Bucket::Week => column.bucket(Grain::Week),
         _ if field.kind == ColumnType::Date => column,
-        Bucket::Day => format!("CAST({column} AS DATE)"),
-        Bucket::Hour => format!("date_trunc('hour', {column})"),
+        Bucket::Day => column.bucket(Grain::Day),
+        Bucket::Hour => column.apply(RowFunction::StartOfHour),
         Bucket::Exact => column,
     }
 }
 
-/// The lower end of each value's band.
-fn band(field: &Field, span: &[Value]) -> String {
+fn band_width(span: &[Value]) -> f64 {
     let end = |at: usize| span.get(at).and_then(Value::as_f64).unwrap_or(0.0);
     let least = if matches!(span, [Value::Int(_), _]) { 1.0 } else { 0.0 };
-    let (column, width) =
-        (quote_name(&field.name), round_step((end(1) - end(0)) / BANDS).max(least));
-    // 0.3 / 0.1 is just under 3, and would fall in the band before its own.
-    let steps = format!("floor(round({column} / {width}, 9))");
-    if width < 1.0 { format!("round({steps} * {width}, 12)") } else { format!("{steps} * {width}") }
+    round_step((end(1) - end(0)) / BANDS).max(least)
 }
 
 /// The least of 1, 2 or 5 times a power of ten that is no less than `rough`.

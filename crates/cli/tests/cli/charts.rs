@@ -1,13 +1,13 @@
 //! The chart editor's queries, thinning, and the rows behind a bar, on the real engine.
 
-use asktab_analyst::{Answer, Database};
+use asktab_analyst::{Answer, Database, rows_behind};
 use asktab_chart::{
     Aggregate, Bucket, Caption, Design, Filter, Frame, Look, Rows, Shelf, Sort, Test, Unfit,
 };
 use asktab_protocol::{Field, Language, Value};
 use serde_json::json;
 
-use crate::support::Folder;
+use crate::support::{Folder, assert_has};
 use crate::support::desk::{Desk, rows};
 
 const FRAME: Frame =
@@ -224,4 +224,53 @@ fn the_rows_behind_a_figure_add_up_to_it() {
         &desk.files.catalog(),
     );
     assert_eq!(union.unwrap().rows_behind(&[("city".into(), "all".into())], "amount"), None);
+}
+
+/// The sum of one column in the rows behind each figure of the chart.
+fn sums_behind(desk: &mut Desk, answer: &Answer, column: usize) -> Vec<f64> {
+    let (spec, rows) = (answer.chart.as_ref().unwrap(), answer.drawn().unwrap());
+    let (catalog, today) = (desk.files.catalog(), desk.today.parse().unwrap());
+    let sum = |row| {
+        let keys = asktab_chart::keys(spec, rows, row);
+        let sql = rows_behind(answer, &keys, &spec.y[0], &catalog, today).unwrap();
+        let behind = desk.run_sql(&sql);
+        behind.result.unwrap_or_else(|| panic!("{sql}: {}", behind.text)).head.iter().filter_map(|it| it[column].as_f64()).sum()
+    };
+    (0..rows.head.len()).map(sum).collect()
+}
+
+#[test]
+fn the_editor_and_its_rows_take_a_stocks_last_values() {
+    let mut desk = desk(include_str!("queries/tables/stock.csv"));
+    let by_month = Design { bucket: Some(Bucket::Month), ..design(&desk, Look::Line, "Date Stock") };
+    let answer = run(&mut desk, &by_month);
+    // Tea ends its months with 48, 24 and 24, and Rice with 20, 20 and 16.
+    assert_eq!(rows(&answer), json!([["2025-01", 68], ["2025-02", 44], ["2025-03", 40]]));
+    assert_eq!(sums_behind(&mut desk, &answer, 4), [68.0, 44.0, 40.0]);
+}
+
+#[test]
+fn the_editor_and_its_rows_keep_currencies_apart_and_leave_cancelled_rows_out() {
+    let mut desk = desk(include_str!("queries/tables/bank.csv"));
+    let bars = Design { sort: Sort::Label, ..design(&desk, Look::Bars, "Payee Amount") };
+    let answer = run(&mut desk, &bars);
+    assert_eq!(answer.chart.as_ref().unwrap().facet.as_deref(), Some("Currency"));
+    assert_eq!(
+        rows(&answer),
+        json!([["Client", "EUR", 2500, 2900], ["Client", "USD", 700, 700], ["Rent", "EUR", -1800, -1800], ["Shop", "USD", -80, -200]])
+    );
+    assert_eq!(sums_behind(&mut desk, &answer, 2), [2500.0, 700.0, -1800.0, -80.0]);
+    let pivot = design(&desk, Look::Pivot, "Payee Status Amount");
+    assert_has(&run(&mut desk, &pivot).text, "several currencies");
+}
+
+#[test]
+fn an_answers_own_rows_are_drawn_as_they_are() {
+    let mut desk = desk(TABLE);
+    let answer = desk.run_query("share(sum(amount)) as part by city where amount >= 1");
+    let shown = answer.result.as_ref().unwrap();
+    let over = Design::over_result(shown.sql.clone(), &shown.columns, answer.chart.as_ref());
+    let redrawn = run(&mut desk, &Design { sort: Sort::Smallest, ..over });
+    assert_eq!(rows(&redrawn), json!([["Oral", 1_200.0 / 82.0], ["Taraz", 7_000.0 / 82.0]]));
+    assert_eq!(sums_behind(&mut desk, &answer, 3), [70.0, 12.0]);
 }

@@ -27,6 +27,7 @@ mod reading;
 mod recovery;
 mod repeats;
 mod reports;
+mod requests;
 mod serving;
 mod support;
 mod texts;

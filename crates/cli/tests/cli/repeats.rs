@@ -1,7 +1,7 @@
 //! Pinned and shared answers, run again on other tables. Any request to the model would fail a test.
 
 use asktab_analyst::{Answer, Database, Recipe, Source, Status};
-use asktab_workspace::{Mapping, Permalink, StandIn};
+use asktab_workspace::{Mapping, Permalink, StandIn, read_answer, write_answer};
 use serde_json::json;
 
 use crate::support::desk::{Desk, rows};
@@ -35,6 +35,45 @@ fn a_pinned_answer_follows_the_new_file() {
     let again: Vec<_> =
         recipes.iter().map(|it| rows(&repeat(&mut new, &it.recipe().unwrap()))).collect();
     assert_eq!(json!(again), json!([[[8]], [["Oral", 7], ["Taraz", 3]], [["Taraz", 2]], [[7]]]));
+}
+
+#[test]
+fn a_saved_answer_keeps_its_query_and_one_from_before_queries_still_moves_on() {
+    let asked = desk(&[("sales.csv", JANUARY)]).ask("revenue last month", &[]);
+    let saved = read_answer(&write_answer(&asked)).unwrap();
+    assert_eq!((&saved.request, saved.confidence), (&asked.request, asked.confidence));
+    assert!(saved.request.is_some());
+    let sql = r#"SELECT sum("Revenue") AS "Sum of Revenue" FROM "sales" WHERE "Date" >= DATE '2025-12-01' AND "Date" < DATE '2026-01-01'"#;
+    let old = Recipe { request: None, sql: sql.to_owned(), ..saved.recipe().unwrap() };
+    let mut new = desk(&[("sales.csv", FEBRUARY)]);
+    new.today = "2026-03-01";
+    assert_eq!(rows(&repeat(&mut new, &old)), json!([[8]]));
+}
+
+#[test]
+fn a_pinned_query_obeys_the_rules_of_the_new_file() {
+    let mut old = desk(&[("sales.csv", JANUARY)]);
+    old.ask("total revenue", &[]);
+    let recipe = old.ask("only Taraz", &[]).recipe().unwrap();
+    let mixed = "Date,City,Revenue,Currency\n2026-02-05,Taraz,7,USD\n2026-02-06,Taraz,1,EUR\n";
+    let answer = repeat(&mut desk(&[("sales.csv", mixed)]), &recipe);
+    assert_eq!(rows(&answer), json!([["USD", 7], ["EUR", 1]]));
+}
+
+#[test]
+fn a_links_query_counts_only_where_it_gives_the_links_sql() {
+    let mut desk = desk(&[("sales.csv", JANUARY)]);
+    let recipe = desk.ask("total revenue", &[]).recipe().unwrap();
+    let made = Permalink::new("q", recipe, &desk.files.catalog()).unwrap();
+    let sent = Permalink::from_fragment(&made.to_fragment().unwrap()).unwrap().unwrap();
+    assert_eq!(sent.query.as_deref(), Some("sum(Revenue)"));
+    for query in ["sum(Revenue)", "max(Revenue)", "deduplicate: City", "(("] {
+        let link = Permalink { query: Some(query.to_owned()), ..sent.clone() };
+        let recipe = Mapping::guess(&link, &desk.files.catalog()).recipe(&link).unwrap();
+        let answer = repeat(&mut desk, &recipe);
+        assert_eq!(rows(&answer), json!([[430]]), "{query}");
+        assert_eq!(answer.request.is_some(), query == "sum(Revenue)");
+    }
 }
 
 #[test]

@@ -33,6 +33,14 @@ impl Compiler<'_> {
                 (term.column.additivity, term.column.role) = (Additivity::Sum, Role::Count);
                 return Ok(term);
             }
+            Fold::At { is_highest } => {
+                let order = vec![(sql(1), is_highest), (sql(0), false)];
+                let call = Function::new("first_value", [sql(0)]).in_order(order);
+                return Ok(picked(&values[0], call.filter(test)));
+            }
+            Fold::Only => {
+                return Ok(picked(&values[0], Function::new("only_value", [sql(0)]).filter(test)));
+            }
             Fold::Of(aggregate) => Some(aggregate),
             Fold::Correlation => None,
         };
@@ -74,6 +82,12 @@ impl Compiler<'_> {
         }
         Ok(term)
     }
+}
+
+fn picked(value: &Term, call: Function) -> Term {
+    let mut term = in_units_of(value, call.into(), true);
+    term.column.grain = value.column.grain;
+    term
 }
 
 pub fn or_zero(total: &Term) -> Term {

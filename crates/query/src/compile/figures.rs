@@ -35,6 +35,9 @@ pub enum Fold {
     Distinct,
     Of(Aggregate),
     Correlation,
+    /// The first argument in the row where the second is lowest, or highest.
+    At { is_highest: bool },
+    Only,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -234,6 +237,10 @@ impl Compiler<'_> {
                 (Fold::Of(Aggregate::Percentile(rank)), &arguments[..1])
             }
             (GroupFunction::Correlation, _) => (Fold::Correlation, arguments),
+            (GroupFunction::AtMin | GroupFunction::AtMax, _) => {
+                (Fold::At { is_highest: function == GroupFunction::AtMax }, arguments)
+            }
+            (GroupFunction::Only, _) => (Fold::Only, arguments),
             (GroupFunction::Any, [test]) => {
                 let passing = self.reduce(&count, &context.and(Some(test)), around, leaves)?;
                 return Ok(Expr::compare(passing, Comparator::Greater, Expr::number(0.0)));
@@ -340,7 +347,7 @@ impl Compiler<'_> {
     }
 
     /// The aggregate that suits the column.
-    fn usual_figure(&mut self, name: &Name, around: &Surroundings) -> Result<Expr> {
+    pub(super) fn usual_figure(&mut self, name: &Name, around: &Surroundings) -> Result<Expr> {
         let column = Expr::Name(name.clone());
         let root = self.root(&[&column], &around.beside, &around.likely, around.input, name)?;
         let place = self.place(&root, name)?;

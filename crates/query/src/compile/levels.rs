@@ -40,8 +40,8 @@ impl Compiler<'_> {
         Ok(level)
     }
 
-    /// Has the scope read the snapshot, in which each row's date is that of the end of its period.
-    /// Gives the tests of `filter` that are left to apply.
+    /// Has the scope read the snapshot, in which each row's date is that of the end of its period,
+    /// if a key is one. Gives the tests of `filter` that are left to apply.
     pub(super) fn snapshot(
         &mut self,
         scope: &mut Scope,
@@ -85,6 +85,7 @@ impl Compiler<'_> {
         }
         let tests = self.shift_tests(&mut ends);
         ends.select.filter.extend(tests);
+        let has_periods = !periods.is_empty();
         let periods = periods.into_iter().map(|it| Ok(self.dated(&mut ends, it)?.sql));
         ends.select.group = Some(periods.collect::<Result<_>>()?);
         let date = self.lower(&mut ends, &clock)?;
@@ -107,7 +108,9 @@ impl Compiler<'_> {
                 .chain(is_current),
         );
         snapshot.join(&ends, |_| on.map_or(Join::Cross, Join::Inner));
-        date.sql = end.sql;
+        if has_periods {
+            date.sql = end.sql;
+        }
         let shown = columns.into_iter().map(|it| (it.sql, it.column.name));
         scope.select.sources[0].table = self.define("snapshot", snapshot.finish(shown.collect()));
         Ok(rest)

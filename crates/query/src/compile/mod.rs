@@ -18,6 +18,7 @@ mod month_names;
 mod names;
 mod order;
 mod pairing;
+mod parts;
 mod scope;
 mod side_by_side;
 mod sql;
@@ -35,6 +36,7 @@ use sqlparser::ast;
 
 pub(crate) use self::names::fans_out;
 pub use self::pairing::Pairing;
+pub use self::parts::{compile_test, explicit, result_columns, rows_behind};
 use self::scope::{Scope, Term};
 use self::sql::Select;
 use self::stage::{Input, Stage};
@@ -43,6 +45,9 @@ use crate::{Cause, Expr, Note, Output, Query, SetOperator, Step};
 
 /// How many parts of SQL may be built in all. A subquery is built again for each block.
 const MOST_WORK: usize = 100_000;
+
+/// The name under which a query reads the result of some SQL.
+pub const RESULT: &str = "#result";
 
 type Table = Arc<TableModel>;
 
@@ -70,6 +75,14 @@ pub struct ResultColumn {
 }
 
 impl Compiled {
+    /// Defines the table [`RESULT`]. It comes first, so that its names and the compiler's cannot meet.
+    pub fn with_result(mut self, rows: &asktab_sql::CheckedQuery) -> Self {
+        let later = self.tree.with.take().map(|it| it.cte_tables).unwrap_or_default();
+        let mut tree = sql::with(vec![(RESULT.to_owned(), rows.tree().clone())], self.tree);
+        tree.with.iter_mut().for_each(|it| it.cte_tables.extend(later.clone()));
+        Self { tree, ..self }
+    }
+
     /// For the guard, which checks it as it does any other.
     pub fn sql(&self) -> String {
         asktab_sql::print(&self.tree, false)
@@ -162,7 +175,13 @@ impl<'a> Compiler<'a> {
                     self.stage(select, &input, is_shown && nth + 1 == query.steps.len())?
                 }
                 Step::Combine(operator, other) => {
-                    let other = self.query(other, enclosing, false)?;
+                    let mut other = self.query(other, enclosing, false)?;
+                    // A blank has no type of its own.
+                    for (term, column) in other.outputs.iter_mut().zip(&table.columns) {
+                        if term.sql == sql::null() {
+                            (term.column.kind, term.column.grain) = (column.kind, column.grain);
+                        }
+                    }
                     let other = self.keep(other);
                     self.combine(&table, *operator, &other).ok_or(Cause::UnlikeSides.at(step))?
                 }
@@ -187,6 +206,7 @@ impl<'a> Compiler<'a> {
         let mut table = TableModel { name, ..TableModel::clone(left) };
         for (own, other) in table.columns.iter_mut().zip(&right.columns) {
             own.has_blanks |= other.has_blanks;
+            own.unit = own.unit.take().or(other.unit.clone());
             own.grain = own.grain.filter(|it| Some(*it) == other.grain);
         }
         let mut scope = Scope::of_rows(Arc::new(table));

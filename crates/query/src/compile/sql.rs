@@ -199,6 +199,14 @@ impl Function {
         Self(ast::Function { within_group: order_by(vec![(key, false)]), ..self.0 })
     }
 
+    /// For an aggregate that takes its rows in an order.
+    pub fn in_order(mut self, order: Vec<Ordering>) -> Self {
+        if let FunctionArguments::List(list) = &mut self.0.args {
+            list.clauses.push(ast::FunctionArgumentClause::OrderBy(order_by(order)));
+        }
+        self
+    }
+
     pub fn over(self, partition_by: Vec<Sql>, order: Vec<Ordering>) -> Sql {
         self.framed(partition_by, order, None)
     }

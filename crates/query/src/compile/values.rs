@@ -236,6 +236,14 @@ impl Compiler<'_> {
                 let value = self.lower_as(scope, first, Number)?;
                 Term::new(value.sql, Number, value.column.has_blanks)
             }
+            RowFunction::Ln => {
+                Term::new(sql::call("ln", [self.lower_as(scope, first, Number)?.sql]), Number, true)
+            }
+            RowFunction::StartOfHour => {
+                let moment = self.clock_time(scope, first)?;
+                let sql = sql::call("date_trunc", [sql::text("hour"), moment.sql.clone()]);
+                Term::derived(sql, ColumnType::Datetime, &[&moment])
+            }
             RowFunction::Length => {
                 let value = self.lower_as(scope, first, Text)?;
                 Term::derived(sql::call("character_length", [value.sql.clone()]), Number, &[&value])

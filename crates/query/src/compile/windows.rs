@@ -35,12 +35,33 @@ impl Compiler<'_> {
         let value = self.lower(scope, &call.arguments[0])?;
         let per = self.lower_each(scope, &call.per)?;
         scope.frame = Some(frame.clone());
-        if function == WindowFunction::Rank {
-            let partition = per.into_iter().map(|it| it.sql).chain(frame.currencies).collect();
-            let rank = Function::new("rank", []).over(partition, vec![value.ordering(true)]);
-            let ranked = sql::case([(sql::is_filled(value.sql.clone()), rank.clone())], None);
-            let sql = if value.column.has_blanks { ranked } else { rank };
-            return Ok(Term::derived(sql, ColumnType::Number, &[&value]));
+        let partition = Vec::from_iter(per.into_iter().map(|it| it.sql).chain(frame.currencies.clone()));
+        match function {
+            WindowFunction::Rank => {
+                let rank = Function::new("rank", []).over(partition, vec![value.ordering(true)]);
+                let ranked = sql::case([(sql::is_filled(value.sql.clone()), rank.clone())], None);
+                let sql = if value.column.has_blanks { ranked } else { rank };
+                return Ok(Term::derived(sql, ColumnType::Number, &[&value]));
+            }
+            WindowFunction::Position => {
+                let keys = frame.keys.iter().map(|it| it.ordering(false));
+                let order = [value.ordering(true)].into_iter().chain(frame.order).chain(keys);
+                let sql = Function::new("row_number", []).over(partition, order.collect());
+                return Ok(Term::new(sql, ColumnType::Number, false));
+            }
+            WindowFunction::Prior | WindowFunction::Peak if frame.order.is_empty() => {
+                return Err(Cause::NeedsOrder.at(call));
+            }
+            WindowFunction::Prior => {
+                let sql = Function::new("lag", [value.sql.clone()]).over(partition, frame.order);
+                return Ok(in_units_of(&value, sql, true));
+            }
+            WindowFunction::Peak => {
+                let highest = Function::new("max", [value.sql.clone()]);
+                let sql = highest.framed(partition, frame.order, Some((Rows, None)));
+                return Ok(in_units_of(&value, sql, true));
+            }
+            WindowFunction::Running | WindowFunction::Moving => {}
         }
         let value = super::values::require(value, ColumnType::Number, &call.arguments[0])?;
         let back = match function {

@@ -95,9 +95,30 @@ fn formatted(format: &str) -> Option<RowFunction> {
     })
 }
 
+/// A unit of `date_part`, or else of `date_trunc`.
+fn dated(unit: &str, is_part: bool) -> Option<RowFunction> {
+    Some(match (unit, is_part) {
+        ("year", true) => RowFunction::Bucket(Grain::Year),
+        ("quarter", true) => RowFunction::QuarterOfYear,
+        ("month", true) => RowFunction::MonthOfYear,
+        ("day", true) => RowFunction::DayOfMonth,
+        ("isodow", true) => RowFunction::Bucket(Grain::Weekday),
+        ("hour", true) => RowFunction::Bucket(Grain::Hour),
+        ("quarter", false) => RowFunction::Bucket(Grain::Quarter),
+        ("month", false) => RowFunction::Bucket(Grain::Month),
+        ("week", false) => RowFunction::Bucket(Grain::Week),
+        ("day", false) => RowFunction::Bucket(Grain::Day),
+        _ => return None,
+    })
+}
+
 impl Converter {
     pub(super) fn call(&mut self, call: &ast::Function, sources: &Sources) -> Result<Typed> {
         let failed = || unconverted(call);
+        if let Some(test) = call.filter.as_ref().filter(|_| call.over.is_none()) {
+            let whole = self.call(&ast::Function { filter: None, ..call.clone() }, sources)?;
+            return Ok(Typed::new(whole.expr.among(self.test(test, sources)?), whole.kind));
+        }
         let FunctionArguments::List(list) = &call.args else { return Err(failed()) };
         let written = Vec::from_iter(list.args.iter().filter_map(|it| match it {
             FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => Some(expr),
@@ -166,10 +187,14 @@ impl Converter {
             ("length", [_]) => Typed::number(of(RowFunction::Length).expr),
             ("iif", [_, value, _]) => Typed::new(of(RowFunction::If).expr, value.kind),
             ("year", [date]) => of_date(RowFunction::Bucket(Grain::Year), date.expr.clone()),
+            ("date_part" | "date_trunc", [Typed { expr: Expr::Literal(Value::Text(unit)), .. }, date]) => {
+                of_date(dated(unit, name == "date_part").ok_or_else(failed)?, date.expr.clone())
+            }
             ("julianday" | "datetime" | "str_to_date", [date, ..])
             | ("date", [date @ Typed { kind: ColumnType::Date, .. }]) => date.clone(),
             ("date", [date]) => of_date(RowFunction::Bucket(Grain::Day), date.expr.clone()),
-            ("strftime", [Typed { expr: Expr::Literal(Value::Text(format)), .. }, date]) => {
+            ("strftime", [Typed { expr: Expr::Literal(Value::Text(format)), .. }, date])
+            | ("to_char", [date, Typed { expr: Expr::Literal(Value::Text(format)), .. }]) => {
                 let of = applied(&date.expr).filter(|it| it.0 == RowFunction::Bucket(Grain::Day));
                 of_date(
                     formatted(format).ok_or_else(failed)?,

@@ -189,6 +189,9 @@ impl Converter {
                 return alias.map(|it| it.1.clone()).or_else(text).ok_or_else(failed);
             }
             Sql::Nested(inner) | Sql::Cast { expr: inner, .. } => return self.expr(inner, sources),
+            Sql::TypedString(ast::TypedString { value, .. }) => {
+                return Ok(Typed::text(&value.value.clone().into_string().ok_or_else(failed)?));
+            }
             Sql::Value(value) => {
                 return match &value.value {
                     ast::Value::Number(digits, _) => {
@@ -236,6 +239,7 @@ impl Converter {
             Sql::UnaryOp { op: UnaryOperator::Not, expr } => {
                 (self.test(expr, sources)?, true, None)
             }
+            Sql::IsNotTrue(expr) => (self.test(expr, sources)?, true, None),
             Sql::IsNull(value) | Sql::IsNotNull(value) => (
                 Expr::IsBlank(Box::new(self.test(value, sources)?)),
                 matches!(expr, Sql::IsNotNull(_)),
@@ -273,7 +277,8 @@ impl Converter {
                     Some(subject),
                 )
             }
-            Sql::Like { negated, expr: subject, pattern, escape_char: None, .. } => {
+            Sql::Like { negated, expr: subject, pattern, escape_char: None, .. }
+            | Sql::ILike { negated, expr: subject, pattern, escape_char: None, .. } => {
                 let Expr::Literal(Value::Text(pattern)) = self.test(pattern, sources)? else {
                     return Err(failed());
                 };

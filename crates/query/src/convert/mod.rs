@@ -1,6 +1,6 @@
 //! Converts SQL to the query language, to label questions that come with SQL.
 //!
-//! It reads SQLite's spellings, as public question sets use them. Whether a conversion gives the same
+//! It reads SQLite's spellings, as public question sets use them, and the commonest of the guard's. Whether a conversion gives the same
 //! rows depends on the data, so the caller must run both and compare.
 
 mod calls;
@@ -11,8 +11,9 @@ use asktab_protocol::{ColumnType, Link};
 use asktab_semantic::{Aggregate, SemanticModel};
 use asktab_sql::same_name;
 use sqlparser::ast::{self, GroupByExpr, LimitClause, OrderByKind, SelectItem, SetExpr, Statement};
-use sqlparser::dialect::SQLiteDialect;
+use sqlparser::dialect::{GenericDialect, SQLiteDialect};
 use sqlparser::parser::Parser;
+use sqlparser::tokenizer::Token;
 
 use self::sources::Sources;
 use crate::{
@@ -55,6 +56,17 @@ pub fn from_sql(sql: &str, model: &SemanticModel, fidelity: Fidelity) -> Result<
     let mut converter = Converter { model: model.clone(), fidelity, defined: Vec::new() };
     let query = converter.query(query, false)?.query;
     Ok(Conversion { query, links: converter.model.links.split_off(model.links.len()) })
+}
+
+/// One expression over the table's columns, as the guard writes it.
+pub fn formula_from_sql(sql: &str, table: &str, model: &SemanticModel) -> Result<Expr> {
+    let table = model.table(table).filter(|_| sql.chars().nth(crate::MAX_CHARS).is_none());
+    let sources = Sources::of(table.ok_or_else(|| unconverted(sql))?);
+    let mut parser = Parser::new(&GenericDialect).try_with_sql(sql).map_err(unconverted)?;
+    let formula = parser.parse_expr().map_err(unconverted)?;
+    parser.expect_token(&Token::EOF).map_err(unconverted)?;
+    let (model, fidelity) = (model.clone(), Fidelity::Natural);
+    Converter { model, fidelity, defined: Vec::new() }.test(&formula, &sources)
 }
 
 struct Converter {

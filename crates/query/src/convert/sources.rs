@@ -48,6 +48,12 @@ fn conjuncts(test: &ast::Expr) -> Vec<&ast::Expr> {
 }
 
 impl Sources {
+    pub fn of(table: &Arc<TableModel>) -> Self {
+        let (alias, table) = (table.name.clone(), table.clone());
+        let source = Source { alias, table: table.clone(), is_required: true, route: Vec::new() };
+        Self { tables: vec![source], root: Some(table), ..Self::default() }
+    }
+
     /// The source and column that the expression names, if it is a name.
     fn find(&self, expr: &ast::Expr) -> Option<(usize, &ColumnModel)> {
         let (table, name) = match expr {

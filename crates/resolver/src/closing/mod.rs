@@ -1,11 +1,10 @@
-//! Month-end work in plain words: plan against actual, reconciling, cash flows, currencies, balances,
+//! Reads requests for month-end work: plan against actual, reconciling, cash flows, currencies, balances,
 //! fiscal years, retail analyses, and the steps that prepare a table.
 
 mod cohorts;
 pub(crate) mod cues;
 mod instructions;
 mod levels;
-mod mend;
 mod money;
 mod reconciling;
 mod retail;
@@ -15,40 +14,28 @@ mod totals;
 mod variance;
 mod view;
 
-use asktab_protocol::{Catalog, ColumnRef, Language, Step, Table};
+use asktab_protocol::{Catalog, Language, Step, Table, Value};
+use asktab_query::{Expr, Output, Request};
 use asktab_text::words;
 
 use self::cues::{Asked, tell};
 pub(crate) use self::levels::holders;
-pub(crate) use self::mend::{adds_level, check_analysable, mended};
-pub(crate) use self::money::{currencies_of, currency_column};
-pub use self::reconciling::{Ledger, Reconciliation, USUAL_DAYS, Wanted};
+pub(crate) use self::money::{currencies_of, currency_column, own_currency};
+pub use self::reconciling::ledger;
 pub(crate) use self::statement::{exclusion, is_level};
+use crate::Context;
 use crate::resolve::opening;
-use crate::{Context, Plan};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Job {
-    pub plan: Plan,
-    /// A query that counts rows, and what to say in place of an answer if there are any.
-    pub check: Option<(String, String)>,
-    /// For a variance: the same by each column that could explain it.
-    pub breakdowns: Vec<Plan>,
-    pub asks_why: bool,
-    /// A column whose values the answer's sentence counts.
-    pub tally: Option<usize>,
-}
-
-impl From<Plan> for Job {
-    fn from(plan: Plan) -> Self {
-        Self { plan, check: None, breakdowns: Vec::new(), asks_why: false, tally: None }
-    }
+    pub request: Request,
+    pub language: Language,
+    pub assumptions: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Closing {
     Job(Box<Job>),
-    Reconcile(Box<Reconciliation>),
     Step { table: String, step: Step, language: Language },
 }
 
@@ -127,11 +114,9 @@ pub fn suggestions(catalog: &Catalog, language: Language, today: chrono::NaiveDa
     questions
 }
 
-/// The column of currencies, if this one holds sums in several.
-pub fn currencies_in(at: &ColumnRef, catalog: &Catalog) -> Option<String> {
-    let table = catalog.table(&at.table).filter(|it| money::currency_column(it).is_some())?;
-    view::View::plain(table, catalog)
-        .inspect(|scope| money::currencies_of(at, scope).map(|it| it.name.clone()))
+/// A job's option that is turned on.
+fn switch(name: &str) -> Output {
+    Expr::Literal(Value::Bool(true)).named(name)
 }
 
 /// A sheet with months across is worked on through its table of months.

@@ -1,22 +1,20 @@
-//! Currencies are never added together: a figure is split by currency, or converted through dated rates.
+//! Finds a table's currencies, and the dated rates that convert them.
 
-use asktab_protocol::{Column, ColumnRef, ColumnType, Language, Table};
+use asktab_protocol::{Column, ColumnRef, ColumnType, Table};
+use asktab_query::{Expr, RowFunction, Select};
 
-use super::Job;
-use super::cues::{Asked, BOOK, Cue, Currency, currencies_in, tell};
+use super::cues::{Asked, BOOK, Cue, Currency, currencies_in};
 use super::statement::{Statement, is_level};
 use super::view::{View, top_values};
-use crate::intent::{Condition, Dimension, Intent, Measure, Shape};
-use crate::lexicon::Pack;
+use crate::intent::{Aggregate, Comparator, Grain};
 use crate::schema::{Name, Role, Scope};
-use crate::sql::{identifier, string};
 use crate::texts::cues::{Cue as Header, is_header};
 
 fn currency_of(text: &str) -> Option<Currency> {
     currencies_in(text).first().map(|it| it.0)
 }
 
-fn own_currency(column: &Column) -> Option<Currency> {
+pub fn own_currency(column: &Column) -> Option<Currency> {
     column.unit.as_deref().and_then(currency_of).or(currency_of(&column.name))
 }
 
@@ -46,83 +44,47 @@ pub fn currencies_of<'a>(at: &ColumnRef, scope: &Scope<'a>) -> Option<&'a Column
     .then_some(column)
 }
 
-pub fn picks_one(filters: &[Condition], currency: &ColumnRef) -> bool {
-    filters
-        .iter()
-        .any(|it| matches!(it, Condition::OneOf(at, values) if at == currency && values.len() == 1))
-}
-
-pub fn name_one(currency: &ColumnRef, language: Language) -> String {
-    tell(
-        language,
-        "{0} has several currencies, which cannot be added up. Name one.",
-        &[&currency.table],
-    )
-}
-
-/// Gives whether the intent had to be split.
-pub fn split(intent: &mut Intent, currency: &ColumnRef) -> bool {
-    let by = Dimension::plain(currency);
-    if picks_one(&intent.filters, currency) || intent.shape != Shape::Groups {
-        return false;
-    }
-    for measure in intent.measures.iter_mut() {
-        if let Measure::Share { within: within @ None, .. } = measure {
-            *within = Some(by.clone());
-        }
-    }
-    if intent.dimensions.contains(&by) {
-        return false;
-    }
-    intent
-        .order
-        .iter_mut()
-        .filter(|it| it.limit.is_some())
-        .for_each(|it| it.within.push(by.clone()));
-    intent.dimensions.push(by);
-    true
-}
-
-/// The view's plan, split by currency where `is_money` or its figures show that it must be.
-pub fn by_currency(mut intent: Intent, mut view: View, asked: &Asked, is_money: bool) -> Job {
-    let mixed = view.inspect(|scope| {
-        intent
-            .all_measures()
-            .flat_map(Measure::columns)
-            .find_map(|it| currencies_of(it, scope).map(|own| ColumnRef::new(&it.table, &own.name)))
-    });
-    let own = currency_column(view.table())
-        .filter(|it| is_money && it.stats.distinct != Some(1))
-        .map(|it| view.at(&it.name));
-    let currency = mixed.or(own);
-    if currency.as_ref().is_some_and(|it| split(&mut intent, it)) {
-        view.notes
-            .push(asked.tell("Each currency is shown apart, since they cannot be added up.", &[]));
-    }
-    let lists_rows = currency.is_some_and(|it| intent.dimensions.contains(&Dimension::plain(&it)));
-    Job::from(view.plan(intent, Pack::of(asked.language)).with_unlike_rows(lists_rows))
-}
-
 /// What one unit of each currency was worth in a base currency, from each date on.
 pub struct Rates<'a> {
     pub table: &'a Table,
     base: Option<Currency>,
     quoted: Vec<Currency>,
-    /// Gives `currency`, `since` and `rate`.
-    sql: String,
+    date: &'a Column,
+    layout: Layout<'a>,
+}
+
+enum Layout<'a> {
+    /// A row for each currency. An inverse rate is how much of the currency the base buys.
+    Long { currency: &'a Column, rate: &'a Column, is_inverse: bool },
+    /// A column for each of the quoted currencies.
+    Wide(Vec<&'a Column>),
+}
+
+/// The currency of some figures.
+enum Held<'a> {
+    One(Currency),
+    InColumn(&'a Column),
 }
 
 /// The code of the currency in each row, whichever way the table writes it.
-fn coded(column: &Column, alias: &str) -> String {
-    let cell = format!("{alias}.{}", identifier(&column.name));
-    let others = top_values(column).iter().filter_map(|it| {
-        currency_of(&it.0)
-            .filter(|code| *code != it.0)
-            .map(|code| format!(" WHEN {} THEN '{code}'", string(&it.0)))
-    });
-    match String::from_iter(others) {
-        arms if arms.is_empty() => cell,
-        arms => format!("CASE {cell}{arms} ELSE {cell} END"),
+fn coded(column: &Column) -> Expr {
+    let cell = Expr::column(&column.name);
+    top_values(column).iter().fold(cell.clone(), |rest, (text, _)| match currency_of(text) {
+        Some(code) if code != text => cell.clone().holds(&text.as_str().into()).choose(Expr::literal(code), rest),
+        _ => rest,
+    })
+}
+
+impl Held<'_> {
+    /// `then` for the rows in this currency, and `otherwise` for the rest.
+    fn choose(&self, code: Currency, then: Expr, otherwise: Option<Expr>) -> Option<Expr> {
+        match self {
+            Self::One(own) => if *own == code { Some(then) } else { otherwise },
+            Self::InColumn(column) => {
+                let arguments = [coded(column).holds(&code.into()), then].into_iter().chain(otherwise);
+                Some(Expr::call(RowFunction::If, arguments.collect()))
+            }
+        }
     }
 }
 
@@ -144,15 +106,6 @@ impl<'a> Rates<'a> {
         {
             return None;
         }
-        let (since, from) =
-            (format!("CAST(r.{} AS DATE)", identifier(&date.name)), identifier(&table.name));
-        let select = |currency: &str, column: &Column, is_inverse: bool| {
-            let rate = format!("r.{}", identifier(&column.name));
-            format!(
-                "SELECT {currency} AS currency, {since} AS since, {}{rate} AS rate FROM {from} AS r WHERE {rate} > 0",
-                if is_inverse { "1 / " } else { "" }
-            )
-        };
         // In "KZT per USD" the unit comes second, and in "USD/KZT" first.
         let codes = |column: &Column| {
             let mut codes = Vec::from_iter(currencies_in(&column.name).into_iter().map(|it| it.0));
@@ -177,10 +130,11 @@ impl<'a> Rates<'a> {
                 table,
                 base: own_currency(rate),
                 quoted,
-                sql: select(&coded(currency, "r"), rate, is_inverse),
+                date,
+                layout: Layout::Long { currency, rate, is_inverse },
             });
         }
-        let (mut base, mut quoted, mut selects) = (None, Vec::new(), Vec::new());
+        let (mut base, mut quoted, mut columns) = (None, Vec::new(), Vec::new());
         for column in figures.iter().filter(|it| is_rate(it) || is_named) {
             let unit = match codes(column)[..] {
                 [unit, of] => base.replace(of).is_none_or(|it| it == of).then_some(unit)?,
@@ -190,23 +144,43 @@ impl<'a> Rates<'a> {
                 [only] => only,
                 _ => source?,
             };
-            selects.push(select(&format!("'{unit}'"), column, false));
+            columns.push(*column);
             quoted.push(unit);
         }
-        (!selects.is_empty()).then(|| Self {
-            table,
-            base,
-            quoted,
-            sql: selects.join(" UNION ALL "),
-        })
+        (!columns.is_empty()).then_some(Self { table, base, quoted, date, layout: Layout::Wide(columns) })
+    }
+
+    /// The latest rate of each row's currency on or before its `day`. `None` where it is not quoted.
+    fn on(&self, day: &Expr, held: &Held) -> Option<Expr> {
+        let latest = |column: &Column, key: Option<[Expr; 2]>, test: Option<Expr>| {
+            let rate = Expr::column(&column.name).apply(RowFunction::Number);
+            let [low, high] = [Aggregate::Minimum, Aggregate::Maximum].map(|it| rate.clone().apply(it));
+            // Two rates for one day are no rate, unless they agree.
+            let agreed = Expr::call(RowFunction::If, vec![low.clone().one_of(vec![high]), low]);
+            let (quoted, own) = key.map(|[quoted, own]| (quoted, own)).unzip();
+            let rates = Select::of([agreed])
+                .group_by(quoted.into_iter().chain([Expr::column(&self.date.name).bucket(Grain::Day)]))
+                .keep([Expr::compare(rate, Comparator::Greater, Expr::number(0.0))].into_iter().chain(test));
+            let rates = Expr::Lookup(rates.on_table(&self.table.name).into());
+            Expr::call(RowFunction::AsOf, [rates, day.clone()].into_iter().chain(own).collect())
+        };
+        match &self.layout {
+            Layout::Long { currency, rate, is_inverse } => {
+                let rate = match held {
+                    Held::One(code) => latest(rate, None, Some(coded(currency).holds(&(*code).into()))),
+                    Held::InColumn(own) => latest(rate, Some([coded(currency), coded(own)]), None),
+                };
+                Some(if *is_inverse { Expr::number(1.0) / rate } else { rate })
+            }
+            Layout::Wide(columns) => (self.quoted.iter().zip(columns))
+                .fold(None, |rest, (code, column)| held.choose(code, latest(column, None, None), rest)),
+        }
     }
 }
 
-/// A query that counts rows, and what to say in place of an answer if there are any.
-pub type Check = Option<(String, String)>;
-
 /// Converts `columns` if the question asks for that, or names a currency that only a table of rates can give.
-pub fn convert(asked: &mut Asked, view: &mut View, columns: &[String]) -> Result<Check, String> {
+/// Gives whether it did.
+pub fn convert(asked: &mut Asked, view: &mut View, columns: &[String]) -> Result<bool, String> {
     let (table, named) = (view.table().clone(), currencies_in(&asked.rest()));
     let currency = currency_column(&table);
     let source = table
@@ -236,7 +210,7 @@ pub fn convert(asked: &mut Asked, view: &mut View, columns: &[String]) -> Result
     let is_implied =
         rates.is_some() && target.is_some_and(|it| Some(it) == base || !held.contains(&it));
     if !asked.has(Cue::Convert) && !is_implied {
-        return Ok(None);
+        return Ok(false);
     }
     let lacking = || {
         asked.tell("To convert, add a table of rates with a date, a currency and a rate, and name the currency that you want.", &[])
@@ -246,64 +220,29 @@ pub fn convert(asked: &mut Asked, view: &mut View, columns: &[String]) -> Result
     else {
         return Err(lacking());
     };
-    let own = currency
-        .map(|it| coded(it, "t"))
-        .or(source.map(|it| format!("'{it}'")))
-        .ok_or_else(lacking)?;
-    let day = format!("CAST(t.{} AS DATE)", identifier(&clock.column));
-    // Two rates for one day are no rate, unless they agree.
-    let spans = format!(
-        "SELECT *, lead(since) OVER (PARTITION BY currency ORDER BY since) AS until FROM (SELECT currency, since, CASE WHEN min(rate) = max(rate) THEN min(rate) END AS rate FROM ({}) AS r GROUP BY 1, 2) AS r",
-        rates.sql
-    );
-    let join = |alias: &str, of: &str| {
-        let needed =
-            format!("SELECT DISTINCT {of} AS currency, {day} AS day FROM {} AS t", view.source());
-        let found = format!(
-            "SELECT n.currency, n.day, r.rate FROM ({needed}) AS n JOIN ({spans}) AS r ON r.currency = n.currency AND r.since <= n.day AND (r.until IS NULL OR n.day < r.until)"
-        );
-        format!(
-            " LEFT JOIN ({found}) AS {alias} ON {alias}.currency = {of} AND {alias}.day = {day}"
-        )
-    };
-    let in_base = base.map_or("fx.rate".to_owned(), |it| {
-        format!("CASE WHEN {own} = '{it}' THEN 1 ELSE fx.rate END")
-    });
-    let (joins, factor) = match Some(target) == base {
-        true => (join("fx", &own), in_base),
-        false => (
-            join("fx", &own) + &join("wanted", &format!("'{target}'")),
-            format!("CASE WHEN {own} = '{target}' THEN 1 ELSE {in_base} / wanted.rate END"),
-        ),
-    };
-    let check = format!(
-        "SELECT count(*) FROM {} AS t{joins} WHERE {factor} IS NULL AND t.{} IS NOT NULL",
-        view.source(),
-        identifier(&columns[0])
-    );
-    let converted = |column: &Column| {
-        (
-            Column { unit: Some(target.to_owned()), ..column.clone() },
-            format!("t.{} * {factor}", identifier(&column.name)),
-        )
-    };
-    view.set_with(
-        table.columns.iter().filter(|it| columns.contains(&it.name)).map(converted).collect(),
-        &joins,
-    );
+    let own = currency.map(Held::InColumn).or(source.map(Held::One)).ok_or_else(lacking)?;
+    let (day, one) = (view.translator().column(&clock), || Expr::number(1.0));
+    let mut factor = rates.on(&day, &own);
+    if let Some(base) = base {
+        factor = own.choose(base, one(), factor);
+    }
+    if Some(target) != base {
+        let in_target = factor.zip(rates.on(&day, &Held::One(target))).map(|(own, wanted)| own / wanted);
+        factor = own.choose(target, one(), Some(in_target.ok_or_else(lacking)?));
+    }
+    let factor = factor.ok_or_else(lacking)?;
+    for column in table.columns.iter().filter(|it| columns.contains(&it.name)) {
+        let amount = view.translator().column(&view.at(&column.name));
+        let converted = Expr::call(RowFunction::Convert, vec![amount, factor.clone(), Expr::literal(target)]);
+        view.set(Column { unit: Some(target.to_owned()), ..column.clone() }, converted);
+    }
     view.notes.push(asked.tell(
         "Converted to {0} at the latest rate in {1} on or before each row's {2}.",
         &[target, &rates.table.name, &clock.column],
     ));
-    // The column now says only where each row came from.
-    view.catalog.tables[0]
-        .columns
-        .iter_mut()
-        .filter(|it| Some(&it.name) == currency.map(|it| &it.name))
-        .for_each(|it| it.stats.distinct = Some(1));
     asked.taken.extend(
         named.into_iter().filter(|it| it.0 == target || Some(it.0) == source).map(|it| it.1),
     );
     asked.take(&[Cue::Convert, Cue::Level, Cue::ThatDay]);
-    Ok(Some((check, asked.tell("Some rows have no rate in {0} on or before their date, so nothing was converted. Such rows:", &[&rates.table.name]))))
+    Ok(true)
 }

@@ -1,9 +1,10 @@
-//! Reads a request to match two tables: which they are, and which of the rows are wanted. Finding
-//! their key takes the data, so the query is written elsewhere.
+//! Reads a request to match two tables: which they are, and which of the rows are wanted.
 
 use std::ops::Range;
 
+use asktab_finance::{Ledger, MOST_DAYS, Total, Wanted, option};
 use asktab_protocol::{Catalog, Column, ColumnType, Language, Table};
+use asktab_query::{Expr, Query, Request, Select, Task};
 use asktab_text::{Word, words};
 
 use super::cues::{Asked, BOOK, Cue};
@@ -11,55 +12,12 @@ use super::money::{Rates, currency_column};
 use super::slots::Slots;
 use super::statement::{Statement, cancelled, is_from_bank};
 use super::view::View;
-use super::{Closing, Outcome};
-use crate::intent::{Period, Quantity};
+use super::{Closing, Job, Outcome};
+use crate::intent::Quantity;
 use crate::schema::{Name, Role};
-use crate::sql::identifier;
 
-pub const USUAL_DAYS: u32 = 3;
-const MOST_DAYS: u32 = 31;
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Ledger {
-    pub table: String,
-    /// As SQL, and by its columns' names.
-    pub amount: (String, String),
-    pub is_signed: bool,
-    pub date: Option<String>,
-    pub currency: Option<String>,
-    /// Columns that may be its key, those that the question names first.
-    pub keys: Vec<Column>,
-    /// Columns by which a person knows a row.
-    pub labels: Vec<String>,
-    /// The condition that leaves out cancelled rows, and the note on that.
-    pub keeps: Option<(String, String)>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Wanted {
-    All,
-    Matched,
-    /// Rows of this side, or of either, with no counterpart.
-    Missing(Option<usize>),
-    /// The same, and those that could not be told apart.
-    Unmatched(Option<usize>),
-    Differing,
-    Ambiguous,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Reconciliation {
-    pub language: Language,
-    pub sides: [Ledger; 2],
-    /// How far apart two dates may be, where the question asks to match by them.
-    pub days: Option<u32>,
-    pub wanted: Wanted,
-    pub counts: bool,
-    pub sums: bool,
-    pub period: Option<Period>,
-}
-
-fn ledger(table: &Table, asked: &Asked) -> Option<Ledger> {
+/// The table as a list of payments, if it has one column of amounts.
+pub fn ledger(table: &Table) -> Option<Ledger> {
     // Alone, since a shared key would let it look up the other side's amounts.
     let alone = Catalog { tables: vec![table.clone()], ..Catalog::default() };
     let (view, statement) = (View::plain(table, &alone), Statement::of(table));
@@ -69,7 +27,7 @@ fn ledger(table: &Table, asked: &Asked) -> Option<Ledger> {
             Vec::from_iter(it.amounts.iter().map(|it| it.name.as_str())).join(", "),
         ),
         (_, Some(Quantity::Column(at))) if at.table == table.name => {
-            (identifier(&at.column), at.column)
+            (Expr::column(&at.column), at.column)
         }
         _ => return None,
     };
@@ -88,12 +46,7 @@ fn ledger(table: &Table, asked: &Asked) -> Option<Ledger> {
                 .is_none_or(|count| 10 * count >= 7 * (table.row_count - it.stats.blanks))
     };
     let mut keys = Vec::from_iter(table.columns.iter().filter(is_key).cloned());
-    keys.sort_by_key(|it| {
-        (
-            !asked.text.to_lowercase().contains(&it.name.to_lowercase()),
-            !Name::new(&it.name).mentions("id"),
-        )
-    });
+    keys.sort_by_key(|it| !Name::new(&it.name).mentions("id"));
     let currency = currency_column(table).map(|it| it.name.clone());
     let words = table
         .columns
@@ -109,13 +62,14 @@ fn ledger(table: &Table, asked: &Asked) -> Option<Ledger> {
     labels.dedup();
     Some(Ledger {
         table: table.name.clone(),
-        amount,
+        amount: amount.0,
+        amount_name: amount.1,
         is_signed: statement.is_some(),
         date: view.clock().filter(|it| it.0.table == table.name).map(|it| it.0.column),
         currency,
         keys,
         labels,
-        keeps: cancelled(table).map(|it| (it.keeps(), it.note(&table.name, asked.language))),
+        cancelled: cancelled(table),
     })
 }
 
@@ -220,7 +174,7 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
     }
     let mut tables = super::working_tables(asked.context.catalog);
     tables.retain(|it| {
-        it.months_of.is_none() && Rates::of(it, Some("")).is_none() && ledger(it, &asked).is_some()
+        it.months_of.is_none() && Rates::of(it, Some("")).is_none() && ledger(it).is_some()
     });
     let named = Vec::from_iter(tables.iter().copied().filter(|it| super::is_named(&asked, it)));
     if tables.len() > 2 && named.len() < 2 {
@@ -251,14 +205,14 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
     }
     let only = |test: fn(&Table) -> bool| (0..2).find(|it| test(pair[*it]) && !test(pair[1 - it]));
     let bank = only(is_from_bank).or(only(|it| Name::of_table(&it.name).mentions("payment")));
-    let wanted = match () {
-        () if asked.has(Differing) => Wanted::Differing,
-        () if asked.has_any(&[Ambiguous, Cue::Duplicates]) => Wanted::Ambiguous,
-        () if asked.has(Unpaid) => Wanted::Missing(Some(1 - bank?)),
-        () if asked.has(Lacking) => Wanted::Missing(subject(&asked, &named, Lacking)),
+    let (wanted, side) = match () {
+        () if asked.has(Differing) => (Some(Wanted::Differing), None),
+        () if asked.has_any(&[Ambiguous, Cue::Duplicates]) => (Some(Wanted::Ambiguous), None),
+        () if asked.has(Unpaid) => (Some(Wanted::Missing), Some(1 - bank?)),
+        () if asked.has(Lacking) => (Some(Wanted::Missing), subject(&asked, &named, Lacking)),
         // "Unmatched payments" are of either table, unless it is named.
         () if asked.has(Unmatched) => {
-            Wanted::Unmatched(subject(&asked, &named, Unmatched).filter(|side| {
+            (Some(Wanted::Unmatched), subject(&asked, &named, Unmatched).filter(|side| {
                 // "Of A with no match in B", unlike "unmatched between A and B".
                 let parts = asked.spans(Unmatched).any(|cue| {
                     let own = sentence(asked.text, cue);
@@ -270,8 +224,8 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
                     && (parts || !super::is_named(&asked, pair[1 - side]))
             }))
         }
-        () if asked.has(Matched) => Wanted::Matched,
-        () => Wanted::All,
+        () if asked.has(Matched) => (Some(Wanted::Matched), None),
+        () => (None, None),
     };
     // "Berapa" counts the things that it stands before, and asks "how much" of anything else.
     let is_thing = |at: usize| {
@@ -299,18 +253,17 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
         Cue::Level,
     ]);
     asked.taken.extend(named.into_iter().map(|it| it.1));
-    let sides = [ledger(pair[0], &asked)?, ledger(pair[1], &asked)?];
     Some(Outcome {
-        read: settle(asked, pair, sides, wanted, counts),
-        yields: !is_strong && !counts && wanted != Wanted::Differing,
+        read: settle(asked, pair, wanted, side, counts),
+        yields: !is_strong && !counts && wanted != Some(Wanted::Differing),
     })
 }
 
 fn settle(
     mut asked: Asked,
     pair: [&Table; 2],
-    sides: [Ledger; 2],
-    wanted: Wanted,
+    wanted: Option<Wanted>,
+    side: Option<usize>,
     counts: bool,
 ) -> Result<Closing, String> {
     let mut view = View::plain(pair[0], asked.context.catalog);
@@ -357,14 +310,25 @@ fn settle(
     {
         return Err(asked.tell("Whole tables are reconciled, with dates at most {0} days apart. Keep the rows that you want as a table first.", &[&MOST_DAYS.to_string()]));
     }
-    let sums = slots.says_total && !slots.asks_which && !counts && wanted != Wanted::All;
-    Ok(Closing::Reconcile(Box::new(Reconciliation {
-        language: asked.language,
-        sides,
-        days: days.map(|it| it.0),
-        wanted,
-        counts,
-        sums,
-        period: slots.periods.first().copied(),
-    })))
+    let sums = slots.says_total && !slots.asks_which && wanted.is_some();
+    let total = counts.then_some(Total::Count).or(sums.then_some(Total::Sum));
+    let options = [
+        days.map(|it| Expr::number(it.0.into()).named(option::DAYS)),
+        wanted.map(|it| Expr::literal(it).named(option::SHOW)),
+        side.map(|it| Expr::literal(&*pair[it].name).named(option::SIDE)),
+        total.map(|it| Expr::literal(it).named(option::TOTAL)),
+    ];
+    let column = |table: &str, name: &str| Expr::Name(asktab_query::Name::of(table, name));
+    let ledgers = Vec::from_iter(pair.into_iter().filter_map(ledger));
+    let named_keys = ledgers.iter().flat_map(|own| {
+        let named = own.keys.iter().filter(|it| asked.text.to_lowercase().contains(&it.name.to_lowercase()));
+        named.map(|it| column(&own.table, &it.name))
+    });
+    let date = ledgers.iter().find_map(|it| Some(column(&it.table, it.date.as_ref()?)));
+    let tables = pair.map(|it| Expr::Row(vec![it.name.clone()]).into());
+    let select = Select::of(tables.into_iter().chain(options.into_iter().flatten()))
+        .group_by(named_keys)
+        .keep(date.and_then(|it| it.in_periods(&slots.periods)));
+    let request = Request { task: Task::Reconcile, query: Query { select, ..Query::default() } };
+    Ok(Job { request, language: asked.language, assumptions: Vec::new() }.into())
 }

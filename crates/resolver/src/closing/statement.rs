@@ -1,7 +1,8 @@
 //! A bank statement: the way of each row's money, and the rows that were cancelled.
 
 use asktab_protocol::{Column, ColumnType, Table, Value};
-use asktab_semantic::Exclusion;
+use asktab_query::{Expr, RowFunction};
+use asktab_semantic::{Comparator, Exclusion};
 
 use super::cues::{Asked, BOOK, Cue};
 use super::slots::Slots;
@@ -9,68 +10,33 @@ use super::view::{View, figure_column, sum_of, top_values};
 use super::{Outcome, money};
 use crate::lexicon::Pack;
 use crate::schema::Name;
-use crate::sql::{identifier, string};
 
 #[derive(Debug, Clone)]
 pub struct Statement {
     /// Money in is above zero.
-    pub signed: String,
+    pub signed: Expr,
     /// The columns that hold it.
     pub amounts: Vec<Column>,
     /// Whether more than the signs of its amounts shows that it is one.
     pub is_plain: bool,
 }
 
-/// A column of states, with those that void a row and how many rows have them.
-pub struct Cancelled<'a> {
-    pub column: &'a str,
-    pub values: Vec<Value>,
-    pub rows: u64,
-}
-
-pub fn cancelled(table: &Table) -> Option<Cancelled<'_>> {
+/// The rows that a column of states voids.
+pub fn cancelled(table: &Table) -> Option<Exclusion> {
     let is_state = |it: &&Column| it.stats.distinct.is_some_and(|count| count <= 6);
+    let is_void = |it: &&str| BOOK.is_in(Cue::Cancelled, it) && asktab_text::word_count(it) <= 4;
     table.columns.iter().filter(is_state).find_map(|column| {
-        let void = || {
-            top_values(column).iter().filter(|it| {
-                BOOK.is_in(Cue::Cancelled, &it.0) && asktab_text::word_count(&it.0) <= 4
-            })
-        };
-        let rows = void().map(|it| it.1).sum();
-        (rows > 0).then(|| Cancelled {
-            column: &column.name,
-            values: void().map(|it| it.0.as_str().into()).collect(),
-            rows,
-        })
+        let states = top_values(column).iter().map(|it| it.0.as_str());
+        let values = Vec::from_iter(states.filter(is_void).map(Value::from));
+        (!values.is_empty()).then(|| Exclusion { column: column.name.clone(), values, amounts: None })
     })
 }
 
 /// A statement's cancelled rows, which the totals of its amounts leave out.
 pub fn exclusion(table: &Table) -> Option<Exclusion> {
-    let Cancelled { column, values, .. } = cancelled(table)?;
-    let statement = Statement::of(table)?;
+    let (cancelled, statement) = (cancelled(table)?, Statement::of(table)?);
     let amounts = statement.amounts.iter().chain(table.columns.iter().filter(|it| is_level(it)));
-    let amounts = Some(amounts.map(|it| it.name.clone()).collect());
-    Some(Exclusion { column: column.to_owned(), values, amounts })
-}
-
-impl Cancelled<'_> {
-    pub fn keeps(&self) -> String {
-        let listed =
-            Vec::from_iter(self.values.iter().map(|it| string(&it.to_string()))).join(", ");
-        format!("coalesce({}, '') NOT IN ({listed})", identifier(self.column))
-    }
-
-    pub fn note(&self, table: &str, language: asktab_protocol::Language) -> String {
-        let values = Vec::from_iter(self.values.iter().map(Value::to_string)).join(", ");
-        asktab_phrases::fill(
-            asktab_phrases::prose(
-                language,
-                "Cancelled rows of {0} are left out, where {1} is {2}: {3} in the whole table.",
-            ),
-            &[table, self.column, &values, &self.rows.to_string()],
-        )
-    }
+    Some(Exclusion { amounts: Some(amounts.map(|it| it.name.clone()).collect()), ..cancelled })
 }
 
 pub fn is_level(column: &Column) -> bool {
@@ -99,12 +65,9 @@ impl Statement {
         if let (Some(incoming), Some(outgoing)) = (headed(Cue::Incoming), headed(Cue::Outgoing)) {
             // Some banks write money out below zero, and a reversal has the other sign either way.
             let is_negative = outgoing.stats.max.as_f64().is_some_and(|it| it <= 0.0);
-            let signed = format!(
-                "coalesce({}, 0) {} coalesce({}, 0)",
-                identifier(&incoming.name),
-                if is_negative { '+' } else { '-' },
-                identifier(&outgoing.name)
-            );
+            let [plus, minus] =
+                [incoming, outgoing].map(|it| Expr::column(&it.name).or_else(Expr::number(0.0)));
+            let signed = if is_negative { plus + minus } else { plus - minus };
             // A month's income and expenses stand on one row, and are no statement.
             let is_either = |it: &Column| {
                 it.stats.blanks > 0
@@ -120,14 +83,14 @@ impl Statement {
             .iter()
             .find(|it| Name::new(&it.name).mentions("amount"))
             .or(figures.first().filter(|_| figures.len() == 1))?;
-        let (own, amounts) = (identifier(&amount.name), vec![(*amount).clone()]);
+        let (own, amounts) = (Expr::column(&amount.name), vec![(*amount).clone()]);
         let direction = |column: &Column| {
             let way = |cue| {
                 Vec::from_iter(
                     top_values(column)
                         .iter()
                         .filter(|it| BOOK.is_whole(cue, &it.0))
-                        .map(|it| string(&it.0)),
+                        .map(|it| Expr::literal(it.0.as_str())),
                 )
             };
             let [incoming, outgoing] = [Cue::Incoming, Cue::Outgoing].map(way);
@@ -136,11 +99,9 @@ impl Statement {
                 && column.stats.distinct == Some((incoming.len() + outgoing.len()) as u64)
                 && column.stats.blanks == 0;
             tells_all.then(|| {
-                format!(
-                    "CASE WHEN {} IN ({}) THEN -abs({own}) ELSE abs({own}) END",
-                    identifier(&column.name),
-                    outgoing.join(", ")
-                )
+                let size = own.clone().apply(RowFunction::Abs);
+                let is_outgoing = Expr::column(&column.name).one_of(outgoing);
+                is_outgoing.choose(Expr::number(0.0) - size.clone(), size)
             })
         };
         let has_both_signs = amount
@@ -170,20 +131,11 @@ pub fn is_from_bank(table: &Table) -> bool {
 }
 
 /// "Excluding cancelled" asks for what is done anyway. Any other mention of them is left to be placed.
-pub fn leave_out_cancelled(asked: &mut Asked, view: &mut View) {
-    if asked.has(Cue::Cancelled) && !asked.has_any(&[Cue::Excluding, Cue::Negation]) {
-        return;
-    }
-    if asked.has(Cue::Cancelled) {
+pub fn take_exclusion(asked: &mut Asked) {
+    if asked.has(Cue::Cancelled) && asked.has_any(&[Cue::Excluding, Cue::Negation]) {
         asked.take(&[Cue::Cancelled, Cue::Excluding, Cue::Negation]);
         let ends = Vec::from_iter(asked.spans(Cue::Cancelled).map(|it| it.end + 1));
         asked.cues.retain(|it| it.0 != Cue::Counted || !ends.contains(&it.1.start));
-    }
-    let found =
-        cancelled(view.table()).map(|it| (it.keeps(), it.note(&view.table().name, asked.language)));
-    if let Some((keeps, note)) = found {
-        view.replace(format!("SELECT * FROM {} AS t WHERE {keeps}", view.source()));
-        view.notes.push(note);
     }
 }
 
@@ -203,20 +155,21 @@ pub fn flows(mut asked: Asked) -> Option<Outcome> {
     );
     let (table, statement) = super::chosen(&asked, statements, |it| it.0, |it| is_from_bank(it.0))?;
     let mut view = View::plain(table, asked.context.catalog);
-    leave_out_cancelled(&mut asked, &mut view);
+    take_exclusion(&mut asked);
     let names =
         [asked.tell("Inflow", &[]), asked.tell("Outflow", &[]), asked.tell("Net flow", &[])]
             .map(|it| view.free_name(&it));
     let (signed, unit) = (&statement.signed, &statement.amounts[0].unit);
-    let parts =
-        [format!("greatest({signed}, 0)"), format!("greatest(-({signed}), 0)"), signed.clone()];
-    view.set(
-        names
-            .iter()
-            .zip(parts)
-            .map(|(name, sql)| (figure_column(name, unit.clone()), sql))
-            .collect(),
-    );
+    let zero = || Expr::number(0.0);
+    let way = |sign, size| Expr::compare(signed.clone(), sign, zero()).choose(size, zero());
+    let parts = [
+        way(Comparator::Greater, signed.clone()),
+        way(Comparator::Less, signed.clone().apply(RowFunction::Abs)),
+        signed.clone(),
+    ];
+    for (name, part) in names.iter().zip(parts) {
+        view.set(figure_column(name, unit.clone()), part);
+    }
     // Where the net is asked for, "money in less money out" only explains it.
     let wanted = match [
         asked.has_any(&[Inflow, Received]),
@@ -230,10 +183,10 @@ pub fn flows(mut asked: Asked) -> Option<Outcome> {
     };
     asked.take(&[CashFlow, Inflow, Net, Outflow, Received, Spent]);
     let names = Vec::from_iter(wanted.into_iter().map(|it| names[it].clone()));
-    let job = || {
-        let check = money::convert(&mut asked, &mut view, &names)?;
+    let mut job = || {
+        let is_converted = money::convert(&mut asked, &mut view, &names)?;
         let mut slots = Slots::of_own(&asked, &view);
-        if check.is_some() {
+        if is_converted {
             slots.drop_dating(&view);
         }
         let is_other_figure = |it: &crate::intent::Quantity| {
@@ -250,7 +203,7 @@ pub fn flows(mut asked: Asked) -> Option<Outcome> {
         }
         let intent =
             slots.intent(&asked, &view, names.iter().map(|it| sum_of(view.at(it))).collect())?;
-        Ok(super::Job { check, ..money::by_currency(intent, view, &asked, true) }.into())
+        Ok(view.job(&intent, &asked).into())
     };
     Some(Outcome { read: job(), yields: !is_strong })
 }

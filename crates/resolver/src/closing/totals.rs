@@ -2,22 +2,22 @@
 
 use std::ops::Range;
 
-use asktab_protocol::{ColumnRef, Table};
+use asktab_protocol::Table;
+use asktab_query::{Expr, RowFunction};
 use asktab_text::{Word, words};
 use chrono::{Datelike, NaiveDate};
 
 use super::cues::{Asked, Cue, currencies_in};
-use super::levels::keep_from_adding;
-use super::money::{Rates, by_currency, convert};
+use super::money::{Rates, convert};
 use super::slots::Slots;
 use super::statement::Statement;
 use super::view::{View, label_column};
-use super::{Closing, Job, Outcome};
+use super::{Closing, Outcome};
 use crate::grammar::Node;
 use crate::intent::{Condition, Dimension, Grain, Period};
 use crate::lexicon::Pack;
 use crate::scan::{Lattice, Question};
-use crate::sql::identifier;
+use crate::{Context, Resolution, resolve};
 
 /// The first day of a fiscal year, and what a question says of it.
 struct Fiscal {
@@ -124,26 +124,6 @@ impl Fiscal {
             Grain::Quarter.shift(start, first + count)?,
         ))
     }
-
-    /// "2025/26", or "2025/26 Q1".
-    fn label(&self, clock: &ColumnRef, grain: Grain) -> String {
-        let shifted = format!(
-            "(CAST({} AS DATE) - INTERVAL '{} months')",
-            identifier(&clock.column),
-            self.month - 1
-        );
-        let year = format!("date_part('year', {shifted})");
-        let name = if self.month == 1 {
-            format!("CAST({year} AS VARCHAR)")
-        } else {
-            format!("{year} || '/' || right(CAST({year} + 1 AS VARCHAR), 2)")
-        };
-        if grain == Grain::Year {
-            name
-        } else {
-            format!("{name} || ' Q' || date_part('quarter', {shifted})")
-        }
-    }
 }
 
 fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
@@ -153,13 +133,13 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
         asked.take(&[Cue::ThatDay]);
     }
     let figure = Slots::of_own(&asked, &view).figure(&asked, &view)?;
-    let check = convert(
+    let is_converted = convert(
         &mut asked,
         &mut view,
         &Vec::from_iter(figure.columns().iter().take(1).map(|it| it.column.clone())),
     )?;
     let mut slots = Slots::of_own(&asked, &view);
-    if check.is_some() {
+    if is_converted {
         slots.drop_dating(&view);
     }
     // "How many units of product did each shop make" breaks down by no product.
@@ -203,12 +183,10 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
             } else {
                 asked.tell("Fiscal year", &[])
             });
-            view.set(vec![(
-                label_column(&name),
-                fiscal.label(&clock, if by_quarter { Grain::Quarter } else { Grain::Year }),
-            )]);
+            let function = if by_quarter { RowFunction::FiscalQuarter } else { RowFunction::FiscalYear };
+            let arguments = vec![view.translator().column(&clock), Expr::number(fiscal.month.into())];
+            view.set(label_column(&name), Expr::call(function, arguments));
             slots.dimensions.insert(0, Dimension::plain(&view.at(&name)));
-            view.fiscal_periods = Some(name);
         }
         view.notes.push(asked.tell("The fiscal year starts in {0}. One that is named by a single year is the one that ends in it.", &[pack.nth("months", fiscal.month)]));
     }
@@ -225,8 +203,16 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
             within: Vec::new(),
         });
     }
-    keep_from_adding(&mut intent, &mut view, asked.language)?;
-    Ok(Job { check, ..by_currency(intent, view, &asked, false) }.into())
+    Ok(view.job(&intent, &asked).into())
+}
+
+/// Whether the question does not name this table, and is a plain one about another.
+fn is_about_another(asked: &Asked, table: &Table) -> bool {
+    let mut others = asked.context.catalog.clone();
+    [&table.name].into_iter().chain(&table.months_of).for_each(|it| others.remove(it));
+    let context = Context { catalog: &others, ..*asked.context };
+    !super::is_named(asked, table)
+        && !matches!(resolve(asked.text, &context), Resolution::Declined(_))
 }
 
 pub fn totals(mut asked: Asked) -> Option<Outcome> {
@@ -249,7 +235,7 @@ pub fn totals(mut asked: Asked) -> Option<Outcome> {
     });
     // The amounts of a statement go both ways, and their plain total says nothing.
     tables.retain(|it| {
-        Statement::of(it).is_none_or(|it| it.amounts.len() == 1 && !it.signed.starts_with("CASE"))
+        Statement::of(it).is_none_or(|it| matches!(it.signed, Expr::Name(_)))
     });
     let table = super::chosen(
         &asked,
@@ -257,6 +243,9 @@ pub fn totals(mut asked: Asked) -> Option<Outcome> {
         |it| *it,
         |it| it.columns.iter().any(|it| it.kind.is_temporal()),
     )?;
+    if !is_asked && is_about_another(&asked, table) {
+        return None;
+    }
     // On the sheet itself, a total with no month named could only count rows.
     let names_sheet = table.months_of.as_ref().is_some_and(|sheet| {
         let own = |it: &Word| matches!(&words(sheet)[..], [name] if name.folded == it.folded);

@@ -1,31 +1,30 @@
-//! A table as a job sees it, with columns added or rows left out. The grammar's own SQL then reads it
-//! under the table's name.
+//! A table as a job's question speaks of it, with columns that the job works out from its own.
 
 use asktab_protocol::{
-    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Rollup, Table, Value,
+    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Rollup, Table,
 };
-use chrono::{Datelike, NaiveDate};
+use asktab_query::{Expr, Query, Request, Task};
+use chrono::Datelike;
 
+use super::Job;
 use super::cues::Asked;
-use crate::grammar::Reading;
+use crate::findings::month_names;
 use crate::inquiry::subject::usual_clock;
 use crate::intent::{Aggregate, Intent, Measure, Period, Quantity};
 use crate::lexicon::Pack;
-use crate::schema::{Figure, Name, Role, Schema, Scope};
-use crate::sql::{identifier, string};
-use crate::{Context, Plan};
+use crate::request::Translator;
+use crate::schema::{Figure, Role, Schema, Scope};
+use crate::wording;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct View {
     /// With the table as it is seen, and those that it can look up.
     pub catalog: Catalog,
-    /// `None` while it is the table itself.
-    sql: Option<String>,
+    /// What each column that the table does not have stands for.
+    pub derived: Vec<(ColumnRef, Expr)>,
     pub notes: Vec<String>,
     /// A column of months' names, whose year had to be assumed.
     pub month_names: Option<String>,
-    /// A column that names each row's fiscal year or quarter.
-    pub fiscal_periods: Option<String>,
 }
 
 pub fn top_values(column: &Column) -> &[(String, u64)] {
@@ -53,73 +52,19 @@ impl View {
             .filter(|it| is_kept(&it.from) && is_kept(&it.to) && it.to.table != table.name)
             .cloned()
             .collect();
-        Self {
-            catalog: Catalog { tables, links, documents: Vec::new() },
-            sql: None,
-            notes: Vec::new(),
-            month_names: None,
-            fiscal_periods: None,
-        }
-    }
-
-    pub fn of_query(table: Table, sql: String) -> Self {
-        Self {
-            catalog: Catalog { tables: vec![table], ..Catalog::default() },
-            sql: Some(sql),
-            notes: Vec::new(),
-            month_names: None,
-            fiscal_periods: None,
-        }
+        Self { catalog: Catalog { tables, links, documents: Vec::new() }, ..Self::default() }
     }
 
     /// With a column of months as dates, where it has no other dates. Those with no year get `year`.
     pub fn dated(table: &Table, asked: &Asked, year: Option<i32>) -> Self {
-        let Context { catalog, today, .. } = *asked.context;
-        let mut view = Self::plain(table, catalog);
-        let has_dates = table.columns.iter().any(|it| it.kind.is_temporal());
-        let Some(column) =
-            table.columns.iter().find(|it| !has_dates && !it.stats.months.is_empty())
-        else {
+        let mut view = Self::plain(table, asked.context.catalog);
+        let Some(months) = month_names(table, year.unwrap_or(asked.context.today.year())) else {
             return view;
         };
-        let (months, assumed) = (&column.stats.months, year.unwrap_or(today.year()));
-        let years = table
-            .columns
-            .iter()
-            .find(|it| it.stats.whole && Name::new(&it.name).is("year"))
-            .filter(|_| months.iter().all(|it| it.1.is_none()));
-        let day = |year: Option<i32>, month: u32| {
-            NaiveDate::from_ymd_opt(year.unwrap_or(assumed), month, 1).unwrap_or_default()
-        };
-        let own_years = years.map_or([None; 2], |it| {
-            [&it.stats.min, &it.stats.max].map(|it| it.as_f64().map(|it| it as i32))
-        });
-        let days = Vec::from_iter(
-            months.iter().flat_map(|it| own_years.map(|year| day(it.1.or(year), it.2))),
-        );
-        let arm = |(text, year, month): &(String, Option<i32>, u32)| match years {
-            Some(years) => format!(
-                " WHEN {} THEN make_date({}, {month}, 1)",
-                string(text),
-                identifier(&years.name)
-            ),
-            None => format!(" WHEN {} THEN DATE '{}'", string(text), day(*year, *month)),
-        };
-        let sql = format!(
-            "CASE {}{} END",
-            identifier(&column.name),
-            String::from_iter(months.iter().map(arm))
-        );
-        let ends = [days.iter().min(), days.iter().max()].map(|it| it.copied().unwrap_or_default());
-        let mut name = column.name.clone();
-        if years.is_none() && months.iter().any(|it| it.1.is_none()) {
-            view.notes.push(asked.tell(
-                "{0} names no year, so its months were taken as those of {1}.",
-                &[&table.name, &assumed.to_string()],
-            ));
-            view.month_names = Some(std::mem::replace(&mut name, view.free_name("Date")));
-        }
-        view.set(vec![(months_column(&name, ends), sql)]);
+        view.month_names = months.assumed_year.map(|_| months.names.clone());
+        let name = if view.month_names.is_some() { view.free_name("Date") } else { months.names };
+        let dates = Expr::column(&months.dates.name);
+        view.set(Column { name, ..months.dates }, dates);
         view
     }
 
@@ -141,33 +86,20 @@ impl View {
         asktab_protocol::table_name(wanted, self.table().columns.iter().map(|it| it.name.as_str()))
     }
 
-    /// What stands after `FROM`.
-    pub fn source(&self) -> String {
-        self.sql.as_ref().map_or_else(|| identifier(&self.table().name), |sql| format!("({sql})"))
-    }
-
-    pub fn replace(&mut self, sql: String) {
-        self.sql = Some(sql);
-    }
-
-    /// Adds columns, or replaces those of their names. `joins` may follow the table, which is called `t`.
-    pub fn set_with(&mut self, changed: Vec<(Column, String)>, joins: &str) {
-        let (source, columns) = (self.source(), &mut self.catalog.tables[0].columns);
-        let mut shown =
-            Vec::from_iter(columns.iter().map(|it| format!("t.{}", identifier(&it.name))));
-        for (column, sql) in changed {
-            let place =
-                columns.iter().position(|it| it.name == column.name).unwrap_or(columns.len());
-            shown.resize(shown.len().max(place + 1), String::new());
-            columns.resize(shown.len(), Column::default());
-            (shown[place], columns[place]) =
-                (format!("{sql} AS {}", identifier(&column.name)), column);
+    /// Adds a column, or replaces the one of its name.
+    pub fn set(&mut self, column: Column, value: Expr) {
+        let at = self.at(&column.name);
+        self.derived.retain(|it| it.0 != at);
+        self.derived.push((at, value));
+        let columns = &mut self.catalog.tables[0].columns;
+        match columns.iter_mut().find(|it| it.name == column.name) {
+            Some(own) => *own = column,
+            None => columns.push(column),
         }
-        self.sql = Some(format!("SELECT {} FROM {source} AS t{joins}", shown.join(", ")));
     }
 
-    pub fn set(&mut self, changed: Vec<(Column, String)>) {
-        self.set_with(changed, "");
+    pub fn translator(&self) -> Translator<'_> {
+        Translator { catalog: &self.catalog, table: &self.table().name, derived: &self.derived }
     }
 
     pub fn inspect<T>(&self, look: impl FnOnce(&Scope) -> T) -> T {
@@ -203,27 +135,19 @@ impl View {
         })
     }
 
-    /// `sql` reads the table by its name, and starts with `SELECT`.
-    pub fn around(&self, sql: &str) -> String {
-        self.sql.as_ref().map_or(sql.to_owned(), |own| {
-            format!("WITH {} AS ({own})\n{sql}", identifier(&self.table().name))
-        })
+    /// The job that the intent itself answers.
+    pub fn job(&self, intent: &Intent, asked: &Asked) -> Job {
+        self.task(Task::Answer, intent, asked, |_| {})
     }
 
-    /// With the SQL still to be put [`View::around`].
-    pub fn bare_plan(&self, intent: Intent, pack: &Pack) -> Plan {
-        Plan::new(
-            Reading { intent, chart: None, assumptions: self.notes.clone(), penalty: 0 },
-            &Schema::new(&self.catalog),
-            pack,
-        )
-    }
-
-    pub fn plan(&self, intent: Intent, pack: &Pack) -> Plan {
-        let mut plan = self.bare_plan(intent, pack);
-        (plan.sql, plan.chart_sql) =
-            (self.around(&plan.sql), plan.chart_sql.as_deref().map(|it| self.around(it)));
-        plan
+    /// `complete` adds to the intent's query what only the task reads.
+    pub fn task(&self, task: Task, intent: &Intent, asked: &Asked, complete: impl FnOnce(&mut Query)) -> Job {
+        let pack = Pack::of(asked.language);
+        let mut query = self.translator().query(intent, pack);
+        complete(&mut query);
+        let formulas = wording::assumptions(intent, &Schema::new(&self.catalog), pack);
+        let assumptions = [&self.notes[..], &formulas].concat();
+        Job { request: Request { task, query }, language: asked.language, assumptions }
     }
 }
 
@@ -241,18 +165,6 @@ pub fn label_column(name: &str) -> Column {
     Column {
         name: name.to_owned(),
         stats: ColumnStats { distinct: Some(2), ..ColumnStats::default() },
-        ..Column::default()
-    }
-}
-
-/// The first day of each month from one to another.
-pub fn months_column(name: &str, [first, last]: [NaiveDate; 2]) -> Column {
-    let count = 12 * (last.year() - first.year()) + last.month() as i32 - first.month() as i32 + 1;
-    let [min, max] = [first, last].map(|it| Value::Text(it.to_string()));
-    Column {
-        name: name.to_owned(),
-        kind: ColumnType::Date,
-        stats: ColumnStats { min, max, distinct: Some(count as u64), ..ColumnStats::default() },
         ..Column::default()
     }
 }

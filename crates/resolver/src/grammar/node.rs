@@ -84,7 +84,7 @@ impl<'a> Node<'a> {
         Self::Values(Values { field, values: vec![value], apart: false })
     }
 
-    pub(super) fn filter(condition: Condition) -> Self {
+    pub fn filter(condition: Condition) -> Self {
         Self::Filter(Filter { condition, apart: None, denied: false })
     }
 

@@ -3,17 +3,17 @@
 use asktab_protocol::ColumnRef;
 
 use super::cues::Cued;
-use super::{Aim, Comparison, Reach};
 use crate::intent::{Condition, Dimension, Grain, Intent, Measure, Period, Shape};
 use crate::lexicon::Cue;
 
 const UNFIT: &str = "deep.not_analysable";
 
 #[derive(Default)]
-struct Times {
-    periods: Vec<Period>,
-    clock: Option<ColumnRef>,
-    on_year: bool,
+pub(super) struct Times {
+    pub periods: Vec<Period>,
+    pub clock: Option<ColumnRef>,
+    pub grain: Option<Grain>,
+    pub on_year: bool,
 }
 
 impl Times {
@@ -45,11 +45,11 @@ impl Times {
     }
 }
 
-/// Gives the intent with no periods, the column that they were in, and the aim. An error is a template.
+/// Gives the intent with no periods, and what it said of time. An error is a template.
 pub(super) fn separate(
     mut intent: Intent,
     cued: &Cued,
-) -> Result<(Intent, Option<ColumnRef>, Aim), &'static str> {
+) -> Result<(Intent, Times), &'static str> {
     let mut times = Times::default();
     // "Why were there fewer receipts" reads as a list of them, and means their number.
     if let (Shape::Rows | Shape::Groups, [counted @ Dimension { grain: None, .. }], []) =
@@ -83,49 +83,22 @@ pub(super) fn separate(
     {
         return Err(UNFIT);
     }
-    let Times { mut periods, clock, on_year } = times;
-    periods.sort_by_key(|it| it.start);
-    periods.dedup();
-    let grain = timeline.as_ref().and_then(|it| it.grain);
-    let aim = match (cued.kind, &periods[..]) {
-        (Cue::Forecast, _) if !intent.dimensions.is_empty() => return Err("deep.one_series"),
-        (Cue::Forecast, []) => {
-            Aim::Forecast { grain, reach: cued.ahead.map(|(count, unit)| Reach::Next(count, unit)) }
+    times.periods.sort_by_key(|it| it.start);
+    times.periods.dedup();
+    times.grain = timeline.as_ref().and_then(|it| it.grain);
+    times.clock = times.clock.or(timeline.map(|it| it.column));
+    match (cued.kind, &times.periods[..]) {
+        (Cue::Forecast, [_, ..]) if cued.ahead.is_some() => return Err(UNFIT),
+        (Cue::Why, &[base]) if cued.names_base => {
+            times.periods.extend(base.grain().and_then(|it| Period::bucket(it, base.start?, 1)));
         }
-        (Cue::Forecast, [first, ..]) if cued.ahead.is_none() => {
-            let through = Period { start: first.start, end: periods[periods.len() - 1].end };
-            Aim::Forecast { grain, reach: Some(Reach::Through(through)) }
+        (Cue::Why, &[range]) if cued.is_range && let Some(ends) = ends_of(range) => {
+            times.periods = <[Period; 2]>::from(ends).into();
         }
-        (Cue::Unusual, [] | [_]) => Aim::Anomalies { period: periods.first().copied(), grain },
-        (Cue::Why, [] | [_] | [_, _]) => {
-            let year_before = |period: Period| {
-                Grain::Year
-                    .shift(period.start?, -1)
-                    .and_then(|it| Period::bucket(Grain::Year, it, 0))
-            };
-            // "March against last year" means last year's March.
-            let is_on_year =
-                matches!(periods[..], [base, period] if Some(base) == year_before(period));
-            let on_year = on_year || is_on_year;
-            let (base, period) = match periods[..] {
-                [_, period] if is_on_year => (None, Some(period)),
-                [base] if cued.names_base => {
-                    (Some(base), base.grain().and_then(|it| Period::bucket(it, base.start?, 1)))
-                }
-                [base, period] => (Some(base), Some(period)),
-                [range]
-                    if cued.is_range
-                        && let Some((first, last)) = ends_of(range) =>
-                {
-                    (Some(first), Some(last))
-                }
-                _ => (None, periods.first().copied()),
-            };
-            Aim::Explain(Comparison { period, base, grain, on_year, premise: cued.premise })
-        }
+        (Cue::Forecast, _) | (Cue::Unusual, [] | [_]) | (Cue::Why, [] | [_] | [_, _]) => {}
         _ => return Err(UNFIT),
-    };
-    Ok((intent, clock.or(timeline.map(|it| it.column)), aim))
+    }
+    Ok((intent, times))
 }
 
 /// "From 2024 to 2026" compares its first year with its last. So do two quarters or two months.

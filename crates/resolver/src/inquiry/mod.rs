@@ -8,99 +8,19 @@ mod cues;
 pub(crate) mod subject;
 
 use asktab_protocol::Language;
+use asktab_query::{Comparison, Direction, Expr, Request, Select, Span, Task, When};
 use chrono::NaiveDate;
-use serde::{Deserialize, Serialize};
 
+use self::aim::Times;
 use self::cues::Cued;
-pub use self::subject::Formula;
-use crate::intent::{Grain, Intent, Period};
+use crate::intent::{Aggregate, Grain, Intent, Measure, Period};
 use crate::lexicon::Cue;
+use crate::request::Translator;
 use crate::resolve::{opening, settle};
 use crate::scan::Question;
-use crate::schema::Schema;
+use crate::schema::{Schema, Scope};
+use crate::wording::{capitalised, measure_name, quantity_name};
 use crate::{Clarification, Context, Plan, Resolution, wording};
-
-/// The quoted names of a subject's own columns. Its dimensions follow them.
-pub mod columns {
-    pub const DATE: &str = "\"#date\"";
-    /// Whether the row passes the filters. The others still show which days the data covers.
-    pub const COUNTS: &str = "\"#counts\"";
-    pub const TOP: &str = "\"#figure\"";
-    pub const BOTTOM: &str = "\"#per\"";
-    pub const REVENUE: &str = "\"#revenue\"";
-    pub const UNITS: &str = "\"#units\"";
-}
-
-/// All that it takes to run an analysis again. Links and saved work hold it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Analysis {
-    pub subject: Subject,
-    pub aim: Aim,
-}
-
-impl Analysis {
-    /// The search tries every pair of them.
-    pub const MOST_DIMENSIONS: usize = 8;
-}
-
-/// A measure over time.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Subject {
-    /// A query that gives the [`columns`].
-    pub rows: String,
-    pub name: String,
-    pub unit: Option<String>,
-    /// The measure is the total of the top, or that over the total of the bottom.
-    pub top: Part,
-    pub bottom: Option<Part>,
-    pub percent: bool,
-    /// Whether the top is a profit, and the rows have its revenue.
-    pub has_cost: bool,
-    pub has_units: bool,
-    pub dimensions: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Part {
-    Sum,
-    Distinct,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Aim {
-    Explain(Comparison),
-    /// By the subject's first dimension, if it has one.
-    Compare(Comparison),
-    Anomalies {
-        period: Option<Period>,
-        grain: Option<Grain>,
-    },
-    Forecast {
-        grain: Option<Grain>,
-        reach: Option<Reach>,
-    },
-}
-
-/// What is left out is chosen from the data.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Comparison {
-    pub period: Option<Period>,
-    pub base: Option<Period>,
-    /// With no period: that it is the last whole one of this length.
-    pub grain: Option<Grain>,
-    pub on_year: bool,
-    /// Whether the question takes it to have risen, or else to have fallen.
-    pub premise: Option<bool>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Reach {
-    Next(u32, Grain),
-    Through(Period),
-}
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Inquiry {
@@ -111,7 +31,7 @@ pub struct Inquiry {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Understood {
-    pub analysis: Analysis,
+    pub request: Request,
     pub reading: String,
     pub assumptions: Vec<String>,
     /// The measure and its filters, for a follow-up.
@@ -146,7 +66,7 @@ fn understand(cued: &Cued, schema: &Schema, context: &Context) -> Result<Underst
         Resolution::Ambiguous(asked) => latest_reading(asked, cued)?,
     };
     let mut intent = plan.intent;
-    let mut assumptions = plan.own_assumptions;
+    let mut assumptions = plan.assumptions;
     if let Some(previous) = inherited {
         let is_bare = intent.filters.is_empty() && intent.dimensions.is_empty();
         if is_bare || previous.table == intent.table {
@@ -161,34 +81,67 @@ fn understand(cued: &Cued, schema: &Schema, context: &Context) -> Result<Underst
             assumptions.push(pack.say("continues", &[]));
         }
     }
-    let (intent, clock, mut aim) =
+    let (intent, mut times) =
         aim::separate(intent, cued).map_err(|template| pack.say(template, &[]))?;
-    let subject = subject::of_intent(&intent, clock.as_ref(), None, schema, pack)?;
-    if let (Aim::Forecast { reach: Some(Reach::Through(period)), .. }, Some(clock)) =
-        (&mut aim, &clock)
+    if let ([period], Some(clock), Cue::Forecast) = (&mut times.periods[..], &times.clock, cued.kind)
         && !cued.rest.split(|it: char| !it.is_ascii_digit()).any(|digits| digits.len() == 4)
         && period.grain().is_some_and(|it| matches!(it, Grain::Month | Grain::Quarter))
     {
         *period = next_like(*period, schema.field(clock).and_then(|it| it.coverage()?.end));
     }
+    let name = capitalised(&match &intent.measures[0] {
+        Measure::Of(Aggregate::Sum, quantity) => quantity_name(quantity, pack),
+        other => measure_name(other, pack),
+    });
     if usual.is_some() && inherited.is_none() {
-        assumptions.push(pack.say("default_measure", &[&subject.name]));
+        assumptions.push(pack.say("default_measure", &[&name]));
     }
-    assumptions.extend(subject::clock_note(&intent, clock.as_ref(), schema, pack));
+    if times.clock.is_none() && cued.ahead.is_some() {
+        let scope = schema.catalog.table(&intent.table).map(|it| Scope::new(schema, it));
+        times.clock = scope.as_ref().and_then(subject::usual_clock).cloned();
+        let rival = times.clock.as_ref().filter(|_| scope.is_some_and(|it| it.clocks().len() > 1));
+        assumptions.extend(rival.map(|it| pack.say("default_date", &[&it.column])));
+    }
+    let request = request(&intent, name, &times, cued, Translator::new(schema.catalog, &intent.table));
     let reading = wording::reading(&intent, context.catalog.tables.len() > 1, pack);
-    Ok(Understood { analysis: Analysis { subject, aim }, reading, assumptions, intent })
+    Ok(Understood { request, reading, assumptions, intent })
+}
+
+fn request(intent: &Intent, name: String, times: &Times, cued: &Cued, translator: Translator) -> Request {
+    let mut figure = translator.measure(&intent.measures[0]);
+    if times.on_year {
+        figure = Expr::Earlier(Comparison::Change, figure.into(), Span { count: 1, grain: Grain::Year });
+    }
+    let clock = times.clock.as_ref().map(|it| translator.column(it));
+    let ahead = cued.ahead.map(|(count, grain)| When::Coming(Span { count: count as u16, grain }));
+    let dated = clock.clone().and_then(|clock| match ahead {
+        Some(when) => Some(clock.one_of(vec![Expr::Period(when)])),
+        None => clock.in_periods(&times.periods),
+    });
+    let select = Select::of([figure.named(name)])
+        .group_by(clock.zip(times.grain).map(|(clock, grain)| clock.bucket(grain)))
+        .group_by(intent.dimensions.iter().map(|it| translator.dimension(it)))
+        .keep(translator.all(&intent.filters))
+        .keep(dated);
+    let task = match cued.kind {
+        Cue::Forecast => Task::Forecast,
+        Cue::Unusual => Task::Anomalies,
+        _ => Task::Explain(cued.premise.map(|rose| if rose { Direction::Up } else { Direction::Down })),
+    };
+    Request { task, query: select.on_table(&intent.table) }
 }
 
 /// Readings that differ only in their years are settled for the latest, which the answer names.
 fn latest_reading(asked: Clarification, cued: &Cued) -> Result<Plan, String> {
     let separated = |plan: &Plan| {
-        aim::separate(plan.intent.clone(), cued).ok().map(|(intent, clock, _)| (intent, clock))
+        aim::separate(plan.intent.clone(), cued).ok().map(|(intent, times)| (intent, times.clock))
     };
     let fitting: Vec<&Plan> = asked.choices.iter().filter(|it| separated(it).is_some()).collect();
     let is_one = asked.choices.len() > 1
         && fitting.windows(2).all(|pair| separated(pair[0]) == separated(pair[1]));
     fitting.first().filter(|_| is_one).map(|plan| (*plan).clone()).ok_or_else(|| {
-        let readings: Vec<&str> = asked.choices.iter().map(|it| it.reading.as_str()).collect();
+        let readings = asked.choices.iter().map(|it| wording::reading(&it.intent, true, cued.pack));
+        let readings = Vec::from_iter(readings);
         format!("{} {}", asked.text, readings.join("; "))
     })
 }

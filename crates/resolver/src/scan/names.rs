@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use asktab_protocol::{Language, Likeness, Table};
+use asktab_protocol::{ColumnRef, Language, Likeness, Table};
 
 use asktab_text::{Mention, Word};
 
@@ -10,7 +10,7 @@ use super::columns::likeness_cost;
 use super::owners::drop_others_labels;
 use super::{Edge, Scanner, cost};
 use crate::grammar::Node;
-use crate::intent::Quantity;
+use crate::intent::{Condition, Quantity};
 use crate::lexicon::{CONCEPTS, ConceptRole, Keyword};
 use crate::schema::{Field, Figure, Name, Operand, Role, concepts_named, path};
 
@@ -29,6 +29,14 @@ impl<'a> Scanner<'a> {
             edges.extend(mentions.filter(|it| it.terms.len() == name.terms.len()).map(|it| {
                 let cost = likeness_cost(0, it.likeness) - cost::INFLECTED;
                 Edge::new(it.words, vec![Node::Figure(figure.clone())], cost)
+            }));
+        }
+        for set in self.scope.table.meaning.sets.keys() {
+            let (name, at) = (Name::new(set), ColumnRef::new(&self.scope.table.name, set));
+            let mentions = self.mentions(&name, keywords).into_iter();
+            edges.extend(mentions.filter(|it| it.terms.len() == name.terms.len()).map(|it| {
+                let cost = likeness_cost(0, it.likeness) - cost::INFLECTED;
+                Edge::new(it.words, vec![Node::filter(Condition::InSet(at.clone()))], cost)
             }));
         }
         for atoms in self.gloss.known.iter().map(|term| &term.words) {

@@ -42,6 +42,18 @@ impl<'a> Scanner<'a> {
                 && self.scope.has("expense")
                 && self.scope.figure("spending").as_ref().and_then(Figure::bare) == Some(hint)
         };
+        // The rows of a file called `stores` are no stores, where each "Store" has many of them.
+        let groups_rows = |it: &&Edge| {
+            matches!(it.nodes[..], [Node::Column(field)] if field.at.table == table.name
+                && field.role == Role::Label
+                && field.name.core.len() == field.name.words.len()
+                && field.name.terms.len() == 1
+                && field.name.shares_subject(self.scope.schema.name_of(table))
+                && field.variety() < 0.5)
+        };
+        if rivals.iter().any(groups_rows) {
+            return false;
+        }
         let is_outdone = rivals.iter().any(|it| is_whole_table(it) || is_shared_key(it))
             || keywords.iter().any(is_spending);
         if edge.cost > cost::TABLE && is_outdone {

@@ -6,15 +6,17 @@
 use std::ops::Range;
 
 use asktab_protocol::{Catalog, Column, ColumnType, Language, Rollup, Table, ValueMatch};
+use asktab_query::Expr;
 
 use super::Request;
 use crate::grammar::Node;
 use crate::intent::{Bound, Condition, Intent, Period, Shape};
 use crate::lexicon::Pack;
+use crate::request::Translator;
 use crate::resolve::settle;
 use crate::scan::{Lattice, Question};
 use crate::schema::{Schema, Scope};
-use crate::{Context, Resolution, sql, wording};
+use crate::{Context, Resolution, wording};
 
 const MADE_UP_FIGURE: &str = "zzq";
 /// In words, or Chinese characters.
@@ -23,7 +25,7 @@ const MOST_TRIES: usize = 40;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct RowFilter {
-    pub sql: Option<String>,
+    pub test: Option<Expr>,
     /// In words, a condition each.
     pub readings: Vec<String>,
     /// The bytes of the request that it came from.
@@ -121,7 +123,7 @@ pub fn row_filter(request: &Request, table: &Table, context: &Context) -> RowFil
     let intent =
         Intent { table: table.name.clone(), filters: either_period(filters), ..Intent::default() };
     RowFilter {
-        sql: sql::condition(&intent, context.catalog, pack),
+        test: Translator::new(context.catalog, &table.name).all(&intent.filters),
         readings: wording::conditions(&intent, pack),
         spans,
         period: periods.into_iter().reduce(joined),

@@ -4,9 +4,9 @@ mod assumptions;
 mod names;
 mod sentence;
 
-pub use assumptions::{assumptions, coverage};
+pub use assumptions::assumptions;
 pub use names::{conditions, dimension_name, measure_name, quantity_name, reading};
-pub use sentence::{describe_groups, describe_result, sentence};
+pub use sentence::describe_result;
 
 use asktab_protocol::Language;
 use chrono::Datelike;

@@ -161,6 +161,7 @@ fn condition_name(condition: &Condition, pack: &Pack) -> String {
             format!("{from}–{to}")
         }
         Condition::Among(_, listed) => pack.say("linked", &[&linked_rows(listed, pack)]),
+        Condition::InSet(set) => set.column.clone(),
         Condition::Unlinked(link) => pack.say("unlinked", &[&link.from.table]),
         Condition::Any(all) => {
             listed(&all.iter().map(|it| condition_name(it, pack)).collect::<Vec<_>>(), "or", pack)

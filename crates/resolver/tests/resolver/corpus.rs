@@ -51,10 +51,10 @@ fn converse(fixture: &Fixture, line: &str) -> Resolution {
 
 fn outcome(resolution: &Resolution) -> String {
     match resolution {
-        Resolution::Understood(plan) => plan.reading.clone(),
+        Resolution::Understood(plan) => plan.request.to_string(),
         Resolution::Ambiguous(asked) => {
-            let readings: Vec<_> = asked.choices.iter().map(|plan| plan.reading.as_str()).collect();
-            format!("asks: {}", readings.join(" | "))
+            let requests = asked.choices.iter().map(|plan| plan.request.to_string());
+            format!("asks: {}", Vec::from_iter(requests).join(" ; "))
         }
         Resolution::Declined(decline) => format!("declines: {}", decline.text),
     }
@@ -76,7 +76,7 @@ fn check(corpus: &str) {
                     }
                     ((_, "asks"), Resolution::Ambiguous(_))
                     | ((_, "declines"), Resolution::Declined(_)) => true,
-                    ((_, reading), _) => outcome(&got) == reading,
+                    ((_, request), _) => outcome(&got) == request,
                 };
                 if !is_right {
                     failures.push(format!(

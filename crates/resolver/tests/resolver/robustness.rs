@@ -1,5 +1,6 @@
 //! Properties that hold for any text.
 
+use asktab_query::Request;
 use asktab_resolver::{LONGEST_QUESTION, Resolution, chart_follow_up, mark_words};
 
 use crate::corpus::{CHINESE, ENGLISH, INDONESIAN, KAZAKH, RUSSIAN};
@@ -40,10 +41,13 @@ fn spliced_questions_give_whole_answers() {
         }
         let question = words.join(if random.below(10) == 0 { "" } else { " " });
         match fixture.ask(&question) {
-            Resolution::Understood(plan) => assert!(plan.sql.contains("FROM \""), "{question}"),
+            Resolution::Understood(plan) => {
+ let text = plan.request.to_string();
+ assert_eq!(text.parse::<Request>().map(|it| it.to_string()), Ok(text), "{question}");
+},
             Resolution::Ambiguous(asked) => {
                 let mut pairs = asked.choices.windows(2);
-                assert!(pairs.all(|it| it[0].reading != it[1].reading), "{question}");
+                assert!(pairs.all(|it| it[0].request != it[1].request), "{question}");
             }
             Resolution::Declined(decline) => assert!(!decline.text.is_empty(), "{question}"),
         }

@@ -55,7 +55,9 @@ fn a_join_multiplies_only_the_side_that_it_repeats() {
     let multiplied =
         |total| shape(&format!("SELECT {total} FROM sales JOIN stores USING (store)")).multiplied;
     assert_eq!(multiplied("sum(area)"), [ColumnRef::new("stores", "area")]);
-    for total in ["sum(qty)", "sum(qty * area)", "max(area)", "sum(1)"] {
+    assert_eq!(multiplied("sum(CASE WHEN qty > 1 THEN area END)"), [ColumnRef::new("stores", "area")]);
+    let conditional = ["sum(CASE WHEN area > 5 THEN 1 ELSE 0 END)", "avg(CAST(area > 5 AS INT))"];
+    for total in ["sum(qty)", "sum(qty * area)", "max(area)", "sum(1)"].into_iter().chain(conditional) {
         assert_eq!(multiplied(total), [], "{total}");
     }
 }
@@ -79,6 +81,14 @@ fn months_are_yearless_unless_a_key_or_a_filter_keeps_years_apart() {
         );
     }
     assert_eq!(shape("SELECT month(day) AS m, sum(qty) FROM sales GROUP BY m").yearless.len(), 1);
+}
+
+#[test]
+fn a_column_is_used_where_the_result_depends_on_it() {
+    let used = |sql| Vec::from_iter(shape(sql).used.into_iter().map(|it| it.column));
+    assert_eq!(used("SELECT sum(qty) AS \"City\" FROM sales"), ["qty"]);
+    assert_eq!(used("WITH u AS (SELECT City, qty FROM sales) SELECT sum(qty) FROM u"), ["qty"]);
+    assert_eq!(used("WITH u AS (SELECT qty FROM sales) SELECT * FROM u"), ["qty"]);
 }
 
 #[test]

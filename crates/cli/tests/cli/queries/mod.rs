@@ -146,16 +146,24 @@ fn a_question_is_asked_on_the_day_that_is_given() {
 }
 
 #[test]
-fn a_question_follows_the_profiles_main_date_and_says_what_it_does_not_follow() {
+fn a_question_follows_what_the_profile_says_of_the_rows() {
     let folder =
         Folder::new().with("lines.csv", read("lines.csv")).with("lines.toml", read("lines.toml"));
     let report =
         folder.json("ask lines.csv --profile lines.toml -q", &["total amount in May 2026"]);
     assert_eq!(report["rows"], json!([[15 + 40]]));
-    assert_has(text(&report), "are not applied");
+    assert_lacks(text(&report), "not applied");
+    for (question, first) in [
+        ("total amount", 30 + 20 + 15 + 40),
+        ("total shipping", 5 + 5),
+        ("total amount of large orders", 30 + 40),
+        ("total tax", (30 + 20 + 15 + 40) / 5),
+    ] {
+        let report = folder.json("ask lines.csv --profile lines.toml -q", &[question]);
+        assert_eq!(report["rows"][0][0].as_f64(), Some(first.into()), "{question}: {report}");
+    }
     let report = folder.json("query lines.csv --profile lines.toml -q", &["basket value"]);
     assert_eq!(report["units"][0], "£");
-    assert_lacks(text(&report), "are not applied");
 }
 
 #[test]

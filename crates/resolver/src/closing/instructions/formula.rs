@@ -4,7 +4,6 @@ use asktab_protocol::{Column, Step, Table};
 
 use super::{bare, new_name};
 use crate::closing::cues::{Asked, Cue};
-use crate::sql::identifier;
 
 const OPERATORS: [(Cue, &str); 4] =
     [(Cue::Plus, "+"), (Cue::Minus, "-"), (Cue::Times, "*"), (Cue::Divided, "/")];
@@ -76,7 +75,7 @@ pub fn formula(asked: &Asked, table: &Table) -> Option<Step> {
         let closing = rest[letter.len_utf8()..].find(letter).filter(|_| "\"'".contains(letter));
         let (length, written) = match (closing, column, letter) {
             (Some(close), ..) => (close + 2, rest[..close + 2].to_owned()),
-            (_, Some(column), _) => (column.name.len(), identifier(&column.name)),
+            (_, Some(column), _) => (column.name.len(), asktab_sql::quote_name(&column.name)),
             _ if let Some((length, sign)) = worded(rest) => (length, sign.to_owned()),
             (.., '×') => (letter.len_utf8(), "*".to_owned()),
             (.., '−') => (letter.len_utf8(), "-".to_owned()),

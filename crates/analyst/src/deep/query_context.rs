@@ -3,20 +3,26 @@
 use std::cell::RefCell;
 
 use asktab_protocol::{
-    Catalog, ChartKind, ChartSpec, ColumnType, Failure, Field, Language, Query, ResultSet, Row,
+    Catalog, ChartKind, ChartSpec, ColumnType, Failure, FailureKind, Field, Language, ResultSet, Row,
     Value,
 };
-use asktab_resolver::inquiry::columns::{BOTTOM, COUNTS, DATE, TOP};
-use asktab_resolver::inquiry::{Aim, Analysis, Part, Subject};
-use asktab_resolver::intent::Period;
+use asktab_query::{Note, Query};
+use asktab_semantic::Period;
 use asktab_text::format_number;
+use chrono::NaiveDate;
 
+use super::analysis::{Aim, Analysis};
+use super::metric::Metric;
+use super::periods::Pair;
+use super::request::Reader;
+use crate::tables::{Tables, several_currencies};
 use crate::voice::Voice;
 use crate::{Answer, Database, Status};
 
-pub(crate) struct Bench<'a, D> {
+pub(crate) struct QueryContext<'a, D> {
     pub database: &'a D,
     pub catalog: Catalog,
+    pub tables: Tables,
     pub language: Language,
     queries: RefCell<Vec<String>>,
 }
@@ -45,32 +51,42 @@ impl From<Failure> for Stop {
 
 pub(crate) type Outcome = Result<Vec<Finding>, Stop>;
 
-impl<'a, D: Database> Bench<'a, D> {
-    pub fn new(database: &'a D, catalog: Catalog, language: Language) -> Self {
-        Self { database, catalog, language, queries: RefCell::default() }
+impl<'a, D: Database> QueryContext<'a, D> {
+    pub fn new(database: &'a D, catalog: Catalog, today: NaiveDate, language: Language) -> Self {
+        let tables = Tables::loaded(&catalog, today, Voice(language));
+        Self { database, catalog, tables, language, queries: RefCell::default() }
     }
 
     pub async fn analyse(&self, analysis: &Analysis) -> Outcome {
-        let subject = &analysis.subject;
+        let metric = &self.reader().metric(&analysis.subject)?;
         let mut findings = match &analysis.aim {
-            Aim::Explain(wanted) => self.explain(subject, wanted).await,
-            Aim::Compare(wanted) => self.compare(subject, wanted).await,
-            Aim::Anomalies { period, grain } => self.anomalies(subject, *period, *grain).await,
-            Aim::Forecast { grain, reach } => self.forecast(subject, *grain, *reach).await,
-        }?;
-        findings[0].answer.analysis = Some(analysis.clone());
+            Aim::Explain(wanted) => self.explain(metric, wanted).await?,
+            Aim::Compare(wanted) => self.compare(metric, wanted).await?,
+            Aim::Effects { base, period, goods, segment } => {
+                let pair = Pair { base: *base, period: *period, is_cut: false };
+                let split = self.split(metric, pair, goods.as_deref(), segment).await?;
+                vec![split.ok_or_else(|| Stop::Lacks(self.word("no_rows", &[])))?]
+            }
+            Aim::Anomalies { period, grain } => {
+                self.anomalies(metric, &self.coverage(metric).await?, *period, *grain).await?
+            }
+            Aim::Forecast { grain, reach } => self.forecast(metric, *grain, *reach).await?,
+        };
+        let lead = &mut findings[0].answer;
+        lead.analysis = Some(analysis.clone());
+        lead.add_notes(&metric.notes);
         Ok(findings)
     }
 
-    pub async fn run(&self, query: Query) -> Result<ResultSet, Failure> {
-        let result = self.database.run(query).await?;
-        self.queries.borrow_mut().push(result.sql.clone());
-        Ok(result)
-    }
-
     /// With every row in its head.
-    pub async fn run_whole(&self, sql: String) -> Result<ResultSet, Failure> {
-        let mut result = self.run(Query::new(sql)).await?;
+    pub async fn run(&self, query: &Query) -> Result<ResultSet, Failure> {
+        let compiled = self.tables.compile(query)?;
+        // Callers read columns by their places, and rows as parts of one whole.
+        if compiled.notes.contains(&Note::SplitByCurrency) {
+            let table = query.table.as_deref().unwrap_or_default();
+            return Err(Failure::new(FailureKind::Refused, several_currencies(table, self.voice())));
+        }
+        let mut result = self.run_sql(asktab_protocol::Query::new(compiled.sql())).await?;
         let held = result.head.len() as u64;
         if !result.is_complete() {
             result
@@ -78,6 +94,20 @@ impl<'a, D: Database> Bench<'a, D> {
                 .extend(self.database.window(result.id, held, result.row_count - held).await?);
         }
         Ok(result)
+    }
+
+    pub async fn run_sql(&self, query: asktab_protocol::Query) -> Result<ResultSet, Failure> {
+        let result = self.database.run(query).await?;
+        self.queries.borrow_mut().push(result.sql.clone());
+        Ok(result)
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { catalog: &self.catalog, tables: &self.tables, voice: self.voice() }
+    }
+
+    pub fn voice(&self) -> Voice {
+        Voice(self.language)
     }
 
     pub fn take_queries(&self) -> Vec<String> {
@@ -124,26 +154,26 @@ impl<'a, D: Database> Bench<'a, D> {
     }
 
     pub fn number(&self, value: f64) -> String {
-        Voice(self.language).number(value)
+        self.voice().number(value)
     }
 
     pub fn percent(&self, share: f64) -> String {
         format_number((share * 1e3).round() / 10.0, self.language) + "%"
     }
 
-    pub fn figure(&self, subject: &Subject, value: f64) -> String {
-        Voice(self.language).figure(value, subject.unit.as_deref())
+    pub fn figure(&self, metric: &Metric, value: f64) -> String {
+        self.voice().figure(value, metric.unit.as_deref())
     }
 
-    pub fn size_of_change(&self, subject: &Subject, change: f64) -> String {
-        match subject.unit.as_deref() {
+    pub fn size_of_change(&self, metric: &Metric, change: f64) -> String {
+        match metric.unit.as_deref() {
             Some("%") => self.say("percentage_points", &[&self.number(change.abs())]),
-            _ => self.figure(subject, change.abs()),
+            _ => self.figure(metric, change.abs()),
         }
     }
 
-    pub fn signed(&self, subject: &Subject, change: f64) -> String {
-        format!("{}{}", if change < 0.0 { "−" } else { "+" }, self.size_of_change(subject, change))
+    pub fn signed(&self, metric: &Metric, change: f64) -> String {
+        format!("{}{}", if change < 0.0 { "−" } else { "+" }, self.size_of_change(metric, change))
     }
 
     pub fn segment(&self, segment: &[(String, Value)]) -> String {
@@ -154,54 +184,10 @@ impl<'a, D: Database> Bench<'a, D> {
         segment.iter().map(test).collect::<Vec<_>>().join(", ")
     }
 
-    /// How many values a dimension has, where a table has a column of its name.
-    pub fn variety(&self, dimension: &str) -> u64 {
-        let columns = self.catalog.tables.iter().filter_map(|table| table.column(dimension));
-        columns.filter_map(|it| it.stats.distinct).max().unwrap_or(30)
-    }
-
     /// The parts of a sentence, as the language sets them in a row.
     pub fn sentences(&self, parts: impl IntoIterator<Item = String>) -> String {
-        Voice(self.language).joined(parts)
+        self.voice().joined(parts)
     }
-}
-
-pub(crate) fn during(period: Period) -> String {
-    during_on(DATE, period)
-}
-
-pub(crate) fn during_on(column: &str, period: Period) -> String {
-    let ends = [(">=", period.start), ("<", period.end)].into_iter();
-    let tests = ends.filter_map(|(sign, day)| Some(format!("{column} {sign} DATE '{}'", day?)));
-    tests.collect::<Vec<_>>().join(" AND ")
-}
-
-/// The rows that pass the filters and `test`, as a subquery in which top and bottom can be summed.
-///
-/// A thing that is counted once in each `bucket` is shared out evenly among its rows there.
-pub(super) fn summable(subject: &Subject, test: &str, bucket: &str) -> String {
-    let parts = [(TOP, Some(subject.top)), (BOTTOM, subject.bottom)];
-    let counted: Vec<&str> =
-        parts.iter().filter(|it| it.1 == Some(Part::Distinct)).map(|it| it.0).collect();
-    let shares: Vec<String> = counted
-        .iter()
-        .map(|it| format!(", 1 / count(*) OVER (PARTITION BY {it}, {bucket}) AS {it}"))
-        .collect();
-    let rest = if counted.is_empty() {
-        "*".to_owned()
-    } else {
-        format!("* EXCLUDE ({})", counted.join(", "))
-    };
-    format!(
-        "(SELECT {rest}{} FROM ({}) WHERE {COUNTS} AND ({test}))",
-        shares.concat(),
-        subject.rows
-    )
-}
-
-/// What the top is multiplied by.
-pub(super) fn scale(subject: &Subject) -> f64 {
-    if subject.percent { 100.0 } else { 1.0 }
 }
 
 pub(crate) fn number(cell: &Value) -> f64 {

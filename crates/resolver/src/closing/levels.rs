@@ -1,22 +1,59 @@
-//! A balance or a stock is a level: over time it takes its last value, and only then is it added up.
-
-mod last;
-mod planned;
+//! Balances and stocks: whose they are, and the questions that ask for their last value.
 
 use std::ops::Range;
 
-use asktab_protocol::{Column, Table};
+use asktab_protocol::{Column, ColumnType, Table};
 use asktab_text::words;
 
-pub use self::last::{holders, keep_from_adding, level_in, not_added, summed_levels, take_last};
-pub use self::planned::PlannedLevel;
 use super::Outcome;
 use super::cues::{Asked, BOOK, Cue};
-use super::money::by_currency;
+use super::money::currency_column;
 use super::slots::Slots;
-use super::statement::{Statement, is_level, leave_out_cancelled};
-use super::view::{View, sum_of};
+use super::statement::{Statement, is_level, take_exclusion};
+use super::view::{View, sum_of, top_values};
 use crate::intent::Dimension;
+use crate::schema::Name;
+
+const HOLDERS: [&str; 6] = ["product", "warehouse", "store", "customer", "supplier", "id"];
+
+/// The columns that say whose level a row gives. `None` where each row is a thing of its own.
+pub fn holders(table: &Table) -> Option<Vec<&Column>> {
+    let is_label = |it: &&Column| {
+        (it.kind == ColumnType::Text || Name::new(&it.name).head() == Some("id"))
+            && !it.stats.is_prose
+            && it.stats.months.is_empty()
+    };
+    let labels = || table.columns.iter().filter(is_label);
+    let is_account = |it: &&Column| {
+        BOOK.is_in(Cue::Account, &it.name)
+            && it.stats.distinct.is_some_and(|count| 3 * count <= table.row_count)
+    };
+    if Statement::of(table).is_some() {
+        return Some(labels().filter(is_account).chain(currency_column(table)).collect());
+    }
+    let is_own = |it: &&Column| it.stats.unique && table.row_count > 1;
+    let moves = table.columns.iter().any(|it| {
+        [Cue::Incoming, Cue::Outgoing].iter().any(|cue| {
+            BOOK.is_whole(*cue, &it.name)
+                || top_values(it).iter().any(|it| BOOK.is_whole(*cue, &it.0))
+        })
+    });
+    let is_state = |it: &&Column| Name::new(&it.name).is("status") || it.stats.blanks > 0;
+    match moves {
+        true => Some(
+            labels()
+                .filter(|it| {
+                    !is_own(it)
+                        && (is_account(it)
+                            || HOLDERS.iter().any(|concept| Name::new(&it.name).mentions(concept)))
+                })
+                .collect(),
+        ),
+        false => {
+            labels().all(|it| !is_own(&it)).then(|| labels().filter(|it| !is_state(it)).collect())
+        }
+    }
+}
 
 pub fn levels(mut asked: Asked) -> Option<Outcome> {
     let tables = asked
@@ -27,10 +64,10 @@ pub fn levels(mut asked: Asked) -> Option<Outcome> {
         .filter(|it| asked.has(Cue::Level) && holders(it).is_some());
     let found = Vec::from_iter(tables.filter(|it| it.columns.iter().any(is_level)));
     let table = super::chosen(&asked, found, |it| *it, |_| false)?;
-    let mut view = View::dated(table, &asked, None);
+    let view = View::dated(table, &asked, None);
     let (clock, _) = view.clock()?;
     if Statement::of(table).is_some() {
-        leave_out_cancelled(&mut asked, &mut view);
+        take_exclusion(&mut asked);
     }
     let (columns, names) = (
         Vec::from_iter(table.columns.iter().filter(|it| is_level(it))),
@@ -77,10 +114,8 @@ pub fn levels(mut asked: Asked) -> Option<Outcome> {
     // The grammar would read "latest" as a ranking by date.
     let says_total = (slots.says_total && !slots.counts) || asked.has(Cue::Overall);
     let is_last_total = says_total && says_last(&asked).next().is_some();
-    let job = slots.intent(&asked, &view, vec![sum_of(view.at(level))]).map(|mut intent| {
-        take_last(&mut intent, &mut view, level, asked.language);
-        by_currency(intent, view, &asked, Statement::of(table).is_some()).into()
-    });
+    let intent = slots.intent(&asked, &view, vec![sum_of(view.at(level))]);
+    let job = intent.map(|it| view.job(&it, &asked).into());
     // The analysis of a "why" gives its own reason for declining.
     if job.is_err() && asked.has(Cue::Explain) {
         return None;

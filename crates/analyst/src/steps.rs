@@ -1,10 +1,38 @@
-//! A step of a table's recipe, in words.
+//! Adds a step to a table's recipe, and puts a step into words.
 
-use asktab_protocol::{Applied, Language, Step};
+use asktab_llm::Transport;
+use asktab_protocol::{Applied, Failure, Language, Request, Step};
+use asktab_query::{Expr, Select};
 
+use crate::query::declined;
+use crate::trace::Trace;
 use crate::voice::Voice;
+use crate::{Analyst, Answer, Database, Source, Stage};
 
 const MOST_NAMED: usize = 8;
+
+impl<D: Database, T: Transport> Analyst<'_, D, T> {
+    /// The answer shows the table as it now is, and the step's own SQL.
+    pub(crate) async fn add_step(
+        &self,
+        (table, step): (String, Step),
+        language: Language,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
+        let prepare = Request::Prepare { table: table.clone(), step };
+        trace.time(Stage::Run, self.database.request(prepare)).await?;
+        let catalog = self.profile.describe(self.database.catalog());
+        let rows = Select::of([Expr::Row(Vec::new())]).on_table(&table);
+        let shown = self.tabulate(&rows, &self.setting(&catalog, language, trace)).await;
+        let mut answer = shown.or_else(|it| declined(it, language))?;
+        if let Some(applied) = catalog.table(&table).and_then(|it| it.steps.last()) {
+            (answer.text, answer.step_sql) =
+                (describe_step(applied, language), Some(applied.sql.clone()));
+        }
+        let notes = vec![Voice(language).tell("This is now a step of {0}, and is repeated on a newer file. It can be undone under Prepare.", &[&table])];
+        Ok(Answer { source: Some(Source::Resolver), chart: None, notes, ..answer })
+    }
+}
 
 pub fn describe_step(
     Applied { step, rows_removed, merged, .. }: &Applied,
