@@ -2,7 +2,8 @@
 // forbids inline scripts.
 
 import { chartImage, mountChart } from "./chart.js";
-import { fetchModule, getEngine, loadCharts, startReader } from "./code.js";
+import { fetchModule, getEngine, loadCharts, startWorker } from "./code.js";
+import * as parser from "./parser.js";
 import { print } from "./print.js";
 import * as storage from "./storage.js";
 
@@ -16,7 +17,7 @@ async function copy(type, content) {
   await navigator.clipboard.write([new ClipboardItem({ [type]: typed })]).finally(() => typed);
 }
 
-Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, print, startReader, storage } });
+Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, parser, print, startWorker, storage } });
 
 const notice = document.getElementById("starting");
 try {

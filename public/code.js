@@ -9,7 +9,7 @@ const ENGINE_BYTES = 0;
 const own = (file) => new URL(file, import.meta.url);
 
 /** @param {string | URL} url */
-async function download(url) {
+export async function download(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url} came with status ${response.status}`);
   return response;
@@ -85,7 +85,7 @@ async function lendPart(event) {
 export async function getEngine(onProgress) {
   if (isServed) return () => new Companion();
   const { script, module } = (engine ??= await downloadEngine(onProgress));
-  return function startWorker() {
+  return function startEngine() {
     const worker = new Worker(script);
     worker.addEventListener("message", lendPart);
     worker.postMessage(module);
@@ -93,15 +93,15 @@ export async function getEngine(onProgress) {
   };
 }
 
-/** @type {[string, WebAssembly.Module] | undefined} */
-let reader;
+/** @type {Map<string, [string, WebAssembly.Module]>} */
+const programs = new Map();
 
-/** Starts a worker that reads one document. Its code comes with the first. */
-export async function startReader() {
-  const [script, module] = (reader ??= await Promise.all([
-    download(own("reader/main.js")).then(workerScript),
-    WebAssembly.compileStreaming(fetchModule(own("reader/main_bg.wasm"))),
-  ]));
+/** Starts a worker whose code comes with its first start. @param {"reader" | "parser"} name */
+export async function startWorker(name) {
+  const [script, module] =
+    programs.get(name) ??
+    (await Promise.all([download(own(`${name}/main.js`)).then(workerScript), WebAssembly.compileStreaming(fetchModule(own(`${name}/main_bg.wasm`)))]));
+  programs.set(name, [script, module]);
   const worker = new Worker(script);
   worker.postMessage(module);
   return worker;

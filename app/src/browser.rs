@@ -13,9 +13,9 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = getEngine)]
     pub async fn get_engine(on_progress: JsValue) -> Result<JsValue, JsValue>;
 
-    /// Gives a worker that reads one document.
-    #[wasm_bindgen(catch, js_name = startReader)]
-    pub async fn start_reader() -> Result<JsValue, JsValue>;
+    /// Gives a worker that runs the program of this name.
+    #[wasm_bindgen(catch, js_name = startWorker)]
+    pub async fn start_worker(name: &str) -> Result<JsValue, JsValue>;
 
     pub fn print(title: &str, markup: &str);
 
@@ -42,6 +42,24 @@ extern "C" {
     /// Takes a promise of a blob, since a browser lets only a click start the copying.
     #[wasm_bindgen(catch)]
     pub async fn copy(mime: &str, blob: Promise) -> Result<(), JsValue>;
+}
+
+/// The trained parser's worker, from `public/parser.js`. `on_progress` is told the share downloaded.
+pub mod parser {
+    use super::*;
+
+    #[wasm_bindgen(js_namespace = ["asktab", "parser"])]
+    extern "C" {
+        #[wasm_bindgen(catch)]
+        pub async fn load(on_progress: JsValue) -> Result<JsValue, JsValue>;
+
+        #[wasm_bindgen(js_name = hasLoaded)]
+        pub fn has_loaded() -> bool;
+
+        /// Takes and gives JSON.
+        #[wasm_bindgen(catch)]
+        pub async fn parse(input: &str, on_progress: JsValue) -> Result<JsValue, JsValue>;
+    }
 }
 
 /// The origin-private file system, from `public/storage.js`.

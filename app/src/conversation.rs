@@ -174,6 +174,7 @@ pub async fn within<T>(
     work(&Analyst {
         database: scope,
         model: None,
+        parser: Some(&crate::parser::PageParser),
         profile: &scope.profile(sources.profile.get_untracked()),
         options: Default::default(),
         today: today(),

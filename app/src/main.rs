@@ -12,6 +12,7 @@ mod later;
 mod locale;
 mod models;
 mod outbound;
+mod parser;
 mod preferences;
 mod sources;
 mod views;

@@ -1,11 +1,13 @@
 //! Repository chores: `cargo xtask serve`, `test` and `dist`.
 
 mod archive;
+mod encoder;
 mod fuzz;
 mod modules;
 mod server;
 mod site;
 mod tools;
+mod train;
 
 use std::path::{Path, PathBuf};
 
@@ -27,6 +29,7 @@ cargo xtask build             build the page into target/site
 cargo xtask dist [--site]     write the optimised site to dist/ and, without --site, the release archive
 cargo xtask bench [--json]    time the optimised site and the companion; more words name its parts
 cargo xtask fuzz TARGET SECS  fuzz the guard, link, workspace, resolver or reply
+cargo xtask train [SET...]    train the parser on its corpus, and on these question sets with SQL
 cargo xtask sample DIR        write the sample data as files";
 
 const TEST_FLAGS: [&str; 4] = ["--databases", "--trino", "--ollama", "--latex"];
@@ -46,6 +49,7 @@ fn main() -> Result<()> {
         ["test", ref flags @ ..] if flags.iter().all(|it| TEST_FLAGS.contains(it)) => test(flags),
         ["bench", ..] => bench(&words[1..]),
         ["fuzz", target, seconds] => fuzz::run(&shell()?, target, seconds),
+        ["train", ref sets @ ..] => train::run(&shell()?, sets),
         ["sample", folder] => write_sample(Path::new(folder)),
         _ => bail!("usage:\n{USAGE}"),
     }
@@ -66,7 +70,7 @@ fn build(profile: Profile) -> Result<PathBuf> {
     if profile == Profile::Dist {
         tools.wasm_opt()?;
     }
-    site::build(&shell, profile)
+    site::build(&shell, profile, &tools.encoder()?)
 }
 
 fn dist(has_archive: bool) -> Result<()> {
@@ -88,15 +92,16 @@ fn test(flags: &[&str]) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "npm run lint").run()?;
     tools.python_linters()?;
-    cmd!(shell, "ruff check --no-cache eval/features").run()?;
-    cmd!(shell, "mypy --cache-dir target/mypy --disallow-untyped-defs --ignore-missing-imports eval/features").run()?;
+    cmd!(shell, "ruff check --no-cache eval/features training").run()?;
+    cmd!(shell, "mypy --cache-dir target/mypy --disallow-untyped-defs --ignore-missing-imports eval/features training").run()?;
     cmd!(shell, "cargo clippy --locked --all-targets -- -D warnings").run()?;
     let for_browser =
-        "--target wasm32-unknown-unknown -p asktab-app -p asktab-reader -p asktab-worker"
+        "--target wasm32-unknown-unknown -p asktab-app -p asktab-parser-worker -p asktab-reader -p asktab-worker"
             .split(' ');
     cmd!(shell, "cargo clippy --locked {for_browser...} -- -D warnings").run()?;
+    let encoder = tools.encoder()?;
     cmd!(shell, "cargo test --locked").run()?;
-    let site = site::build(&shell, Profile::Everyday)?;
+    let site = site::build(&shell, Profile::Everyday, &encoder)?;
     write_sample(&shell.current_dir().join("target/sample"))?;
     cmd!(shell, "npm test").run()?;
     if flags.contains(&"--databases") {

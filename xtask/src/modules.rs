@@ -1,5 +1,5 @@
-//! Builds the page, the engine and the reader of documents as WebAssembly. The first two have
-//! parts that load later.
+//! Builds the page, the engine, the reader of documents and the parser as WebAssembly. The first
+//! two have parts that load later.
 
 use std::path::{Path, PathBuf};
 
@@ -32,10 +32,11 @@ struct Module {
 const FOR_WORKER: &[&str] =
     &["--format=iife", "--global-name=program", r#"--define:import.meta.url="file:///""#];
 
-const MODULES: [Module; 3] = [
+const MODULES: [Module; 4] = [
     Module { package: "asktab-app", folder: "page", is_split: true, script: &["--format=esm"] },
     Module { package: "asktab-worker", folder: "engine", is_split: true, script: FOR_WORKER },
     Module { package: "asktab-reader", folder: "reader", is_split: false, script: FOR_WORKER },
+    Module { package: "asktab-parser-worker", folder: "parser", is_split: false, script: FOR_WORKER },
 ];
 
 /// Gives a folder that holds one for each module.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use asktab_weights::{FILES, folder_name};
 use sha2::{Digest, Sha256};
 use xshell::Shell;
 
@@ -15,7 +16,8 @@ const UNCACHED: &[&str] = &["config.json", "index.html", "offline.js"];
 
 const ECHARTS: &[&str] = &["dist/echarts.min.js", "LICENSE", "NOTICE"];
 
-pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
+/// `encoder` is the folder of the parser's encoder.
+pub fn build(shell: &Shell, profile: Profile, encoder: &Path) -> Result<PathBuf> {
     let folder = match profile {
         Profile::Everyday => "target/site",
         Profile::Dist => "dist",
@@ -33,7 +35,12 @@ pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
     let _in_site = shell.push_dir(&site);
     let engine_bytes = site.join("engine/main_bg.wasm").metadata()?.len();
     fill_in(shell, "code.js", "ENGINE_BYTES = 0", &format!("ENGINE_BYTES = {engine_bytes}"))?;
+    let (folder, sizes) = (folder_name(), FILES.map(|it| encoder.join(it).metadata()));
+    let bytes = sizes.into_iter().map(|it| Ok(it?.len())).sum::<Result<u64>>()?;
+    let described = format!("{{ folder: {folder:?}, files: {FILES:?}, bytes: {bytes} }}");
+    fill_in(shell, "parser.js", r#"{ folder: "", files: [""], bytes: 0 }"#, &described)?;
     seal(shell, &site)?;
+    copy_folder(shell, encoder, &site.join(folder))?;
     Ok(site)
 }
 

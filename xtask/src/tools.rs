@@ -12,6 +12,7 @@ use xshell::{Shell, cmd};
 const RUST: &str = "1.96.0";
 const WASM_SPLIT: &str = "0.2.4";
 const BINARYEN: &str = "121";
+const PYTORCH: &str = "2.14.1";
 const TRINO: &str = "434";
 const OLLAMA: &str = "0.24.0";
 const TEST_MODEL: &str = "SmolLM2-135M-Instruct";
@@ -167,7 +168,7 @@ impl<'a> Tools<'a> {
         let (checkout, stamp) = (self.shell.current_dir(), target.join("last-checkout"));
         let own = OsString::from(&checkout).into_encoded_bytes();
         if self.shell.read_binary_file(&stamp).ok().as_ref() != Some(&own) {
-            ["app", "reader", "worker", "xtask", "crates"]
+            ["app", "parser-worker", "reader", "worker", "xtask", "crates"]
                 .iter()
                 .try_for_each(|it| touch(&checkout.join(it)))?;
             self.shell.write_file(stamp, own)?;
@@ -193,7 +194,23 @@ impl<'a> Tools<'a> {
         installed().with_context(|| format!("{} is still not on PATH", names[0]))
     }
 
-    /// For the one script in Python.
+    pub fn encoder(&self) -> Result<PathBuf> {
+        crate::encoder::install(self.shell, &self.cache)
+    }
+
+    /// Gives the Python that has PyTorch.
+    pub fn pytorch(&self) -> Result<PathBuf> {
+        let prefix = self.prefer("training")?;
+        let python = prefix.join("bin/python");
+        let has_all = cmd!(self.shell, "{python} -c 'import onnx, safetensors, torch'");
+        let wanted = [format!("pytorch-cpu={PYTORCH}"), "onnx".into(), "safetensors".into()];
+        if has_all.quiet().ignore_stderr().run().is_err() && !self.conda(&prefix, &wanted)? {
+            cmd!(self.shell, "python3 -m venv {prefix}").run()?;
+            cmd!(self.shell, "{python} -m pip install torch=={PYTORCH} numpy onnx safetensors").run()?;
+        }
+        Ok(python)
+    }
+
     pub fn python_linters(&self) -> Result<()> {
         let (prefix, names) = (self.prefer("python-linters")?, ["ruff", "mypy"].map(String::from));
         if names.iter().any(|it| self.find(it).is_none()) && !self.conda(&prefix, &names)? {

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, MessageEvent, Worker};
 
-use crate::browser::start_reader;
+use crate::browser::start_worker;
 use crate::locale::t;
 
 /// A file that cannot be opened is left to the engine, which names the cause.
@@ -32,7 +32,7 @@ pub async fn extracts(file_name: &str, file: &Blob) -> Result<Vec<Extract>, Fail
     let failed = |message: &str| Failure::new(FailureKind::File, message);
     let no_code =
         t("The code for documents could not be downloaded. Check the connection, and try again.");
-    let reader = Reader(start_reader().await.map_err(|_| failed(no_code))?.unchecked_into());
+    let reader = Reader(start_worker("reader").await.map_err(|_| failed(no_code))?.unchecked_into());
     let reply = Promise::new(&mut |replied, crashed| {
         reader.0.set_onmessage(Some(&replied));
         reader.0.set_onerror(Some(&crashed));

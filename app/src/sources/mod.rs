@@ -74,7 +74,11 @@ impl Sources {
             turn: StoredValue::new_local(Rc::default()),
             started: StoredValue::default(),
         };
-        sources.wake();
+        // The engine is needed first, so it has the connection to itself.
+        spawn_local(async move {
+            sources.engine().wake().await;
+            crate::parser::wake().await;
+        });
         sources
     }
 

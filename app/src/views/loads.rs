@@ -11,6 +11,7 @@ pub fn Loads() -> impl IntoView {
     let sources = expect_context::<Sources>();
     let (download, is_held_up) =
         (sources.engine().download, RwSignal::from(IS_HELD_UP.with(Clone::clone)));
+    let weights = RwSignal::from(crate::parser::DOWNLOAD.with(Clone::clone));
     let loading = move |Load { label, progress, cancel, .. }| {
         let progress = RwSignal::from(progress);
         let doing = move || match progress.read().is_some() {
@@ -50,6 +51,11 @@ pub fn Loads() -> impl IntoView {
         <Show when=move || download.read().is_some() && sources.loads.read().is_empty()>
             <label class="download row muted" data-testid="engine-download">
                 {t("Downloading the engine")}<progress value=move || download.get()></progress>
+            </label>
+        </Show>
+        <Show when=move || weights.read().is_some()>
+            <label class="download row muted" data-testid="parser-download">
+                {t("Downloading the parser")}<progress value=move || weights.get()></progress>
             </label>
         </Show>
     }

@@ -200,6 +200,12 @@ impl Answer {
         self.trace.iter().filter(|step| step.stage.asks_model()).count()
     }
 
+    /// What the trained parser weighed, the likeliest first.
+    pub fn readings(&self) -> Vec<crate::Weighed> {
+        let step = self.trace.iter().find(|step| step.stage == crate::Stage::Weigh);
+        step.and_then(|it| serde_json::from_str(&it.detail).ok()).unwrap_or_default()
+    }
+
     /// The trace as JSON Lines.
     pub fn trace_lines(&self) -> String {
         let lines = self.trace.iter().filter_map(|step| serde_json::to_string(step).ok());

@@ -9,7 +9,7 @@ use asktab_wording::Wording;
 use chrono::Datelike;
 
 use crate::trace::Trace;
-use crate::{Analyst, Answer, Database, Status};
+use crate::{Analyst, Answer, Choice, Database, Source, Status};
 
 /// The share of the grammars' answers that were right, on questions that they had not been tuned on.
 const GRAMMAR_CONFIDENCE: f32 = 0.9;
@@ -47,7 +47,7 @@ fn names(query: &Query) -> Vec<String> {
 
 /// A label may name neither the column of a date nor the table of a column. Where two differ only in
 /// that, each gets the columns that are its own.
-fn tell_apart(candidates: &mut [Candidate]) {
+pub(crate) fn tell_apart(candidates: &mut [Candidate]) {
     let before = candidates.to_vec();
     for candidate in candidates {
         let twins = before.iter().filter(|it| it.label == candidate.label && it.request != candidate.request);
@@ -99,6 +99,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 }
 
 impl Answer {
+    /// A question back, with readings to choose from.
+    pub(crate) fn offering(candidates: Vec<Candidate>, text: String, language: Language) -> Self {
+        let choices = candidates.into_iter().map(|it| Choice::Reading(it.into())).collect();
+        Self { source: Some(Source::Resolver), language, choices, ..Self::saying(Status::Clarify, text) }
+    }
+
     /// With what its reader assumed of the question, and how sure that was.
     pub(crate) fn read_with(mut self, assumptions: Vec<String>, confidence: f32) -> Self {
         if self.status == Status::Answered {

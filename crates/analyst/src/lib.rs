@@ -13,6 +13,7 @@ mod follow_up;
 mod left_out;
 mod masking;
 mod model;
+mod parsing;
 mod prices;
 mod profile;
 mod proposals;
@@ -45,6 +46,7 @@ pub use crate::deep::{Analysis, DeepStep, Driver, Segment, point_analysis};
 pub use crate::drill::rows_behind;
 pub use crate::features::{AsOf, Auc, Feature, FeatureSearch, Features, Verdict};
 pub use crate::focus::MOST_TABLES;
+pub use crate::parsing::{Parser, Weighed};
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
 pub use crate::repeat::Recipe;
 pub use crate::report::board_report;
@@ -99,6 +101,8 @@ impl Default for Options {
 pub struct Analyst<'a, D, T> {
     pub database: &'a D,
     pub model: Option<&'a Client<T>>,
+    /// Without it, only the hand-written grammar reads questions.
+    pub parser: Option<&'a dyn Parser>,
     pub profile: &'a Profile,
     pub options: Options,
     pub today: NaiveDate,

@@ -5,8 +5,9 @@ use asktab_protocol::{Failure, Language};
 use asktab_resolver::{Context, Decline, Resolution};
 use asktab_sql::Refusal;
 
+use crate::parsing::Verdict;
 use crate::trace::Trace;
-use crate::{Analyst, Answer, Choice, Database, Source, Stage, Status, follow_up, model};
+use crate::{Analyst, Answer, Database, Source, Stage, Status, follow_up, model};
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// `verdict` is the guard's, where the text starts as a query does.
@@ -18,70 +19,100 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         context: &Context<'_>,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let (context, catalog, previous) = (*context, context.catalog, context.previous);
-        let has_answered = history.iter().any(|answer| answer.status == Status::Answered);
-        let language = asktab_resolver::language_of(question, &context);
-        let text = "The resolver is switched off, and no model is chosen.".to_owned();
-        let mut declined = Decline { text, unknown_words: Vec::new() };
-        let asked_back = follow_up::asked_back(history);
+        let last = history.iter().copied().rfind(|answer| answer.status == Status::Answered);
         // After "revenue or profit?", the word "revenue" is no question of its own.
-        let answers_model = self.model.is_some() && !asked_back.is_empty();
-        if self.options.resolver && !answers_model {
-            let resolve = async {
-                match has_answered {
-                    true => follow_up::resolve_after_answer(question, &context),
-                    false => asktab_resolver::resolve(question, &context),
-                }
-            };
-            let refusal = |text| Decline { text, unknown_words: Vec::new() };
-            match trace.time(Stage::Resolve, resolve).await {
-                Resolution::Understood(plan) => {
-                    let alone = || {
-                        asktab_resolver::resolve(question, &Context { previous: None, ..context })
-                    };
-                    let stands_alone = previous.is_none()
-                        || matches!(alone(), Resolution::Understood(it) if it.request == plan.request);
-                    match self.run_plan(plan, catalog, trace).await? {
-                        refused if refused.status == Status::Declined => declined = refusal(refused.text),
-                        answer => return Ok(Answer { stands_alone, ..answer }),
-                    }
-                }
-                Resolution::Ambiguous(asked) => match self.candidates(asked.choices, catalog) {
-                    Ok(candidates) => {
-                        let choices = candidates.into_iter().map(|it| Choice::Reading(it.into()));
-                        return Ok(Answer {
-                            source: Some(Source::Resolver),
-                            language,
-                            choices: choices.collect(),
-                            ..Answer::saying(Status::Clarify, asked.text)
-                        });
-                    }
-                    Err(reason) => declined = refusal(reason),
-                },
-                Resolution::Declined(decline) => declined = decline,
-            }
-        }
+        let answers_model = self.model.is_some() && !follow_up::asked_back(history).is_empty();
         // "Select the best store" is a question. Capitals, or a FROM in a text that parses, mean SQL.
         let has_from = question.to_lowercase().split_whitespace().any(|word| word == "from");
         let parses =
             matches!(&verdict, Some(Err(refusal)) if !matches!(refusal, Refusal::Syntax(_)));
-        if question.starts_with("SELECT ") || (parses && has_from) {
+        let is_sql = question.starts_with("SELECT ") || (parses && has_from);
+        let text = "The resolver is switched off, and no model is chosen.".to_owned();
+        let mut declined = Decline { text, unknown_words: Vec::new() };
+        let mut note = None;
+        if self.options.resolver && !answers_model {
+            let resolve = async {
+                match last {
+                    Some(_) => follow_up::resolve_after_answer(question, context),
+                    None => asktab_resolver::resolve(question, context),
+                }
+            };
+            let resolution = trace.time(Stage::Resolve, resolve).await;
+            // A chosen model is likelier to be right than the parser is.
+            let verdict = match self.model.is_none() && !is_sql {
+                true => Box::pin(self.parse(question, &resolution, last, context, trace)).await?,
+                false => Verdict::Deferred(None),
+            };
+            let settled = match verdict {
+                Verdict::Settled(answer) => Ok(*answer),
+                Verdict::Deferred(why) => {
+                    note = why;
+                    self.follow_grammar(question, resolution, context, trace).await?
+                }
+            };
+            match settled {
+                Ok(mut answer) => {
+                    let alone = || asktab_resolver::resolve(question, &Context { previous: None, ..*context });
+                    answer.stands_alone = answer.status == Status::Answered
+                        && (last.is_none()
+                            || matches!(alone(), Resolution::Understood(it) if Some(&it.request) == answer.request.as_ref()));
+                    answer.notes.extend(note);
+                    return Ok(answer);
+                }
+                Err(decline) => declined = decline,
+            }
+        }
+        if is_sql {
             return Ok(self.run_own(question, Language::default(), trace).await);
         }
+        let mut answer = self.hand_on(question, declined, history, context, trace).await;
+        answer.notes.extend(note);
+        Ok(answer)
+    }
+
+    /// The grammar's answer or question back, or else why it has neither.
+    async fn follow_grammar(
+        &self,
+        question: &str,
+        resolution: Resolution,
+        context: &Context<'_>,
+        trace: &Trace<'_>,
+    ) -> Result<Result<Answer, Decline>, Failure> {
+        let refusal = |text| Decline { text, unknown_words: Vec::new() };
+        Ok(match resolution {
+            Resolution::Understood(plan) => match self.run_plan(plan, context.catalog, trace).await? {
+                refused if refused.status == Status::Declined => Err(refusal(refused.text)),
+                answer => Ok(answer),
+            },
+            Resolution::Ambiguous(asked) => {
+                let language = asktab_resolver::language_of(question, context);
+                let candidates = self.candidates(asked.choices, context.catalog).map_err(refusal);
+                candidates.map(|it| Answer::offering(it, asked.text, language))
+            }
+            Resolution::Declined(decline) => Err(decline),
+        })
+    }
+
+    /// A question that could not be read goes to the model, if there is one.
+    async fn hand_on(
+        &self,
+        question: &str,
+        declined: Decline,
+        history: &[&Answer],
+        context: &Context<'_>,
+        trace: &Trace<'_>,
+    ) -> Answer {
+        let (context, catalog) = (*context, context.catalog);
+        let language = asktab_resolver::language_of(question, &context);
         let Some(client) = self.model else {
             let source = Some(Source::Resolver);
             let near_questions =
                 asktab_resolver::near_questions(question, &declined.unknown_words, &context);
-            return Ok(Answer {
-                source,
-                language,
-                near_questions,
-                ..Answer::saying(Status::Declined, declined.text)
-            });
+            return Answer { source, language, near_questions, ..Answer::saying(Status::Declined, declined.text) };
         };
         let asked = model::Asked {
             question,
-            asked_back: &asked_back,
+            asked_back: &follow_up::asked_back(history),
             history: &follow_up::exchanges(history),
             earlier: &follow_up::earlier(history),
             catalog,
@@ -94,7 +125,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             answer.choices = proposed;
         }
         let source = Some(Source::Model(client.settings().model.clone()));
-        Ok(Answer { source, language, ..answer })
+        Answer { source, language, ..answer }
     }
 
     /// Rules are prose, which only a model reads, so a figure that ignores them must say so.

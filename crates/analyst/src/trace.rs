@@ -12,6 +12,8 @@ use crate::{Answer, Status};
 pub enum Stage {
     Match,
     Resolve,
+    Parse,
+    Weigh,
     Disclose,
     Write,
     Repair,
@@ -36,7 +38,8 @@ impl Stage {
     pub fn label(self) -> &'static str {
         match self {
             Self::Match => "Finding values",
-            Self::Resolve => "Reading the question",
+            Self::Resolve | Self::Parse => "Reading the question",
+            Self::Weigh => "Weighing the readings",
             Self::Disclose => "Preparing the prompt",
             Self::Write => "Asking the model",
             Self::Repair => "Asking for a correction",

@@ -2,10 +2,13 @@
 
 use asktab_protocol::{ResultSet, Value};
 
+/// The same for numbers that differ only in dust.
+pub(crate) fn cell(value: &Value) -> String {
+    value.as_f64().map_or_else(|| value.to_string(), |n| format!("{n:.9e}"))
+}
+
 /// The same for results that differ only in names, in the order of rows and columns, or in dust.
 fn fingerprint(result: &ResultSet) -> (u64, Vec<Vec<String>>) {
-    let cell =
-        |value: &Value| value.as_f64().map_or_else(|| value.to_string(), |n| format!("{n:.9e}"));
     let sorted = |row: &Vec<Value>| {
         let mut cells: Vec<String> = row.iter().map(cell).collect();
         cells.sort_unstable();

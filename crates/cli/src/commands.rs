@@ -28,6 +28,7 @@ pub fn analyst<'a, T: Transport>(
     Analyst {
         database,
         model,
+        parser: crate::parser::Trained::unless_off(),
         profile,
         options,
         today: chrono::Local::now().date_naive(),

@@ -8,7 +8,7 @@ use asktab_llm::{Incoming, Outbound, Transport};
 use futures::StreamExt;
 use futures::channel::{mpsc, oneshot};
 use ureq::http::Response;
-use ureq::tls::TlsConfig;
+use ureq::tls::{TlsConfig, TlsConfigBuilder};
 use ureq::{Agent, Body};
 
 pub struct Http;
@@ -38,10 +38,14 @@ impl Transport for Http {
     }
 }
 
-fn call(request: &Outbound) -> Result<Response<Body>, ureq::Error> {
+pub fn tls() -> TlsConfigBuilder {
     #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no cmake")]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build();
+    TlsConfig::builder().unversioned_rustls_crypto_provider(crypto)
+}
+
+fn call(request: &Outbound) -> Result<Response<Body>, ureq::Error> {
+    let tls = tls().build();
     let mut config =
         Agent::config_builder().tls_config(tls).http_status_as_error(false).max_redirects(0);
     // A prompt for this computer must not pass through a proxy named in the environment.

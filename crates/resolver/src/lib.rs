@@ -14,6 +14,7 @@ mod grammar;
 pub mod inquiry;
 pub mod intent;
 mod lexicon;
+mod mentions;
 pub mod outline;
 mod phrasebook;
 mod plan;
@@ -36,6 +37,7 @@ pub use assist::{
 pub use findings::{dated_model, semantic_model};
 pub use intent::Intent;
 pub use lexicon::{KnownPhrase, known_phrases};
+pub use mentions::{Meant, Mention, MentionFinder};
 pub use plan::Plan;
 pub use prediction::predicted;
 pub use resolve::{

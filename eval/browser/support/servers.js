@@ -23,11 +23,14 @@ async function listen(t, handle) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
+/** Among a site's files, this has the parser's weights served. Other tests are quicker without them. */
+export const WITH_PARSER = { hasParser: true };
+
 /** Gives the page's address. `files` stand in for the site's own, by name. */
 export async function serveSite(t, files = {}, folder = SITE) {
   const origin = await listen(t, async (request, response) => {
     const name = request.url.slice(SUB_PATH.length) || "index.html";
-    const isOurs = request.url.startsWith(SUB_PATH) && !name.includes("..");
+    const isOurs = request.url.startsWith(SUB_PATH) && !name.includes("..") && (files.hasParser || !name.startsWith("encoder-"));
     const body = isOurs && (files[name] ?? (await readFile(join(folder, name)).catch(() => null)));
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain" });
     response.end(body || "");

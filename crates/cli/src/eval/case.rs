@@ -23,6 +23,9 @@ pub struct Case {
     /// A `null` here means "decline", which differs from leaving the field out.
     #[serde(default, deserialize_with = "present")]
     rows: Option<Option<Vec<Row>>>,
+    /// Whether the question asks for the rows in their order.
+    #[serde(default)]
+    pub ordered: bool,
     chart: Option<Chart>,
     pub route: Option<Way>,
     /// Words of the passage that must be among the first five cited.

@@ -9,6 +9,16 @@ pub fn holds(answer: &[Row], expected: &[Row]) -> bool {
     answer.len() == expected.len() && extend(answer, expected, &mut Vec::new())
 }
 
+/// The same, in their order.
+pub fn holds_in_order(answer: &[Row], expected: &[Row]) -> bool {
+    let width = |rows: &[Row]| rows.first().map_or(0, Vec::len);
+    let is_same = |own: usize, wanted: usize| {
+        answer.iter().zip(expected).all(|(a, b)| Cell::of(a.get(own)).agrees(&Cell::of(b.get(wanted))))
+    };
+    holds(answer, expected)
+        && (0..width(expected)).all(|wanted| (0..width(answer)).any(|own| is_same(own, wanted)))
+}
+
 /// Finds a column of the answer for each expected one, dropping a choice as soon as it fails.
 fn extend(answer: &[Row], expected: &[Row], chosen: &mut Vec<usize>) -> bool {
     let width = |rows: &[Row]| rows.first().map_or(0, Vec::len);
@@ -94,6 +104,14 @@ mod tests {
     fn order_extra_columns_and_dust_do_not_matter() {
         assert!(holds(json!([[1, "a", 2.004], [2, "b", 3]]), json!([[3.0, "b"], [2, "a"]])));
         assert!(holds(json!([["2026-03-01"]]), json!([["2026-03-01 00:00:00"]])));
+    }
+
+    #[test]
+    fn order_matters_where_it_is_asked_for() {
+        let rows = |json| serde_json::from_value::<Vec<super::Row>>(json).unwrap();
+        let expected = rows(json!([["b"], ["a"]]));
+        assert!(super::holds_in_order(&rows(json!([[3, "b"], [2, "a"]])), &expected));
+        assert!(!super::holds_in_order(&rows(json!([[2, "a"], [3, "b"]])), &expected));
     }
 
     #[test]

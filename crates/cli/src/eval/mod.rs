@@ -8,16 +8,17 @@ mod tape;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use asktab_analyst::{Analyst, Answer, Database, Source, Status, Way};
 use asktab_llm::Transport;
 use asktab_protocol::{Language, Query};
+use asktab_query::{Request, Task};
 use indicatif::ProgressBar;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use self::case::{Case, Expected};
-use self::summary::{Outcome, Verdict};
+use self::summary::{Outcome, Reading, Verdict};
 use self::tape::Tape;
 use crate::arguments::Evaluation;
 use crate::commands::{analyst, client};
@@ -123,7 +124,6 @@ async fn score<T: Transport>(
             analyst.ask(&case.question, &Vec::from_iter(&earlier)).await
         }
     };
-    let rows = files.rows(&answer).await?;
     let is_routed =
         case.route.map(|way| answer.route.as_ref().map_or(Way::Sql, |it| it.way) == way);
     let cited = || {
@@ -134,24 +134,21 @@ async fn score<T: Transport>(
             .flat_map(|it| it.passage.heading.iter().chain([&it.passage.text]))
     };
     let is_cited = case.passage.as_ref().map(|words| cited().any(|it| it.contains(words)));
-    let is_right = match case.expected()? {
-        _ if is_routed == Some(false) || is_cited == Some(false) => false,
-        Expected::Route => true,
-        Expected::Decline => matches!(answer.status, Status::Declined | Status::Clarify),
-        _ if answer.status != Status::Answered => false,
-        Expected::Rows(expected) => matching::holds(&rows, expected),
-        Expected::Query(_) if runs_reference => bail!("it has no rows to compare its SQL with"),
-        Expected::Query(sql) => {
-            let result = files.run(Query::new(sql)).await.context("its reference SQL fails")?;
-            let reference = Answer { result: Some(result), ..Answer::default() };
-            matching::holds(&rows, &files.rows(&reference).await?)
+    ensure!(
+        !(runs_reference && matches!(case.expected()?, Expected::Query(_))),
+        "it has no rows to compare its SQL with"
+    );
+    let is_right =
+        is_routed != Some(false) && is_cited != Some(false) && meets(&answer, case, files).await?;
+    let mut readings = Vec::new();
+    // Only the written cases show them, and each costs a query.
+    for weighed in answer.readings().into_iter().filter(|_| evaluation.out.is_some()) {
+        let shows_rows = |it: Request| matches!(it.task, Task::Answer | Task::Chart(_));
+        if weighed.request.parse().is_ok_and(shows_rows) {
+            let own = analyst.run_query(&weighed.request, Language::English).await;
+            readings.push(Reading { is_right: meets(&own, case, files).await?, weighed });
         }
-        Expected::Chart(chart) => {
-            let sql = answer.result.as_ref().map_or("", |result| &result.sql);
-            json!(answer.chart)["kind"] == chart.kind.as_str()
-                && chart.fields.iter().all(|field| sql.contains(&asktab_sql::quote_name(field)))
-        }
-    };
+    }
     Ok(Outcome {
         id: case.id.clone(),
         lang: case.lang.clone(),
@@ -172,5 +169,27 @@ async fn score<T: Transport>(
         sql: answer.result.map(|result| result.sql),
         query: answer.reading.filter(|_| evaluation.reference_query),
         text: answer.text,
+        readings,
+    })
+}
+
+async fn meets(answer: &Answer, case: &Case, files: &Files) -> Result<bool> {
+    let rows = files.rows(answer).await?;
+    let holds = if case.ordered { matching::holds_in_order } else { matching::holds };
+    Ok(match case.expected()? {
+        Expected::Route => true,
+        Expected::Decline => matches!(answer.status, Status::Declined | Status::Clarify),
+        _ if answer.status != Status::Answered => false,
+        Expected::Rows(expected) => holds(&rows, expected),
+        Expected::Query(sql) => {
+            let result = files.run(Query::new(sql)).await.context("its reference SQL fails")?;
+            let reference = Answer { result: Some(result), ..Answer::default() };
+            holds(&rows, &files.rows(&reference).await?)
+        }
+        Expected::Chart(chart) => {
+            let sql = answer.result.as_ref().map_or("", |result| &result.sql);
+            json!(answer.chart)["kind"] == chart.kind.as_str()
+                && chart.fields.iter().all(|field| sql.contains(&asktab_sql::quote_name(field)))
+        }
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use asktab_analyst::Status;
+use asktab_analyst::{Status, Weighed};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -36,6 +36,16 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub query: Option<String>,
     pub text: String,
+    /// What the trained parser weighed, the likeliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub readings: Vec<Reading>,
+}
+
+#[derive(Serialize)]
+pub struct Reading {
+    #[serde(flatten)]
+    pub weighed: Weighed,
+    pub is_right: bool,
 }
 
 #[derive(Serialize)]

@@ -18,6 +18,7 @@ mod levels;
 mod masking;
 mod models;
 mod ordinary_words;
+mod parser;
 mod privacy;
 mod profiles;
 mod providers;

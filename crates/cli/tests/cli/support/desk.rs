@@ -99,6 +99,7 @@ impl Desk {
             on_progress: &|_, _| {},
             on_step: &|_| {},
             is_stopped: &|| false,
+            parser: None,
         }));
         self.answers.push(answer.clone());
         answer

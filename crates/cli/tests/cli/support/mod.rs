@@ -34,11 +34,17 @@ pub fn saying(action: &str, message: &str) -> String {
 }
 
 /// A folder of files, in which the binary runs.
-pub struct Folder(TempDir);
+pub struct Folder(TempDir, &'static str);
 
 impl Folder {
+    /// The binary does without the trained parser, which takes a moment to load.
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::new().unwrap(), "none")
+    }
+
+    /// The binary looks for the parser's encoder in this folder or, given none, where it usually does.
+    pub fn with_parser(self, encoder: &'static str) -> Self {
+        Self(self.0, encoder)
     }
 
     pub fn with(self, name: &str, content: impl AsRef<[u8]>) -> Self {
@@ -57,7 +63,7 @@ impl Folder {
     /// `words` are split at spaces, and `texts` are not.
     pub fn run(&self, words: &str, texts: &[&str]) -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_asktab"));
-        command.current_dir(self.0.path()).env("ASKTAB_API_KEY", KEY);
+        command.current_dir(self.0.path()).env("ASKTAB_API_KEY", KEY).env("ASKTAB_ENCODER", self.1);
         let output = command.args(words.split_whitespace()).args(texts).output().unwrap();
         assert_lacks(&String::from_utf8_lossy(&output.stdout), KEY);
         assert_lacks(&String::from_utf8_lossy(&output.stderr), KEY);

@@ -208,6 +208,7 @@ impl Tab {
             on_progress: &|_, _| {},
             on_step: &|_| {},
             is_stopped: &|| false,
+            parser: None,
         }))
     }
 

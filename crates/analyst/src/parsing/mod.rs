@@ -1,0 +1,199 @@
+//! Reads a question with the trained parser, with the hand-written grammar as a second opinion.
+//!
+//! Readings that give the same rows are one reading. The likeliest is the answer only where its
+//! calibrated confidence says so; otherwise the person is asked, or the question is declined.
+
+mod agreement;
+
+use asktab_llm::Transport;
+use asktab_parser::{Evidence, Grammar, Hypothesis, Input, Tables};
+use asktab_protocol::{Catalog, Failure, Language, Query, ResultSet};
+use asktab_query::{Request, Task};
+use asktab_resolver::{Context, Plan, Resolution, dated_model, say};
+use asktab_wording::Wording;
+use chrono::Datelike;
+use futures::future::LocalBoxFuture;
+use serde::{Deserialize, Serialize};
+
+use crate::candidates::{Candidate, tell_apart};
+use crate::trace::Trace;
+use crate::voice::Voice;
+use crate::{Analyst, Answer, Database, Depth, Stage};
+
+/// docs/parser.md plots right against wrong answers as this moves.
+const LEAST_TO_ANSWER: f32 = 0.8;
+const LEAST_TO_OFFER: f32 = 0.05;
+/// With less than this among them, the readings on offer would mostly waste the person's time.
+const LEAST_TO_ASK: f32 = 0.25;
+const MOST_CHOICES: usize = 3;
+/// Each costs a query.
+const MOST_TRIED: usize = 4;
+const LEAST_TRIED: f32 = 0.015;
+
+/// Where the network runs: a worker for the page, this process for the terminal.
+pub trait Parser {
+    /// Whether `parse` would not have to wait for the weights.
+    fn is_ready(&self) -> bool;
+
+    /// Or why it cannot, for the person.
+    fn parse<'a>(&'a self, input: &'a Input) -> LocalBoxFuture<'a, Result<Vec<Hypothesis>, String>>;
+}
+
+/// A reading as the trace records it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Weighed {
+    pub request: String,
+    pub confidence: f32,
+    pub evidence: std::collections::BTreeMap<String, f32>,
+}
+
+struct Reading {
+    candidate: Candidate,
+    result: Option<ResultSet>,
+    evidence: Evidence,
+}
+
+pub(crate) enum Verdict {
+    Settled(Box<Answer>),
+    /// The grammar's resolution stands, perhaps with a note on why the parser had no say.
+    Deferred(Option<String>),
+}
+
+impl<D: Database, T: Transport> Analyst<'_, D, T> {
+    pub(crate) async fn parse(
+        &self,
+        question: &str,
+        resolution: &Resolution,
+        last: Option<&Answer>,
+        context: &Context<'_>,
+        trace: &Trace<'_>,
+    ) -> Result<Verdict, Failure> {
+        let is_understood = matches!(resolution, Resolution::Understood(_));
+        let Some(parser) = self.parser.filter(|it| it.is_ready() || !is_understood) else {
+            return Ok(Verdict::Deferred(None));
+        };
+        let language = asktab_resolver::language_of(question, context);
+        let (catalog, voice) = (context.catalog, Voice(language));
+        let model = dated_model(catalog, self.today.year());
+        let tables = Tables::new(catalog, &model, self.today);
+        let input = tables.input(question, context.matches, last.and_then(|it| it.request.as_ref()));
+        let parsed = match trace.time(Stage::Parse, parser.parse(&input)).await {
+            Ok(hypotheses) => tables.candidates(&hypotheses),
+            Err(cause) => {
+                let text = "The trained parser is not available ({0}), so fewer wordings are understood.";
+                return Ok(Verdict::Deferred(Some(voice.tell(text, &[&cause]))));
+            }
+        };
+        let (plans, vote, against): (&[Plan], _, _) = match resolution {
+            Resolution::Understood(plan) => (std::slice::from_ref(plan), Grammar::Agrees, Grammar::Disagrees),
+            Resolution::Ambiguous(asked) => (&asked.choices, Grammar::Offers, Grammar::OffersOthers),
+            Resolution::Declined(_) => (&[], Grammar::Declines, Grammar::Declines),
+        };
+        let voted = self.candidates(plans.to_vec(), catalog).unwrap_or_default();
+        let against = if voted.is_empty() { Grammar::Declines } else { against };
+        let likely = parsed.requests.iter().filter(|it| it.probability >= LEAST_TRIED && self.allows(it.request.task));
+        let likely = likely.take(MOST_TRIED).filter_map(|it| {
+            let candidate = Candidate::new(it.request.clone(), Wording::new(&model, self.today, language), language);
+            Some((candidate.ok()?, it.probability, against))
+        });
+        // The grammar's come first, since they carry its notes and what its follow-ups need.
+        let proposed = voted.into_iter().take(MOST_TRIED).map(|it| (it, 0.0, vote)).chain(likely);
+        let mut readings = trace.time(Stage::Weigh, self.grouped(proposed.collect(), catalog)).await?;
+        let probabilities = Vec::from_iter(readings.iter().map(|it| it.evidence.probability));
+        for (place, Reading { candidate, result, evidence }) in readings.iter_mut().enumerate() {
+            let others = probabilities.iter().enumerate().filter(|it| it.0 != place);
+            evidence.rival = others.map(|it| *it.1).fold(0.0, f32::max);
+            evidence.unanswerable = parsed.unanswerable;
+            evidence.fit = tables.fit(&candidate.request, &input);
+            evidence.is_empty = result.as_ref().is_some_and(agreement::is_empty);
+            evidence.follows_answer = last.is_some();
+        }
+        let mut weighed = Vec::from_iter(readings.into_iter().map(|it| (it.evidence.confidence(), it)));
+        weighed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let record = weighed.iter().map(|(confidence, it)| Weighed {
+            request: it.candidate.request.to_string(),
+            confidence: *confidence,
+            evidence: it.evidence.features(),
+        });
+        trace.note(serde_json::json!(Vec::from_iter(record)).to_string());
+        self.decide(weighed, catalog, language, trace).await
+    }
+
+    fn allows(&self, task: Task) -> bool {
+        let is_deep = matches!(task, Task::Explain(_) | Task::Anomalies | Task::Forecast);
+        !is_deep || self.options.depth != Depth::Quick
+    }
+
+    /// Takes each request with the network's probability and the grammar's vote.
+    async fn grouped(
+        &self,
+        proposed: Vec<(Candidate, f32, Grammar)>,
+        catalog: &Catalog,
+    ) -> Result<Vec<Reading>, Failure> {
+        // A query on a server or on a file in place may take minutes, so there only SQL is compared.
+        let is_cheap = !catalog.tables.iter().any(|it| it.is_outside());
+        let mut readings = Vec::<Reading>::new();
+        for (candidate, probability, grammar) in proposed {
+            let shows_rows = |it: &Request| matches!(it.task, Task::Answer | Task::Chart(_));
+            let is_like = |it: &Reading| {
+                let [own, other] = [&it.candidate.request, &candidate.request];
+                own.task == other.task || (shows_rows(own) && shows_rows(other))
+            };
+            let mut same = readings.iter().position(|it| is_like(it) && it.candidate.sql == candidate.sql);
+            let mut result = None;
+            if same.is_none() && is_cheap && shows_rows(&candidate.request) {
+                match self.database.run(Query::new(&candidate.sql)).await {
+                    Ok(rows) => result = Some(rows),
+                    // The grammar's own failure is shown when it is run.
+                    Err(_) if probability == 0.0 => {}
+                    Err(_) => continue,
+                }
+                let agrees = |it: &Reading| it.result.as_ref().zip(result.as_ref()).is_some_and(agreement::agree);
+                same = readings.iter().position(agrees);
+            }
+            let Some(known) = same.map(|it| &mut readings[it]) else {
+                let evidence = Evidence { probability, grammar, ..Evidence::default() };
+                readings.push(Reading { candidate, result, evidence });
+                continue;
+            };
+            let width = |it: &Option<ResultSet>| it.as_ref().map_or(0, |it| it.columns.len());
+            let adds = width(&result) > width(&known.result)
+                || (known.candidate.request.task == Task::Answer && candidate.request.task != Task::Answer);
+            if adds && probability > known.evidence.probability {
+                (known.candidate, known.result) = (candidate, result.or(known.result.take()));
+            }
+            known.evidence.probability += probability;
+        }
+        Ok(readings)
+    }
+
+    async fn decide(
+        &self,
+        mut weighed: Vec<(f32, Reading)>,
+        catalog: &Catalog,
+        language: Language,
+        trace: &Trace<'_>,
+    ) -> Result<Verdict, Failure> {
+        if let Some((confidence, Reading { candidate, .. })) = weighed.first().filter(|it| it.0 >= LEAST_TO_ANSWER) {
+            let answer = self.run_request_on(catalog, &candidate.request, language, trace).await?;
+            let answer = Answer { intent: candidate.intent.clone(), ..answer };
+            return Ok(Verdict::Settled(answer.read_with(candidate.notes.clone(), *confidence).into()));
+        }
+        // What the grammar understood is always offered.
+        let is_understood = |it: &(f32, Reading)| it.1.evidence.grammar == Grammar::Agrees;
+        weighed.retain(|it| it.0 >= LEAST_TO_OFFER || is_understood(it));
+        while let Some(last) = weighed.iter().rposition(|it| !is_understood(it) && weighed.len() > MOST_CHOICES) {
+            weighed.remove(last);
+        }
+        if weighed.iter().map(|it| it.0).sum::<f32>() < LEAST_TO_ASK && !weighed.iter().any(is_understood) {
+            return Ok(Verdict::Deferred(None));
+        }
+        let mut candidates = Vec::from_iter(weighed.into_iter().map(|it| it.1.candidate));
+        tell_apart(&mut candidates);
+        let text = match candidates.len() {
+            1 => Voice(language).tell("Is this what you mean?", &[]),
+            _ => say(language, "which_reading", &[]),
+        };
+        Ok(Verdict::Settled(Answer::offering(candidates, text, language).into()))
+    }
+}
