@@ -32,7 +32,10 @@ impl asktab_analyst::Parser for PageParser {
         parser::has_loaded()
     }
 
-    fn parse<'a>(&'a self, input: &'a Input) -> LocalBoxFuture<'a, Result<Vec<Hypothesis>, String>> {
+    fn parse<'a>(
+        &'a self,
+        input: &'a Input,
+    ) -> LocalBoxFuture<'a, Result<Vec<Hypothesis>, String>> {
         let parse = async {
             let input = serde_json::json!(input).to_string();
             let reply = with_progress(async |on_progress| parser::parse(&input, on_progress).await);

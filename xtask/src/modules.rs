@@ -36,7 +36,12 @@ const MODULES: [Module; 4] = [
     Module { package: "asktab-app", folder: "page", is_split: true, script: &["--format=esm"] },
     Module { package: "asktab-worker", folder: "engine", is_split: true, script: FOR_WORKER },
     Module { package: "asktab-reader", folder: "reader", is_split: false, script: FOR_WORKER },
-    Module { package: "asktab-parser-worker", folder: "parser", is_split: false, script: FOR_WORKER },
+    Module {
+        package: "asktab-parser-worker",
+        folder: "parser",
+        is_split: false,
+        script: FOR_WORKER,
+    },
 ];
 
 /// Gives a folder that holds one for each module.

@@ -206,7 +206,8 @@ impl<'a> Tools<'a> {
         let wanted = [format!("pytorch-cpu={PYTORCH}"), "onnx".into(), "safetensors".into()];
         if has_all.quiet().ignore_stderr().run().is_err() && !self.conda(&prefix, &wanted)? {
             cmd!(self.shell, "python3 -m venv {prefix}").run()?;
-            cmd!(self.shell, "{python} -m pip install torch=={PYTORCH} numpy onnx safetensors").run()?;
+            cmd!(self.shell, "{python} -m pip install torch=={PYTORCH} numpy onnx safetensors")
+                .run()?;
         }
         Ok(python)
     }

@@ -17,11 +17,22 @@ pub fn run(shell: &Shell, sets: &[&str]) -> Result<()> {
     let (corpus, run) = (&corpus, ["run", "--locked", "--quiet", "--bin"]);
     shell.set_var("PYTHONDONTWRITEBYTECODE", "1");
     cmd!(shell, "cargo {run...} asktab-corpus -- check {corpus...}").quiet().run()?;
-    cmd!(shell, "cargo {run...} asktab-corpus -- examples {encoder} {WORK}/examples {corpus...} {sets...}").quiet().run()?;
+    cmd!(
+        shell,
+        "cargo {run...} asktab-corpus -- examples {encoder} {WORK}/examples {corpus...} {sets...}"
+    )
+    .quiet()
+    .run()?;
     cmd!(shell, "{python} training/prepare.py {encoder} {WORK}").run()?;
     cmd!(shell, "{python} training/train.py {WORK} {EPOCHS}").run()?;
     cmd!(shell, "{python} training/export.py {encoder} {WORK} {MODEL}").run()?;
-    cmd!(shell, "cargo {run...} asktab-corpus -- set-aside {WORK}/set-aside {corpus...}").quiet().run()?;
+    cmd!(shell, "cargo {run...} asktab-corpus -- set-aside {WORK}/set-aside {corpus...}")
+        .quiet()
+        .run()?;
     cmd!(shell, "cargo {run...} asktab -- eval {WORK}/set-aside/set.jsonl --today 2026-12-15 --out {WORK}/scored").run()?;
-    Ok(cmd!(shell, "{python} training/calibrate.py {WORK}/scored/cases.jsonl {MODEL}/calibration.json").run()?)
+    Ok(cmd!(
+        shell,
+        "{python} training/calibrate.py {WORK}/scored/cases.jsonl {MODEL}/calibration.json"
+    )
+    .run()?)
 }

@@ -32,7 +32,8 @@ pub async fn extracts(file_name: &str, file: &Blob) -> Result<Vec<Extract>, Fail
     let failed = |message: &str| Failure::new(FailureKind::File, message);
     let no_code =
         t("The code for documents could not be downloaded. Check the connection, and try again.");
-    let reader = Reader(start_worker("reader").await.map_err(|_| failed(no_code))?.unchecked_into());
+    let reader =
+        Reader(start_worker("reader").await.map_err(|_| failed(no_code))?.unchecked_into());
     let reply = Promise::new(&mut |replied, crashed| {
         reader.0.set_onmessage(Some(&replied));
         reader.0.set_onerror(Some(&crashed));

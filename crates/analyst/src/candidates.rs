@@ -29,8 +29,14 @@ pub struct Candidate {
 
 impl Candidate {
     /// Or why the request does not fit the tables, for the person.
-    pub(crate) fn new(request: Request, wording: Wording, language: Language) -> Result<Self, String> {
-        let compiled = wording.compile(&request.query).map_err(|it| asktab_wording::diagnostic(&it, language))?;
+    pub(crate) fn new(
+        request: Request,
+        wording: Wording,
+        language: Language,
+    ) -> Result<Self, String> {
+        let compiled = wording
+            .compile(&request.query)
+            .map_err(|it| asktab_wording::diagnostic(&it, language))?;
         let label = wording.reading(&request).to_string();
         Ok(Self { request, label, sql: compiled.sql(), notes: Vec::new(), intent: None })
     }
@@ -40,8 +46,10 @@ impl Candidate {
 fn names(query: &Query) -> Vec<String> {
     let select = &query.select;
     let outputs = select.items.iter().chain(&select.by).map(|it| &it.expr);
-    let keys = select.sort.iter().map(|it| &it.expr).chain(select.cut.iter().flat_map(|it| &it.key));
-    let parts = outputs.chain(&select.filter).chain(&select.having).chain(keys).flat_map(Expr::walk);
+    let keys =
+        select.sort.iter().map(|it| &it.expr).chain(select.cut.iter().flat_map(|it| &it.key));
+    let parts =
+        outputs.chain(&select.filter).chain(&select.having).chain(keys).flat_map(Expr::walk);
     parts.filter(|it| matches!(it, Expr::Name(_))).map(Expr::to_string).collect()
 }
 
@@ -50,7 +58,9 @@ fn names(query: &Query) -> Vec<String> {
 pub(crate) fn tell_apart(candidates: &mut [Candidate]) {
     let before = candidates.to_vec();
     for candidate in candidates {
-        let twins = before.iter().filter(|it| it.label == candidate.label && it.request != candidate.request);
+        let twins = before
+            .iter()
+            .filter(|it| it.label == candidate.label && it.request != candidate.request);
         let others = Vec::from_iter(twins.map(|it| names(&it.request.query)));
         let mut own = names(&candidate.request.query);
         own.retain(|name| others.iter().any(|it| !it.contains(name)));
@@ -63,12 +73,18 @@ pub(crate) fn tell_apart(candidates: &mut [Candidate]) {
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// Those of the plans that fit the tables, or else why the first does not.
-    pub(crate) fn candidates(&self, plans: Vec<Plan>, catalog: &Catalog) -> Result<Vec<Candidate>, String> {
+    pub(crate) fn candidates(
+        &self,
+        plans: Vec<Plan>,
+        catalog: &Catalog,
+    ) -> Result<Vec<Candidate>, String> {
         let model = dated_model(catalog, self.today.year());
         let (mut candidates, mut refusal) = (Vec::new(), None);
         for Plan { request, intent, language, assumptions } in plans {
             match Candidate::new(request, Wording::new(&model, self.today, language), language) {
-                Ok(it) => candidates.push(Candidate { notes: assumptions, intent: Some(intent), ..it }),
+                Ok(it) => {
+                    candidates.push(Candidate { notes: assumptions, intent: Some(intent), ..it })
+                }
                 Err(reason) => refusal = refusal.or(Some(reason)),
             }
         }
@@ -84,17 +100,30 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     ) -> Result<Answer, Failure> {
         let answer = self.run_request(&candidate.request, language, trace).await?;
         // The person chose it, so it is what they meant.
-        Ok(Answer { intent: candidate.intent.clone(), ..answer }.read_with(candidate.notes.clone(), 1.0))
+        Ok(Answer { intent: candidate.intent.clone(), ..answer }
+            .read_with(candidate.notes.clone(), 1.0))
     }
 
-    pub(crate) async fn run_plan(&self, plan: Plan, catalog: &Catalog, trace: &Trace<'_>) -> Result<Answer, Failure> {
+    pub(crate) async fn run_plan(
+        &self,
+        plan: Plan,
+        catalog: &Catalog,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
         let answer = self.run_request_on(catalog, &plan.request, plan.language, trace).await?;
-        Ok(Answer { intent: Some(plan.intent), ..answer }.read_with(plan.assumptions, GRAMMAR_CONFIDENCE))
+        Ok(Answer { intent: Some(plan.intent), ..answer }
+            .read_with(plan.assumptions, GRAMMAR_CONFIDENCE))
     }
 
-    pub(crate) async fn run_job(&self, job: Job, catalog: &Catalog, trace: &Trace<'_>) -> Result<Answer, Failure> {
+    pub(crate) async fn run_job(
+        &self,
+        job: Job,
+        catalog: &Catalog,
+        trace: &Trace<'_>,
+    ) -> Result<Answer, Failure> {
         let answer = self.run_request_on(catalog, &job.request, job.language, trace).await?;
-        Ok(Answer { is_job: true, stands_alone: true, ..answer }.read_with(job.assumptions, GRAMMAR_CONFIDENCE))
+        Ok(Answer { is_job: true, stands_alone: true, ..answer }
+            .read_with(job.assumptions, GRAMMAR_CONFIDENCE))
     }
 }
 
@@ -102,7 +131,12 @@ impl Answer {
     /// A question back, with readings to choose from.
     pub(crate) fn offering(candidates: Vec<Candidate>, text: String, language: Language) -> Self {
         let choices = candidates.into_iter().map(|it| Choice::Reading(it.into())).collect();
-        Self { source: Some(Source::Resolver), language, choices, ..Self::saying(Status::Clarify, text) }
+        Self {
+            source: Some(Source::Resolver),
+            language,
+            choices,
+            ..Self::saying(Status::Clarify, text)
+        }
     }
 
     /// With what its reader assumed of the question, and how sure that was.

@@ -18,7 +18,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let spanned = async {
             let tables = self.tables_of(design, Voice(language)).await?;
             let ends = match span_query {
-                Some(query) => trace.time(Stage::Run, self.run_compiled(&query, &tables)).await?.head.concat(),
+                Some(query) => {
+                    trace.time(Stage::Run, self.run_compiled(&query, &tables)).await?.head.concat()
+                }
                 None => Vec::new(),
             };
             Ok((tables, ends))
@@ -37,10 +39,16 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 
     async fn tables_of(&self, design: &Design, voice: Voice) -> Result<Tables, Failure> {
         match &design.rows {
-            Rows::Query(sql) => Tables::of_result(sql, &design.fields(), &self.database.catalog(), voice),
+            Rows::Query(sql) => {
+                Tables::of_result(sql, &design.fields(), &self.database.catalog(), voice)
+            }
             Rows::Table(name) => {
                 self.database.profile(std::slice::from_ref(name)).await?;
-                Ok(Tables::loaded(&self.profile.describe(self.database.catalog()), self.today, voice))
+                Ok(Tables::loaded(
+                    &self.profile.describe(self.database.catalog()),
+                    self.today,
+                    voice,
+                ))
             }
         }
     }
@@ -62,7 +70,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let Some(result) = &answer.result else { return Ok(answer) };
         if compiled.notes.contains(&Note::SplitByCurrency) {
             let is_free = |shelf, part: &Option<String>| {
-                design.look.shelves().contains(&shelf) && design.look.figure_shelf() != Some(shelf) && part.is_none()
+                design.look.shelves().contains(&shelf)
+                    && design.look.figure_shelf() != Some(shelf)
+                    && part.is_none()
             };
             let place = compiled.keys.map_or(query.select.items.len(), |_| query.select.by.len());
             let currency = Some(result.columns[place].name.clone());
@@ -85,7 +95,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         Ok(Answer { chart: Some(spec), units: compiled.units, request, ..answer })
     }
 
-    pub(crate) async fn run_compiled(&self, query: &Query, tables: &Tables) -> Result<ResultSet, Failure> {
+    pub(crate) async fn run_compiled(
+        &self,
+        query: &Query,
+        tables: &Tables,
+    ) -> Result<ResultSet, Failure> {
         self.database.run(asktab_protocol::Query::new(tables.compile(query)?.sql())).await
     }
 
@@ -94,7 +108,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let Some((spec, all)) = answer.chart.as_ref().zip(answer.drawn()) else { return answer };
         let Some(query) = asktab_chart::thinning(spec, all) else { return answer };
         let picking = async {
-            let tables = Tables::of_result(&all.sql, &all.columns, &self.database.catalog(), Voice(answer.language))?;
+            let tables = Tables::of_result(
+                &all.sql,
+                &all.columns,
+                &self.database.catalog(),
+                Voice(answer.language),
+            )?;
             self.run_compiled(&query, &tables).await
         };
         let Ok(picked) = picking.await else { return answer };

@@ -161,7 +161,8 @@ async fn absent_values(
     let is_text = |at: &ColumnRef| catalog.column(at).is_some_and(|it| it.kind == ColumnType::Text);
     let (tables, mut absent) = (Tables::without_rules(&catalog), Vec::new());
     for (at, text) in filters.iter().filter(|(at, text)| is_text(at) && !text.is_empty()).take(20) {
-        let holders = Select::of([Expr::count_rows()]).keep([Expr::column(&at.column).holds(&text.as_str().into())]);
+        let holders = Select::of([Expr::count_rows()])
+            .keep([Expr::column(&at.column).holds(&text.as_str().into())]);
         let sql = tables.compile(&holders.on_table(&at.table))?.sql();
         if database.run(Query::new(sql)).await?.head != [[Value::Int(0)]] {
             continue;

@@ -41,7 +41,9 @@ impl<'a> Grouped<'a> {
             let place = self.place(name)?;
             let is_weekday = matches!(&self.columns[place], Expr::Call(call)
                 if call.function == RowFunction::Bucket(Grain::Weekday).into());
-            let is_named = |day: &u32| value.as_str() == Some(asktab_resolver::name_nth(self.language, "weekdays", *day));
+            let is_named = |day: &u32| {
+                value.as_str() == Some(asktab_resolver::name_nth(self.language, "weekdays", *day))
+            };
             let day = (1..=7).find(is_named).filter(|_| is_weekday);
             Some((place, day.map_or(value.clone(), |it| Value::Int(it.into()))))
         };
@@ -60,7 +62,11 @@ pub fn rows_behind(
 ) -> Option<String> {
     let Tables { model, .. } = Tables::loaded(catalog, today, Voice(answer.language));
     match Grouped::of(answer, &model) {
-        Some(it) => asktab_query::rows_behind(it.query, &it.keys(keys)?, it.place(figure)?, &model, today),
-        None => asktab_sql::check(&answer.drawn()?.sql, &[], catalog).ok()?.rows_behind(keys, figure),
+        Some(it) => {
+            asktab_query::rows_behind(it.query, &it.keys(keys)?, it.place(figure)?, &model, today)
+        }
+        None => {
+            asktab_sql::check(&answer.drawn()?.sql, &[], catalog).ok()?.rows_behind(keys, figure)
+        }
     }
 }

@@ -165,7 +165,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// What the tree of the answer's SQL shows: cells that could not be read, and rules that it breaks.
     fn cautions(&self, answer: &Answer) -> Option<Vec<String>> {
         let catalog = self.profile.describe(self.database.catalog());
-        let shape = asktab_sql::check(&answer.result.as_ref()?.sql, &[], &catalog).ok()?.shape(&catalog);
+        let shape =
+            asktab_sql::check(&answer.result.as_ref()?.sql, &[], &catalog).ok()?.shape(&catalog);
         let mut cautions = left_out::warnings(&shape.used, &catalog, answer.language);
         let is_compiled = answer.source == Some(Source::Resolver)
             || answer.request.is_some()
@@ -251,7 +252,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             Some(Ok(Closing::Step { table, step, language })) => {
                 return Box::pin(self.add_step((table, step), language, trace)).await;
             }
-            Some(Ok(Closing::Job(job))) => return Box::pin(self.run_job(*job, catalog, trace)).await,
+            Some(Ok(Closing::Job(job))) => {
+                return Box::pin(self.run_job(*job, catalog, trace)).await;
+            }
             read => read.and_then(Result::err),
         };
         let context = if sheets.tables.len() < catalog.tables.len() && is_plain() {

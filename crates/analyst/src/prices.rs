@@ -25,8 +25,14 @@ use self::columns::{close, day, previous, security};
 /// and none is chosen.
 pub(crate) fn closes(table: &str, quotes: &Quotes, chosen: Option<&str>) -> Query {
     let [clock, price] = [&quotes.clock, &quotes.close].map(|it| Expr::column(it));
-    let last = Expr::call(GroupFunction::AtMax, vec![price.clone().apply(RowFunction::Number), clock.clone()]);
-    let volume = quotes.volume.as_ref().map(|it| Expr::column(it).apply(RowFunction::Number).sum().named("volume"));
+    let last = Expr::call(
+        GroupFunction::AtMax,
+        vec![price.clone().apply(RowFunction::Number), clock.clone()],
+    );
+    let volume = quotes
+        .volume
+        .as_ref()
+        .map(|it| Expr::column(it).apply(RowFunction::Number).sum().named("volume"));
     let mut select = Select::of([last.named("close")].into_iter().chain(volume))
         .group_by([clock.clone().bucket(Grain::Day).named("day")])
         .keep([Expr::compare(price, Comparator::Greater, Expr::number(0.0)), clock.filled()]);
@@ -40,15 +46,20 @@ pub(crate) fn closes(table: &str, quotes: &Quotes, chosen: Option<&str>) -> Quer
 
 /// Those rows with the `previous` close, and the `change` from it and the `drawdown` in percent.
 pub(crate) fn returns(closes: Query, is_by_security: bool) -> Query {
-    let along = |function| close().apply_per(Function::Window(function), Vec::from_iter(is_by_security.then(security)));
+    let along = |function| {
+        close().apply_per(Function::Window(function), Vec::from_iter(is_by_security.then(security)))
+    };
     let all = Expr::Row(Vec::new()).into();
     let before = along(WindowFunction::Prior);
-    closes.pipe(Select::of([
-        all,
-        before.clone().named("previous"),
-        percent_from(before, close()).named("change"),
-        percent_from(along(WindowFunction::Peak), close()).named("drawdown"),
-    ]).sort_up(day()))
+    closes.pipe(
+        Select::of([
+            all,
+            before.clone().named("previous"),
+            percent_from(before, close()).named("change"),
+            percent_from(along(WindowFunction::Peak), close()).named("drawdown"),
+        ])
+        .sort_up(day()),
+    )
 }
 
 pub(crate) fn percent_from(start: Expr, end: Expr) -> Expr {

@@ -52,7 +52,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             };
             match settled {
                 Ok(mut answer) => {
-                    let alone = || asktab_resolver::resolve(question, &Context { previous: None, ..*context });
+                    let alone = || {
+                        asktab_resolver::resolve(question, &Context { previous: None, ..*context })
+                    };
                     answer.stands_alone = answer.status == Status::Answered
                         && (last.is_none()
                             || matches!(alone(), Resolution::Understood(it) if Some(&it.request) == answer.request.as_ref()));
@@ -80,10 +82,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     ) -> Result<Result<Answer, Decline>, Failure> {
         let refusal = |text| Decline { text, unknown_words: Vec::new() };
         Ok(match resolution {
-            Resolution::Understood(plan) => match self.run_plan(plan, context.catalog, trace).await? {
-                refused if refused.status == Status::Declined => Err(refusal(refused.text)),
-                answer => Ok(answer),
-            },
+            Resolution::Understood(plan) => {
+                match self.run_plan(plan, context.catalog, trace).await? {
+                    refused if refused.status == Status::Declined => Err(refusal(refused.text)),
+                    answer => Ok(answer),
+                }
+            }
             Resolution::Ambiguous(asked) => {
                 let language = asktab_resolver::language_of(question, context);
                 let candidates = self.candidates(asked.choices, context.catalog).map_err(refusal);
@@ -108,7 +112,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             let source = Some(Source::Resolver);
             let near_questions =
                 asktab_resolver::near_questions(question, &declined.unknown_words, &context);
-            return Answer { source, language, near_questions, ..Answer::saying(Status::Declined, declined.text) };
+            return Answer {
+                source,
+                language,
+                near_questions,
+                ..Answer::saying(Status::Declined, declined.text)
+            };
         };
         let asked = model::Asked {
             question,

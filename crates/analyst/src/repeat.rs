@@ -161,15 +161,22 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let sql = &fresh.result.as_ref()?.sql;
         let has_moved_on = || match recipe.request.as_ref().zip(fresh.request.as_ref()) {
             Some((old, new)) => without_periods(old) == without_periods(new),
-            None => recipe.source == Some(Source::Resolver) && reads_the_same(&recipe.sql, sql, &catalog),
+            None => {
+                recipe.source == Some(Source::Resolver)
+                    && reads_the_same(&recipe.sql, sql, &catalog)
+            }
         };
-        (*sql == recipe.sql || (recipe.stands_alone && has_moved_on())).then(|| fresh.shown_as(recipe))
+        (*sql == recipe.sql || (recipe.stands_alone && has_moved_on()))
+            .then(|| fresh.shown_as(recipe))
     }
 
     /// The stored request, by what the tables mean now. A link's counts only where it gives the SQL
     /// that its receiver was shown.
     async fn compile_again(&self, recipe: &Recipe, trace: &Trace<'_>) -> Option<Answer> {
-        let request = recipe.request.as_ref().filter(|it| matches!(it.task, Task::Answer | Task::Chart(_)))?;
+        let request = recipe
+            .request
+            .as_ref()
+            .filter(|it| matches!(it.task, Task::Answer | Task::Chart(_)))?;
         let answer = self.run_request(request, recipe.language, trace).await.ok()?;
         let is_trusted = recipe.source != Some(Source::Link);
         (answer.result.as_ref()?.sql == recipe.sql || is_trusted).then(|| answer.shown_as(recipe))

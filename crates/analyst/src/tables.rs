@@ -20,13 +20,21 @@ pub(crate) struct Tables {
 impl Tables {
     /// `catalog` has the profile laid over it.
     pub fn loaded(catalog: &Catalog, today: NaiveDate, voice: Voice) -> Self {
-        Self { model: asktab_resolver::dated_model(catalog, today.year()), today, rows: None, voice }
+        Self {
+            model: asktab_resolver::dated_model(catalog, today.year()),
+            today,
+            rows: None,
+            voice,
+        }
     }
 
     /// The tables as they are stored, each alone.
     pub fn without_rules(catalog: &Catalog) -> Self {
         let table = |it: &Table| plain(&it.name, it.columns.iter().map(|it| (&it.name, it.kind)));
-        let model = SemanticModel { tables: catalog.tables.iter().map(table).collect(), ..SemanticModel::default() };
+        let model = SemanticModel {
+            tables: catalog.tables.iter().map(table).collect(),
+            ..SemanticModel::default()
+        };
         Self { model, today: NaiveDate::default(), rows: None, voice: Voice(Language::default()) }
     }
 
@@ -58,9 +66,21 @@ impl Tables {
     }
 }
 
-fn plain<'a>(name: &str, columns: impl Iterator<Item = (&'a String, ColumnType)>) -> Arc<TableModel> {
-    let column = |(name, kind): (&String, _)| ColumnModel { name: name.clone(), kind, has_blanks: true, ..ColumnModel::default() };
-    Arc::new(TableModel { name: name.to_owned(), columns: columns.map(column).collect(), ..TableModel::default() })
+fn plain<'a>(
+    name: &str,
+    columns: impl Iterator<Item = (&'a String, ColumnType)>,
+) -> Arc<TableModel> {
+    let column = |(name, kind): (&String, _)| ColumnModel {
+        name: name.clone(),
+        kind,
+        has_blanks: true,
+        ..ColumnModel::default()
+    };
+    Arc::new(TableModel {
+        name: name.to_owned(),
+        columns: columns.map(column).collect(),
+        ..TableModel::default()
+    })
 }
 
 pub(crate) fn several_currencies(table: &str, voice: Voice) -> String {

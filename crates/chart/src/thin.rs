@@ -19,7 +19,8 @@ pub fn thinning(spec: &ChartSpec, result: &ResultSet) -> Option<Query> {
     let (x, room) = (Column::named(result, &spec.x)?, result.head.len() as u64);
     let (place, along) = (Expr::column(PLACE), Expr::column(&spec.x));
     let splits = Vec::from_iter(spec.series.iter().chain(&spec.facet).map(|it| Expr::column(it)));
-    let counted = Expr::number(1.0).apply(Function::Window(WindowFunction::Running)) - Expr::number(1.0);
+    let counted =
+        Expr::number(1.0).apply(Function::Window(WindowFunction::Running)) - Expr::number(1.0);
     let numbered = Select::of([Expr::Row(Vec::new()).into(), counted.named(PLACE)]);
     let numbered = splits.iter().chain([&along]).cloned().fold(numbered, Select::sort_up);
     let mut picked = Select::of(Column::all(result).map(|it| Expr::column(&it.name())));
@@ -34,8 +35,12 @@ pub fn thinning(spec: &ChartSpec, result: &ResultSet) -> Option<Query> {
             // Two rows for each figure, and as much again for stretches that two series share.
             let step = result.row_count.div_ceil((room / (4 * figures.len() as u64).max(1)).max(1));
             let stretch = [splits, vec![place.band(step as f64)]].concat();
-            let extremes = figures.iter().flat_map(|y| [1.0, -1.0].map(|way| Expr::number(way) * Expr::column(y)));
-            let position = |it: Expr| it.apply_per(Function::Window(WindowFunction::Position), stretch.clone());
+            let extremes = figures
+                .iter()
+                .flat_map(|y| [1.0, -1.0].map(|way| Expr::number(way) * Expr::column(y)));
+            let position = |it: Expr| {
+                it.apply_per(Function::Window(WindowFunction::Position), stretch.clone())
+            };
             picked.having = Expr::any(extremes.map(|it| equal(position(it), Expr::number(1.0))));
             picked = picked.sort_up(along);
         }

@@ -35,7 +35,10 @@ impl asktab_analyst::Parser for Trained {
         true
     }
 
-    fn parse<'a>(&'a self, input: &'a Input) -> LocalBoxFuture<'a, Result<Vec<Hypothesis>, String>> {
+    fn parse<'a>(
+        &'a self,
+        input: &'a Input,
+    ) -> LocalBoxFuture<'a, Result<Vec<Hypothesis>, String>> {
         let parse = async {
             let mut network = NETWORK.as_ref()?.lock().map_err(|error| error.to_string())?;
             network.parse(input).map_err(|error| error.to_string())
@@ -67,11 +70,13 @@ fn load() -> Result<Network> {
 /// The release archive's copy, or else the one in the user's cache.
 fn installed() -> Result<PathBuf> {
     let is_whole = |folder: &Path| FILES.iter().all(|it| folder.join(it).is_file());
-    let beside = std::env::current_exe()?.canonicalize()?.with_file_name("site").join(folder_name());
+    let beside =
+        std::env::current_exe()?.canonicalize()?.with_file_name("site").join(folder_name());
     if is_whole(&beside) {
         return Ok(beside);
     }
-    let cached = dirs::cache_dir().context("there is no cache folder")?.join("asktab").join(folder_name());
+    let cached =
+        dirs::cache_dir().context("there is no cache folder")?.join("asktab").join(folder_name());
     if !is_whole(&cached) {
         std::fs::create_dir_all(&cached).with_context(|| cached.display().to_string())?;
         let [model, tokenizer] = &SOURCES;
@@ -86,14 +91,20 @@ fn installed() -> Result<PathBuf> {
 
 fn fetch(source: &Source) -> Result<Vec<u8>> {
     let url = format!("{HUB}/{}", source.name);
-    eprintln!("Fetching the parser's encoder, once: {url}. Set {SETTING} to a folder, or to none, to skip this.");
+    eprintln!(
+        "Fetching the parser's encoder, once: {url}. Set {SETTING} to a folder, or to none, to skip this."
+    );
     // Nothing is sent and the content has a checksum, so an office's own certificates may be trusted.
     let tls = crate::http::tls().root_certs(RootCerts::PlatformVerifier).build();
     let agent = Agent::config_builder().tls_config(tls).timeout_connect(Some(CONNECT_TIMEOUT));
-    let response = agent.build().new_agent().get(&url).call().context("its encoder could not be fetched")?;
+    let response =
+        agent.build().new_agent().get(&url).call().context("its encoder could not be fetched")?;
     let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?;
     let (progress, mut content) = (ProgressBar::new(source.bytes).with_style(style), Vec::new());
-    progress.wrap_read(response.into_body().into_reader()).take(source.bytes).read_to_end(&mut content)?;
+    progress
+        .wrap_read(response.into_body().into_reader())
+        .take(source.bytes)
+        .read_to_end(&mut content)?;
     progress.finish_and_clear();
     Ok(content)
 }

@@ -5,7 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use asktab_parser::{Example, Input, NONE, Tables, Token, Tokenizer, Unlabelled, render, tokens_of};
+use asktab_parser::{
+    Example, Input, NONE, Tables, Token, Tokenizer, Unlabelled, render, tokens_of,
+};
 use asktab_query::{End, Expr, Query, Request};
 use asktab_weights::{FILES, Vocabulary};
 use serde_json::json;
@@ -42,7 +44,8 @@ pub fn write(encoder: &Path, out: &Path, files: &[PathBuf]) -> Result<()> {
         if changed(&target) > changed(path) {
             continue;
         }
-        let mut writer = Writer { tokenizer: &tokenizer, lines: Vec::new(), counts: BTreeMap::new() };
+        let mut writer =
+            Writer { tokenizer: &tokenizer, lines: Vec::new(), counts: BTreeMap::new() };
         match path.extension().is_some_and(|it| it == "jsonl") {
             true => outside::add(path, &mut writer)?,
             false => world::read(path)?.iter().try_for_each(|it| add_world(it, &mut writer))?,
@@ -67,7 +70,9 @@ fn add_world(world: &World, writer: &mut Writer) -> Result<()> {
                     true => requests[..at].last(),
                     false => requests
                         .get(random.rand_range(0..requests.len() as u32) as usize)
-                        .filter(|it| *it != request && random.rand_float() < UNRELATED[variant as usize]),
+                        .filter(|it| {
+                            *it != request && random.rand_float() < UNRELATED[variant as usize]
+                        }),
                 };
                 let found = matches(&mut engine, &question.text);
                 let input = tables.input(&question.text, &found, last.and_then(Option::as_ref));
@@ -97,7 +102,8 @@ pub fn standard(mut request: Request) -> Request {
     if let Some(cut) = &mut select.cut
         && matches!(cut.end, End::Top | End::Bottom)
         && steps.is_empty()
-        && let Some(key) = cut.key.take_if(|key| !is_whole && select.by.iter().all(|it| it.expr != *key))
+        && let Some(key) =
+            cut.key.take_if(|key| !is_whole && select.by.iter().all(|it| it.expr != *key))
     {
         select.items.retain(|it| it.expr != key);
         select.items.push(key.into());
@@ -111,7 +117,13 @@ impl Writer<'_> {
     }
 
     /// The target is left out unless its own text compiles.
-    pub fn add(&mut self, origin: &Origin, tables: &Tables, input: &Input, tokens: &[Token]) -> Result<()> {
+    pub fn add(
+        &mut self,
+        origin: &Origin,
+        tables: &Tables,
+        input: &Input,
+        tokens: &[Token],
+    ) -> Result<()> {
         let text = render(tokens, input);
         let compiles = text == NONE || text.parse().is_ok_and(|it| tables.compiles(&it));
         let example = Example::new(input, self.tokenizer).filter(|_| compiles);

@@ -29,8 +29,10 @@ pub struct Loaded {
 impl Loaded {
     /// Variant 0 has the headers that requests use. Each other one swaps in others, by its seed.
     pub fn new(world: &World, variant: u32) -> Result<Self> {
-        let (mut cells, mut random) = (generate(world)?, seeded(&format!("{variant}{}", world.title)));
-        let own = world.tables.iter().flat_map(|it| &it.columns).map(|it| it.headers[0].to_lowercase());
+        let (mut cells, mut random) =
+            (generate(world)?, seeded(&format!("{variant}{}", world.title)));
+        let own =
+            world.tables.iter().flat_map(|it| &it.columns).map(|it| it.headers[0].to_lowercase());
         let (own, mut renamed, mut files) = (Vec::from_iter(own), Vec::new(), Vec::new());
         for (table, columns) in world.tables.iter().zip(&cells.tables) {
             let name = match world.tables.len() == 1 && variant > 0 && random.rand_float() < 0.6 {
@@ -39,7 +41,8 @@ impl Loaded {
             };
             let mut headers = Vec::<&String>::new();
             for column in &table.columns {
-                let other = &column.headers[random.rand_range(0..column.headers.len() as u32) as usize];
+                let other =
+                    &column.headers[random.rand_range(0..column.headers.len() as u32) as usize];
                 let is_free = !own.contains(&other.to_lowercase())
                     && headers.iter().all(|it| it.to_lowercase() != other.to_lowercase());
                 let header = if variant > 0 && is_free { other } else { &column.headers[0] };
@@ -55,7 +58,8 @@ impl Loaded {
         }
         let mut loaded = Self::of_files(files)?;
         for end in cells.links.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]) {
-            end.column.clone_from(renamed.iter().find(|it| it.0 == *end).map_or(&own[0], |it| &it.1));
+            end.column
+                .clone_from(renamed.iter().find(|it| it.0 == *end).map_or(&own[0], |it| &it.1));
         }
         loaded.catalog.links = cells.links;
         loaded.model = semantic_model(&loaded.catalog);
@@ -63,7 +67,10 @@ impl Loaded {
         for table in loaded.model.tables.iter_mut().map(Arc::make_mut) {
             for (at, header) in renamed.iter().filter(|it| it.0.table == table.name) {
                 let column = table.columns.iter_mut().find(|it| it.name == *header);
-                column.with_context(|| format!("{header} was not read"))?.synonyms.push(at.column.clone());
+                column
+                    .with_context(|| format!("{header} was not read"))?
+                    .synonyms
+                    .push(at.column.clone());
             }
         }
         Ok(loaded)

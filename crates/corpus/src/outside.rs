@@ -66,7 +66,8 @@ fn add_database(name: &str, loaded: Loaded, cases: &[Case], writer: &mut Writer)
                 .filter(|it| requests[*it] != *request && random.rand_float() < UNRELATED),
         };
         let last = last.and_then(|it| requests[it].as_ref());
-        let Some(request) = request.as_ref().filter(|_| last.is_some() || case.after.is_empty()) else {
+        let Some(request) = request.as_ref().filter(|_| last.is_some() || case.after.is_empty())
+        else {
             writer.count("not converted");
             continue;
         };
@@ -79,7 +80,9 @@ fn add_database(name: &str, loaded: Loaded, cases: &[Case], writer: &mut Writer)
                     writer.add(&origin, &tables, &input, &tokens)?;
                 }
                 // They also lack some cells, which the whole table's index would have found.
-                Err(Unlabelled::Cell(column, value)) if let Some(start) = case.question.find(&value) => {
+                Err(Unlabelled::Cell(column, value))
+                    if let Some(start) = case.question.find(&value) =>
+                {
                     let span = start..start + value.len();
                     found.push(ValueMatch { span, column, value, likeness: Likeness::Exact });
                     continue;

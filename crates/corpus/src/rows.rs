@@ -55,7 +55,11 @@ fn referred(
     random: &mut Rand32,
 ) -> Result<Vec<String>> {
     let mut earlier = world.tables.iter().zip(&cells.tables).flat_map(|(table, cells)| {
-        table.columns.iter().zip(cells).map(|it| (ColumnRef::new(&table.name, &it.0.headers[0]), it.1))
+        table
+            .columns
+            .iter()
+            .zip(cells)
+            .map(|it| (ColumnRef::new(&table.name, &it.0.headers[0]), it.1))
     });
     let found = earlier.find(|(at, _)| format!("{}.{}", at.table, at.column) == column.values);
     let (to, keys) = found.context("it refers to no earlier column")?;
@@ -87,7 +91,9 @@ fn cell(column: &ColumnSpec, row: usize, random: &mut Rand32) -> Result<String> 
             let day = first + TimeDelta::days(((last - first).num_days() as f32 * share) as i64);
             match column.kind.as_str() {
                 "date" => day.to_string(),
-                _ => format!("{day} {:02}:{:02}", random.rand_range(6..24), random.rand_range(0..60)),
+                _ => {
+                    format!("{day} {:02}:{:02}", random.rand_range(6..24), random.rand_range(0..60))
+                }
             }
         }
         unknown => bail!("there is no kind `{unknown}`"),
@@ -98,7 +104,8 @@ fn number(range: &str, random: &mut Rand32) -> Result<String> {
     let (low, high) = range.split_once("..").context("it has no range")?;
     let sign = if high.ends_with('%') { "%" } else { "" };
     let ends = [low, high].map(|it| it.trim().trim_end_matches('%'));
-    let decimals = ends.iter().filter_map(|it| Some(it.split_once('.')?.1.len())).max().unwrap_or(0);
+    let decimals =
+        ends.iter().filter_map(|it| Some(it.split_once('.')?.1.len())).max().unwrap_or(0);
     let (low, high) = (ends[0].parse::<f64>()?, ends[1].parse::<f64>()?);
     Ok(format!("{:.decimals$}{sign}", low + (high - low) * f64::from(random.rand_float())))
 }

@@ -15,7 +15,9 @@ use crate::world::{self, Split};
 pub fn write(out: &Path, files: &[PathBuf]) -> Result<()> {
     let mut lines = String::new();
     let worlds = files.iter().map(|it| world::read(it)).collect::<Result<Vec<_>>>()?.concat();
-    for (number, world) in worlds.iter().filter(|it| Split::of(&it.title) == Split::Calibrate).enumerate() {
+    for (number, world) in
+        worlds.iter().filter(|it| Split::of(&it.title) == Split::Calibrate).enumerate()
+    {
         let (mut loaded, mut names) = (Loaded::new(world, 0)?, Vec::new());
         std::fs::create_dir_all(out.join(number.to_string()))?;
         for (name, content) in &loaded.files {
@@ -24,7 +26,11 @@ pub fn write(out: &Path, files: &[PathBuf]) -> Result<()> {
         }
         let mut before = Vec::new();
         for pair in &world.pairs {
-            let rows = if pair.request == NONE { Some(None) } else { rows(&pair.request, &mut loaded).map(Some) };
+            let rows = if pair.request == NONE {
+                Some(None)
+            } else {
+                rows(&pair.request, &mut loaded).map(Some)
+            };
             for (nth, question) in pair.questions.iter().enumerate().filter(|_| rows.is_some()) {
                 let category = match (question.is_follow_up, &rows) {
                     (_, Some(None)) => "unanswerable",
@@ -55,6 +61,7 @@ pub fn write(out: &Path, files: &[PathBuf]) -> Result<()> {
 fn rows(request: &str, loaded: &mut Loaded) -> Option<Vec<Row>> {
     let request = request.parse::<Request>().ok().filter(|it| it.task == Task::Answer)?;
     let result = loaded.run(&request).ok()??;
-    let is_telling = result.head.iter().flatten().any(|it| !["", "0"].contains(&it.to_string().as_str()));
+    let is_telling =
+        result.head.iter().flatten().any(|it| !["", "0"].contains(&it.to_string().as_str()));
     (is_telling && result.is_complete()).then_some(result.head)
 }

@@ -56,7 +56,9 @@ pub enum Split {
 }
 
 pub fn seeded(name: &str) -> Rand32 {
-    Rand32::new(name.bytes().fold(0, |hash: u64, it| hash.wrapping_mul(131).wrapping_add(it.into())))
+    Rand32::new(
+        name.bytes().fold(0, |hash: u64, it| hash.wrapping_mul(131).wrapping_add(it.into())),
+    )
 }
 
 impl Split {
@@ -74,7 +76,8 @@ pub fn read(path: &Path) -> Result<Vec<World>> {
     let (mut worlds, mut questions) = (Vec::<World>::new(), Vec::new());
     for (line, text) in (1..).zip(text.lines().map(str::trim)).filter(|it| !it.1.is_empty()) {
         let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
-        let bad = || anyhow!("{}:{line}: this is no table, column, question or request", path.display());
+        let bad =
+            || anyhow!("{}:{line}: this is no table, column, question or request", path.display());
         // A header may start with any word, so a column is known by the other headers.
         let column = column(text);
         if first == "#" && column.is_none() {

@@ -9,7 +9,8 @@ fn check(world: &str) -> (bool, String) {
 }
 
 fn example() -> &'static str {
-    include_str!("../../../training/corpus/README.md").split("```").nth(1).unwrap()["text".len()..].trim()
+    include_str!("../../../training/corpus/README.md").split("```").nth(1).unwrap()["text".len()..]
+        .trim()
 }
 
 #[test]
@@ -23,5 +24,8 @@ fn a_missing_column_or_cell_is_named_with_its_line() {
     let (passes, printed) = check(&faulty);
     assert!(!passes);
     assert!(printed.contains(":19: sum(Rent): in `Rent`: UnknownColumn"), "{printed}");
-    assert!(printed.contains(":21: count() where Shop = 'Bath': Shop has no cell 'Bath'"), "{printed}");
+    assert!(
+        printed.contains(":21: count() where Shop = 'Bath': Shop has no cell 'Bath'"),
+        "{printed}"
+    );
 }

@@ -21,9 +21,12 @@ impl Finance<'_> {
             return Err(misshapen());
         };
         let ([figure], [item]) = (&figures[..], &by[..]) else {
-            return Err(Halt::Declined(self.tell("Name the one thing to rank, such as products or customers.", &[])));
+            return Err(Halt::Declined(
+                self.tell("Name the one thing to rank, such as products or customers.", &[]),
+            ));
         };
-        let [a, b] = [0, 1].map(|it| Some(options.count(option::LIMITS[it])?.unwrap_or(USUAL_LIMITS[it])));
+        let [a, b] =
+            [0, 1].map(|it| Some(options.count(option::LIMITS[it])?.unwrap_or(USUAL_LIMITS[it])));
         let (a, b) = a.zip(b).filter(|(a, b)| a < b && *b <= 100).ok_or_else(misshapen)?;
         let kept = Vec::from_iter(options.all(option::CLASS).cloned());
         if !kept.iter().all(|it| CLASSES.map(Value::from).contains(it)) {
@@ -58,7 +61,8 @@ impl Finance<'_> {
             .sort_down(Expr::column(&value))
             .sort_up(Expr::column(&name)),
         };
-        let only = (!kept.is_empty()).then(|| class.one_of(kept.iter().cloned().map(Expr::Literal).collect()));
+        let only = (!kept.is_empty())
+            .then(|| class.one_of(kept.iter().cloned().map(Expr::Literal).collect()));
         let mut classed = totals.pipe(shares()).pipe(classes([a, b])).pipe(last.keep(only));
         classed.steps.extend(query.steps.clone());
         let title = self.tell("ABC analysis of {0} by {1}", &[&name, &value]);
@@ -77,8 +81,12 @@ impl Finance<'_> {
 /// An item whose figure is below zero has no share.
 fn shares() -> Select {
     let [item, figure] = ["item", "figure"].map(Expr::column);
-    let part = Expr::compare(figure.clone(), Greater, Expr::number(0.0)).choose(figure.clone(), Expr::number(0.0));
-    let whole = Expr::Lookup(Box::new(Query { select: Select::of([part.clone().sum()]), ..Query::default() }));
+    let part = Expr::compare(figure.clone(), Greater, Expr::number(0.0))
+        .choose(figure.clone(), Expr::number(0.0));
+    let whole = Expr::Lookup(Box::new(Query {
+        select: Select::of([part.clone().sum()]),
+        ..Query::default()
+    }));
     let of_whole = |it: Expr| Expr::call(RowFunction::Percent, vec![it, whole.clone()]);
     Select::of([
         item.clone().into(),
@@ -98,6 +106,7 @@ fn classes([a, b]: [u32; 2]) -> Select {
     };
     let is_first = Expr::compare(running.clone(), Equal, share);
     let [first, second, third] = CLASSES.map(Expr::literal);
-    let class = Expr::Or(vec![is_within(a), is_first]).choose(first, is_within(b).choose(second, third));
+    let class =
+        Expr::Or(vec![is_within(a), is_first]).choose(first, is_within(b).choose(second, third));
     Select::of([Expr::Row(Vec::new()).into(), class.named("class")])
 }

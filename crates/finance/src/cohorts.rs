@@ -15,11 +15,16 @@ impl Finance<'_> {
     /// The first period in `where` is that of the cohorts, and a second is that of their return.
     pub fn cohorts(&self, query: &Query) -> Result<Job, Halt> {
         let misshapen = || self.misshapen(EXAMPLE);
-        let (options, figures) = Options::of(query, &[option::MONTHS, option::SIZES]).ok_or_else(misshapen)?;
+        let (options, figures) =
+            Options::of(query, &[option::MONTHS, option::SIZES]).ok_or_else(misshapen)?;
         let offset = options.count(option::MONTHS).ok_or_else(misshapen)?;
-        let Select { by, having: None, cut: None, .. } = &query.select else { return Err(misshapen()) };
+        let Select { by, having: None, cut: None, .. } = &query.select else {
+            return Err(misshapen());
+        };
         let customer = match (&figures[..], &by[..]) {
-            ([Expr::Call(call)], []) if call.function == GroupFunction::Count.into() && call.filter.is_none() => {
+            ([Expr::Call(call)], [])
+                if call.function == GroupFunction::Count.into() && call.filter.is_none() =>
+            {
                 call.arguments.first().ok_or_else(misshapen)?
             }
             _ => return Err(misshapen()),
@@ -31,18 +36,30 @@ impl Finance<'_> {
         }
 
         let visits = Select::default()
-            .group_by([customer.clone().named("who"), qualified(&clock).bucket(Grain::Month).named("active")])
-            .keep(others.iter().cloned().chain([customer.clone().filled(), qualified(&clock).filled()]));
+            .group_by([
+                customer.clone().named("who"),
+                qualified(&clock).bucket(Grain::Month).named("active"),
+            ])
+            .keep(
+                others
+                    .iter()
+                    .cloned()
+                    .chain([customer.clone().filled(), qualified(&clock).filled()]),
+            );
         let [who, active, joined] = ["who", "active", "joined"].map(Expr::column);
         let first = Select::of([active.clone().apply(Aggregate::Minimum)]).group_by([who.clone()]);
         let first = Expr::Lookup(Box::new(Query { select: first, ..Query::default() }));
         let with_first = Select::of([Expr::Row(Vec::new()).into(), first.named("joined")]);
 
-        let months_on = Expr::call(RowFunction::Elapsed(Elapsed::Months), vec![joined.clone(), active.clone()]);
+        let months_on =
+            Expr::call(RowFunction::Elapsed(Elapsed::Months), vec![joined.clone(), active.clone()]);
         let returns = periods.get(1).map(|it| active.clone().in_period(*it));
-        let returns = returns.or(offset.map(|it| months_on.clone().one_of(vec![Expr::number(it.into())])));
+        let returns =
+            returns.or(offset.map(|it| months_on.clone().one_of(vec![Expr::number(it.into())])));
         let size = who.apply(GroupFunction::Count);
-        let retention = |part, whole| Expr::call(RowFunction::Percent, vec![part, whole]).named(self.tell("Retention", &[]));
+        let retention = |part, whole| {
+            Expr::call(RowFunction::Percent, vec![part, whole]).named(self.tell("Retention", &[]))
+        };
         let customers = size.clone().named(self.tell("Customers", &[]));
         let cohorts = Select::default()
             .group_by([joined.clone().named(self.tell("Cohort", &[]))])
@@ -56,14 +73,24 @@ impl Finance<'_> {
                     Some(joined.in_period(Period { start: None, end }))
                 });
                 let back = size.clone().among(returns);
-                let items = vec![retention(back.clone(), size), back.named(self.tell("Came back", &[])), customers];
+                let items = vec![
+                    retention(back.clone(), size),
+                    back.named(self.tell("Came back", &[])),
+                    customers,
+                ];
                 (Select { items, ..cohorts.keep(old) }, ChartKind::Bar)
             }
-            None if options.is_on(option::SIZES) => (Select { items: vec![customers], ..cohorts }, ChartKind::Bar),
+            None if options.is_on(option::SIZES) => {
+                (Select { items: vec![customers], ..cohorts }, ChartKind::Bar)
+            }
             None => {
                 let whole = size.clone().apply_per(GroupFunction::Overall, vec![joined]);
                 let month = self.wording().header(&qualified(&clock).bucket(Grain::Month));
-                let items = vec![retention(size, whole), customers, active.apply(Aggregate::Minimum).named(month)];
+                let items = vec![
+                    retention(size, whole),
+                    customers,
+                    active.apply(Aggregate::Minimum).named(month),
+                ];
                 let cells = cohorts.group_by([months_on.named(self.tell("Months later", &[]))]);
                 (Select { items, ..cells }, ChartKind::Heatmap)
             }
@@ -76,8 +103,10 @@ impl Finance<'_> {
             &[&self.wording().header(customer), &clock.column],
         );
         let back = periods.get(1).map(|it| self.tell("back in {0}", &[&self.period_name(*it)]));
-        let back = back.or(offset.map(|it| self.tell("back in month {0} after it", &[&it.to_string()])));
-        let parts = [title].into_iter().chain(periods.first().map(|it| self.period_name(*it))).chain(back);
+        let back =
+            back.or(offset.map(|it| self.tell("back in month {0} after it", &[&it.to_string()])));
+        let parts =
+            [title].into_iter().chain(periods.first().map(|it| self.period_name(*it))).chain(back);
         Ok(Job {
             query: counted,
             reading: self.reading(parts, &table.name, &others),

@@ -45,7 +45,9 @@ impl Finance<'_> {
         match job.telling {
             _ if !result.is_complete() || result.row_count == 0 => {}
             Telling::Tally(place) => return Ok(self.tally(&result, place)),
-            Telling::Only(place, number) if result.head.iter().any(|it| it[place].as_f64() == Some(number)) => {
+            Telling::Only(place, number)
+                if result.head.iter().any(|it| it[place].as_f64() == Some(number)) =>
+            {
                 result.head.retain(|it| it[place].as_f64() == Some(number));
                 result.row_count = result.head.len() as u64;
             }
@@ -81,7 +83,12 @@ impl Finance<'_> {
     }
 
     /// What the job is, and then the tests on its rows.
-    pub(crate) fn reading(&self, parts: impl IntoIterator<Item = String>, table: &str, tests: &[Expr]) -> String {
+    pub(crate) fn reading(
+        &self,
+        parts: impl IntoIterator<Item = String>,
+        table: &str,
+        tests: &[Expr],
+    ) -> String {
         let query = Select::of([Expr::count_rows()]).keep(tests.iter().cloned()).on_table(table);
         let read = self.wording().reading(&Request::from(query)).parts.into_iter();
         let tests = read.filter(|it| matches!(it.kind, PartKind::Filter | PartKind::Period));

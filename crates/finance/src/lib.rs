@@ -69,7 +69,10 @@ impl<'a> Finance<'a> {
 
     fn number(&self, value: f64) -> String {
         // Cents on a large sum would only hide its size.
-        asktab_text::format_number(if value.abs() >= 1e4 { value.round() } else { value }, self.language)
+        asktab_text::format_number(
+            if value.abs() >= 1e4 { value.round() } else { value },
+            self.language,
+        )
     }
 
     /// For a query that lacks what its task needs.

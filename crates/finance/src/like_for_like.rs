@@ -27,7 +27,10 @@ impl Finance<'_> {
         self.require_one_currency(&plain, table)?;
         for note in self.wording().compile(&plain)?.notes {
             if let Note::LastValue { column } = note {
-                return Err(Halt::Declined(self.tell("{0} is not added up over time. Ask for it alone, or by month.", &[&column])));
+                return Err(Halt::Declined(self.tell(
+                    "{0} is not added up over time. Ask for it alone, or by month.",
+                    &[&column],
+                )));
             }
         }
         let whole = whole_months(coverage, self.different_dates(&clock));
@@ -38,13 +41,17 @@ impl Finance<'_> {
             ))
         })?;
 
-        let (date, is_within) = (qualified(&clock), qualified(&clock).in_periods(&[earlier, later]));
+        let (date, is_within) =
+            (qualified(&clock), qualified(&clock).in_periods(&[earlier, later]));
         let trading = Select {
             having: Some(Expr::compare(figure.clone(), Comparator::Greater, Expr::number(0.0))),
             ..Select::default()
         };
         let trading = trading
-            .group_by([store.clone().named("store"), date.clone().bucket(Grain::Month).named("month")])
+            .group_by([
+                store.clone().named("store"),
+                date.clone().bucket(Grain::Month).named("month"),
+            ])
             .keep(is_within.clone());
         let months_traded = Expr::column("month").apply(GroupFunction::Count);
         let throughout = Select {
@@ -53,10 +60,14 @@ impl Finance<'_> {
         };
         let open = trading.on_table(&table.name).pipe(throughout.group_by([Expr::column("store")]));
 
-        let [before, after] = [earlier, later].map(|it| figure.clone().among(date.clone().in_period(it)));
-        let growth = Expr::call(RowFunction::Percent, vec![after.clone() - before.clone(), before.clone()]);
-        let (title, [first, second]) =
-            (self.tell("Like-for-like growth", &[]), [earlier, later].map(|it| self.period_name(it)));
+        let [before, after] =
+            [earlier, later].map(|it| figure.clone().among(date.clone().in_period(it)));
+        let growth =
+            Expr::call(RowFunction::Percent, vec![after.clone() - before.clone(), before.clone()]);
+        let (title, [first, second]) = (
+            self.tell("Like-for-like growth", &[]),
+            [earlier, later].map(|it| self.period_name(it)),
+        );
         let sides = Select::of([
             growth.named(&title),
             before.named(&first),
@@ -67,24 +78,34 @@ impl Finance<'_> {
         .keep(others.iter().cloned().chain(is_within))
         .keep([Expr::InQuery(store.clone().into(), open.into())]);
         // A step of its own keeps the test of the stores out of the sentence.
-        let keys = keys.iter().map(|it| it.name.clone().unwrap_or_else(|| self.wording().header(&it.expr)));
+        let keys = keys
+            .iter()
+            .map(|it| it.name.clone().unwrap_or_else(|| self.wording().header(&it.expr)));
         let (mut sides, keys) = (sides, Vec::from_iter(keys));
         sides.by.iter_mut().zip(&keys).for_each(|(key, name)| key.name = Some(name.clone()));
-        let only = |it: &String| Expr::column(it).apply(asktab_semantic::Aggregate::Maximum).named(it);
+        let only =
+            |it: &String| Expr::column(it).apply(asktab_semantic::Aggregate::Maximum).named(it);
         let mut shown = Select::of(sides.items.iter().flat_map(|it| &it.name).map(only))
             .group_by(keys.iter().map(|it| Expr::column(it)));
-        shown.cut = query.select.cut.clone().map(|it| Cut { key: Some(Expr::column(&title)), ..it });
+        shown.cut =
+            query.select.cut.clone().map(|it| Cut { key: Some(Expr::column(&title)), ..it });
         if shown.cut.is_none() && !keys.is_empty() {
             shown = shown.sort_down(Expr::column(&title));
         }
         let mut grown = sides.on_table(&table.name).pipe(shown);
         grown.steps.extend(query.steps.clone());
         let [figure, store] = [figure, store].map(|it| self.wording().header(it));
-        let title = self.tell("like-for-like growth of {0}, {1} against {2}", &[&figure, &second, &first]);
+        let title =
+            self.tell("like-for-like growth of {0}, {1} against {2}", &[&figure, &second, &first]);
         Ok(Job {
             query: grown,
             reading: self.reading([title], &table.name, &others),
-            notes: vec![self.tell("Only a {0} with sales in every month of both periods counts.", &[&store])],
+            notes: vec![
+                self.tell(
+                    "Only a {0} with sales in every month of both periods counts.",
+                    &[&store],
+                ),
+            ],
             ..Job::default()
         })
     }
@@ -118,7 +139,9 @@ fn compared(named: &[Period], whole: Option<Period>, data: Period) -> Option<[Pe
         [] => with_year_before(Period::new(Grain::Year.floor(whole?.last_day()?)?, whole?.end?))?,
         [later] => with_year_before(later)?,
         // "Q1 2025 against 2024" sets a quarter against its like.
-        [earlier, later] if earlier.grain() == Some(Grain::Year) && later.grain() != earlier.grain() => {
+        [earlier, later]
+            if earlier.grain() == Some(Grain::Year) && later.grain() != earlier.grain() =>
+        {
             with_year_before(later)?
         }
         [earlier, later] => [earlier, later],
@@ -126,7 +149,10 @@ fn compared(named: &[Period], whole: Option<Period>, data: Period) -> Option<[Pe
     };
     let whole = whole.unwrap_or(data);
     let is_covered = |it: &Period| {
-        it.is_aligned(Grain::Month) && months(*it) > 0 && whole.start <= it.start && it.end <= whole.end
+        it.is_aligned(Grain::Month)
+            && months(*it) > 0
+            && whole.start <= it.start
+            && it.end <= whole.end
     };
     (pair.iter().all(is_covered) && months(pair[0]) == months(pair[1])).then_some(pair)
 }

@@ -106,7 +106,11 @@ impl<'a> Options<'a> {
     }
 
     /// The outer `None` is for a value that `read` does not take.
-    pub fn get<T>(&self, name: &'static str, read: impl Fn(&'a Value) -> Option<T>) -> Option<Option<T>> {
+    pub fn get<T>(
+        &self,
+        name: &'static str,
+        read: impl Fn(&'a Value) -> Option<T>,
+    ) -> Option<Option<T>> {
         self.all(name).next().map_or(Some(None), |it| read(it).map(Some))
     }
 

@@ -13,7 +13,8 @@ pub fn shared_labels(finance: &Finance, plan: &str, actual: &str) -> Vec<[Column
         let tables = finance.model.table(own).into_iter().flat_map(|it| finance.reach(it));
         let tables = tables.filter(|it| it.name != other && Some(&*it.name) != sheet);
         Vec::from_iter(tables.flat_map(|table| {
-            let labels = table.columns.iter().filter(|it| matches!(it.role, Role::Label | Role::Identifier));
+            let labels =
+                table.columns.iter().filter(|it| matches!(it.role, Role::Label | Role::Identifier));
             labels.filter_map(|it| {
                 let at = ColumnRef::new(&table.name, &it.name);
                 let column = finance.catalog.column(&at).filter(|it| it.stats.months.is_empty())?;

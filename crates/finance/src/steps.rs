@@ -20,7 +20,8 @@ impl<'a> Finance<'a> {
     pub fn deduplicate(&self, query: &Query) -> Result<(String, Step), Halt> {
         let misshapen = || self.misshapen("deduplicate: *");
         let items = items(query).ok_or_else(misshapen)?;
-        let table = self.home(query, &Expr::And(items.iter().map(|it| it.expr.clone()).collect()))?;
+        let table =
+            self.home(query, &Expr::And(items.iter().map(|it| it.expr.clone()).collect()))?;
         let columns = match items {
             [Output { expr: Expr::Row(_), .. }] => Some(Vec::new()),
             _ => items.iter().map(|it| self.own_column(table, &it.expr)).collect(),

@@ -17,7 +17,9 @@ pub(crate) struct Tests {
 }
 
 pub(crate) fn names(expr: &Expr) -> impl Iterator<Item = &Name> {
-    expr.walk().into_iter().filter_map(|it| if let Expr::Name(name) = it { Some(name) } else { None })
+    expr.walk()
+        .into_iter()
+        .filter_map(|it| if let Expr::Name(name) = it { Some(name) } else { None })
 }
 
 pub(crate) fn qualified(at: &ColumnRef) -> Expr {
@@ -26,23 +28,34 @@ pub(crate) fn qualified(at: &ColumnRef) -> Expr {
 
 impl<'a> Finance<'a> {
     /// The table, and then those that it looks up.
-    pub(crate) fn reach(&self, table: &'a TableModel) -> impl Iterator<Item = &'a TableModel> + use<'a> {
+    pub(crate) fn reach(
+        &self,
+        table: &'a TableModel,
+    ) -> impl Iterator<Item = &'a TableModel> + use<'a> {
         let model = self.model;
         let others = model.tables.iter().map(|it| &**it).filter(move |other| {
             other.name != table.name
                 && table.months_of.as_ref() != Some(&other.name)
-                && model.route(&table.name, &other.name).is_ok_and(|it| !it.iter().any(Hop::fans_out))
+                && model
+                    .route(&table.name, &other.name)
+                    .is_ok_and(|it| !it.iter().any(Hop::fans_out))
         });
         [table].into_iter().chain(others)
     }
 
     /// The column that a name means, read from this table.
-    pub(crate) fn find(&self, table: &'a TableModel, name: &Name) -> Option<(ColumnRef, &'a ColumnModel)> {
+    pub(crate) fn find(
+        &self,
+        table: &'a TableModel,
+        name: &Name,
+    ) -> Option<(ColumnRef, &'a ColumnModel)> {
         let named = name.path.last().map(|it| self.model.table(it).map(|it| &it.name));
-        self.reach(table).filter(|it| named.is_none_or(|own| own == Some(&it.name))).find_map(|it| {
-            let column = it.column(&name.name)?;
-            Some((ColumnRef::new(&it.name, &column.name), column))
-        })
+        self.reach(table).filter(|it| named.is_none_or(|own| own == Some(&it.name))).find_map(
+            |it| {
+                let column = it.column(&name.name)?;
+                Some((ColumnRef::new(&it.name, &column.name), column))
+            },
+        )
     }
 
     /// The table whose rows a figure reads.
@@ -59,9 +72,13 @@ impl<'a> Finance<'a> {
             self.find(table, name).is_some() || table.measure(&name.name).is_some()
         };
         let all = model.tables.iter().map(|it| &**it);
-        let mut found = Vec::from_iter(all.filter(|table| names(figure).all(|it| knows(table, it))));
+        let mut found =
+            Vec::from_iter(all.filter(|table| names(figure).all(|it| knows(table, it))));
         let preferences: [&dyn Fn(&&'a TableModel) -> bool; 3] = [
-            &|table| names(figure).any(|it| self.find(table, it).is_some_and(|it| it.0.table == table.name)),
+            &|table| {
+                names(figure)
+                    .any(|it| self.find(table, it).is_some_and(|it| it.0.table == table.name))
+            },
             &|table| query.table.as_ref() == Some(&table.name),
             &|table| table.months_of.is_some(),
         ];
@@ -109,7 +126,11 @@ impl<'a> Finance<'a> {
     }
 
     /// For a job that ranks or compares all of its rows with one another.
-    pub(crate) fn require_one_currency(&self, query: &Query, table: &TableModel) -> Result<(), Halt> {
+    pub(crate) fn require_one_currency(
+        &self,
+        query: &Query,
+        table: &TableModel,
+    ) -> Result<(), Halt> {
         match self.wording().compile(query)?.has_currencies {
             true => Err(Halt::Declined(self.tell(
                 "{0} has several currencies, which cannot be added up. Name one.",

@@ -44,24 +44,31 @@ impl<'a> Finance<'a> {
 
     pub fn variance(&self, query: &'a Query) -> Result<Job, Halt> {
         let misshapen = || self.misshapen(EXAMPLE);
-        let (options, figures) = Options::of(query, &[option::LEAD, option::WHY]).ok_or_else(misshapen)?;
+        let (options, figures) =
+            Options::of(query, &[option::LEAD, option::WHY]).ok_or_else(misshapen)?;
         let lead = options.get(option::LEAD, Lead::read).ok_or_else(misshapen)?;
         let [actual, plan] = figures[..] else { return Err(misshapen()) };
         let side = |figure| Ok::<_, Halt>(Side { table: self.home(query, figure)?, figure });
-        let tests = Vec::from_iter(query.select.filter.iter().cloned().flat_map(Expr::into_conjuncts));
+        let tests =
+            Vec::from_iter(query.select.filter.iter().cloned().flat_map(Expr::into_conjuncts));
         let comparison = Comparison::new(*self, [side(actual)?, side(plan)?], tests.clone())?;
 
         let keys = Vec::from_iter(query.select.by.iter().map(|it| it.expr.clone()));
         let mut compared = comparison.query(&keys, |[actual, plan]| {
             let gap = actual.expr.clone() - plan.expr.clone();
-            let of_plan = |it: &Expr| Expr::call(RowFunction::Percent, vec![it.clone(), plan.expr.clone()]);
+            let of_plan =
+                |it: &Expr| Expr::call(RowFunction::Percent, vec![it.clone(), plan.expr.clone()]);
             let attainment = of_plan(&actual.expr).named(self.tell("Attainment", &[]));
             let variance = gap.clone().named(self.tell("Variance", &[]));
             let mut select = Select::of(match lead {
                 None => vec![variance, attainment],
                 Some(Lead::Attainment) => vec![attainment, variance],
                 Some(Lead::Percent) => {
-                    vec![of_plan(&gap).named(self.tell("Variance in percent", &[])), variance, attainment]
+                    vec![
+                        of_plan(&gap).named(self.tell("Variance in percent", &[])),
+                        variance,
+                        attainment,
+                    ]
                 }
             });
             let first = select.items[0].name.as_deref().map(Expr::column);
@@ -83,7 +90,9 @@ impl<'a> Finance<'a> {
         let breakdowns = comparison.ways_to_explain(&keys).into_iter().map(breakdown);
         let [of_actual, of_plan] = comparison.sides.map(|it| self.wording().header(it.figure));
         let title = self.tell("variance of {0} against {1}", &[&of_actual, &of_plan]);
-        let parts = [title].into_iter().chain(keys.iter().map(|it| self.tell("by {0}", &[&self.wording().header(it)])));
+        let parts = [title]
+            .into_iter()
+            .chain(keys.iter().map(|it| self.tell("by {0}", &[&self.wording().header(it)])));
         Ok(Job {
             query: compared,
             model: comparison.model(),
@@ -106,14 +115,17 @@ fn write_out_variance(test: &mut Expr, gap: &Expr) {
 /// What a figure adds up, without the tests on its rows.
 fn summed(figure: &Expr) -> &Expr {
     match figure {
-        Expr::Call(call) if matches!(call.function, Function::Group(_)) => call.arguments.first().unwrap_or(figure),
+        Expr::Call(call) if matches!(call.function, Function::Group(_)) => {
+            call.arguments.first().unwrap_or(figure)
+        }
         _ => figure,
     }
 }
 
 impl<'a> Comparison<'a> {
     fn new(finance: Finance<'a>, sides: [Side<'a>; 2], tests: Vec<Expr>) -> Result<Self, Halt> {
-        let mut own = Self { finance, sides, shared: Vec::new(), clocks: None, tests, notes: Vec::new() };
+        let mut own =
+            Self { finance, sides, shared: Vec::new(), clocks: None, tests, notes: Vec::new() };
         let [actual, plan] = sides.map(|it| it.table);
         if actual.name == plan.name {
             own.leave_out_unreached();
@@ -124,19 +136,36 @@ impl<'a> Comparison<'a> {
         own.shared = shared.into_iter().map(|[plan, actual]| [actual, plan]).collect();
         let [one, other] = [0, 1].map(|nth| own.amounts(nth).find_map(|it| it.1.currency_code));
         if one.zip(other).is_some_and(|(one, other)| one != other) {
-            return Err(Halt::Declined(finance.tell("{0} and {1} are in different currencies, so they cannot be compared.", &both)));
+            return Err(Halt::Declined(finance.tell(
+                "{0} and {1} are in different currencies, so they cannot be compared.",
+                &both,
+            )));
         }
-        let described = |it: Side| format!("{} ({})", finance.wording().header(it.figure), it.table.name);
-        own.notes.push(finance.tell("The plan is {0}, and the actual is {1}.", &[&described(sides[1]), &described(sides[0])]));
-        let Some(((dates, reached), (months, planned))) = finance.clock(actual).zip(finance.clock(plan)) else {
+        let described =
+            |it: Side| format!("{} ({})", finance.wording().header(it.figure), it.table.name);
+        own.notes.push(finance.tell(
+            "The plan is {0}, and the actual is {1}.",
+            &[&described(sides[1]), &described(sides[0])],
+        ));
+        let Some(((dates, reached), (months, planned))) =
+            finance.clock(actual).zip(finance.clock(plan))
+        else {
             return Ok(own);
         };
-        let common = common_months(planned, reached)
-            .ok_or_else(|| Halt::Declined(finance.tell("{0} and {1} have no month in common.", &both)))?;
-        own.notes.push(finance.tell("Only the months that both tables have are compared: {0}.", &[&finance.period_name(common)]));
-        let is_short = reached.end < common.end && reached.whole_buckets(Grain::Month).is_some_and(|it| it.end < common.end);
+        let common = common_months(planned, reached).ok_or_else(|| {
+            Halt::Declined(finance.tell("{0} and {1} have no month in common.", &both))
+        })?;
+        own.notes.push(finance.tell(
+            "Only the months that both tables have are compared: {0}.",
+            &[&finance.period_name(common)],
+        ));
+        let is_short = reached.end < common.end
+            && reached.whole_buckets(Grain::Month).is_some_and(|it| it.end < common.end);
         own.notes.extend(reached.last_day().filter(|_| is_short).map(|last| {
-            finance.tell("{0} ends on {1}, and is set against the plan for that whole month.", &[&actual.name, &last.to_string()])
+            finance.tell(
+                "{0} ends on {1}, and is set against the plan for that whole month.",
+                &[&actual.name, &last.to_string()],
+            )
         }));
         own.clocks = Some(([dates, months], common));
         Ok(own)
@@ -155,10 +184,14 @@ impl<'a> Comparison<'a> {
     /// Where each row has both figures, one with no actual yet would show its whole plan as missed.
     fn leave_out_unreached(&mut self) {
         let [actual, plan] = self.sides.map(|it| summed(it.figure));
-        let column = self.amounts(0).next().filter(|it| it.1.has_blanks && matches!(actual, Expr::Name(_)));
+        let column =
+            self.amounts(0).next().filter(|it| it.1.has_blanks && matches!(actual, Expr::Name(_)));
         if let Some((at, _)) = column.filter(|_| actual != plan) {
             self.tests.push(actual.clone().filled());
-            self.notes.push(self.finance.tell("Rows with no {0} yet are left out, with their plan.", &[&at.column]));
+            self.notes.push(
+                self.finance
+                    .tell("Rows with no {0} yet are left out, with their plan.", &[&at.column]),
+            );
         }
     }
 
@@ -172,9 +205,14 @@ impl<'a> Comparison<'a> {
         let (at, _) = self.amounts(1 - known).next()?;
         let additivity = match &self.clocks {
             Some((clocks, _)) => {
-                let own = self.shared.iter().map(|it| &it[1 - known]).filter(|it| it.table == at.table);
-                let clock = Some(&clocks[1 - known]).filter(|it| it.table == at.table)?.column.clone();
-                Additivity::LastOverTime { clock, entities: own.map(|it| it.column.clone()).collect() }
+                let own =
+                    self.shared.iter().map(|it| &it[1 - known]).filter(|it| it.table == at.table);
+                let clock =
+                    Some(&clocks[1 - known]).filter(|it| it.table == at.table)?.column.clone();
+                Additivity::LastOverTime {
+                    clock,
+                    entities: own.map(|it| it.column.clone()).collect(),
+                }
             }
             None if self.is_one_table() => self.amounts(known).next()?.1.additivity.clone(),
             None => return None,
@@ -186,17 +224,25 @@ impl<'a> Comparison<'a> {
     }
 
     /// `figures` is given the actual and the plan, and says what is shown of them.
-    fn query(&self, keys: &[Expr], figures: impl FnOnce([Output; 2]) -> Select) -> Result<Query, Halt> {
+    fn query(
+        &self,
+        keys: &[Expr],
+        figures: impl FnOnce([Output; 2]) -> Select,
+    ) -> Result<Query, Halt> {
         self.require_whole_months(keys)?;
         let Side { table, .. } = self.sides[0];
         if self.is_one_table() {
             let select = figures(self.sides.map(|it| it.figure.clone().into()));
-            return Ok(select.group_by(keys.iter().cloned()).keep(self.tests.clone()).on_table(&table.name));
+            return Ok(select
+                .group_by(keys.iter().cloned())
+                .keep(self.tests.clone())
+                .on_table(&table.name));
         }
         let keys = self.with_currency(keys)?;
         let mut headers = Vec::<String>::new();
         let wanted = keys.iter().map(|it| self.finance.wording().header(it));
-        for name in wanted.chain([self.finance.tell("Actual", &[]), self.finance.tell("Plan", &[])]) {
+        for name in wanted.chain([self.finance.tell("Actual", &[]), self.finance.tell("Plan", &[])])
+        {
             headers.push(table_name(&name, headers.iter().map(String::as_str)));
         }
         let (key_names, names) = headers.split_at(keys.len());
@@ -211,11 +257,17 @@ impl<'a> Comparison<'a> {
             let select = Select::of(figures)
                 .group_by(by.collect::<Result<Vec<_>, Halt>>()?)
                 .keep(self.tests.iter().map(own).collect::<Result<Vec<_>, _>>()?)
-                .keep(self.clocks.iter().map(|(clocks, months)| qualified(&clocks[nth]).in_period(*months)));
+                .keep(
+                    self.clocks
+                        .iter()
+                        .map(|(clocks, months)| qualified(&clocks[nth]).in_period(*months)),
+                );
             Ok::<_, Halt>(select.on_table(&table.name))
         };
         let select = figures([0, 1].map(|it| Expr::column(&names[it]).sum().named(&names[it])));
-        Ok(side(0)?.union(side(1)?).pipe(select.group_by(key_names.iter().map(|it| Expr::column(it)))))
+        Ok(side(0)?
+            .union(side(1)?)
+            .pipe(select.group_by(key_names.iter().map(|it| Expr::column(it)))))
     }
 
     /// The column that a name means on either side.
@@ -236,14 +288,18 @@ impl<'a> Comparison<'a> {
             }
             return Ok(own);
         };
-        let found = Vec::from_iter(self.sides.iter().filter_map(|it| self.finance.find(it.table, name)));
+        let found =
+            Vec::from_iter(self.sides.iter().filter_map(|it| self.finance.find(it.table, name)));
         let pair = match self.is_date(expr) {
             true => self.clocks.as_ref().map(|it| &it.0),
             false => self.shared.iter().find(|pair| found.iter().any(|it| pair.contains(&it.0))),
         };
         pair.map(|it| qualified(&it[nth])).ok_or_else(|| {
             let [actual, plan] = self.sides.map(|it| &*it.table.name);
-            Halt::Declined(self.finance.tell("{0} and {1} cannot be compared by {2}, which they do not both have.", &[plan, actual, &name.name]))
+            Halt::Declined(self.finance.tell(
+                "{0} and {1} cannot be compared by {2}, which they do not both have.",
+                &[plan, actual, &name.name],
+            ))
         })
     }
 
@@ -253,8 +309,12 @@ impl<'a> Comparison<'a> {
                 Function::Row(RowFunction::Bucket(grain)) if ![Grain::Month, Grain::Quarter, Grain::Year].contains(&grain)),
             _ => self.is_date(key),
         };
-        match keys.iter().any(is_finer) && !self.is_one_table() || self.periods().any(|it| !it.is_aligned(Grain::Month)) {
-            true => Err(Halt::Declined(self.finance.tell("A plan is compared by whole months.", &[]))),
+        match keys.iter().any(is_finer) && !self.is_one_table()
+            || self.periods().any(|it| !it.is_aligned(Grain::Month))
+        {
+            true => {
+                Err(Halt::Declined(self.finance.tell("A plan is compared by whole months.", &[])))
+            }
             false => Ok(()),
         }
     }
@@ -267,14 +327,19 @@ impl<'a> Comparison<'a> {
     /// The columns that tell either side's currencies apart.
     fn currencies(&self) -> Vec<ColumnRef> {
         let amounts = self.amounts(0).chain(self.amounts(1));
-        amounts.filter_map(|(at, it)| Some(ColumnRef::new(at.table, it.currency.as_ref()?))).collect()
+        amounts
+            .filter_map(|(at, it)| Some(ColumnRef::new(at.table, it.currency.as_ref()?)))
+            .collect()
     }
 
     fn with_currency(&self, keys: &[Expr]) -> Result<Vec<Expr>, Halt> {
         let Some(own) = self.currencies().first().map(qualified) else { return Ok(keys.to_vec()) };
         let currency = self.on_side(&own, 0).map_err(|_| {
             let [actual, plan] = self.sides.map(|it| &*it.table.name);
-            Halt::Declined(self.finance.tell("Only one of {0} and {1} tells currencies apart, so they cannot be compared.", &[plan, actual]))
+            Halt::Declined(self.finance.tell(
+                "Only one of {0} and {1} tells currencies apart, so they cannot be compared.",
+                &[plan, actual],
+            ))
         })?;
         let is_key = keys.iter().any(|it| self.on_side(it, 0).as_ref() == Ok(&currency));
         Ok(keys.iter().cloned().chain((!is_key).then_some(currency)).collect())
@@ -289,7 +354,10 @@ impl<'a> Comparison<'a> {
             return Vec::new();
         }
         let own = finance.reach(table).flat_map(|table| {
-            let labels = table.columns.iter().filter(|it| it.kind == ColumnType::Text && it.role != Role::Identifier);
+            let labels = table
+                .columns
+                .iter()
+                .filter(|it| it.kind == ColumnType::Text && it.role != Role::Identifier);
             labels.map(|it| ColumnRef::new(&table.name, &it.name))
         });
         let mut labels = match self.is_one_table() {
@@ -300,7 +368,9 @@ impl<'a> Comparison<'a> {
         let tested = Vec::from_iter(tested.filter_map(|it| Some(self.find(it)?.0)));
         let size = |at: &ColumnRef| {
             let stats = &finance.catalog.column(at)?.stats;
-            stats.distinct.filter(|it| (2..=MOST_PARTS).contains(it) && stats.months.is_empty() && !stats.is_prose)
+            stats.distinct.filter(|it| {
+                (2..=MOST_PARTS).contains(it) && stats.months.is_empty() && !stats.is_prose
+            })
         };
         labels.retain(|it| size(it).is_some() && !tested.contains(it));
         labels.sort_by_key(size);
@@ -309,7 +379,8 @@ impl<'a> Comparison<'a> {
             false => self.clocks.as_ref().map(|(clocks, months)| (clocks[0].clone(), *months)),
         };
         let is_month = |it: Period| it.grain() == Some(Grain::Month);
-        let months = clock.filter(|it| !is_level && !is_month(it.1) && !self.periods().any(is_month));
+        let months =
+            clock.filter(|it| !is_level && !is_month(it.1) && !self.periods().any(is_month));
         let months = months.map(|it| qualified(&it.0).bucket(Grain::Month));
         labels.iter().take(MOST_BREAKDOWNS).map(qualified).chain(months).collect()
     }

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use asktab_query::compile;
 use asktab_resolver::inquiry::inquire;
-use asktab_resolver::{Resolution, chart_follow_up, mark_words, near_questions, resolve, semantic_model};
+use asktab_resolver::{
+    Resolution, chart_follow_up, mark_words, near_questions, resolve, semantic_model,
+};
 use chrono::NaiveDate;
 
 use crate::fixtures::{Fixture, NAMES};

@@ -60,9 +60,13 @@ impl Tables<'_> {
         let unused = |ways: &[&str]| {
             let links = input.items.iter().flat_map(|it| &it.links);
             let spans = links.filter(|it| ways.contains(&it.1.as_str())).map(|it| &it.0);
-            let is_free = |span: &&Range<usize>| used.iter().all(|it| it.end <= span.start || span.end <= it.start);
+            let is_free = |span: &&Range<usize>| {
+                used.iter().all(|it| it.end <= span.start || span.end <= it.start)
+            };
             // A keyword such as "one" or "total" may also be a number, a cell or a header.
-            let is_keyword = |span: &&Range<usize>| input.tags.iter().any(|it| it.0 == **span && !is_form(&it.1));
+            let is_keyword = |span: &&Range<usize>| {
+                input.tags.iter().any(|it| it.0 == **span && !is_form(&it.1))
+            };
             spans.filter(is_free).any(|it| !is_keyword(&it))
         };
         let is_guessed = |item: &&Item| {

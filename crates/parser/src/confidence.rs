@@ -54,7 +54,10 @@ impl Evidence {
         let has_grammar = matches!(self.grammar, Grammar::Agrees | Grammar::Offers);
         let named = [
             (format!("grammar {:?}", self.grammar).to_lowercase(), 1.0),
-            (format!("odds {} grammar", if has_grammar { "with" } else { "without" }), odds(self.probability)),
+            (
+                format!("odds {} grammar", if has_grammar { "with" } else { "without" }),
+                odds(self.probability),
+            ),
         ];
         let plain = [
             ("probability", self.probability),
@@ -72,7 +75,8 @@ impl Evidence {
 
     pub fn confidence(&self) -> f32 {
         let features = self.features().into_iter();
-        let odds: f32 = features.filter_map(|(name, value)| Some(WEIGHTS.get(&name)? * value)).sum();
+        let odds: f32 =
+            features.filter_map(|(name, value)| Some(WEIGHTS.get(&name)? * value)).sum();
         1.0 / (1.0 + (-odds).exp())
     }
 }

@@ -34,7 +34,11 @@ const FIGURES: [&str; 6] = ["count", "rate", "share", "rank", "running", "moving
 /// Starts the name that stands for a symbol while the request is printed.
 const MARK: &str = "symbol_";
 
-pub fn tokens_of(request: &Request, tables: &Tables, input: &Input) -> Result<Vec<Token>, Unlabelled> {
+pub fn tokens_of(
+    request: &Request,
+    tables: &Tables,
+    input: &Input,
+) -> Result<Vec<Token>, Unlabelled> {
     let mut column = None;
     let token = |symbol: Symbol| {
         let literal = |text: &str| input.find(&Target::Literal(text.to_owned())).map(Token::Item);
@@ -44,9 +48,10 @@ pub fn tokens_of(request: &Request, tables: &Tables, input: &Input) -> Result<Ve
         };
         match symbol {
             Symbol::Word(word) => Ok(Token::Word(word)),
-            Symbol::Table(name) => {
-                input.find(&Target::Table(name.clone())).map(Token::Item).ok_or(Unlabelled::Name(name))
-            }
+            Symbol::Table(name) => input
+                .find(&Target::Table(name.clone()))
+                .map(Token::Item)
+                .ok_or(Unlabelled::Name(name)),
             Symbol::Column(at) => {
                 let place = input.column(&at).ok_or_else(|| Unlabelled::Name(at.column.clone()))?;
                 column = Some((place, at));
@@ -61,9 +66,9 @@ pub fn tokens_of(request: &Request, tables: &Tables, input: &Input) -> Result<Ve
                     Some((_, at)) => Unlabelled::Cell(at, text),
                     None => Unlabelled::Text(text),
                 }),
-            Symbol::Part(text) | Symbol::Alias(text) => {
-                quotation(&text, input).or_else(|| cell(&column, &text)).ok_or(Unlabelled::Text(text))
-            }
+            Symbol::Part(text) | Symbol::Alias(text) => quotation(&text, input)
+                .or_else(|| cell(&column, &text))
+                .ok_or(Unlabelled::Text(text)),
         }
     };
     symbols(request, tables)?.into_iter().map(token).collect()
@@ -85,11 +90,13 @@ fn quotation(wanted: &str, input: &Input) -> Option<Token> {
 /// The request is printed with a mark in place of each name and text, and then cut at its spaces.
 pub(crate) fn symbols(request: &Request, tables: &Tables) -> Result<Vec<Symbol>, Unlabelled> {
     let keeps_aliases = request.task == Task::AddColumn;
-    let (mut marked, mut marker) = (request.clone(), Marker { tables, keeps_aliases, found: vec![] });
+    let (mut marked, mut marker) =
+        (request.clone(), Marker { tables, keeps_aliases, found: vec![] });
     marker.query(&mut marked.query, None)?;
     let text = marked.to_string().replace('(', "( ").replace('{', "{ ");
     let text = text.replace(')', " )").replace('}', " }").replace(',', " ,");
-    let symbol = |word: &str| match word.strip_prefix(MARK).and_then(|it| it.parse::<usize>().ok()) {
+    let symbol = |word: &str| match word.strip_prefix(MARK).and_then(|it| it.parse::<usize>().ok())
+    {
         Some(place) => marker.found[place].clone(),
         None if word.trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit()) => {
             vec![Symbol::Literal(word.to_owned())]

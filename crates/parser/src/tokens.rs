@@ -48,11 +48,15 @@ pub fn render(tokens: &[Token], input: &Input) -> String {
                 }
                 word.clone()
             }
-            Token::Quotation(span) if text.ends_with(" as ") => quote_name(&input.text[span.clone()]),
+            Token::Quotation(span) if text.ends_with(" as ") => {
+                quote_name(&input.text[span.clone()])
+            }
             Token::Quotation(span) => quote_text(&input.text[span.clone()]),
             Token::Item(item) => match &input.items[*item].target {
                 Target::Table(name) => quote_name(name),
-                Target::Column { at, is_shared: true } if !place.has_bare_names && !text.ends_with(". ") => {
+                Target::Column { at, is_shared: true }
+                    if !place.has_bare_names && !text.ends_with(". ") =>
+                {
                     format!("{}.{}", quote_name(&at.table), quote_name(&at.column))
                 }
                 Target::Column { at, .. } => quote_name(&at.column),

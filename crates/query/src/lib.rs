@@ -18,7 +18,10 @@ pub use ast::{
     Call, Comparison, Cut, End, Expr, Name, Output, Query, Select, SetOperator, SortKey, Span,
     Step, When,
 };
-pub use compile::{Compiled, Pairing, RESULT, ResultColumn, compile, compile_test, compile_with_names, explicit, result_columns, rows_behind};
+pub use compile::{
+    Compiled, Pairing, RESULT, ResultColumn, compile, compile_test, compile_with_names, explicit,
+    result_columns, rows_behind,
+};
 pub use convert::{Conversion, Fidelity, Unconverted, formula_from_sql, from_sql};
 pub use diagnostic::{Cause, Diagnostic, Note};
 pub use functions::{Elapsed, Function, GroupFunction, RowFunction, WindowFunction};

@@ -32,10 +32,17 @@ pub enum Meant {
     Time(u32),
     Quoted,
     Table(String),
-    Column { column: ColumnRef, is_guess: bool },
+    Column {
+        column: ColumnRef,
+        is_guess: bool,
+    },
     /// A verb or an adjective suggests the column, or it is part of a figure that is named.
     Implied(ColumnRef),
-    Cell { column: ColumnRef, value: Value, is_guess: bool },
+    Cell {
+        column: ColumnRef,
+        value: Value,
+        is_guess: bool,
+    },
 }
 
 pub struct MentionFinder<'a>(Schema<'a>);

@@ -7,10 +7,10 @@ use crate::closing::currency_column;
 use crate::inquiry::subject::{telling_columns, usual_clock};
 use crate::intent::{Aggregate, Measure};
 use crate::lexicon::Pack;
-use crate::units::measure_unit;
 use crate::request::Translator;
 use crate::schema::{Figure, Operand, Role, Schema, Scope};
 use crate::texts::cues::{Cue, is_header};
+use crate::units::measure_unit;
 use crate::wording::{capitalised, measure_name, quantity_name};
 
 /// Readings at a moment, which never add up, and those over a time, which do.

@@ -7,8 +7,8 @@ use asktab_query::{
 };
 
 use crate::intent::{
-    Aggregate, Bound, Comparator, Condition, Dimension, Grain, Intent, Measure, Operator, Period, Quantity,
-    Shape, SortKey, TextTest,
+    Aggregate, Bound, Comparator, Condition, Dimension, Grain, Intent, Measure, Operator, Period,
+    Quantity, Shape, SortKey, TextTest,
 };
 use crate::lexicon::Pack;
 use crate::schema::Schema;
@@ -27,7 +27,8 @@ pub struct Translator<'a> {
 pub fn query(intent: &Intent, schema: &Schema, pack: &Pack) -> Query {
     let translator = Translator::new(schema.catalog, &intent.table);
     let is_only = matches!(&schema.catalog.tables[..], [only] if !only.is_outside());
-    let mut query = translator.query(whole_periods(intent, schema).as_ref().unwrap_or(intent), pack);
+    let mut query =
+        translator.query(whole_periods(intent, schema).as_ref().unwrap_or(intent), pack);
     query.table.take_if(|_| is_only);
     query.select =
         query.select.keep(ranked_periods(intent, schema).map(|it| translator.condition(&it)));
@@ -40,7 +41,9 @@ fn whole_periods(intent: &Intent, schema: &Schema) -> Option<Intent> {
     let ([_, Measure::Change { of, on_year }], None) = (&intent.measures[..], &intent.order) else {
         return None;
     };
-    let timeline @ Dimension { column, grain: Some(grain), .. } = intent.timeline()? else { return None };
+    let timeline @ Dimension { column, grain: Some(grain), .. } = intent.timeline()? else {
+        return None;
+    };
     let (dated, filters): (Vec<_>, Vec<_>) =
         intent.filters.iter().cloned().partition(|it| it.columns() == [column]);
     let [Condition::During(_, later)] = dated[..] else { return None };
@@ -48,14 +51,19 @@ fn whole_periods(intent: &Intent, schema: &Schema) -> Option<Intent> {
     (later.grain() == Some(*grain) && later.start == whole.end).then_some(())?;
     let step = if *on_year { Grain::Year } else { *grain };
     let earlier = Period::bucket(*grain, step.shift(later.start?, -1)?, 0)?;
-    let [now, before] =
-        [later, earlier].map(|it| Measure::Where(of.clone(), Condition::During(column.clone(), it)));
+    let [now, before] = [later, earlier]
+        .map(|it| Measure::Where(of.clone(), Condition::During(column.clone(), it)));
     let parts = Box::new([now.clone(), before.clone()]);
     let difference = Measure::Combined { name: None, operator: Operator::Minus, parts };
     let parts = Box::new([difference.clone(), before.clone()]);
     Some(Intent {
         dimensions: intent.dimensions.iter().filter(|it| *it != timeline).cloned().collect(),
-        measures: vec![now, before, difference, Measure::Ratio { concept: None, parts, percent: true }],
+        measures: vec![
+            now,
+            before,
+            difference,
+            Measure::Ratio { concept: None, parts, percent: true },
+        ],
         filters,
         ..intent.clone()
     })

@@ -49,14 +49,23 @@ pub struct Added {
 
 impl CheckedQuery {
     pub fn shape(&self, catalog: &Catalog) -> Shape {
-        let mut reader = Reader { catalog, shape: Shape::default(), named: Vec::new(), names: BTreeSet::new(), has_wildcard: false };
+        let mut reader = Reader {
+            catalog,
+            shape: Shape::default(),
+            named: Vec::new(),
+            names: BTreeSet::new(),
+            has_wildcard: false,
+        };
         let ControlFlow::Continue(()) = Visit::visit(self.tree(), &mut reader);
         if let Some(order) = &self.tree().order_by {
             each_own_part(order, |part| reader.names.extend(column_name(part)));
         }
         let mut shape = std::mem::take(&mut reader.shape);
         for need in self.needs() {
-            let used = need.columns.iter().filter(|it| reader.has_wildcard || reader.names.contains(&it.name));
+            let used = need
+                .columns
+                .iter()
+                .filter(|it| reader.has_wildcard || reader.names.contains(&it.name));
             shape.used.extend(used.map(|it| ColumnRef::new(&need.table, &it.name)));
         }
         if let SetExpr::Select(select) = &*self.tree().body {
@@ -183,7 +192,9 @@ impl Visitor for Reader<'_> {
         });
         for (is_sum, columns) in totals {
             let added = columns.iter().filter(|_| is_sum);
-            self.shape.added.extend(added.map(|it| Added { column: it.1.clone(), apart: apart.clone() }));
+            self.shape
+                .added
+                .extend(added.map(|it| Added { column: it.1.clone(), apart: apart.clone() }));
             if columns.iter().all(|(source, _)| repeats(source, &equalities, self.catalog)) {
                 self.shape.multiplied.extend(columns.into_iter().next().map(|(_, column)| column));
             }
@@ -233,8 +244,11 @@ fn column_name(expr: &Expr) -> Option<String> {
 /// The parts whose values make up the expression's own. A test only chooses between them.
 fn amounts(expr: &Expr) -> Vec<&Expr> {
     let parts = match unbracketed(expr) {
-        Expr::BinaryOp { left, op: Op::Plus | Op::Minus | Op::Multiply | Op::Divide, right } => vec![&**left, right],
-        Expr::UnaryOp { op: UnaryOperator::Minus | UnaryOperator::Plus, expr } | Expr::Cast { expr, .. } => vec![&**expr],
+        Expr::BinaryOp { left, op: Op::Plus | Op::Minus | Op::Multiply | Op::Divide, right } => {
+            vec![&**left, right]
+        }
+        Expr::UnaryOp { op: UnaryOperator::Minus | UnaryOperator::Plus, expr }
+        | Expr::Cast { expr, .. } => vec![&**expr],
         Expr::Case { conditions, else_result, .. } => {
             conditions.iter().map(|it| &it.result).chain(else_result.as_deref()).collect()
         }

@@ -27,7 +27,8 @@ pub fn read_tensors(file: &[u8]) -> Result<Vec<Tensor>, Error> {
                 let scales = floats(tensors.tensor(&format!("{name}.scale"))?.data());
                 let mut values = Vec::with_capacity(view.data().len());
                 for row in view.data().chunks(scales.len()) {
-                    values.extend(row.iter().zip(&scales).map(|(it, by)| f32::from(*it as i8) * by));
+                    values
+                        .extend(row.iter().zip(&scales).map(|(it, by)| f32::from(*it as i8) * by));
                 }
                 values
             }

@@ -32,7 +32,10 @@ pub const SOURCES: [Source; 2] = [
 ];
 
 /// Those of [`FILES`]. Our weights were trained on exactly these.
-const CUT_SHA256: [&str; 2] = ["fcef4e46e7d3d2aa32bc43199707ec73a0cd90c3abccbaae86c3611b3d976f33", "2e6a8855d90d103772192247f7ec0468dc87aff36c814b6589702e15ef2b9e64"];
+const CUT_SHA256: [&str; 2] = [
+    "fcef4e46e7d3d2aa32bc43199707ec73a0cd90c3abccbaae86c3611b3d976f33",
+    "2e6a8855d90d103772192247f7ec0468dc87aff36c814b6589702e15ef2b9e64",
+];
 
 pub struct Source {
     pub name: &'static str,

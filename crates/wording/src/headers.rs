@@ -11,7 +11,8 @@ impl Wording<'_> {
     /// Compiles the query so that its result's columns are named by their headers.
     pub fn compile(&self, query: &Query) -> Result<Compiled, Diagnostic> {
         let messages = Messages::full(self.language);
-        let weekdays = Vec::from_iter((1..=7).filter_map(|it| messages.nth("calendar.weekdays", it)));
+        let weekdays =
+            Vec::from_iter((1..=7).filter_map(|it| messages.nth("calendar.weekdays", it)));
         compile_with_names(query, self.model, self.today, &weekdays, |columns| {
             self.headers(query, columns)
         })

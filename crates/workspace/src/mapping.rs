@@ -82,12 +82,18 @@ impl Mapping {
         }
         let fitted = |sql: &String| with_stand_ins(sql, &renamed).ok();
         let mut analysis = link.analysis.clone();
-        analysis.iter_mut().for_each(|it| it.subject.rename(&|table, column| self.name(link, table, column)));
+        analysis
+            .iter_mut()
+            .for_each(|it| it.subject.rename(&|table, column| self.name(link, table, column)));
         Some(Recipe {
             question: link.question.clone(),
             language: link.language,
             source: Some(Source::Link),
-            request: link.query.as_ref().filter(|_| renamed.is_empty()).and_then(|it| it.parse().ok()),
+            request: link
+                .query
+                .as_ref()
+                .filter(|_| renamed.is_empty())
+                .and_then(|it| it.parse().ok()),
             sql: fitted(&link.sql)?,
             chart_sql: link.chart_sql.as_ref().and_then(fitted),
             chart: link.chart.clone(),

@@ -61,7 +61,12 @@ pub enum Aim {
     /// By the first column that the subject names, if any.
     Compare(Comparison),
     /// Volume, mix, price and cost within a segment, with prices taken by the column of `goods`.
-    Effects { base: Period, period: Period, goods: Option<String>, segment: Segment },
+    Effects {
+        base: Period,
+        period: Period,
+        goods: Option<String>,
+        segment: Segment,
+    },
     Anomalies {
         period: Option<Period>,
         grain: Option<Grain>,

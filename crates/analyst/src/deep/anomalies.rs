@@ -8,9 +8,9 @@ use asktab_stats::anomalies::{Anomaly, LEAST_POINTS, Rhythm, scan};
 use chrono::NaiveDate;
 
 use super::attribution::{Scanned, attributed};
-use super::query_context::{QueryContext, Outcome, Stop, chart, figure, worked_out};
 use super::days::{Coverage, Series};
 use super::metric::Metric;
+use super::query_context::{Outcome, QueryContext, Stop, chart, figure, worked_out};
 use crate::{Answer, Database};
 
 /// In standard deviations. Segments are many, so theirs is higher.
@@ -77,17 +77,15 @@ impl<D: Database> QueryContext<'_, D> {
         };
         let mut all: Vec<Scanned> =
             whole.into_iter().map(|(_, series)| scanned(None, series)).collect();
-        for dimension in metric
-            .dimensions
-            .iter()
-            .filter(|it| it.variety <= MOST_VALUES)
-            .take(MOST_DIMENSIONS)
+        for dimension in
+            metric.dimensions.iter().filter(|it| it.variety <= MOST_VALUES).take(MOST_DIMENSIONS)
         {
             let (_, each) = self.series(metric, grain, &buckets, Some(&dimension.column)).await?;
             if (2..=MOST_VALUES as usize + 1).contains(&each.len()) {
                 all.extend(
-                    each.into_iter()
-                        .map(|(value, series)| scanned(Some((dimension.name.clone(), value)), series)),
+                    each.into_iter().map(|(value, series)| {
+                        scanned(Some((dimension.name.clone(), value)), series)
+                    }),
                 );
             }
         }
@@ -103,9 +101,7 @@ impl<D: Database> QueryContext<'_, D> {
         let described = |(anomaly, shown): &(Anomaly, &Scanned)| {
             let (actual, expected) = shown.figures(anomaly, is_ratio);
             let kind = match (anomaly.is_shift, anomaly.score > 0.0) {
-                _ if metric.figure.is_sum()
-                    && shown.is_slip(anomaly, actual - expected) =>
-                {
+                _ if metric.figure.is_sum() && shown.is_slip(anomaly, actual - expected) => {
                     "entry_error"
                 }
                 (true, true) => "shift_up",

@@ -65,12 +65,14 @@ impl<D: Database> QueryContext<'_, D> {
         }
         let segments = Vec::from_iter(found.iter().map(|it| it.0.clone()));
         let drivers = self.set_apart(metric, pair, segments).await?;
-        let tests = Vec::from_iter(drivers.iter().map(|it| (metric.within(&it.segment), self.label(it))));
+        let tests =
+            Vec::from_iter(drivers.iter().map(|it| (metric.within(&it.segment), self.label(it))));
         let parting = if tests.is_empty() { Parting::None } else { Parting::Tests(tests) };
         let parts = self.parts(metric, pair, parting).await?;
         let change = number(&parts.head[parts.head.len() - 1][3]);
         let measured = |(driver, (_, impact)): (Driver, &(Segment, f64))| {
-            let row = parts.head.iter().find(|row| row[0].as_str() == Some(&self.label(&driver)))?;
+            let row =
+                parts.head.iter().find(|row| row[0].as_str() == Some(&self.label(&driver)))?;
             Some((is_against(*impact), Driver { change: number(&row[3]), ..driver }))
         };
         let (against, drivers): (Vec<_>, Vec<_>) =
@@ -89,18 +91,15 @@ impl<D: Database> QueryContext<'_, D> {
         };
         let listed = |all: &[Driver]| {
             all.iter()
-                .map(|it| {
-                    format!("{} ({})", self.label(it), self.signed(metric, it.change))
-                })
+                .map(|it| format!("{} ({})", self.label(it), self.signed(metric, it.change)))
                 .collect::<Vec<_>>()
                 .join("; ")
         };
         let mut text = vec![self.movement(metric, pair, &parts, wanted.premise)];
         text.push(match drivers.first() {
-            Some(first) => self.say(
-                "first_driver",
-                &[&self.label(first), &self.signed(metric, first.change)],
-            ),
+            Some(first) => {
+                self.say("first_driver", &[&self.label(first), &self.signed(metric, first.change)])
+            }
             None if metric.dimensions.is_empty() => self.say("no_segments", &[]),
             None => self.say("no_driver", &[]),
         });
@@ -135,9 +134,18 @@ impl<D: Database> QueryContext<'_, D> {
     }
 
     /// The segments as drivers, each with the earlier ones that have some of its rows.
-    async fn set_apart(&self, metric: &Metric, pair: Pair, segments: Vec<Segment>) -> Result<Vec<Driver>, Stop> {
-        let pairs = Vec::from_iter((0..segments.len()).flat_map(|own| (0..own).map(move |other| [own, other])));
-        let mut drivers = Vec::from_iter(segments.iter().map(|it| Driver { segment: it.clone(), ..Driver::default() }));
+    async fn set_apart(
+        &self,
+        metric: &Metric,
+        pair: Pair,
+        segments: Vec<Segment>,
+    ) -> Result<Vec<Driver>, Stop> {
+        let pairs = Vec::from_iter(
+            (0..segments.len()).flat_map(|own| (0..own).map(move |other| [own, other])),
+        );
+        let mut drivers = Vec::from_iter(
+            segments.iter().map(|it| Driver { segment: it.clone(), ..Driver::default() }),
+        );
         if pairs.is_empty() {
             return Ok(drivers);
         }
@@ -146,7 +154,8 @@ impl<D: Database> QueryContext<'_, D> {
             let name = format!("rows in {} and {}", both[1] + 1, both[0] + 1);
             tests.into_iter().fold(Expr::count_rows(), Expr::among).named(name)
         });
-        let shared = self.run(&metric.query(Select::of(counts), [pair.either(metric)])).await?.head.concat();
+        let shared =
+            self.run(&metric.query(Select::of(counts), [pair.either(metric)])).await?.head.concat();
         for ([own, other], _) in pairs.into_iter().zip(shared).filter(|it| number(&it.1) > 0.0) {
             drivers[own].without.push(segments[other].clone());
         }
@@ -163,7 +172,12 @@ impl<D: Database> QueryContext<'_, D> {
 
     /// A row for each part, and last their total. A part's share of a ratio's change is how much
     /// further it pulls the ratio from where that was, so the shares add up too.
-    async fn parts(&self, metric: &Metric, pair: Pair, parting: Parting) -> Result<ResultSet, Stop> {
+    async fn parts(
+        &self,
+        metric: &Metric,
+        pair: Pair,
+        parting: Parting,
+    ) -> Result<ResultSet, Stop> {
         let (figure, either) = (&metric.figure, pair.either(metric));
         let names = [
             self.say("segment", &[]),
@@ -171,7 +185,9 @@ impl<D: Database> QueryContext<'_, D> {
             self.period(pair.period),
             self.say("amount_of_change", &[]),
         ];
-        let headed = |cells: [Expr; 4]| Select::of(cells.into_iter().zip(&names).map(|(it, name)| it.named(name)));
+        let headed = |cells: [Expr; 4]| {
+            Select::of(cells.into_iter().zip(&names).map(|(it, name)| it.named(name)))
+        };
         let [before, after] = pair.sides(metric, &figure.whole());
         let whole = [before.clone(), after.clone(), after - before];
         let total = Expr::literal(&*self.say("total", &[]));
@@ -187,7 +203,9 @@ impl<D: Database> QueryContext<'_, D> {
                 let overall = |it: &Expr| it.clone().apply(GroupFunction::Overall);
                 let was = overall(&before) / overall(&per_before);
                 // Dividing by 1 puts a percent on the scale that it has in the quotients.
-                let pull = |top: &Expr, per: &Expr| (top.clone() / Expr::number(1.0) - was.clone() * per.clone()) / overall(per);
+                let pull = |top: &Expr, per: &Expr| {
+                    (top.clone() / Expr::number(1.0) - was.clone() * per.clone()) / overall(per)
+                };
                 let change = pull(&after, &per_after) - pull(&before, &per_before);
                 [before / per_before, after / per_after, change].map(|it| figure.scaled(it))
             }
@@ -197,17 +215,20 @@ impl<D: Database> QueryContext<'_, D> {
         let (key, last_key, label, order) = match parting {
             Parting::None => {
                 let [before, after, change] = whole;
-                return self.checked_parts(&metric.query(headed([total, before, after, change]), [either])).await;
+                return self
+                    .checked_parts(&metric.query(headed([total, before, after, change]), [either]))
+                    .await;
             }
             Parting::Labels(label) => (label, total.clone(), part.clone(), Expr::column("change")),
             Parting::Tests(tests) => {
                 let place = |at: usize| Expr::number(at as f64 + 1.0);
                 let rest = (place(tests.len()), Expr::literal(&*self.say("everything_else", &[])));
                 let last_key = place(tests.len() + 1);
-                let (key, label) = tests.into_iter().enumerate().rfold(rest, |(key, label), (at, (test, own))| {
-                    let is_it = Expr::compare(part.clone(), Comparator::Equal, place(at));
-                    (test.choose(place(at), key), is_it.choose(Expr::literal(&*own), label))
-                });
+                let (key, label) =
+                    tests.into_iter().enumerate().rfold(rest, |(key, label), (at, (test, own))| {
+                        let is_it = Expr::compare(part.clone(), Comparator::Equal, place(at));
+                        (test.choose(place(at), key), is_it.choose(Expr::literal(&*own), label))
+                    });
                 (key, last_key, label, part.clone())
             }
         };
@@ -218,7 +239,9 @@ impl<D: Database> QueryContext<'_, D> {
         let each = Select::of(flagged(own, false)).group_by([key.named("part")]);
         let all = Select::of([last_key.named("part")].into_iter().chain(flagged(whole, true)));
         let [before, after, change] = cells.map(Expr::column);
-        let shown = headed([is_total.clone().choose(total, label), before, after, change]).sort_up(is_total).sort_up(order);
+        let shown = headed([is_total.clone().choose(total, label), before, after, change])
+            .sort_up(is_total)
+            .sort_up(order);
         let query = metric.query(each, [either.clone()]).union(metric.query(all, [either]));
         self.checked_parts(&query.pipe(shown)).await
     }

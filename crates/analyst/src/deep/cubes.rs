@@ -33,7 +33,9 @@ fn is_odd(metric: &Metric) -> Expr {
     let origin = Expr::Period(When::Fixed(Grain::Day, NaiveDate::default()));
     let step = match metric.is_yearly {
         true => metric.clock.clone(),
-        false => Expr::call(RowFunction::Elapsed(Elapsed::Days), vec![origin, metric.bucket(Grain::Day)]),
+        false => {
+            Expr::call(RowFunction::Elapsed(Elapsed::Days), vec![origin, metric.bucket(Grain::Day)])
+        }
     };
     Expr::compare(step.clone(), Comparator::Greater, step.band(2.0))
 }
@@ -95,8 +97,11 @@ impl<D: Database> QueryContext<'_, D> {
         let Some(totals) = cubes.first().map(Cube::totals) else {
             return Ok(Search { found, goods: None });
         };
-        let measure =
-            Measure { is_ratio: metric.figure.bottom.is_some(), has_cost: metric.revenue.is_some(), totals };
+        let measure = Measure {
+            is_ratio: metric.figure.bottom.is_some(),
+            has_cost: metric.revenue.is_some(),
+            totals,
+        };
         let goods = stratifiers(&cubes, Gauge::UnitPrice)
             .into_iter()
             .next()
@@ -141,7 +146,9 @@ impl<D: Database> QueryContext<'_, D> {
         let gauges = Gauge::ALL.map(|gauge| match gauge {
             Gauge::Size => Some(ln(metric.revenue.clone().unwrap_or(own.clone()))),
             Gauge::UnitPrice => metric.units.clone().map(|units| ln(amount.clone() / units)),
-            Gauge::CostShare => metric.revenue.clone().map(|it| ln(Expr::number(1.0) - top.size() / it)),
+            Gauge::CostShare => {
+                metric.revenue.clone().map(|it| ln(Expr::number(1.0) - top.size() / it))
+            }
             Gauge::Plain => metric.revenue.is_none().then(|| own.clone()),
         });
         let totals = [

@@ -158,7 +158,9 @@ impl<D: Database> QueryContext<'_, D> {
             size.apply(RowFunction::Abs).apply(Aggregate::Maximum).named("largest"),
         ];
         let select = Select::of(figures).group_by([metric.bucket(grain).named("period")]);
-        let result = self.run(&metric.query(select.group_by(dimension.cloned()), [metric.during(span)])).await?;
+        let result = self
+            .run(&metric.query(select.group_by(dimension.cloned()), [metric.during(span)]))
+            .await?;
         let none = if metric.figure.bottom.is_some() { f64::NAN } else { 0.0 };
         let zeros = vec![0.0; buckets.len()];
         let empty =

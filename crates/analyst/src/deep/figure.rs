@@ -44,35 +44,42 @@ impl Figure {
         };
         let rows = Expr::count_rows();
         match figure {
-            Expr::Arithmetic(Operator::Divide, parts) => ratio(&parts[0], &parts[1], 1.0, Vec::new()),
+            Expr::Arithmetic(Operator::Divide, parts) => {
+                ratio(&parts[0], &parts[1], 1.0, Vec::new())
+            }
             Expr::Arithmetic(Operator::Times, parts) => {
-                let ([Expr::Literal(factor), rest] | [rest, Expr::Literal(factor)]) = &**parts else {
+                let ([Expr::Literal(factor), rest] | [rest, Expr::Literal(factor)]) = &**parts
+                else {
                     return None;
                 };
                 let inner = Self::split(rest)?;
                 Some(Self { scale: inner.scale * factor.as_f64()?, ..inner })
             }
-            Expr::Call(call) if call.filter.is_none() => match (call.function, &call.arguments[..], &call.per[..]) {
-                (Function::Group(GroupFunction::Value), [of], _) => Self::of(of),
-                (Function::Row(RowFunction::Percent), [top, bottom], _) => {
-                    ratio(top, bottom, 100.0, Vec::new())
+            Expr::Call(call) if call.filter.is_none() => {
+                match (call.function, &call.arguments[..], &call.per[..]) {
+                    (Function::Group(GroupFunction::Value), [of], _) => Self::of(of),
+                    (Function::Row(RowFunction::Percent), [top, bottom], _) => {
+                        ratio(top, bottom, 100.0, Vec::new())
+                    }
+                    (Function::Group(GroupFunction::Rate), [test, rest @ ..], _) => {
+                        let whole = rest.first().unwrap_or(&rows);
+                        ratio(&whole.clone().among(test.clone()), whole, 100.0, Vec::new())
+                    }
+                    (Function::Group(GroupFunction::Of(Aggregate::Average)), [value], []) => {
+                        let mut parts =
+                            ratio(&value.clone().sum(), &rows, 1.0, vec![value.clone().filled()])?;
+                        // The average of a percent is a percent, and its quotient would be a fraction.
+                        parts.top.whole = parts.top.whole.apply(RowFunction::Number);
+                        Some(parts)
+                    }
+                    (Function::Group(GroupFunction::Of(Aggregate::Average)), [total], [unit]) => {
+                        let units = unit.clone().apply(GroupFunction::Count);
+                        ratio(total, &units, 1.0, vec![unit.clone().filled()])
+                            .filter(|it| !it.top.is_distinct)
+                    }
+                    _ => None,
                 }
-                (Function::Group(GroupFunction::Rate), [test, rest @ ..], _) => {
-                    let whole = rest.first().unwrap_or(&rows);
-                    ratio(&whole.clone().among(test.clone()), whole, 100.0, Vec::new())
-                }
-                (Function::Group(GroupFunction::Of(Aggregate::Average)), [value], []) => {
-                    let mut parts = ratio(&value.clone().sum(), &rows, 1.0, vec![value.clone().filled()])?;
-                    // The average of a percent is a percent, and its quotient would be a fraction.
-                    parts.top.whole = parts.top.whole.apply(RowFunction::Number);
-                    Some(parts)
-                }
-                (Function::Group(GroupFunction::Of(Aggregate::Average)), [total], [unit]) => {
-                    let units = unit.clone().apply(GroupFunction::Count);
-                    ratio(total, &units, 1.0, vec![unit.clone().filled()]).filter(|it| !it.top.is_distinct)
-                }
-                _ => None,
-            },
+            }
             _ => None,
         }
     }
@@ -104,7 +111,10 @@ impl Total {
         let summed = |part: &Expr| Self::of(part).filter(|it| !it.is_distinct).map(|it| it.each);
         let zero = || Expr::number(0.0);
         let (each, is_distinct) = match figure {
-            Expr::Call(call) if let (Function::Group(GroupFunction::Value), [of], Some(test)) = (call.function, &call.arguments[..], &call.filter) => {
+            Expr::Call(call)
+                if let (Function::Group(GroupFunction::Value), [of], Some(test)) =
+                    (call.function, &call.arguments[..], &call.filter) =>
+            {
                 (test.clone().choose(summed(of)?, zero()), false)
             }
             Expr::Call(call) if call.per.is_empty() => {
@@ -117,7 +127,9 @@ impl Total {
                 };
                 match call.filter.clone() {
                     None => (value, is_distinct),
-                    Some(test) if is_distinct => (Expr::call(RowFunction::If, vec![test, value]), true),
+                    Some(test) if is_distinct => {
+                        (Expr::call(RowFunction::If, vec![test, value]), true)
+                    }
                     Some(test) => (test.choose(value, zero()), false),
                 }
             }
@@ -154,7 +166,8 @@ fn filters(figure: &mut Expr) -> Vec<&mut Option<Expr>> {
 
 /// Takes out the tests that every aggregate applies.
 fn take_shared_tests(figure: &mut Expr) -> Vec<Expr> {
-    let tests = |filter: &Option<Expr>| filter.clone().map(Expr::into_conjuncts).unwrap_or_default();
+    let tests =
+        |filter: &Option<Expr>| filter.clone().map(Expr::into_conjuncts).unwrap_or_default();
     let filters = filters(figure);
     let mut shared = filters.first().map(|it| tests(it)).unwrap_or_default();
     shared.retain(|test| filters.iter().all(|it| tests(it).contains(test)));

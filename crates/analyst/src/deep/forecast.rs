@@ -5,10 +5,10 @@ use asktab_semantic::{Grain, Period};
 use asktab_stats::forecast::{forecast, least_history};
 use chrono::NaiveDate;
 
-use super::query_context::{QueryContext, Outcome, chart, figure, worked_out};
 use super::analysis::Reach;
 use super::days::Coverage;
 use super::metric::Metric;
+use super::query_context::{Outcome, QueryContext, chart, figure, worked_out};
 use crate::{Answer, Database};
 
 const MOST_STEPS: usize = 400;

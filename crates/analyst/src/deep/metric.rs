@@ -88,7 +88,11 @@ impl Metric {
 pub(crate) fn kept_rows(notes: &[Note]) -> impl Iterator<Item = Expr> {
     notes.iter().filter_map(|note| {
         let Note::LeftOut { column, values } = note else { return None };
-        Some(Expr::column(column).one_of(values.iter().cloned().map(Expr::Literal).collect()).negated())
+        Some(
+            Expr::column(column)
+                .one_of(values.iter().cloned().map(Expr::Literal).collect())
+                .negated(),
+        )
     })
 }
 
@@ -143,9 +147,13 @@ impl<D: Database> QueryContext<'_, D> {
         if let Definition::Query { .. } = subject.definition {
             return Ok(());
         }
-        let listing = |columns: &[Field]| Tables::of_result(&subject.rows, columns, &self.catalog, self.voice());
-        let names = asktab_sql::check(&subject.rows, &[], &self.catalog).map(|it| it.columns().to_vec());
-        let untyped = names.into_iter().flatten().map(|name| Field { name, kind: ColumnType::Text });
+        let listing = |columns: &[Field]| {
+            Tables::of_result(&subject.rows, columns, &self.catalog, self.voice())
+        };
+        let names =
+            asktab_sql::check(&subject.rows, &[], &self.catalog).map(|it| it.columns().to_vec());
+        let untyped =
+            names.into_iter().flatten().map(|name| Field { name, kind: ColumnType::Text });
         let no_rows = Select::of([Expr::Row(Vec::new())]).keep([Expr::Literal(Value::Bool(false))]);
         let sql = listing(&Vec::from_iter(untyped))?.compile(&no_rows.on_table(RESULT))?.sql();
         let typed = self.database.run(asktab_protocol::Query::new(sql)).await?.columns;
@@ -172,7 +180,9 @@ impl Reader<'_> {
         let Select { items, by, filter, .. } = &query.select;
         let name = |key: &Expr| if let Expr::Name(name) = key { Some(name.clone()) } else { None };
         let keys = by.iter().map(|it| name(&it.expr)).collect::<Option<Vec<_>>>();
-        let (Some(table), [item], Some([clock, named @ ..])) = (&query.table, &items[..], keys.as_deref()) else {
+        let (Some(table), [item], Some([clock, named @ ..])) =
+            (&query.table, &items[..], keys.as_deref())
+        else {
             return Err(self.unfit());
         };
         let figure = Figure::of(&item.expr).ok_or_else(|| self.unfit())?;
@@ -181,9 +191,15 @@ impl Reader<'_> {
         for note in &compiled.notes {
             let refusal = match note {
                 Note::SplitByCurrency => several_currencies(table, self.voice),
-                Note::LastValue { column } => self.voice.tell("{0} is not added up over time. Ask about its average.", &[column]),
+                Note::LastValue { column } => self
+                    .voice
+                    .tell("{0} is not added up over time. Ask about its average.", &[column]),
                 // The top would count each thing once, and the bottom each of its rows.
-                Note::CountedOnce { .. } if figure.bottom.as_ref().is_some_and(|it| !it.is_distinct) => return Err(self.unfit()),
+                Note::CountedOnce { .. }
+                    if figure.bottom.as_ref().is_some_and(|it| !it.is_distinct) =>
+                {
+                    return Err(self.unfit());
+                }
                 _ => continue,
             };
             return Err(Stop::Lacks(refusal));
@@ -218,8 +234,12 @@ impl Reader<'_> {
         let is = |total: &Total, amount: &Option<Expr>| {
             // It may be a profile's measure.
             let named = Select::of(amount.clone()).on_table(&table.name);
-            let amount = asktab_query::explicit(&named, &self.tables.model).map(|it| it.select.items);
-            amount.iter().flatten().any(|it| !total.is_distinct && plain(&it.expr) == plain(&total.each))
+            let amount =
+                asktab_query::explicit(&named, &self.tables.model).map(|it| it.select.items);
+            amount
+                .iter()
+                .flatten()
+                .any(|it| !total.is_distinct && plain(&it.expr) == plain(&total.each))
         };
         let has_cost = is(top, &profit) && bottom.as_ref().is_none_or(|it| is(it, &revenue));
         let is_money = |part: &&Expr| {

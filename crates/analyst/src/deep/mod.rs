@@ -93,7 +93,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// Runs one analysis, with no model.
     pub async fn analyse(&self, analysis: &Analysis, language: Language) -> Answer {
         let (trace, mut record) = (Trace::start(self.clock, self.on_progress), Record::default());
-        let mut context = self.query_context(self.profile.describe(self.database.catalog()), language);
+        let mut context =
+            self.query_context(self.profile.describe(self.database.catalog()), language);
         let lead = match context.open(&analysis.subject).await {
             Ok(()) => self.follow_plan(&context, analysis, &mut record, &trace).await,
             Err(stop) => context.stopped(stop).answer,
@@ -136,7 +137,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         queries.reader().analysis(&understood.ok()?.request).ok().map(|it| it.0)
     }
 
-    pub(crate) fn query_context(&self, catalog: Catalog, language: Language) -> QueryContext<'_, D> {
+    pub(crate) fn query_context(
+        &self,
+        catalog: Catalog,
+        language: Language,
+    ) -> QueryContext<'_, D> {
         QueryContext::new(self.database, catalog, self.today, language)
     }
 
@@ -151,7 +156,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let context = self.query_context(catalog.clone(), language);
         let (analysis, assumptions) = match context.reader().analysis(request) {
             Ok(read) => read,
-            Err(stop) => return Answer { status: Status::Declined, ..context.stopped(stop).answer },
+            Err(stop) => {
+                return Answer { status: Status::Declined, ..context.stopped(stop).answer };
+            }
         };
         let mut lead = self.follow_plan(&context, &analysis, record, trace).await;
         lead.notes.splice(..0, assumptions);
@@ -188,8 +195,15 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             .map_or_else(|| asktab_resolver::language_of(question, context), |it| it.language);
         let mut lead = match inquiry.map(|it| it.understood) {
             Some(Ok(understood)) => {
-                let mut lead =
-                    self.follow_request(context.catalog, &understood.request, language, &mut record, trace).await;
+                let mut lead = self
+                    .follow_request(
+                        context.catalog,
+                        &understood.request,
+                        language,
+                        &mut record,
+                        trace,
+                    )
+                    .await;
                 let alone = inquire(question, &Context { previous: None, ..*context })
                     .and_then(|it| it.understood.ok());
                 lead.stands_alone = alone.as_ref() == Some(&understood);

@@ -16,7 +16,12 @@ use crate::voice::Voice;
 /// Dates stand for weeks, months, quarters or years where every one of them starts such a period.
 fn period_at(rows: &ResultSet, column: usize, row: usize) -> Option<Period> {
     let own = Period::parse(&rows.head[row][column].to_string())?;
-    let days: Vec<NaiveDate> = rows.head.iter().filter(|_| own.grain() == Some(Grain::Day)).filter_map(|it| day(&it[column])).collect();
+    let days: Vec<NaiveDate> = rows
+        .head
+        .iter()
+        .filter(|_| own.grain() == Some(Grain::Day))
+        .filter_map(|it| day(&it[column]))
+        .collect();
     let starts_all =
         |grain: &Grain| days.len() > 1 && days.iter().all(|it| grain.floor(*it) == Some(*it));
     match [Grain::Year, Grain::Quarter, Grain::Month, Grain::Week].into_iter().find(starts_all) {
@@ -50,7 +55,13 @@ pub fn point_analysis(
 }
 
 /// The one series that the point is in.
-fn of_query(grouped: &Grouped, spec: &ChartSpec, figure: &str, row: usize, model: &SemanticModel) -> Option<Query> {
+fn of_query(
+    grouped: &Grouped,
+    spec: &ChartSpec,
+    figure: &str,
+    row: usize,
+    model: &SemanticModel,
+) -> Option<Query> {
     let expr = |name: &str| Some(grouped.columns[grouped.place(name)?].clone());
     let keys = grouped.keys(&asktab_chart::keys(spec, grouped.rows, row)[1..])?;
     let tests = keys.iter().map(|(place, value)| grouped.columns[*place].clone().holds(value));
@@ -68,7 +79,8 @@ fn of_sql(
     model: &SemanticModel,
 ) -> Option<Query> {
     let others = &asktab_chart::keys(spec, rows, row)[1..];
-    let source = asktab_sql::check(&rows.sql, &[], catalog).ok()?.figure_source(&spec.x, figure, others)?;
+    let source =
+        asktab_sql::check(&rows.sql, &[], catalog).ok()?.figure_source(&spec.x, figure, others)?;
     let converted = |sql: &str| formula_from_sql(sql, &source.table, model);
     let filter = source.condition.as_deref().map(converted).transpose().ok()?;
     // A column as it is has one row for each date, which is its own average.

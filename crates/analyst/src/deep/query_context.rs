@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use asktab_protocol::{
-    Catalog, ChartKind, ChartSpec, ColumnType, Failure, FailureKind, Field, Language, ResultSet, Row,
-    Value,
+    Catalog, ChartKind, ChartSpec, ColumnType, Failure, FailureKind, Field, Language, ResultSet,
+    Row, Value,
 };
 use asktab_query::{Note, Query};
 use asktab_semantic::Period;
@@ -84,7 +84,10 @@ impl<'a, D: Database> QueryContext<'a, D> {
         // Callers read columns by their places, and rows as parts of one whole.
         if compiled.notes.contains(&Note::SplitByCurrency) {
             let table = query.table.as_deref().unwrap_or_default();
-            return Err(Failure::new(FailureKind::Refused, several_currencies(table, self.voice())));
+            return Err(Failure::new(
+                FailureKind::Refused,
+                several_currencies(table, self.voice()),
+            ));
         }
         let mut result = self.run_sql(asktab_protocol::Query::new(compiled.sql())).await?;
         let held = result.head.len() as u64;

@@ -2,8 +2,8 @@
 
 use asktab_protocol::{Catalog, Failure};
 use asktab_query::{
-    Direction, Expr, Function, GroupFunction, Name, Query, Request, RowFunction, Select, Span, Task,
-    When, WindowFunction,
+    Direction, Expr, Function, GroupFunction, Name, Query, Request, RowFunction, Select, Span,
+    Task, When, WindowFunction,
 };
 use asktab_resolver::outline::Aspects;
 use asktab_semantic::{Comparator, Grain, Period, Role};
@@ -57,27 +57,37 @@ impl Reader<'_> {
             }
             (Task::Forecast, _) => {
                 let through = periods.iter().copied().reduce(Period::hull).map(Reach::Through);
-                Aim::Forecast { grain, reach: ahead.map(|it| Reach::Next(it.count.into(), it.grain)).or(through) }
+                Aim::Forecast {
+                    grain,
+                    reach: ahead.map(|it| Reach::Next(it.count.into(), it.grain)).or(through),
+                }
             }
-            (Task::Anomalies, [] | [_]) => Aim::Anomalies { period: periods.first().copied(), grain },
+            (Task::Anomalies, [] | [_]) => {
+                Aim::Anomalies { period: periods.first().copied(), grain }
+            }
             (Task::Explain(direction), [] | [_] | [_, _]) => {
                 let premise = direction.map(|it| it == Direction::Up);
                 Aim::Explain(Comparison { premise, ..timing.comparison() })
             }
             _ => return Err(self.unfit()),
         };
-        let assumed = timing.assumed_clock.map(|it| asktab_resolver::say(self.voice.0, "default_date", &[&it]));
+        let assumed = timing
+            .assumed_clock
+            .map(|it| asktab_resolver::say(self.voice.0, "default_date", &[&it]));
         Ok((Analysis { subject, aim }, Vec::from_iter(assumed)))
     }
 
     /// The query's figure over all of time. `fixed` is a test that holds even if it is of dates.
     pub fn subject(&self, asked: &Query, fixed: Option<Expr>) -> Result<(Subject, Timing), Stop> {
-        let Select { items, having: None, cut: None, .. } = &asked.select else { return Err(self.unfit()) };
+        let Select { items, having: None, cut: None, .. } = &asked.select else {
+            return Err(self.unfit());
+        };
         let ([item], []) = (&items[..], &asked.steps[..]) else { return Err(self.unfit()) };
         let mut timing = Timing::default();
         let mut query = asked.clone();
         query.select.items[0].expr = timing.plain_figure(&item.expr);
-        let explicit = asktab_query::explicit(&query, &self.tables.model).map_err(|it| self.tables.failure(&it))?;
+        let explicit = asktab_query::explicit(&query, &self.tables.model)
+            .map_err(|it| self.tables.failure(&it))?;
         let (table, mut select) = (explicit.table.unwrap_or_default(), explicit.select);
 
         let mut tests = select.filter.take().map(Expr::into_conjuncts).unwrap_or_default();
@@ -89,7 +99,9 @@ impl Reader<'_> {
                 _ => matches!(test, Expr::Compare(Comparator::Equal, parts) if parts[0] == key),
             };
             match self.clock(&key, &table) {
-                Some((clock, grain)) if timing.clock.is_none() => (timing.clock, timing.grain) = (Some(clock), grain),
+                Some((clock, grain)) if timing.clock.is_none() => {
+                    (timing.clock, timing.grain) = (Some(clock), grain)
+                }
                 None if !tests.iter().any(is_set_apart) => dimensions.push(key),
                 _ => return Err(self.unfit()),
             }
@@ -109,14 +121,16 @@ impl Reader<'_> {
         let wording = Wording::new(&self.tables.model, self.tables.today, self.voice.0);
         let name = item.name.clone().unwrap_or_else(|| wording.header(&query.select.items[0].expr));
         let definition = Definition::Query { query: plain.clone() };
-        let subject = Subject { rows: String::new(), name, unit: self.unit(&query, &table)?, definition };
+        let subject =
+            Subject { rows: String::new(), name, unit: self.unit(&query, &table)?, definition };
         self.metric(&subject)?;
         Ok((Subject { rows: self.tables.compile(&plain)?.sql(), ..subject }, timing))
     }
 
     /// Of the figure as it was asked for, since a profile's measure may declare one.
     fn unit(&self, query: &Query, table: &str) -> Result<Option<String>, Failure> {
-        let compiled = self.tables.compile(&Select::of(query.select.items.clone()).on_table(table))?;
+        let compiled =
+            self.tables.compile(&Select::of(query.select.items.clone()).on_table(table))?;
         Ok(compiled.units.get(compiled.keys.unwrap_or(0)).cloned().flatten())
     }
 
@@ -126,8 +140,10 @@ impl Reader<'_> {
             Expr::Name(name) => {
                 let model = &self.tables.model;
                 let own = model.table(name.path.last().map_or(table, String::as_str));
-                let column = own.into_iter().chain(&model.tables).find_map(|it| it.column(&name.name))?;
-                (column.kind.is_temporal() || column.role == Role::Year).then(|| (name.clone(), None))
+                let column =
+                    own.into_iter().chain(&model.tables).find_map(|it| it.column(&name.name))?;
+                (column.kind.is_temporal() || column.role == Role::Year)
+                    .then(|| (name.clone(), None))
             }
             Expr::Call(call) => match call.function {
                 Function::Row(RowFunction::Bucket(grain)) if grain.is_calendar() => {
@@ -141,7 +157,9 @@ impl Reader<'_> {
 
     /// Gives whether the test only kept some periods of the clock.
     fn take_periods(&self, test: &Expr, table: &str, timing: &mut Timing) -> bool {
-        let Some((tested, mut periods)) = test.kept_periods(self.tables.today) else { return false };
+        let Some((tested, mut periods)) = test.kept_periods(self.tables.today) else {
+            return false;
+        };
         let Some((clock, _)) = self.clock(tested, table) else { return false };
         if timing.clock.get_or_insert(clock.clone()).name != clock.name {
             return false;
@@ -154,10 +172,15 @@ impl Reader<'_> {
             };
         }
         if !timing.periods.is_empty() {
-            let pairs = periods.iter().flat_map(|own| timing.periods.iter().map(move |other| (*own, *other)));
-            let shared = Vec::from_iter(pairs.filter(|it| it.0.overlaps(it.1)).map(|it| it.0.intersection(it.1)));
+            let pairs = periods
+                .iter()
+                .flat_map(|own| timing.periods.iter().map(move |other| (*own, *other)));
+            let shared = Vec::from_iter(
+                pairs.filter(|it| it.0.overlaps(it.1)).map(|it| it.0.intersection(it.1)),
+            );
             // No row is in two periods at once, so either is meant.
-            periods = if shared.is_empty() { [&periods[..], &timing.periods].concat() } else { shared };
+            periods =
+                if shared.is_empty() { [&periods[..], &timing.periods].concat() } else { shared };
         }
         periods.sort_by_key(|it| it.start);
         periods.dedup();
@@ -175,8 +198,10 @@ impl Timing {
                 self.plain_figure(of)
             }
             Expr::Call(call)
-                if let (Function::Window(WindowFunction::Running | WindowFunction::Moving), [of, ..]) =
-                    (call.function, &call.arguments[..]) =>
+                if let (
+                    Function::Window(WindowFunction::Running | WindowFunction::Moving),
+                    [of, ..],
+                ) = (call.function, &call.arguments[..]) =>
             {
                 self.plain_figure(of)
             }
@@ -188,8 +213,10 @@ impl Timing {
     fn comparison(&self) -> Comparison {
         let year_before = |period: Period| Period::bucket(Grain::Year, period.start?, -1);
         let earlier = |period: Period| {
-            let Span { count, grain } = self.back.filter(|it| it.grain != Grain::Year || it.count > 1)?;
-            let [start, end] = [period.start?, period.end?].map(|it| grain.shift(it, -i32::from(count)));
+            let Span { count, grain } =
+                self.back.filter(|it| it.grain != Grain::Year || it.count > 1)?;
+            let [start, end] =
+                [period.start?, period.end?].map(|it| grain.shift(it, -i32::from(count)));
             Some(Period::new(start?, end?))
         };
         let on_year = self.back == Some(Span { count: 1, grain: Grain::Year });

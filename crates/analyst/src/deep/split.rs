@@ -21,13 +21,17 @@ struct Goods {
 
 /// The change, and the parts of it that are volume, price and cost.
 fn effects(all: &[Goods], is_margin: bool) -> [f64; 4] {
-    let total = |of: fn(&Goods) -> [f64; 2]| [0, 1].map(|at| all.iter().map(|it| of(it)[at]).sum::<f64>());
+    let total =
+        |of: fn(&Goods) -> [f64; 2]| [0, 1].map(|at| all.iter().map(|it| of(it)[at]).sum::<f64>());
     let moved = |of: fn(&Goods) -> [f64; 2]| {
-        let each = all.iter().map(|it| it.units[1] * (of(it)[1] / it.units[1] - of(it)[0] / it.units[0]));
+        let each =
+            all.iter().map(|it| it.units[1] * (of(it)[1] / it.units[1] - of(it)[0] / it.units[0]));
         each.filter(|it| it.is_finite()).sum::<f64>()
     };
-    let (units, sales, [before, after]) = (total(|it| it.units), total(|it| it.revenue), total(|it| it.figure));
-    let (dearer, costlier) = (moved(|it| it.revenue), moved(|it| [0, 1].map(|at| it.revenue[at] - it.figure[at])));
+    let (units, sales, [before, after]) =
+        (total(|it| it.units), total(|it| it.revenue), total(|it| it.figure));
+    let (dearer, costlier) =
+        (moved(|it| it.revenue), moved(|it| [0, 1].map(|at| it.revenue[at] - it.figure[at])));
     if is_margin {
         let at_old_prices = sales[1] - dearer;
         let price = after / sales[1] - (after - dearer) / at_old_prices;
@@ -47,23 +51,34 @@ impl<D: Database> QueryContext<'_, D> {
         segment: &[(String, Value)],
     ) -> Result<Option<Finding>, Stop> {
         let [revenue, units] = [&metric.revenue, &metric.units].map(|it| it.clone().map(Expr::sum));
-        let (has_cost, has_units, top) = (revenue.is_some(), units.is_some(), metric.figure.top.whole.clone());
+        let (has_cost, has_units, top) =
+            (revenue.is_some(), units.is_some(), metric.figure.top.whole.clone());
         // With no units, revenue stands in for them, and the price is always 1.
         let Some(units) = units.or(revenue.clone()) else { return Ok(None) };
-        let totals = [("units", units), ("revenue", revenue.unwrap_or(top.clone())), ("figure", top)];
+        let totals =
+            [("units", units), ("revenue", revenue.unwrap_or(top.clone())), ("figure", top)];
         let sums = totals.iter().flat_map(|(name, total)| {
             let [before, after] = pair.sides(metric, total);
             [before.named(format!("{name} before")), after.named(format!("{name} after"))]
         });
-        let tests = [pair.either(metric)].into_iter().chain((!segment.is_empty()).then(|| metric.within(segment)));
-        let source = self.run(&metric.query(Select::of(sums).group_by(goods.map(|it| metric.dimension(it))), tests)).await?;
+        let tests = [pair.either(metric)]
+            .into_iter()
+            .chain((!segment.is_empty()).then(|| metric.within(segment)));
+        let source = self
+            .run(
+                &metric
+                    .query(Select::of(sums).group_by(goods.map(|it| metric.dimension(it))), tests),
+            )
+            .await?;
         let totals = |row: &Row| {
-            let [units, revenue, figure] = [6, 4, 2].map(|back| [0, 1].map(|at| number(&row[row.len() - back + at])));
+            let [units, revenue, figure] =
+                [6, 4, 2].map(|back| [0, 1].map(|at| number(&row[row.len() - back + at])));
             Goods { units, revenue, figure }
         };
         let is_margin = metric.figure.bottom.is_some();
         let [change, volume, price, cost] =
-            effects(&Vec::from_iter(source.head.iter().map(totals)), is_margin).map(|it| it * metric.figure.scale);
+            effects(&Vec::from_iter(source.head.iter().map(totals)), is_margin)
+                .map(|it| it * metric.figure.scale);
         if !change.is_finite() {
             return Ok(None);
         }
@@ -75,13 +90,23 @@ impl<D: Database> QueryContext<'_, D> {
             ("total", change, true),
         ];
         // Adding 0 turns a negative zero into a plain one.
-        let rows = Vec::from_iter(effects.into_iter().filter(|it| it.2).map(|(name, amount, _)| {
-            vec![Value::Text(self.say(name, &[])), figure((amount * 1e6).round() / 1e6 + 0.0)]
-        }));
-        let listed = rows[..rows.len() - 1].iter().map(|row| format!("{} {}", row[0], self.signed(metric, number(&row[1]))));
-        let text = self.say("split_sentence", &[&self.signed(metric, change), &Vec::from_iter(listed).join("; ")]);
+        let rows =
+            Vec::from_iter(effects.into_iter().filter(|it| it.2).map(|(name, amount, _)| {
+                vec![Value::Text(self.say(name, &[])), figure((amount * 1e6).round() / 1e6 + 0.0)]
+            }));
+        let listed = rows[..rows.len() - 1]
+            .iter()
+            .map(|row| format!("{} {}", row[0], self.signed(metric, number(&row[1]))));
+        let text = self.say(
+            "split_sentence",
+            &[&self.signed(metric, change), &Vec::from_iter(listed).join("; ")],
+        );
         let columns = [("effect", ColumnType::Text), ("amount_of_change", ColumnType::Number)];
-        let result = worked_out(&source, columns.map(|(name, kind)| (self.say(name, &[]), kind)).into(), rows);
+        let result = worked_out(
+            &source,
+            columns.map(|(name, kind)| (self.say(name, &[]), kind)).into(),
+            rows,
+        );
         let (base, period, goods) = (pair.base, pair.period, goods.map(str::to_owned));
         let aim = Aim::Effects { base, period, goods, segment: segment.to_vec() };
         let answer = Answer {

@@ -2,8 +2,8 @@
 
 use asktab_llm::{Briefing, Call, Client, Observation, Seen, Transport};
 
-use super::query_context::Stop;
 use super::grounding::grounded;
+use super::query_context::Stop;
 use super::tools::{Arguments, FINISH, RUN, registry};
 use super::{DeepStep, Record};
 use crate::model::Asked;
@@ -93,7 +93,10 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         record: &mut Record,
         trace: &Trace<'_>,
     ) -> Result<String, String> {
-        let (tools, context) = (registry::<D>(), self.query_context(self.profile.describe(self.database.catalog()), asked.language));
+        let (tools, context) = (
+            registry::<D>(),
+            self.query_context(self.profile.describe(self.database.catalog()), asked.language),
+        );
         let mut prompt = briefing.with_tools(&tools.each_ref().map(|it| it.card));
         if let Some(first) = record.steps.first().filter(|_| !record.results.is_empty()) {
             let call = Call { tool: first.tool.clone(), ..Call::default() };

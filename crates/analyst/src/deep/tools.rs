@@ -11,7 +11,7 @@ use futures::future::LocalBoxFuture;
 
 use super::DeepStep;
 use super::analysis::{Aim, Analysis, Comparison, Reach, Subject};
-use super::query_context::{QueryContext, Outcome, Stop};
+use super::query_context::{Outcome, QueryContext, Stop};
 use crate::{Answer, Database, doubts};
 
 pub(super) const RUN: &str = "run_analysis";
@@ -23,7 +23,8 @@ pub(super) struct Arguments<'a> {
     pub parameters: &'a [Value],
 }
 
-type Function<D> = for<'a> fn(&'a QueryContext<'a, D>, &'a Arguments<'a>) -> LocalBoxFuture<'a, Outcome>;
+type Function<D> =
+    for<'a> fn(&'a QueryContext<'a, D>, &'a Arguments<'a>) -> LocalBoxFuture<'a, Outcome>;
 
 pub(super) struct Tool<D> {
     pub card: ToolCard,
@@ -175,7 +176,11 @@ impl Arguments<'_> {
 
     fn subject<D: Database>(&self, context: &QueryContext<D>) -> Result<Subject, Stop> {
         let measure = self.get("measure").ok_or(Stop::Misuse("\"measure\" is missing."))?;
-        let unfit = || Stop::Misuse("\"measure\" is not a sum, count, average or ratio of the table's columns, \"column\" is none of them, or the table has no dates. A balance or a stock cannot be summed, nor can amounts in several currencies unless \"where\" picks one.");
+        let unfit = || {
+            Stop::Misuse(
+                "\"measure\" is not a sum, count, average or ratio of the table's columns, \"column\" is none of them, or the table has no dates. A balance or a stock cannot be summed, nor can amounts in several currencies unless \"where\" picks one.",
+            )
+        };
         let table = self.table(context)?;
         let converted = |sql: &str| {
             let checked = asktab_sql::formula(sql, self.parameters, table, None).ok()?;
@@ -187,7 +192,11 @@ impl Arguments<'_> {
         let filter = self.get("where").map(|it| converted(it).ok_or(Stop::Misuse(plain)));
         let select = Select::of([figure.named(measure.replace('"', ""))])
             .group_by(self.get("column").map(|it| Expr::column(it.trim_matches('"'))));
-        context.reader().subject(&select.on_table(&table.name), filter.transpose()?).map(|it| it.0).map_err(|_| unfit())
+        context
+            .reader()
+            .subject(&select.on_table(&table.name), filter.transpose()?)
+            .map(|it| it.0)
+            .map_err(|_| unfit())
     }
 }
 
@@ -221,7 +230,10 @@ async fn run_analysis<D: Database>(context: &QueryContext<'_, D>, with: &Argumen
     }
 }
 
-async fn describe_column<D: Database>(context: &QueryContext<'_, D>, with: &Arguments<'_>) -> Outcome {
+async fn describe_column<D: Database>(
+    context: &QueryContext<'_, D>,
+    with: &Arguments<'_>,
+) -> Outcome {
     let table = with.table(context)?;
     let column = with
         .get("column")
@@ -230,11 +242,18 @@ async fn describe_column<D: Database>(context: &QueryContext<'_, D>, with: &Argu
     let own = || Expr::column(&column.name);
     let (select, legend) = match column.kind {
         ColumnType::Text | ColumnType::Boolean => (
-            Select::of([Expr::count_rows()]).group_by([own()]).sort_down(Expr::count_rows()).first(10),
+            Select::of([Expr::count_rows()])
+                .group_by([own()])
+                .sort_down(Expr::count_rows())
+                .first(10),
             "1 value, commonest first, 2 its rows",
         ),
         _ => (
-            Select::of([own().apply(Aggregate::Minimum), own().apply(Aggregate::Maximum), own().count_filled()]),
+            Select::of([
+                own().apply(Aggregate::Minimum),
+                own().apply(Aggregate::Maximum),
+                own().count_filled(),
+            ]),
             "1 minimum, 2 maximum, 3 filled rows, after the currency where there are several",
         ),
     };

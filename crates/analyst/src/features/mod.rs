@@ -218,17 +218,34 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     }
 
     /// What predicts the query's one column.
-    pub(crate) async fn predictors(&self, query: &Query, setting: &Setting<'_>) -> Result<Answer, Halt> {
+    pub(crate) async fn predictors(
+        &self,
+        query: &Query,
+        setting: &Setting<'_>,
+    ) -> Result<Answer, Halt> {
         let Query { table, select, .. } = asktab_query::explicit(query, &setting.model)?;
         let target = match (&select.items[..], &select.by[..], &select.filter) {
             ([Output { expr: Expr::Name(name), .. }], [], None) => {
-                let table = name.path.last().or(table.as_ref()).and_then(|it| setting.model.table(it));
-                table.and_then(|it| Some(FeatureSearch::new(&it.name, &it.column(&name.name)?.name)))
+                let table =
+                    name.path.last().or(table.as_ref()).and_then(|it| setting.model.table(it));
+                table
+                    .and_then(|it| Some(FeatureSearch::new(&it.name, &it.column(&name.name)?.name)))
             }
             _ => None,
         };
-        let unfit = || Halt::Declined(Voice(setting.language).tell("A search for predictors takes one column of a table, over all of its rows.", &[]));
-        Ok(Box::pin(self.find_features(&target.ok_or_else(unfit)?, setting.language, true, setting.trace)).await?)
+        let unfit = || {
+            Halt::Declined(Voice(setting.language).tell(
+                "A search for predictors takes one column of a table, over all of its rows.",
+                &[],
+            ))
+        };
+        Ok(Box::pin(self.find_features(
+            &target.ok_or_else(unfit)?,
+            setting.language,
+            true,
+            setting.trace,
+        ))
+        .await?)
     }
 
     pub(crate) async fn find_features(

@@ -19,7 +19,8 @@ pub(super) fn agree((one, other): (&ResultSet, &ResultSet)) -> bool {
         };
         Vec::from_iter((0..result.columns.len()).map(column))
     });
-    let holds = |wide: &[Vec<String>], narrow: &[Vec<String>]| narrow.iter().all(|it| wide.contains(it));
+    let holds =
+        |wide: &[Vec<String>], narrow: &[Vec<String>]| narrow.iter().all(|it| wide.contains(it));
     one.row_count == other.row_count
         && !is_empty(one)
         && !is_empty(other)

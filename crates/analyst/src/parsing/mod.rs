@@ -36,7 +36,8 @@ pub trait Parser {
     fn is_ready(&self) -> bool;
 
     /// Or why it cannot, for the person.
-    fn parse<'a>(&'a self, input: &'a Input) -> LocalBoxFuture<'a, Result<Vec<Hypothesis>, String>>;
+    fn parse<'a>(&'a self, input: &'a Input)
+    -> LocalBoxFuture<'a, Result<Vec<Hypothesis>, String>>;
 }
 
 /// A reading as the trace records it.
@@ -76,29 +77,43 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let (catalog, voice) = (context.catalog, Voice(language));
         let model = dated_model(catalog, self.today.year());
         let tables = Tables::new(catalog, &model, self.today);
-        let input = tables.input(question, context.matches, last.and_then(|it| it.request.as_ref()));
+        let input =
+            tables.input(question, context.matches, last.and_then(|it| it.request.as_ref()));
         let parsed = match trace.time(Stage::Parse, parser.parse(&input)).await {
             Ok(hypotheses) => tables.candidates(&hypotheses),
             Err(cause) => {
-                let text = "The trained parser is not available ({0}), so fewer wordings are understood.";
+                let text =
+                    "The trained parser is not available ({0}), so fewer wordings are understood.";
                 return Ok(Verdict::Deferred(Some(voice.tell(text, &[&cause]))));
             }
         };
         let (plans, vote, against): (&[Plan], _, _) = match resolution {
-            Resolution::Understood(plan) => (std::slice::from_ref(plan), Grammar::Agrees, Grammar::Disagrees),
-            Resolution::Ambiguous(asked) => (&asked.choices, Grammar::Offers, Grammar::OffersOthers),
+            Resolution::Understood(plan) => {
+                (std::slice::from_ref(plan), Grammar::Agrees, Grammar::Disagrees)
+            }
+            Resolution::Ambiguous(asked) => {
+                (&asked.choices, Grammar::Offers, Grammar::OffersOthers)
+            }
             Resolution::Declined(_) => (&[], Grammar::Declines, Grammar::Declines),
         };
         let voted = self.candidates(plans.to_vec(), catalog).unwrap_or_default();
         let against = if voted.is_empty() { Grammar::Declines } else { against };
-        let likely = parsed.requests.iter().filter(|it| it.probability >= LEAST_TRIED && self.allows(it.request.task));
+        let likely = parsed
+            .requests
+            .iter()
+            .filter(|it| it.probability >= LEAST_TRIED && self.allows(it.request.task));
         let likely = likely.take(MOST_TRIED).filter_map(|it| {
-            let candidate = Candidate::new(it.request.clone(), Wording::new(&model, self.today, language), language);
+            let candidate = Candidate::new(
+                it.request.clone(),
+                Wording::new(&model, self.today, language),
+                language,
+            );
             Some((candidate.ok()?, it.probability, against))
         });
         // The grammar's come first, since they carry its notes and what its follow-ups need.
         let proposed = voted.into_iter().take(MOST_TRIED).map(|it| (it, 0.0, vote)).chain(likely);
-        let mut readings = trace.time(Stage::Weigh, self.grouped(proposed.collect(), catalog)).await?;
+        let mut readings =
+            trace.time(Stage::Weigh, self.grouped(proposed.collect(), catalog)).await?;
         let probabilities = Vec::from_iter(readings.iter().map(|it| it.evidence.probability));
         for (place, Reading { candidate, result, evidence }) in readings.iter_mut().enumerate() {
             let others = probabilities.iter().enumerate().filter(|it| it.0 != place);
@@ -108,7 +123,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             evidence.is_empty = result.as_ref().is_some_and(agreement::is_empty);
             evidence.follows_answer = last.is_some();
         }
-        let mut weighed = Vec::from_iter(readings.into_iter().map(|it| (it.evidence.confidence(), it)));
+        let mut weighed =
+            Vec::from_iter(readings.into_iter().map(|it| (it.evidence.confidence(), it)));
         weighed.sort_by(|a, b| b.0.total_cmp(&a.0));
         let record = weighed.iter().map(|(confidence, it)| Weighed {
             request: it.candidate.request.to_string(),
@@ -139,7 +155,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 let [own, other] = [&it.candidate.request, &candidate.request];
                 own.task == other.task || (shows_rows(own) && shows_rows(other))
             };
-            let mut same = readings.iter().position(|it| is_like(it) && it.candidate.sql == candidate.sql);
+            let mut same =
+                readings.iter().position(|it| is_like(it) && it.candidate.sql == candidate.sql);
             let mut result = None;
             if same.is_none() && is_cheap && shows_rows(&candidate.request) {
                 match self.database.run(Query::new(&candidate.sql)).await {
@@ -148,7 +165,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                     Err(_) if probability == 0.0 => {}
                     Err(_) => continue,
                 }
-                let agrees = |it: &Reading| it.result.as_ref().zip(result.as_ref()).is_some_and(agreement::agree);
+                let agrees = |it: &Reading| {
+                    it.result.as_ref().zip(result.as_ref()).is_some_and(agreement::agree)
+                };
                 same = readings.iter().position(agrees);
             }
             let Some(known) = same.map(|it| &mut readings[it]) else {
@@ -158,7 +177,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             };
             let width = |it: &Option<ResultSet>| it.as_ref().map_or(0, |it| it.columns.len());
             let adds = width(&result) > width(&known.result)
-                || (known.candidate.request.task == Task::Answer && candidate.request.task != Task::Answer);
+                || (known.candidate.request.task == Task::Answer
+                    && candidate.request.task != Task::Answer);
             if adds && probability > known.evidence.probability {
                 (known.candidate, known.result) = (candidate, result.or(known.result.take()));
             }
@@ -174,18 +194,26 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         language: Language,
         trace: &Trace<'_>,
     ) -> Result<Verdict, Failure> {
-        if let Some((confidence, Reading { candidate, .. })) = weighed.first().filter(|it| it.0 >= LEAST_TO_ANSWER) {
+        if let Some((confidence, Reading { candidate, .. })) =
+            weighed.first().filter(|it| it.0 >= LEAST_TO_ANSWER)
+        {
             let answer = self.run_request_on(catalog, &candidate.request, language, trace).await?;
             let answer = Answer { intent: candidate.intent.clone(), ..answer };
-            return Ok(Verdict::Settled(answer.read_with(candidate.notes.clone(), *confidence).into()));
+            return Ok(Verdict::Settled(
+                answer.read_with(candidate.notes.clone(), *confidence).into(),
+            ));
         }
         // What the grammar understood is always offered.
         let is_understood = |it: &(f32, Reading)| it.1.evidence.grammar == Grammar::Agrees;
         weighed.retain(|it| it.0 >= LEAST_TO_OFFER || is_understood(it));
-        while let Some(last) = weighed.iter().rposition(|it| !is_understood(it) && weighed.len() > MOST_CHOICES) {
+        while let Some(last) =
+            weighed.iter().rposition(|it| !is_understood(it) && weighed.len() > MOST_CHOICES)
+        {
             weighed.remove(last);
         }
-        if weighed.iter().map(|it| it.0).sum::<f32>() < LEAST_TO_ASK && !weighed.iter().any(is_understood) {
+        if weighed.iter().map(|it| it.0).sum::<f32>() < LEAST_TO_ASK
+            && !weighed.iter().any(is_understood)
+        {
             return Ok(Verdict::Deferred(None));
         }
         let mut candidates = Vec::from_iter(weighed.into_iter().map(|it| it.1.candidate));

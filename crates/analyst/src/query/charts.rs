@@ -2,7 +2,9 @@
 
 use asktab_llm::Transport;
 use asktab_protocol::{ChartKind, ChartSpec, ResultSet, Value};
-use asktab_query::{End, Expr, Function, GroupFunction, Output, Query, ResultColumn, RowFunction, Select};
+use asktab_query::{
+    End, Expr, Function, GroupFunction, Output, Query, ResultColumn, RowFunction, Select,
+};
 use asktab_semantic::Aggregate;
 
 use super::{Halt, Setting};
@@ -65,10 +67,13 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         if let Some((chart, asked)) = answer.chart.as_mut().zip(asked) {
             let columns = self.wording(setting).compile(query)?.columns;
             let is_added = |it: &&ResultColumn| {
-                arguments(&it.output.expr, GroupFunction::AllRows).is_some() && !asked.items.contains(&it.output)
+                arguments(&it.output.expr, GroupFunction::AllRows).is_some()
+                    && !asked.items.contains(&it.output)
             };
             let added = Vec::from_iter(columns.iter().filter(is_added).map(|it| &it.model.name));
-            [&mut chart.y, &mut chart.apart].into_iter().for_each(|all| all.retain(|it| !added.contains(&it)));
+            [&mut chart.y, &mut chart.apart]
+                .into_iter()
+                .for_each(|all| all.retain(|it| !added.contains(&it)));
         }
         Ok(answer)
     }

@@ -89,7 +89,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         })
     }
 
-    pub(crate) fn setting<'s>(&self, catalog: &'s Catalog, language: Language, trace: &'s Trace<'s>) -> Setting<'s> {
+    pub(crate) fn setting<'s>(
+        &self,
+        catalog: &'s Catalog,
+        language: Language,
+        trace: &'s Trace<'s>,
+    ) -> Setting<'s> {
         Setting { catalog, model: dated_model(catalog, self.today.year()), language, trace }
     }
 
@@ -106,7 +111,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             Task::Variance => return self.variance(query, setting).await,
             Task::Reconcile => return self.reconcile(query, setting).await,
             Task::Abc => return self.work_out(finance.abc(query)?, setting).await,
-            Task::LikeForLike => return self.work_out(finance.like_for_like(query)?, setting).await,
+            Task::LikeForLike => {
+                return self.work_out(finance.like_for_like(query)?, setting).await;
+            }
             Task::Cohorts => return self.work_out(finance.cohorts(query)?, setting).await,
             Task::Predictors => return self.predictors(query, setting).await,
             Task::Explain(_) | Task::Anomalies | Task::Forecast => {
@@ -132,15 +139,27 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     }
 
     /// The query's rows, with their sentence, units and notes.
-    pub(crate) async fn tabulate(&self, query: &Query, setting: &Setting<'_>) -> Result<Answer, Halt> {
+    pub(crate) async fn tabulate(
+        &self,
+        query: &Query,
+        setting: &Setting<'_>,
+    ) -> Result<Answer, Halt> {
         let (wording, language) = (self.wording(setting), setting.language);
         let compiled = wording.compile(query)?;
         let mut answer = self.run_written(&compiled.sql(), language, setting.trace).await?;
         if let Some(result) = &answer.result {
             answer.text = wording.sentence(query, &compiled, result);
         }
-        let (cautions, notes): (Vec<_>, Vec<_>) = compiled.notes.iter().partition(|it| it.is_caution());
-        let worded = |all: Vec<&Note>| all.into_iter().map(|it| asktab_wording::note(it, language)).collect();
-        Ok(Answer { notes: worded(notes), warnings: worded(cautions), units: compiled.units, ..answer })
+        let (cautions, notes): (Vec<_>, Vec<_>) =
+            compiled.notes.iter().partition(|it| it.is_caution());
+        let worded = |all: Vec<&Note>| {
+            all.into_iter().map(|it| asktab_wording::note(it, language)).collect()
+        };
+        Ok(Answer {
+            notes: worded(notes),
+            warnings: worded(cautions),
+            units: compiled.units,
+            ..answer
+        })
     }
 }

@@ -15,8 +15,10 @@ impl<D: Database> Study<'_, D> {
     pub async fn breakdown(&self, category: &str) -> Written {
         let (lead, voice) = (self.lead(), self.voice);
         let (name, unit) = (self.name(lead), lead.unit.as_deref());
-        let mut select = self.lead_select().group_by([Expr::column(category)]).sort_down(lead.figure.clone());
-        let share = (lead.kind == MeasureKind::Total).then(|| lead.figure.clone().apply(GroupFunction::Share));
+        let mut select =
+            self.lead_select().group_by([Expr::column(category)]).sort_down(lead.figure.clone());
+        let share = (lead.kind == MeasureKind::Total)
+            .then(|| lead.figure.clone().apply(GroupFunction::Share));
         select.items.extend(share.map(|it| it.named("share")));
         let rows = self.query(self.over_rows(select)).await?;
         let points: Vec<Point> =

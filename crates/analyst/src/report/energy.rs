@@ -59,7 +59,8 @@ impl<D: Database> Study<'_, D> {
                 let name = self.voice.tell("Increase in {0}", &[&figure.name]);
                 self.outline.figures[at] = Measured {
                     name,
-                    figure: column.clone().apply(Aggregate::Maximum) - column.apply(Aggregate::Minimum),
+                    figure: column.clone().apply(Aggregate::Maximum)
+                        - column.apply(Aggregate::Minimum),
                     kind: MeasureKind::Ratio,
                     ..figure.clone()
                 };
@@ -85,8 +86,11 @@ impl<D: Database> Study<'_, D> {
 
     /// Whether it is a meter's running count: each day starts no lower than the last one ended.
     async fn counts_up(&self, clock: &Expr, column: &Expr) -> Result<bool, Failure> {
-        let ends = Select::of([Aggregate::Minimum, Aggregate::Maximum].map(|it| column.clone().apply(it)));
-        let ends = ends.group_by([clock.clone().bucket(Grain::Day)]).keep([column.clone().filled(), clock.clone().filled()]);
+        let ends =
+            Select::of([Aggregate::Minimum, Aggregate::Maximum].map(|it| column.clone().apply(it)));
+        let ends = ends
+            .group_by([clock.clone().bucket(Grain::Day)])
+            .keep([column.clone().filled(), clock.clone().filled()]);
         let days = self.query(self.over_rows(ends)).await?;
         let never_falls = days.windows(2).all(|it| number(&it[1][1]) >= number(&it[0][2]));
         Ok(days.len() > 5 && never_falls && days[0][2] != days[days.len() - 1][2])
@@ -94,10 +98,14 @@ impl<D: Database> Study<'_, D> {
 
     async fn steps(&self, clock: &Expr) -> Result<Option<Meter>, Failure> {
         let [moment, gap] = ["moment", "gap"].map(Expr::column);
-        let ends = vec![moment.clone().apply(Function::Window(WindowFunction::Prior)), moment.clone()];
+        let ends =
+            vec![moment.clone().apply(Function::Window(WindowFunction::Prior)), moment.clone()];
         let seconds = Expr::number(60.0) * Expr::call(RowFunction::Elapsed(Elapsed::Minutes), ends);
-        let gaps = Select::of([Expr::call(RowFunction::Round, vec![seconds, Expr::number(3.0)]).named("gap")]);
-        let shares = Select::of([Expr::count_rows().apply(GroupFunction::Share)]).group_by([gap.clone()]);
+        let gaps = Select::of([
+            Expr::call(RowFunction::Round, vec![seconds, Expr::number(3.0)]).named("gap")
+        ]);
+        let shares =
+            Select::of([Expr::count_rows().apply(GroupFunction::Share)]).group_by([gap.clone()]);
         let commonest = shares.keep([gap.filled()]).sort_down(Expr::count_rows()).first(1);
         let moments = self.over_rows(Select::default().group_by([clock.clone().named("moment")]));
         let row = self.row(moments.pipe(gaps.sort_up(moment)).pipe(commonest)).await?;
@@ -135,9 +143,11 @@ impl<D: Database> Study<'_, D> {
         time: &Time,
         grain: Grain,
     ) -> Result<Vec<Row>, Failure> {
-        let select = Select::of([meter.energy().named("kwh"), Expr::count_rows().named("readings")])
-            .group_by([time.bucket(grain).named("period")]);
-        let mut found = self.query(self.over_rows(select.keep([Expr::column(&meter.name).filled()]))).await?;
+        let select =
+            Select::of([meter.energy().named("kwh"), Expr::count_rows().named("readings")])
+                .group_by([time.bucket(grain).named("period")]);
+        let mut found =
+            self.query(self.over_rows(select.keep([Expr::column(&meter.name).filled()]))).await?;
         // Several meters may share the table, and then a full period is the fullest.
         let density = |row: &Row| {
             let period = day(&row[0]).and_then(|it| Period::bucket(grain, it, 0));
@@ -221,9 +231,15 @@ impl<D: Database> Study<'_, D> {
 
     async fn energy_between(&self, meter: &Meter, time: &Time, periods: [Period; 2]) -> Written {
         let [before, after] = periods.map(|it| meter.energy().among(time.during(it)));
-        let select = Select::of([before.named("before"), after.named("after")])
-            .group_by([time.clock.clone().bucket(Grain::Hour).band(6.0).named("from hour")]);
-        let parts = self.query(self.over_rows(select.keep([time.during(periods[0].hull(periods[1]))]))).await?;
+        let select = Select::of([before.named("before"), after.named("after")]).group_by([time
+            .clock
+            .clone()
+            .bucket(Grain::Hour)
+            .band(6.0)
+            .named("from hour")]);
+        let parts = self
+            .query(self.over_rows(select.keep([time.during(periods[0].hull(periods[1]))])))
+            .await?;
         let (voice, names) = (self.voice, periods.map(|it| self.context.period(it)));
         let hours =
             |row: &Row| format!("{:02}:00–{:02}:00", number(&row[0]), number(&row[0]) + 6.0);

@@ -53,7 +53,8 @@ impl<D: Database> Study<'_, D> {
         if let Some(time) = &self.time {
             // A day that the data cuts short would pass for a dip.
             let days = time.span(Grain::Day).filter(|_| time.has_hours).unwrap_or_default();
-            let found = self.context.anomalies(&time.metric, &time.data.within(days), None, None).await;
+            let found =
+                self.context.anomalies(&time.metric, &time.data.within(days), None, None).await;
             if let Some(answer) = self.analysed(found)? {
                 return self.of_analysis(SectionKind::Anomalies, title, answer);
             }
@@ -68,7 +69,8 @@ impl<D: Database> Study<'_, D> {
             return Ok(None);
         };
         let (column, unit) = (|| reading.value.clone(), reading.unit.as_deref());
-        let quartiles = Select::of([25, 75].map(|it| column().percentile(it).named(format!("p{it}"))));
+        let quartiles =
+            Select::of([25, 75].map(|it| column().percentile(it).named(format!("p{it}"))));
         let quartiles = self.row(self.over_rows(quartiles)).await?;
         let (lower, upper) = (number(&quartiles[0]), number(&quartiles[1]));
         if upper <= lower {
@@ -79,11 +81,17 @@ impl<D: Database> Study<'_, D> {
             |it: &&asktab_protocol::Column| it.kind != ColumnType::Number && !it.stats.is_prose;
         let labels: Vec<_> = self.table.columns.iter().filter(tells_row).take(3).collect();
         let ends = [(Comparator::Less, low), (Comparator::Greater, high)];
-        let is_far = Expr::any(ends.map(|(test, end)| Expr::compare(column(), test, Expr::number(end))));
-        let count = self.row(self.over_rows(Select::of([Expr::count_rows().named("far")]).keep(is_far.clone()))).await?;
+        let is_far =
+            Expr::any(ends.map(|(test, end)| Expr::compare(column(), test, Expr::number(end))));
+        let count = self
+            .row(self.over_rows(Select::of([Expr::count_rows().named("far")]).keep(is_far.clone())))
+            .await?;
         let distance = column().apply(RowFunction::Number) - Expr::number((lower + upper) / 2.0);
-        let shown = Select::of([column()].into_iter().chain(labels.iter().map(|it| Expr::column(&it.name))));
-        let furthest = shown.keep(is_far).sort_down(distance.apply(RowFunction::Abs)).first(MOST_ROWS);
+        let shown = Select::of(
+            [column()].into_iter().chain(labels.iter().map(|it| Expr::column(&it.name))),
+        );
+        let furthest =
+            shown.keep(is_far).sort_down(distance.apply(RowFunction::Abs)).first(MOST_ROWS);
         let rows = self.query(self.over_rows(furthest)).await?;
         let Some(first) = rows.first() else {
             return self.section(SectionKind::Anomalies, title, [voice.tell("No value of {0} lies more than three interquartile ranges beyond the quartiles.", &[&reading.name])], []);
@@ -118,10 +126,7 @@ impl<D: Database> Study<'_, D> {
         else {
             return Ok(None);
         };
-        let last = time
-            .whole(grain)
-            .pop()
-            .and_then(|it| Period::bucket(grain, it, 0));
+        let last = time.whole(grain).pop().and_then(|it| Period::bucket(grain, it, 0));
         let wanted = Comparison { period: last, ..Comparison::default() };
         let answer = match self.analysed(self.context.explain(&time.metric, &wanted).await)? {
             None => self.analysed(self.context.compare(&time.metric, &wanted).await)?,

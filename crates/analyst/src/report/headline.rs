@@ -12,7 +12,10 @@ impl<D: Database> Study<'_, D> {
     pub async fn headline(&self) -> Written {
         let mut wanted = Vec::from_iter(self.meter.iter().flat_map(|it| self.energy_figures(it)));
         wanted.extend(
-            self.outline.figures.iter().map(|it| (self.name(it), it.figure.clone(), it.unit.clone())),
+            self.outline
+                .figures
+                .iter()
+                .map(|it| (self.name(it), it.figure.clone(), it.unit.clone())),
         );
         wanted.truncate(MOST_FIGURES);
         let select = Select::of(wanted.iter().map(|(name, figure, _)| figure.clone().named(name)));

@@ -69,18 +69,31 @@ impl<D: Database> Study<'_, D> {
         };
         let steps = by(time.bucket(step).named("period"));
         let figure = || Expr::column(FIGURE);
-        let by_phase = |select: Select| steps.clone().pipe(select.group_by([cycle.phase(Expr::column("period")).named("phase")]));
+        let by_phase = |select: Select| {
+            steps
+                .clone()
+                .pipe(select.group_by([cycle.phase(Expr::column("period")).named("phase")]))
+        };
         // One freak day would hide a week's rhythm. A day's own peaks are as far out, and stay.
-        let overall = |of: Aggregate| Expr::Lookup(Query { select: Select::of([figure().apply(of)]), ..Query::default() }.into());
+        let overall = |of: Aggregate| {
+            Expr::Lookup(
+                Query { select: Select::of([figure().apply(of)]), ..Query::default() }.into(),
+            )
+        };
         let distance = (figure() - overall(Aggregate::Average)).apply(RowFunction::Abs);
-        let is_usual = Expr::compare(distance, Comparator::AtMost, Expr::number(FREAK) * overall(Aggregate::Deviation));
+        let is_usual = Expr::compare(
+            distance,
+            Comparator::AtMost,
+            Expr::number(FREAK) * overall(Aggregate::Deviation),
+        );
         let size = || figure().apply(RowFunction::Number) * Expr::Literal(Value::Float(1.0));
         let sums = Select::of([
             figure().count_filled().named("periods"),
             size().sum().named("total"),
             (size() * size()).sum().named("squares"),
         ]);
-        let sums = self.query(by_phase(sums.keep((cycle == Cycle::Week).then_some(is_usual)))).await?;
+        let sums =
+            self.query(by_phase(sums.keep((cycle == Cycle::Week).then_some(is_usual)))).await?;
         // An hour with no sale is a zero, and most of such a pattern.
         let is_hourly_total = is_total && cycle == Cycle::Day;
         let phases = sums.iter().map(|row| Phase {

@@ -41,7 +41,11 @@ impl Prices<'_> {
     }
 
     fn figures(&self) -> [Output; 3] {
-        [last_close().named("last close"), period_return().named("return"), self.volatility().named("volatility")]
+        [
+            last_close().named("last close"),
+            period_return().named("return"),
+            self.volatility().named("volatility"),
+        ]
     }
 }
 
@@ -54,19 +58,30 @@ fn size_of_move() -> Expr {
 }
 
 fn largest_moves(test: Expr) -> Select {
-    Select::of([columns::day(), close(), change()]).keep([change().filled(), test]).sort_down(size_of_move())
+    Select::of([columns::day(), close(), change()])
+        .keep([change().filled(), test])
+        .sort_down(size_of_move())
 }
 
 impl<D: Database> Study<'_, D> {
     pub async fn of_prices(&self, quotes: &Quotes) -> Result<(), Failure> {
         let all = closes(&self.table.name, quotes, None);
         let ends = [Aggregate::Minimum, Aggregate::Maximum].map(|it| columns::day().apply(it));
-        let mut busiest = Select::of([Expr::count_rows(), Expr::call(RowFunction::Elapsed(Elapsed::Days), ends.into())]);
+        let mut busiest = Select::of([
+            Expr::count_rows(),
+            Expr::call(RowFunction::Elapsed(Elapsed::Days), ends.into()),
+        ]);
         if quotes.security.is_some() {
-            let traded = if quotes.volume.is_some() { (volume() * close()).sum() } else { Expr::count_rows() };
+            let traded = if quotes.volume.is_some() {
+                (volume() * close()).sum()
+            } else {
+                Expr::count_rows()
+            };
             busiest = busiest.group_by([security()]).sort_down(traded).first(1);
         }
-        let [name @ .., days, span] = &self.row(all.clone().pipe(busiest)).await?[..] else { return Ok(()) };
+        let [name @ .., days, span] = &self.row(all.clone().pipe(busiest)).await?[..] else {
+            return Ok(());
+        };
         self.context.take_queries();
         let chosen = name.first().map(ToString::to_string);
         let year = match 365.0 * (number(days) - 1.0) / number(span).max(1.0) {
@@ -93,7 +108,11 @@ impl<D: Database> Study<'_, D> {
         self.keep(self.price_figures(&prices).await)?;
         self.keep(self.price_trend(&prices).await)?;
         self.keep(self.returns_by_period(&prices).await)?;
-        let reading = |name, value, unit: Option<&str>| Reading { name, value, unit: unit.map(str::to_owned) };
+        let reading = |name, value, unit: Option<&str>| Reading {
+            name,
+            value,
+            unit: unit.map(str::to_owned),
+        };
         let rows = |select| prices.select(select);
         let mut readings = vec![reading(self.voice.tell("Return", &[]), change(), PERCENT)];
         readings.extend(quotes.volume.clone().map(|name| reading(name, volume(), None)));
@@ -109,8 +128,13 @@ impl<D: Database> Study<'_, D> {
     }
 
     async fn securities(&self, rows: Query, prices: &Prices<'_>, chosen: &str) -> Written {
-        let figures = prices.figures().into_iter().chain([drawdown().apply(Aggregate::Minimum).named("largest drawdown")]);
-        let mut found = self.query(rows.pipe(Select::of(figures).group_by([security()]).sort_down(period_return()))).await?;
+        let figures = prices
+            .figures()
+            .into_iter()
+            .chain([drawdown().apply(Aggregate::Minimum).named("largest drawdown")]);
+        let mut found = self
+            .query(rows.pipe(Select::of(figures).group_by([security()]).sort_down(period_return())))
+            .await?;
         let (voice, count) = (self.voice, found.len());
         found.truncate(MOST_SECURITIES);
         let mut sentences = vec![
@@ -157,18 +181,12 @@ impl<D: Database> Study<'_, D> {
             (voice.tell("First close", &[]), first_close(), prices.unit),
             (voice.tell("Last close", &[]), last_close(), prices.unit),
             (voice.tell("Total return", &[]), period_return(), PERCENT),
-            (
-                voice.tell("Volatility, annualised", &[]),
-                prices.volatility(),
-                PERCENT,
-            ),
+            (voice.tell("Volatility, annualised", &[]), prices.volatility(), PERCENT),
             (voice.tell("Largest drawdown", &[]), drawdown().apply(Aggregate::Minimum), PERCENT),
         ];
-        wanted.extend(
-            prices
-                .has_volume
-                .then(|| (voice.tell("Average volume", &[]), volume().apply(Aggregate::Average), None)),
-        );
+        wanted.extend(prices.has_volume.then(|| {
+            (voice.tell("Average volume", &[]), volume().apply(Aggregate::Average), None)
+        }));
         let outputs = wanted.iter().map(|(name, figure, _)| figure.clone().named(name));
         let row = self.row(prices.select(Select::of(outputs))).await?;
         let [first, last] = [0, 1].map(|at| self.shown(&row[at], prices.unit));
@@ -205,14 +223,19 @@ impl<D: Database> Study<'_, D> {
         let ends = self.row(prices.select(ends)).await?;
         let line = match prices.days <= MOST_POINTS {
             true => Select::of([columns::day(), close()]).sort_up(columns::day()),
-            false => Select::of([columns::day().apply(Aggregate::Maximum).named("last day"), last_close().named("last close")])
-                .group_by([columns::day().bucket(Grain::Month)]),
+            false => Select::of([
+                columns::day().apply(Aggregate::Maximum).named("last day"),
+                last_close().named("last close"),
+            ])
+            .group_by([columns::day().bucket(Grain::Month)]),
         };
         let points: Vec<Point> = self
             .query(prices.select(line))
             .await?
             .iter()
-            .filter_map(|row| row.last_chunk().map(|[day, close]| (voice.date(day), close.as_f64())))
+            .filter_map(|row| {
+                row.last_chunk().map(|[day, close]| (voice.date(day), close.as_f64()))
+            })
             .collect();
         let [high, low] =
             [0, 2].map(|at| (self.shown(&ends[at], prices.unit), voice.date(&ends[at + 1])));
@@ -231,7 +254,8 @@ impl<D: Database> Study<'_, D> {
     async fn returns_by_period(&self, prices: &Prices<'_>) -> Written {
         let (voice, grain) =
             (self.voice, if prices.days > 1.5 * prices.year { Grain::Year } else { Grain::Month });
-        let select = Select::of(prices.figures()).group_by([columns::day().bucket(grain).named("period")]);
+        let select =
+            Select::of(prices.figures()).group_by([columns::day().bucket(grain).named("period")]);
         let rows = self.query(prices.select(select)).await?;
         let name =
             |row: &Row| day(&row[0]).map(|it| self.period_name(grain, it)).unwrap_or_default();
@@ -283,10 +307,15 @@ impl<D: Database> Study<'_, D> {
         if prices.days < 30.0 {
             return Ok(None);
         }
-        let spread = Select::of([Aggregate::Average, Aggregate::Deviation].map(|it| change().apply(it)));
+        let spread =
+            Select::of([Aggregate::Average, Aggregate::Deviation].map(|it| change().apply(it)));
         let spread = self.row(prices.select(spread)).await?;
         let distance = (change() - Expr::number(number(&spread[0]))).apply(RowFunction::Abs);
-        let is_unusual = Expr::compare(distance, Comparator::Greater, Expr::number(UNUSUAL * number(&spread[1])));
+        let is_unusual = Expr::compare(
+            distance,
+            Comparator::Greater,
+            Expr::number(UNUSUAL * number(&spread[1])),
+        );
         let mut rows = self.query(prices.select(largest_moves(is_unusual))).await?;
         let count = self.voice.number(rows.len() as f64);
         rows.truncate(10);
@@ -307,10 +336,18 @@ impl<D: Database> Study<'_, D> {
     }
 
     async fn last_month(&self, prices: &Prices<'_>) -> Written {
-        let latest = self.row(prices.select(Select::of([columns::day().apply(Aggregate::Maximum)]))).await?;
-        let month = day(&latest[0]).and_then(|last| Some((last, Period::bucket(Grain::Month, last, 0)?)));
-        let Some((last, month)) = month.map(|it| (it.0, columns::day().in_period(it.1))) else { return Ok(None) };
-        let whole = Select::of([opening().named("before"), last_close().named("after"), period_return().named("return")]);
+        let latest =
+            self.row(prices.select(Select::of([columns::day().apply(Aggregate::Maximum)]))).await?;
+        let month =
+            day(&latest[0]).and_then(|last| Some((last, Period::bucket(Grain::Month, last, 0)?)));
+        let Some((last, month)) = month.map(|it| (it.0, columns::day().in_period(it.1))) else {
+            return Ok(None);
+        };
+        let whole = Select::of([
+            opening().named("before"),
+            last_close().named("after"),
+            period_return().named("return"),
+        ]);
         let whole = self.row(prices.select(whole.keep([month.clone()]))).await?;
         let rows = self.query(prices.select(largest_moves(month).first(5))).await?;
         if rows.is_empty() {

@@ -23,7 +23,9 @@ impl<D: Database> Study<'_, D> {
             ),
         };
         lacking.truncate(MOST_COLUMNS);
-        let blanks = lacking.iter().map(|it| (Expr::count_rows().among(Expr::column(&it.name).blank()), &*it.name));
+        let blanks = lacking
+            .iter()
+            .map(|it| (Expr::count_rows().among(Expr::column(&it.name).blank()), &*it.name));
         let counts = [(Expr::count_rows(), "rows")].into_iter().chain(blanks);
         let counts = counts.map(|(count, name)| count.apply(GroupFunction::AllRows).named(name));
         let row = self.row(Select::of(counts).on_table(&table.name)).await?;

@@ -51,7 +51,9 @@ impl<D: Database> Study<'_, D> {
                 value.clone().apply(Aggregate::Minimum).named("least"),
                 value.clone().apply(Aggregate::Maximum).named("most"),
             ]);
-            select.items.extend(ranks.map(|it| value.clone().percentile(it).named(format!("p{it}"))));
+            select
+                .items
+                .extend(ranks.map(|it| value.clone().percentile(it).named(format!("p{it}"))));
             let row = self.row(rows(select)).await?;
             if number(&row[0]) < FEWEST_ROWS {
                 continue;
@@ -113,7 +115,11 @@ impl<D: Database> Study<'_, D> {
         let width = if is_whole { width.max(1.0) } else { width };
         let (first, last) = ((low / width).floor(), (high / width).floor());
         let near = [reading.value.clone(), Expr::number(low - width), Expr::number(high + width)];
-        let bins = Select::of([Expr::count_rows().named("filled")]).group_by([reading.value.clone().band(width).named("from")]);
+        let bins = Select::of([Expr::count_rows().named("filled")]).group_by([reading
+            .value
+            .clone()
+            .band(width)
+            .named("from")]);
         let counts = self.query(rows(bins.keep([Expr::Between(near.into())]))).await?;
         let point = |nth: u32| -> Point {
             let bin = first + f64::from(nth);
@@ -147,7 +153,11 @@ impl<D: Database> Study<'_, D> {
         }
         let outputs = pairs.iter().map(|(a, b)| {
             let both = [a, b].map(|it| readings[*it].value.clone());
-            Expr::call(GroupFunction::Correlation, both.into()).named(format!("r{}{}", a + 1, b + 1))
+            Expr::call(GroupFunction::Correlation, both.into()).named(format!(
+                "r{}{}",
+                a + 1,
+                b + 1
+            ))
         });
         let row = self.row(rows(Select::of(outputs))).await?;
         let of = |a: usize, b: usize| match pairs.iter().position(|it| *it == (a.min(b), a.max(b)))

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use asktab_llm::Told;
 use asktab_protocol::{ColumnType, Failure, Row, Table, Value};
-use asktab_report::{Chart, Exhibit, Figure, Grid, Section, SectionKind, Series, Shape};
 use asktab_query::{Expr, Note, Query, Select};
+use asktab_report::{Chart, Exhibit, Figure, Grid, Section, SectionKind, Series, Shape};
 use asktab_resolver::outline::{MeasureKind, Measured, Outline};
 use asktab_semantic::Aggregate;
 
@@ -48,7 +48,10 @@ impl<'a, D: Database> Study<'a, D> {
         let voice = context.voice();
         let mut outline = Outline::of(&table, voice.0);
         // Amounts in different currencies are never added up, so the report keeps to one.
-        let currency = outline.currency.iter().map(|(column, it)| Expr::column(column).holds(&it.as_str().into()));
+        let currency = outline
+            .currency
+            .iter()
+            .map(|(column, it)| Expr::column(column).holds(&it.as_str().into()));
         let (mut filter, mut notes) = (Vec::from_iter(currency), Vec::new());
         outline.figures.push(Measured {
             name: voice.tell("Rows", &[]),
@@ -58,23 +61,39 @@ impl<'a, D: Database> Study<'a, D> {
             kind: MeasureKind::Total,
         });
         outline.figures.retain_mut(|measured| {
-            let alone = Select::of([measured.figure.clone()]).keep(filter.clone()).on_table(&table.name);
+            let alone =
+                Select::of([measured.figure.clone()]).keep(filter.clone()).on_table(&table.name);
             let Ok(compiled) = context.tables.compile(&alone) else { return false };
             // Most sections add a figure up over time, which a stock does not allow.
             if compiled.notes.iter().any(|it| matches!(it, Note::LastValue { .. })) {
                 match &mut measured.figure {
-                    Expr::Call(call) if measured.kind == MeasureKind::Total => call.function = Aggregate::Average.into(),
+                    Expr::Call(call) if measured.kind == MeasureKind::Total => {
+                        call.function = Aggregate::Average.into()
+                    }
                     _ => return false,
                 }
                 measured.kind = MeasureKind::Average;
             }
             filter.extend(kept_rows(&compiled.notes));
             let is_split = compiled.has_currencies;
-            notes.extend(compiled.notes.into_iter().filter(|it| matches!(it, Note::LeftOut { .. })));
+            notes
+                .extend(compiled.notes.into_iter().filter(|it| matches!(it, Note::LeftOut { .. })));
             !is_split
         });
         let (sections, leads, warnings) = Default::default();
-        Self { context, table, outline, voice, filter, notes, time: None, meter: None, sections, leads, warnings }
+        Self {
+            context,
+            table,
+            outline,
+            voice,
+            filter,
+            notes,
+            time: None,
+            meter: None,
+            sections,
+            leads,
+            warnings,
+        }
     }
 
     pub fn lead(&self) -> &Measured {
@@ -95,15 +114,24 @@ impl<'a, D: Database> Study<'a, D> {
         let Some(column) = self.outline.clock.as_ref().and_then(|it| self.table.column(it)) else {
             return Ok(());
         };
-        let (lead, clock, reader) = (self.lead(), Expr::column(&column.name), self.context.reader());
-        let over_time = self.over_rows(Select::of([lead.figure.clone().named(&lead.name)]).group_by([clock.clone()]));
-        let Ok(metric) = reader.subject(&over_time, None).and_then(|it| reader.metric(&it.0)) else {
+        let (lead, clock, reader) =
+            (self.lead(), Expr::column(&column.name), self.context.reader());
+        let over_time = self.over_rows(
+            Select::of([lead.figure.clone().named(&lead.name)]).group_by([clock.clone()]),
+        );
+        let Ok(metric) = reader.subject(&over_time, None).and_then(|it| reader.metric(&it.0))
+        else {
             return Ok(());
         };
         let metric = Metric { unit: lead.unit.clone(), ..metric };
         match self.context.coverage(&metric).await {
             Ok(data) => {
-                self.time = Some(Time { clock, has_hours: column.kind == ColumnType::Datetime, metric, data })
+                self.time = Some(Time {
+                    clock,
+                    has_hours: column.kind == ColumnType::Datetime,
+                    metric,
+                    data,
+                })
             }
             Err(Stop::Failed(failure)) => return Err(failure),
             Err(_) => {}

@@ -22,7 +22,8 @@ impl<D: Database> Study<'_, D> {
 
     pub fn summary(&self) -> Section {
         for note in &self.notes {
-            let told = Told { template: "{0}", values: vec![asktab_wording::note(note, self.voice.0)] };
+            let told =
+                Told { template: "{0}", values: vec![asktab_wording::note(note, self.voice.0)] };
             self.leads.borrow_mut().insert(0, told);
         }
         if let Some((column, currency)) = &self.outline.currency {

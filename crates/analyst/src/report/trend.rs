@@ -69,7 +69,9 @@ impl Time {
 impl<D: Database> Study<'_, D> {
     pub fn period_name(&self, grain: Grain, start: NaiveDate) -> String {
         match Period::bucket(grain, start, 0) {
-            Some(period) if !matches!(grain, Grain::Day | Grain::Week) => self.context.period(period),
+            Some(period) if !matches!(grain, Grain::Day | Grain::Week) => {
+                self.context.period(period)
+            }
             _ => self.voice.date(&Value::Text(start.to_string())),
         }
     }

@@ -88,17 +88,25 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     ) -> Result<Answer, Halt> {
         let (voice, question) = (Voice(setting.language), setting.trace.question);
         let mut with_prose = catalog.tables.iter().filter(|it| it.has_prose());
-        let table = query.table.clone().or(with_prose.next().filter(|_| with_prose.next().is_none()).map(|it| it.name.clone()));
-        let Query { table, select, .. } = asktab_query::explicit(&Query { table, ..query.clone() }, &setting.model)?;
+        let table = query.table.clone().or(with_prose
+            .next()
+            .filter(|_| with_prose.next().is_none())
+            .map(|it| it.name.clone()));
+        let Query { table, select, .. } =
+            asktab_query::explicit(&Query { table, ..query.clone() }, &setting.model)?;
         let table = table.and_then(|it| catalog.table(&it)).filter(|it| it.has_prose());
-        let table = table.ok_or_else(|| Halt::Declined(voice.tell("These rows have no column of free text to search.", &[])))?;
+        let table = table.ok_or_else(|| {
+            Halt::Declined(voice.tell("These rows have no column of free text to search.", &[]))
+        })?;
         let matches = self.matches_in(catalog, question).await?;
         let context = Context { catalog, matches: &matches, today: self.today, previous: None };
         let mut request = Request::new(question, &context);
         request.language = setting.language;
         let search = self.search_rows(&request, table, select.filter.as_ref(), &context);
-        let answer = setting.trace.time(Stage::Search, search).await?.into_answer(Answer::default());
-        let route = Some(Route { way: Way::Text, reason: voice.tell("it asks what the texts say", &[]) });
+        let answer =
+            setting.trace.time(Stage::Search, search).await?.into_answer(Answer::default());
+        let route =
+            Some(Route { way: Way::Text, reason: voice.tell("it asks what the texts say", &[]) });
         Ok(Answer { route, ..self.summarised(question, answer, setting.trace).await })
     }
 

@@ -2,8 +2,8 @@
 
 use asktab_llm::Transport;
 use asktab_protocol::{
-    ChartKind, ChartSpec, Citation, ColumnType, Failure, Field, ResultSet, SearchScope,
-    Table, Value,
+    ChartKind, ChartSpec, Citation, ColumnType, Failure, Field, ResultSet, SearchScope, Table,
+    Value,
 };
 use asktab_query::{Expr, GroupFunction, RowFunction, Select};
 use asktab_resolver::Context;
@@ -104,8 +104,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         found.citations.sort_by(|a, b| a.date.cmp(&b.date));
         let mut answer = found.into_answer(Answer { reading: Some(reading), ..computed });
         if answer.result.is_some() {
-            let shown = [columns::day().named(&security.quotes.clock), close().named(&security.quotes.close)];
-            let daily = run(Select::of(shown).sort_up(Expr::column(&security.quotes.clock))).await?;
+            let shown = [
+                columns::day().named(&security.quotes.clock),
+                close().named(&security.quotes.close),
+            ];
+            let daily =
+                run(Select::of(shown).sort_up(Expr::column(&security.quotes.clock))).await?;
             (answer.chart, answer.chart_rows) =
                 Some(with_headlines(daily, &answer.citations, voice)).unzip();
         }
@@ -114,7 +118,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
 }
 
 fn summary(voice: Voice) -> Select {
-    let largest = |value| Expr::call(GroupFunction::AtMax, vec![value, change().apply(RowFunction::Abs)]);
+    let largest =
+        |value| Expr::call(GroupFunction::AtMax, vec![value, change().apply(RowFunction::Abs)]);
     Select::of([
         columns::day().apply(Aggregate::Minimum).named(voice.tell("First day", &[])),
         first_close().named(voice.tell("First close", &[])),
@@ -180,7 +185,8 @@ fn news(
         }
     }
     // The other words only order the period's headlines, and leave none out.
-    let filter = Expr::all(tests).map(|it| condition(&it, table, context.today)).transpose().ok()?;
+    let filter =
+        Expr::all(tests).map(|it| condition(&it, table, context.today)).transpose().ok()?;
     terms.iter_mut().filter(|it| !it.is_required).for_each(|it| it.weight = 0.1);
     Some((
         SearchScope { source: table.name.clone(), terms, filter, boost: 1.0, keeps_all: true },

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use asktab_llm::Transport;
-use asktab_protocol::{Catalog, Citation, Failure, Language, Search, SearchScope, SearchTerm, Table};
+use asktab_protocol::{
+    Catalog, Citation, Failure, Language, Search, SearchScope, SearchTerm, Table,
+};
 use asktab_query::{Diagnostic, Expr};
 use asktab_resolver::Context;
 use asktab_resolver::texts::{Cue, Request, row_filter};
@@ -29,7 +31,11 @@ const FUSION: f64 = 60.0;
 pub(super) type Scoped = (SearchScope, Vec<String>);
 
 /// A scope's filter. It reads only the table's own columns.
-pub(super) fn condition(test: &Expr, table: &Table, today: NaiveDate) -> Result<String, Diagnostic> {
+pub(super) fn condition(
+    test: &Expr,
+    table: &Table,
+    today: NaiveDate,
+) -> Result<String, Diagnostic> {
     let alone = Catalog { tables: vec![table.clone()], ..Catalog::default() };
     asktab_query::compile_test(test, &table.name, &asktab_resolver::semantic_model(&alone), today)
 }
@@ -40,7 +46,9 @@ fn own_terms(request: &Request, source: &str, taken: &[Range<usize>]) -> Vec<Sea
     if request.names(source) {
         let name = asktab_text::words(source);
         own.retain(|term| {
-            !asktab_text::words(&term.token).iter().all(|it| name.iter().any(|part| part.agrees(it)))
+            !asktab_text::words(&term.token)
+                .iter()
+                .all(|it| name.iter().any(|part| part.agrees(it)))
         });
     }
     own
@@ -70,7 +78,8 @@ fn scopes(request: &Request, whole: Option<&Request>, context: &Context) -> Vec<
     for table in catalog.tables.iter().filter(|it| it.has_prose()) {
         let filter = row_filter(whole.unwrap_or(request), table, context);
         // Rows that a filter was to leave out must not pass for those that were asked for.
-        let Ok(test) = filter.test.map(|it| condition(&it, table, context.today)).transpose() else {
+        let Ok(test) = filter.test.map(|it| condition(&it, table, context.today)).transpose()
+        else {
             continue;
         };
         let boost = if (wants_document || is_any_named) && !catalog.documents.is_empty() {

@@ -44,9 +44,12 @@ impl Filter {
         };
         let value = match self.field.kind {
             ColumnType::Text => Some(Expr::literal(text)),
-            ColumnType::Boolean => text.to_lowercase().parse().ok().map(Value::Bool).map(Expr::Literal),
+            ColumnType::Boolean => {
+                text.to_lowercase().parse().ok().map(Value::Bool).map(Expr::Literal)
+            }
             ColumnType::Number => {
-                let fraction = || text.parse().ok().filter(|it: &f64| it.is_finite()).map(Expr::number);
+                let fraction =
+                    || text.parse().ok().filter(|it: &f64| it.is_finite()).map(Expr::number);
                 text.parse().ok().map(Value::Int).map(Expr::Literal).or_else(fraction)
             }
             ColumnType::Date | ColumnType::Datetime => {

@@ -30,7 +30,9 @@ fn column(field: &Field) -> Expr {
 impl Design {
     /// The fields that it reads.
     pub fn fields(&self) -> Vec<Field> {
-        let mut fields = Vec::from_iter(self.shelves.values().chain(self.filters.iter().map(|it| &it.field)).cloned());
+        let mut fields = Vec::from_iter(
+            self.shelves.values().chain(self.filters.iter().map(|it| &it.field)).cloned(),
+        );
         fields.sort_by(|a, b| a.name.cmp(&b.name));
         fields.dedup();
         fields
@@ -48,11 +50,19 @@ impl Design {
     /// A query for the two ends of the field whose bands or time bucket follow from its span.
     pub fn span_query(&self) -> Result<Option<Query>, Unfit> {
         let spanned = match self.look {
-            Look::Histogram => Some(column(number(self.required(Shelf::X)?)?).apply(RowFunction::Number)),
-            _ => self.labels().map(|it| it.1).find(|it| it.kind.is_temporal() && self.bucket.is_none()).map(column),
+            Look::Histogram => {
+                Some(column(number(self.required(Shelf::X)?)?).apply(RowFunction::Number))
+            }
+            _ => self
+                .labels()
+                .map(|it| it.1)
+                .find(|it| it.kind.is_temporal() && self.bucket.is_none())
+                .map(column),
         };
         let ends = [semantic::Aggregate::Minimum, semantic::Aggregate::Maximum];
-        spanned.map(|it| self.over_rows(Select::of(ends.map(|end| it.clone().apply(end))))).transpose()
+        spanned
+            .map(|it| self.over_rows(Select::of(ends.map(|end| it.clone().apply(end)))))
+            .transpose()
     }
 
     /// `span` is the row that [`Design::span_query`] gave, or empty. A pivot's totals are still to be added.
@@ -62,7 +72,8 @@ impl Design {
         if self.look != Look::Box {
             self.required(Shelf::X)?;
         } else if self.field(Shelf::X).is_none() {
-            spec.x = names.add(&mut items, Expr::literal(&*self.required(Shelf::Y)?.name), "column");
+            spec.x =
+                names.add(&mut items, Expr::literal(&*self.required(Shelf::Y)?.name), "column");
         }
         for (shelf, field) in self.labels() {
             let expr = match (self.look, shelf) {
@@ -99,7 +110,11 @@ impl Design {
                     (column(field).percentile(75), "Q3"),
                     (column(field).apply(semantic::Aggregate::Maximum), "max"),
                 ];
-                spec.y = five.map(|(expr, word)| names.add(&mut items, expr, &format!("{} ({word})", field.name))).into();
+                spec.y = five
+                    .map(|(expr, word)| {
+                        names.add(&mut items, expr, &format!("{} ({word})", field.name))
+                    })
+                    .into();
             }
             look => {
                 let (expr, name, is_additive) = self.figure(self.aggregate)?;
@@ -124,7 +139,10 @@ impl Design {
             // With series or panels, a label's place goes by all of its rows together.
             let expr = match (keys.len(), self.look.figure_shelf(), self.aggregate) {
                 (1, ..) => own,
-                (_, Some(_), Aggregate::AsIs) => self.figure(Aggregate::Sum)?.0.apply_per(GroupFunction::Overall, vec![keys[0].expr.clone()]),
+                (_, Some(_), Aggregate::AsIs) => self
+                    .figure(Aggregate::Sum)?
+                    .0
+                    .apply_per(GroupFunction::Overall, vec![keys[0].expr.clone()]),
                 _ => own.apply_per(GroupFunction::Overall, vec![keys[0].expr.clone()]),
             };
             sort.push(SortKey { expr, descending });
@@ -138,18 +156,26 @@ impl Design {
     pub fn with_totals(&self, cells: &Query) -> Option<Query> {
         // Figures taken as they are have no total that is sure to be right.
         let has_totals = self.look == Look::Pivot && self.aggregate != Aggregate::AsIs;
-        let ([across, down], [figure, level], true) = (&cells.select.by[..], &cells.select.items[..], has_totals) else {
+        let ([across, down], [figure, level], true) =
+            (&cells.select.by[..], &cells.select.items[..], has_totals)
+        else {
             return None;
         };
         let name = |it: &Output| Expr::column(it.name.as_deref().unwrap_or_default());
         let total = |bits: u8| {
             let is_kept = |bit: u8| bits & bit == 0;
             let keys = [(across, 1), (down, 2)];
-            let select = Select::of([figure.clone()]).group_by(keys.iter().filter(|it| is_kept(it.1)).map(|it| it.0.clone()));
-            let shown = keys.map(|(key, bit)| if is_kept(bit) { name(key) } else { Expr::Literal(Value::Null) });
+            let select = Select::of([figure.clone()])
+                .group_by(keys.iter().filter(|it| is_kept(it.1)).map(|it| it.0.clone()));
+            let shown = keys.map(
+                |(key, bit)| if is_kept(bit) { name(key) } else { Expr::Literal(Value::Null) },
+            );
             let shown = shown.into_iter().chain([name(figure), Expr::number(bits.into())]);
-            let shown = shown.zip([across, down, figure, level]).map(|(expr, it)| Output { expr, name: it.name.clone() });
-            Query { select: select.keep(cells.select.filter.clone()), ..cells.clone() }.pipe(Select::of(shown))
+            let shown = shown
+                .zip([across, down, figure, level])
+                .map(|(expr, it)| Output { expr, name: it.name.clone() });
+            Query { select: select.keep(cells.select.filter.clone()), ..cells.clone() }
+                .pipe(Select::of(shown))
         };
         let sorted = Select::of([Expr::Row(Vec::new())]).sort_up(name(down)).sort_up(name(across));
         Some((1..=3).map(total).fold(cells.clone(), Query::union).pipe(sorted))

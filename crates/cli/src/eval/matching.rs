@@ -13,7 +13,10 @@ pub fn holds(answer: &[Row], expected: &[Row]) -> bool {
 pub fn holds_in_order(answer: &[Row], expected: &[Row]) -> bool {
     let width = |rows: &[Row]| rows.first().map_or(0, Vec::len);
     let is_same = |own: usize, wanted: usize| {
-        answer.iter().zip(expected).all(|(a, b)| Cell::of(a.get(own)).agrees(&Cell::of(b.get(wanted))))
+        answer
+            .iter()
+            .zip(expected)
+            .all(|(a, b)| Cell::of(a.get(own)).agrees(&Cell::of(b.get(wanted))))
     };
     holds(answer, expected)
         && (0..width(expected)).all(|wanted| (0..width(answer)).any(|own| is_same(own, wanted)))

@@ -7,8 +7,8 @@ use asktab_chart::{
 use asktab_protocol::{Field, Language, Value};
 use serde_json::json;
 
-use crate::support::{Folder, assert_has};
 use crate::support::desk::{Desk, rows};
+use crate::support::{Folder, assert_has};
 
 const FRAME: Frame =
     Frame { width: 800, blank: "(blank)", other: "(other)", write: &|value, _| value.to_string() };
@@ -234,7 +234,13 @@ fn sums_behind(desk: &mut Desk, answer: &Answer, column: usize) -> Vec<f64> {
         let keys = asktab_chart::keys(spec, rows, row);
         let sql = rows_behind(answer, &keys, &spec.y[0], &catalog, today).unwrap();
         let behind = desk.run_sql(&sql);
-        behind.result.unwrap_or_else(|| panic!("{sql}: {}", behind.text)).head.iter().filter_map(|it| it[column].as_f64()).sum()
+        behind
+            .result
+            .unwrap_or_else(|| panic!("{sql}: {}", behind.text))
+            .head
+            .iter()
+            .filter_map(|it| it[column].as_f64())
+            .sum()
     };
     (0..rows.head.len()).map(sum).collect()
 }
@@ -242,7 +248,8 @@ fn sums_behind(desk: &mut Desk, answer: &Answer, column: usize) -> Vec<f64> {
 #[test]
 fn the_editor_and_its_rows_take_a_stocks_last_values() {
     let mut desk = desk(include_str!("queries/tables/stock.csv"));
-    let by_month = Design { bucket: Some(Bucket::Month), ..design(&desk, Look::Line, "Date Stock") };
+    let by_month =
+        Design { bucket: Some(Bucket::Month), ..design(&desk, Look::Line, "Date Stock") };
     let answer = run(&mut desk, &by_month);
     // Tea ends its months with 48, 24 and 24, and Rice with 20, 20 and 16.
     assert_eq!(rows(&answer), json!([["2025-01", 68], ["2025-02", 44], ["2025-03", 40]]));
@@ -257,7 +264,12 @@ fn the_editor_and_its_rows_keep_currencies_apart_and_leave_cancelled_rows_out() 
     assert_eq!(answer.chart.as_ref().unwrap().facet.as_deref(), Some("Currency"));
     assert_eq!(
         rows(&answer),
-        json!([["Client", "EUR", 2500, 2900], ["Client", "USD", 700, 700], ["Rent", "EUR", -1800, -1800], ["Shop", "USD", -80, -200]])
+        json!([
+            ["Client", "EUR", 2500, 2900],
+            ["Client", "USD", 700, 700],
+            ["Rent", "EUR", -1800, -1800],
+            ["Shop", "USD", -80, -200]
+        ])
     );
     assert_eq!(sums_behind(&mut desk, &answer, 2), [2500.0, 700.0, -1800.0, -80.0]);
     let pivot = design(&desk, Look::Pivot, "Payee Status Amount");

@@ -93,14 +93,38 @@ fn checking_many_values_does_not_lose_a_long_result() {
 #[test]
 fn sql_is_held_to_the_rules_that_a_query_obeys() {
     for (files, sql, warning) in [
-        ("bank.csv", "SELECT sum(Amount) FROM bank WHERE Status = 'Done'", Some("across the currencies")),
-        ("bank.csv", "SELECT sum(Amount) AS \"Currency\" FROM bank WHERE Status = 'Done' AND Currency <> 'GBP'", Some("across the currencies")),
-        ("bank.csv", "SELECT Currency, sum(Amount) FROM bank GROUP BY 1", Some("where Status is Cancelled")),
-        ("bank.csv", "SELECT Currency, sum(Amount) FROM bank WHERE Status = 'Done' GROUP BY 1", None),
-        ("stock.csv", "SELECT month(Date), sum(Stock * Price) FROM stock GROUP BY 1", Some("Stock over time")),
+        (
+            "bank.csv",
+            "SELECT sum(Amount) FROM bank WHERE Status = 'Done'",
+            Some("across the currencies"),
+        ),
+        (
+            "bank.csv",
+            "SELECT sum(Amount) AS \"Currency\" FROM bank WHERE Status = 'Done' AND Currency <> 'GBP'",
+            Some("across the currencies"),
+        ),
+        (
+            "bank.csv",
+            "SELECT Currency, sum(Amount) FROM bank GROUP BY 1",
+            Some("where Status is Cancelled"),
+        ),
+        (
+            "bank.csv",
+            "SELECT Currency, sum(Amount) FROM bank WHERE Status = 'Done' GROUP BY 1",
+            None,
+        ),
+        (
+            "stock.csv",
+            "SELECT month(Date), sum(Stock * Price) FROM stock GROUP BY 1",
+            Some("Stock over time"),
+        ),
         ("stock.csv", "SELECT sum(Stock) FROM stock WHERE Date = '2025-01-20'", None),
         ("stock.csv", "SELECT sum(CASE WHEN Stock > 20 THEN Sold END) FROM stock", None),
-        ("lines.csv lines.toml", "SELECT sum(Shipping) FROM lines WHERE State = 'Sent'", Some("once for each Order")),
+        (
+            "lines.csv lines.toml",
+            "SELECT sum(Shipping) FROM lines WHERE State = 'Sent'",
+            Some("once for each Order"),
+        ),
         ("lines.csv lines.toml", "SELECT count(*) FROM lines", Some("where State is Void")),
         ("lines.csv lines.toml", "SELECT Item FROM lines", None),
     ] {

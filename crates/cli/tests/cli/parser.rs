@@ -61,7 +61,9 @@ fn an_answer_gives_a_query_that_runs_and_its_confidence() {
 
 #[test]
 fn what_the_table_lacks_is_not_answered() {
-    for question in ["average bonus by city", "total salary of employees who have children", "hello"] {
+    for question in
+        ["average bonus by city", "total salary of employees who have children", "hello"]
+    {
         assert_ne!(ask(&office(), &[question])["status"], "answered", "{question}");
     }
 }
@@ -69,7 +71,9 @@ fn what_the_table_lacks_is_not_answered() {
 #[test]
 fn missing_or_damaged_weights_are_named_and_the_grammar_still_answers() {
     let missing = office().with_parser("nowhere");
-    let damaged = (office().with_parser(".")).with("encoder.safetensors", "x").with("vocabulary.safetensors", "x");
+    let damaged = (office().with_parser("."))
+        .with("encoder.safetensors", "x")
+        .with("vocabulary.safetensors", "x");
     for (folder, cause) in [(missing, "nowhere"), (damaged, "encoder.safetensors is damaged")] {
         let report = ask(&folder, &["how many rows"]);
         assert_eq!(report["rows"], json!([[7]]));

@@ -13,7 +13,8 @@ const SALES: &str = "Date,Store,Customer,Revenue,Price
 2026-02-20,BATH,Cy,1,6
 2026-02-28,York,Cy,50,7
 ";
-const BUDGET: &str = "Store,Jan 2026,Feb 2026,Mar 2026\nBath,15,60,99\nYork,25,35,99\nDeal,4,4,99\n";
+const BUDGET: &str =
+    "Store,Jan 2026,Feb 2026,Mar 2026\nBath,15,60,99\nYork,25,35,99\nDeal,4,4,99\n";
 
 fn folder() -> Folder {
     Folder::new().with("sales.csv", SALES).with("budget.csv", BUDGET)
@@ -35,7 +36,8 @@ fn an_answer_and_its_choices_give_queries_that_run_alone() {
     assert_eq!(report["query"], "sum(Revenue) by Customer top 1");
     assert_eq!((&report["rows"], &report["confidence"]), (&json!([["Cy", 91]]), &json!(0.9)));
 
-    let both = Folder::new().with("north.csv", "Revenue\n1\n2\n").with("south.csv", "Revenue\n10\n20\n");
+    let both =
+        Folder::new().with("north.csv", "Revenue\n1\n2\n").with("south.csv", "Revenue\n10\n20\n");
     let asked = both.json("ask north.csv south.csv -q", &["total revenue"]);
     let choices = asked["choices"].as_array().unwrap();
     assert_ne!(choices[0]["label"], choices[1]["label"]);
@@ -54,7 +56,10 @@ fn listed_rows_are_summarised_for_their_chart() {
     assert_eq!(boxes["chart"]["kind"], "box");
     assert_eq!(run("box: Price")["chart"]["y"].as_array().unwrap().len(), 5);
     let bands = run("histogram: Price where Price < 4");
-    assert_eq!((cells(&bands, &[1]), &bands["chart"]["kind"]), (json!([[1], [1], [1]]), &json!("histogram")));
+    assert_eq!(
+        (cells(&bands, &[1]), &bands["chart"]["kind"]),
+        (json!([[1], [1], [1]]), &json!("histogram"))
+    );
     for (request, kind) in [
         ("scatter: Price, Revenue", "scatter"),
         ("corr(Price, Revenue)", "scatter"),
@@ -105,18 +110,27 @@ fn a_variance_names_the_stores_that_only_one_side_has() {
     let january = json!([["Bath", -5], ["Deal", -4], ["Hull", 5], ["York", -5]]);
     assert_eq!(sorted(&folder().json("query sales.csv budget.csv -q", &[request])), january);
     let by_customer = request.replace("sales.Store", "Customer");
-    assert_has(text(&folder().json("query sales.csv budget.csv -q", &[&by_customer])), "do not both have");
+    assert_has(
+        text(&folder().json("query sales.csv budget.csv -q", &[&by_customer])),
+        "do not both have",
+    );
 }
 
 #[test]
 fn each_job_runs_from_its_request() {
     let classes = run("abc: sum(Revenue), 60 as a, 90 as b by Customer");
-    assert_eq!(cells(&classes, &[0, 1, 4]), json!([["Cy", 91, "A"], ["Ann", 45, "B"], ["Bob", 20, "C"]]));
+    assert_eq!(
+        cells(&classes, &[0, 1, 4]),
+        json!([["Cy", 91, "A"], ["Ann", 45, "B"], ["Bob", 20, "C"]])
+    );
     // Only Bath and York sold in both months.
     let grown = run("like_for_like: sum(Revenue) by Store where Date in (2026-01, 2026-02)");
     assert_eq!(grown["rows"], json!([[300.0, 30, 120, 2]]));
     let cohorts = run("cohorts: count(Customer)");
-    assert_eq!(cells(&cohorts, &[0, 1, 3]), json!([["2026-01", 0, 2], ["2026-01", 1, 1], ["2026-02", 0, 1]]));
+    assert_eq!(
+        cells(&cohorts, &[0, 1, 3]),
+        json!([["2026-01", 0, 2], ["2026-01", 1, 1], ["2026-02", 0, 1]])
+    );
     assert_has(text(&run("abc: sum(Revenue), 5 as days by Customer")), "is asked for as in");
 
     let ledgers = Folder::new()
@@ -138,6 +152,9 @@ fn a_step_is_taken_from_its_request() {
 #[test]
 fn periods_that_the_data_covers_in_part_are_named() {
     let notes = |request| run(request)["notes"].to_string();
-    assert_has(&notes("sum(Revenue) by year(Date)"), "Incomplete: 2026. The data runs from 2026-01-05");
+    assert_has(
+        &notes("sum(Revenue) by year(Date)"),
+        "Incomplete: 2026. The data runs from 2026-01-05",
+    );
     assert_eq!(notes("sum(Revenue) where Date in 2026-02"), "[]");
 }

@@ -35,7 +35,8 @@ impl Signs {
 
 /// A key as it is compared: as text, in any case.
 pub(super) fn key_text(column: &Column) -> Expr {
-    let function = if column.kind == ColumnType::Text { RowFunction::Lower } else { RowFunction::Text };
+    let function =
+        if column.kind == ColumnType::Text { RowFunction::Lower } else { RowFunction::Text };
     Expr::column(&column.name).apply(function)
 }
 
@@ -46,7 +47,8 @@ impl Finance<'_> {
         [(own, value), (other, among)]: [(&Ledger, Expr); 2],
         run: &impl AsyncFn(Compiled) -> Result<ResultSet, Failure>,
     ) -> Result<f64, Halt> {
-        let is_found = Expr::InQuery(value.into(), Select::of([among]).on_table(&other.table).into());
+        let is_found =
+            Expr::InQuery(value.into(), Select::of([among]).on_table(&other.table).into());
         let share = Select::of([is_found.apply(GroupFunction::Rate)]).on_table(&own.table);
         let rows = run(self.wording().compile(&share)?).await?.head;
         Ok(rows.first().and_then(|it| it[0].as_f64()).unwrap_or_default())
@@ -57,14 +59,18 @@ impl Finance<'_> {
         [first, second]: &'s [Ledger; 2],
         run: &impl AsyncFn(Compiled) -> Result<ResultSet, Failure>,
     ) -> Result<Option<[&'s Column; 2]>, Halt> {
-        let rows = [first, second].map(|it| self.catalog.table(&it.table).map_or(0, |it| it.row_count));
+        let rows =
+            [first, second].map(|it| self.catalog.table(&it.table).map_or(0, |it| it.row_count));
         // Each table may number its own rows, and those numbers would match by chance.
         let is_serial = |it: &Column| it.stats.min.as_f64().is_some_and(|it| it <= 1.0);
         let mut best = (LEAST_SHARED, None);
         for a in first.keys.iter().take(MOST_KEYS) {
             for b in second.keys.iter().take(MOST_KEYS) {
-                let is_filled = [a, b].iter().zip(rows).all(|(it, rows)| 5 * it.stats.blanks <= rows);
-                let is_chance = is_serial(a) && is_serial(b) && (a.name != b.name || a.name.chars().count() < 4);
+                let is_filled =
+                    [a, b].iter().zip(rows).all(|(it, rows)| 5 * it.stats.blanks <= rows);
+                let is_chance = is_serial(a)
+                    && is_serial(b)
+                    && (a.name != b.name || a.name.chars().count() < 4);
                 if !is_filled || is_chance {
                     continue;
                 }

@@ -97,10 +97,18 @@ impl<'a> Finance<'a> {
             Verdict::DateDiffers => self.tell("matched, on another date", &[]),
             Verdict::Matched => self.tell("matched", &[]),
         });
-        let matching = Matching { finance: *self, sides, basis, signs, periods: &asked.periods, names: &names };
+        let matching = Matching {
+            finance: *self,
+            sides,
+            basis,
+            signs,
+            periods: &asked.periods,
+            names: &names,
+        };
 
         // A sum of one side's several currencies, which the other side does not tell apart, is no figure.
-        let can_sum = asked.wanted != Some(Wanted::Differing) && sides[0].currency.is_some() == sides[1].currency.is_some();
+        let can_sum = asked.wanted != Some(Wanted::Differing)
+            && sides[0].currency.is_some() == sides[1].currency.is_some();
         let total = asked.total.filter(|it| *it == Total::Count || can_sum);
         let shown = match total {
             Some(Total::Count) => matching.count(),
@@ -108,32 +116,47 @@ impl<'a> Finance<'a> {
             None => matching.rows(asked.side),
         };
         let result = run(matching.compile(pairs::only(shown, &verdicts, asked.side))?).await?;
-        let counts = match counted(&result, &names).filter(|_| asked.wanted.is_none() && total.is_none()) {
-            Some(counts) => counts,
-            None => {
-                let rows = run(matching.compile(pairs::count_each())?).await?.head;
-                let count = |nth: usize| rows.iter().find(|it| it[0].as_f64() == Some(nth as f64))?[1].as_f64();
-                std::array::from_fn(|nth| count(nth).unwrap_or_default())
-            }
-        };
+        let counts =
+            match counted(&result, &names).filter(|_| asked.wanted.is_none() && total.is_none()) {
+                Some(counts) => counts,
+                None => {
+                    let rows = run(matching.compile(pairs::count_each())?).await?.head;
+                    let count = |nth: usize| {
+                        rows.iter().find(|it| it[0].as_f64() == Some(nth as f64))?[1].as_f64()
+                    };
+                    std::array::from_fn(|nth| count(nth).unwrap_or_default())
+                }
+            };
 
         let count = |it: &Verdict| counts[*it as usize];
         let told = |verdicts: &[Verdict], is_told: &dyn Fn(&&Verdict) -> bool| {
-            let each = |it: &Verdict| format!("{}: {}", names[*it as usize], self.number(count(it)));
+            let each =
+                |it: &Verdict| format!("{}: {}", names[*it as usize], self.number(count(it)));
             Vec::from_iter(verdicts.iter().filter(is_told).map(each)).join("; ")
         };
         let text = (total.is_none() && (asked.side.is_none() || verdicts.len() == 1)).then(|| {
-            let is_told = |it: &&Verdict| count(it) > 0.0 || verdicts.len() < 3 || (**it as usize) < 2;
+            let is_told =
+                |it: &&Verdict| count(it) > 0.0 || verdicts.len() < 3 || (**it as usize) < 2;
             self.tell("Rows — {0}.", &[&told(&verdicts, &is_told)])
         });
-        let in_all = asked.wanted.map(|_| self.tell("In all — {0}.", &[&told(&Verdict::ALL, &|it| count(it) > 0.0)]));
+        let in_all = asked
+            .wanted
+            .map(|_| self.tell("In all — {0}.", &[&told(&Verdict::ALL, &|it| count(it) > 0.0)]));
         let left_out = sides.iter().filter_map(|it| {
             let Exclusion { column, values, .. } = it.cancelled.clone()?;
-            Some(format!("{}: {}", it.table, asktab_wording::note(&Note::LeftOut { column, values }, self.language)))
+            Some(format!(
+                "{}: {}",
+                it.table,
+                asktab_wording::note(&Note::LeftOut { column, values }, self.language)
+            ))
         });
-        let unsigned = (signs == basis::Signs::Ignored).then(|| self.tell("Amounts were compared without their signs.", &[]));
+        let unsigned = (signs == basis::Signs::Ignored)
+            .then(|| self.tell("Amounts were compared without their signs.", &[]));
         let ambiguous = Some(count(&Verdict::Ambiguous)).filter(|it| *it > 0.0).map(|it| {
-            self.tell("Rows that fit more than one counterpart, and were not matched: {0}.", &[&self.number(it)])
+            self.tell(
+                "Rows that fit more than one counterpart, and were not matched: {0}.",
+                &[&self.number(it)],
+            )
         });
         let notes = in_all.into_iter().chain(left_out).chain(unsigned).collect();
         Ok(Reconciliation { result, text, reading, notes, warnings: Vec::from_iter(ambiguous) })
@@ -143,25 +166,36 @@ impl<'a> Finance<'a> {
         let misshapen = || self.misshapen(EXAMPLE);
         let known = [option::DAYS, option::SHOW, option::SIDE, option::TOTAL];
         let (options, items) = Options::of(query, &known).ok_or_else(misshapen)?;
-        let Select { by, filter, having: None, cut: None, .. } = &query.select else { return Err(misshapen()) };
-        let ([first @ Expr::Row(_), second @ Expr::Row(_)], []) = (&items[..], &query.steps[..]) else {
+        let Select { by, filter, having: None, cut: None, .. } = &query.select else {
+            return Err(misshapen());
+        };
+        let ([first @ Expr::Row(_), second @ Expr::Row(_)], []) = (&items[..], &query.steps[..])
+        else {
             return Err(Halt::Declined(self.tell("Name the two tables to reconcile.", &[])));
         };
         let tables = [self.home(query, first)?, self.home(query, second)?];
         let side = |table: &'a TableModel| {
             let mut own = ledger(&table.name).ok_or_else(|| {
-                Halt::Declined(self.tell("{0} has no one column of amounts to reconcile.", &[&table.name]))
+                Halt::Declined(
+                    self.tell("{0} has no one column of amounts to reconcile.", &[&table.name]),
+                )
             })?;
-            let named = Vec::from_iter(by.iter().flat_map(|it| names(&it.expr)).filter_map(|it| self.find(table, it)));
-            own.keys.sort_by_key(|key| named.iter().all(|it| it.0.table != table.name || it.0.column != key.name));
+            let named = Vec::from_iter(
+                by.iter().flat_map(|it| names(&it.expr)).filter_map(|it| self.find(table, it)),
+            );
+            own.keys.sort_by_key(|key| {
+                named.iter().all(|it| it.0.table != table.name || it.0.column != key.name)
+            });
             Ok::<_, Halt>(own)
         };
         let days = options.count(option::DAYS).ok_or_else(misshapen)?;
-        let is_date = |it: &Expr| {
-            matches!(it, Expr::Name(name) if tables.iter().any(|table| self.find(table, name).is_some_and(|it| it.1.kind.is_temporal())))
-        };
-        let periods = filter.as_ref().map(|it| Some(it.kept_periods(self.today).filter(|it| is_date(it.0))?.1));
-        let Some(periods) = periods.unwrap_or(Some(Vec::new())).filter(|_| days.is_none_or(|it| it <= MOST_DAYS)) else {
+        let is_date = |it: &Expr| matches!(it, Expr::Name(name) if tables.iter().any(|table| self.find(table, name).is_some_and(|it| it.1.kind.is_temporal())));
+        let periods = filter
+            .as_ref()
+            .map(|it| Some(it.kept_periods(self.today).filter(|it| is_date(it.0))?.1));
+        let Some(periods) =
+            periods.unwrap_or(Some(Vec::new())).filter(|_| days.is_none_or(|it| it <= MOST_DAYS))
+        else {
             return Err(Halt::Declined(self.tell("Whole tables are reconciled, with dates at most {0} days apart. Keep the rows that you want as a table first.", &[&MOST_DAYS.to_string()])));
         };
         let place = |name: &Value| tables.iter().position(|it| Some(&*it.name) == name.as_str());

@@ -1,7 +1,9 @@
 //! The queries that pair two ledgers' rows, judge each pair, and show the result.
 
 use asktab_protocol::Column;
-use asktab_query::{Compiled, Diagnostic, Elapsed, Expr, Output, Pairing, Query, RowFunction, Select, When};
+use asktab_query::{
+    Compiled, Diagnostic, Elapsed, Expr, Output, Pairing, Query, RowFunction, Select, When,
+};
 use asktab_semantic::Comparator::{Equal, Greater, Less};
 use asktab_semantic::{Grain, Period};
 use chrono::NaiveDate;
@@ -89,7 +91,13 @@ impl Matching<'_> {
         let day = dated.map(|it| Expr::column(&name(it, "day"))).reduce(Expr::or_else);
         let first = Select::of([Expr::Row(Vec::new()).into(), self.verdict().named(VERDICT)])
             .keep(day.and_then(|it| it.in_periods(self.periods)));
-        let pairing = Pairing { sides: [self.side(0), self.side(1)], equal, within, first, then: vec![shown] };
+        let pairing = Pairing {
+            sides: [self.side(0), self.side(1)],
+            equal,
+            within,
+            first,
+            then: vec![shown],
+        };
         pairing.compile(self.finance.model, self.finance.today)
     }
 
@@ -102,21 +110,28 @@ impl Matching<'_> {
         let own = &self.sides[nth];
         let named = |expr: Expr, part: &str| expr.named(name(nth, part));
         let currency = own.currency.as_deref().filter(|_| self.has_currencies());
-        let currency = currency.map_or(Expr::literal(""), |it| Expr::column(it).or_else(Expr::literal("")));
+        let currency =
+            currency.map_or(Expr::literal(""), |it| Expr::column(it).or_else(Expr::literal("")));
         let day = own.date.as_deref().map(|it| Expr::column(it).bucket(Grain::Day));
-        let mut items = vec![named(self.signs.cents(self.sides, nth), "cents"), named(currency, "currency")];
+        let mut items =
+            vec![named(self.signs.cents(self.sides, nth), "cents"), named(currency, "currency")];
         match self.basis {
             Basis::Key(keys) => items.insert(0, named(key_text(keys[nth]), "key")),
             Basis::Days(_) => items.extend(day.clone().map(|day| {
                 let epoch = Expr::Period(When::Fixed(Grain::Day, NaiveDate::default()));
-                named(Expr::call(RowFunction::Elapsed(Elapsed::Days), vec![epoch, day]), "day number")
+                named(
+                    Expr::call(RowFunction::Elapsed(Elapsed::Days), vec![epoch, day]),
+                    "day number",
+                )
             })),
         }
         items.push(named(own.amount.clone().apply(RowFunction::Number), "amount"));
         items.extend(day.map(|it| named(it, "day")));
         items.extend(self.labels(nth).map(|(part, column)| named(Expr::column(column), &part)));
         let kept = own.cancelled.as_ref().map(|it| {
-            Expr::column(&it.column).one_of(it.values.iter().cloned().map(Expr::Literal).collect()).negated()
+            Expr::column(&it.column)
+                .one_of(it.values.iter().cloned().map(Expr::Literal).collect())
+                .negated()
         });
         Select::of(items).keep(kept).on_table(&own.table)
     }
@@ -146,7 +161,9 @@ impl Matching<'_> {
             (Expr::Or(vec![is_unequal("cents"), is_unequal("currency")]), Verdict::AmountDiffers),
         ];
         let tests = tests.into_iter().chain(is_moved.map(|it| (it, Verdict::DateDiffers)));
-        tests.rfold(Verdict::Matched.code(), |rest, (test, verdict)| test.choose(verdict.code(), rest))
+        tests.rfold(Verdict::Matched.code(), |rest, (test, verdict)| {
+            test.choose(verdict.code(), rest)
+        })
     }
 
     fn status(&self) -> Output {
@@ -166,26 +183,35 @@ impl Matching<'_> {
     }
 
     pub fn sums(&self, by_status: bool) -> Select {
-        let mut select = self.count().group_by(by_status.then(|| self.status()).into_iter().chain(self.currency()));
+        let mut select = self
+            .count()
+            .group_by(by_status.then(|| self.status()).into_iter().chain(self.currency()));
         select.items.insert(0, either("amount").sum().named(self.finance.tell("Amount", &[])));
         select
     }
 
     /// The columns of both sides, or only of one, and the difference where there is a key.
     pub fn rows(&self, only: Option<usize>) -> Select {
-        let key = if let (Basis::Key(keys), None) = (self.basis, only) { Some(keys[0]) } else { None };
+        let key =
+            if let (Basis::Key(keys), None) = (self.basis, only) { Some(keys[0]) } else { None };
         let mut items = vec![self.status()];
         items.extend(key.map(|it| {
             let [first, second] = both("label 0").map(|it| it.apply(RowFunction::Text));
             first.or_else(second).named(&it.name)
         }));
-        for (side, own) in self.sides.iter().enumerate().filter(|it| only.is_none_or(|side| side == it.0)) {
+        for (side, own) in
+            self.sides.iter().enumerate().filter(|it| only.is_none_or(|side| side == it.0))
+        {
             let columns = self.labels(side).skip(usize::from(key.is_some()));
             let columns = columns
                 .chain(own.date.iter().map(|it| ("day".to_owned(), it)))
                 .chain([("amount".to_owned(), &own.amount_name)]);
             items.extend(columns.map(|(part, header)| {
-                let header = if only.is_some() { header.clone() } else { format!("{}: {header}", own.table) };
+                let header = if only.is_some() {
+                    header.clone()
+                } else {
+                    format!("{}: {header}", own.table)
+                };
                 Expr::column(&name(side, &part)).named(header)
             }));
         }
@@ -193,6 +219,9 @@ impl Matching<'_> {
         let difference = (second - first) / Expr::number(100.0);
         items.extend(key.map(|_| difference.named(self.finance.tell("Difference", &[]))));
         items.extend(self.currency());
-        [VERDICT, Pairing::ROWS[0], Pairing::ROWS[1]].map(Expr::column).into_iter().fold(Select::of(items), Select::sort_up)
+        [VERDICT, Pairing::ROWS[0], Pairing::ROWS[1]]
+            .map(Expr::column)
+            .into_iter()
+            .fold(Select::of(items), Select::sort_up)
     }
 }

@@ -39,7 +39,8 @@ pub(super) fn add(
             let at = ColumnRef::new(&table.name, &column.name);
             let names = [&column.name].into_iter().chain(&column.synonyms);
             let mut found = Vec::from_iter(names.flat_map(|it| links(&typed, &gloss, &spaced(it))));
-            found.extend(mentions.iter().filter_map(|it| Some((it.span.clone(), naming(it, &at)?))));
+            found
+                .extend(mentions.iter().filter_map(|it| Some((it.span.clone(), naming(it, &at)?))));
             let holds = matches.iter().filter(|it| it.column == at);
             found.extend(holds.map(|it| (it.span.clone(), "holds")));
             let evidence = found.len() + of_table + 4 * usize::from(last.contains(&column.name));
@@ -167,7 +168,8 @@ fn add_links(input: &mut Input, tables: &Tables) {
             input.mark(from, "refers");
             input.mark(to, "is referred to");
         }
-        if let [Some(from), Some(to)] = ends.map(|it| input.find(&Target::Table(it.table.clone()))) {
+        if let [Some(from), Some(to)] = ends.map(|it| input.find(&Target::Table(it.table.clone())))
+        {
             input.relate(from, to, "refers to");
         }
     }
@@ -176,9 +178,9 @@ fn add_links(input: &mut Input, tables: &Tables) {
 fn add_named_cells(input: &mut Input, mentions: &[Mention], matches: &[ValueMatch]) {
     let mut surest = Vec::from_iter(matches);
     surest.sort_by_key(|it| (it.likeness, Reverse(it.span.len())));
-    let indexed = surest.into_iter().map(|it| {
-        (&it.column, it.value.as_str(), &it.span, format!("{:?} cell", it.likeness))
-    });
+    let indexed = surest
+        .into_iter()
+        .map(|it| (&it.column, it.value.as_str(), &it.span, format!("{:?} cell", it.likeness)));
     let scanned = mentions.iter().filter_map(|it| match &it.meaning {
         Meant::Cell { column, value: Value::Text(value), is_guess } => {
             let how = if *is_guess { "may name" } else { "names" };

@@ -16,7 +16,12 @@ const MOST_ITEMS: usize = 40;
 /// A period of some year: its grain, and the month and the day on which it starts.
 type YearPart = (Grain, u32, u32);
 
-pub(super) fn add(input: &mut Input, tables: &Tables, mentions: &[Mention], last: Option<&Request>) {
+pub(super) fn add(
+    input: &mut Input,
+    tables: &Tables,
+    mentions: &[Mention],
+    last: Option<&Request>,
+) {
     let limit = input.items.len() + MOST_ITEMS;
     let years = years(tables, mentions, last);
     for Mention { span, meaning } in mentions {

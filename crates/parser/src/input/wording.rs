@@ -63,5 +63,6 @@ fn shares_part(typed: &Word, own: &Word) -> bool {
 /// `qty` and "quantity".
 fn abbreviates(short: &str, long: &str) -> bool {
     let mut letters = long.chars();
-    short.chars().next() == long.chars().next() && short.chars().all(|it| letters.any(|own| own == it))
+    short.chars().next() == long.chars().next()
+        && short.chars().all(|it| letters.any(|own| own == it))
 }

@@ -1,7 +1,7 @@
 //! Beam search over the writer's outputs, among those that can still become a request.
 
-use rten_tensor::prelude::*;
 use rten_tensor::NdTensor;
+use rten_tensor::prelude::*;
 
 use super::reader::Memory;
 use super::{Hypothesis, Network, Result};
@@ -55,15 +55,20 @@ impl Network {
             ];
             inputs.extend(constant.iter().map(Into::into));
             let [scores, grown] = self.writer.run(inputs)?;
-            let (scores, grown) =
-                (NdTensor::<f32, 2>::try_from(scores)?.to_vec(), NdTensor::<f32, 3>::try_from(grown)?);
+            let (scores, grown) = (
+                NdTensor::<f32, 2>::try_from(scores)?.to_vec(),
+                NdTensor::<f32, 3>::try_from(grown)?,
+            );
             let mut next = Vec::new();
             for (row, scores) in scores.chunks(scores.len() / beams.len()).enumerate() {
                 let beam = &beams[row];
                 for (output, probability) in choices.likely(beam, scores) {
                     match choices.extended(beam, output, probability) {
                         Some(_) if output == END => {
-                            done.push(Hypothesis { text: render(&beam.tokens, input), probability });
+                            done.push(Hypothesis {
+                                text: render(&beam.tokens, input),
+                                probability,
+                            });
                         }
                         longer => next.extend(longer.map(|it| (it, row))),
                     }
@@ -92,7 +97,8 @@ impl Choices<'_> {
 
     /// The outputs that are worth trying, each with the probability of the beam with it.
     fn likely(&self, beam: &Beam, scores: &[f32]) -> Vec<(usize, f32)> {
-        let is_open = |output: usize| match self.item(output).map(|it| &self.input.items[it].target) {
+        let is_open = |output: usize| match self.item(output).map(|it| &self.input.items[it].target)
+        {
             Some(Target::Cell { column, .. }) => beam.column == Some(*column),
             target => target != Some(&Target::Earlier),
         };

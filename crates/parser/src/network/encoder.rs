@@ -41,7 +41,8 @@ impl Encoder {
         if self.labels.len() > MOST_KEPT {
             self.labels.clear();
         }
-        let mut new = Vec::from_iter(labels.filter(|it| !it.is_empty() && self.label(it).is_empty()));
+        let mut new =
+            Vec::from_iter(labels.filter(|it| !it.is_empty() && self.label(it).is_empty()));
         new.sort_unstable_by_key(|it| (it.len(), *it));
         new.dedup();
         for batch in new.chunk_by(|a, b| a.len() == b.len()) {

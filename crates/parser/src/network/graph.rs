@@ -10,9 +10,35 @@ pub(super) struct Graph(Model);
 /// A graph finds each weight under its name. Only the operators that the graphs use are linked.
 pub(super) fn options(weights: Vec<Tensor>) -> ModelOptions {
     let mut options = ModelOptions::with_ops(op_registry!(
-        Add, Cast, Concat, ConstantOfShape, Div, Equal, Expand, Gather, Gelu, Identity,
-        LayerNormalization, MatMul, Mul, Range, ReduceMax, ReduceMean, ReduceSum, Relu, Reshape,
-        Shape, Slice, Softmax, Split, Sqrt, Sub, Transpose, Unsqueeze, Where, Clip
+        Add,
+        Cast,
+        Concat,
+        ConstantOfShape,
+        Div,
+        Equal,
+        Expand,
+        Gather,
+        Gelu,
+        Identity,
+        LayerNormalization,
+        MatMul,
+        Mul,
+        Range,
+        ReduceMax,
+        ReduceMean,
+        ReduceSum,
+        Relu,
+        Reshape,
+        Shape,
+        Slice,
+        Softmax,
+        Split,
+        Sqrt,
+        Sub,
+        Transpose,
+        Unsqueeze,
+        Where,
+        Clip
     ));
     for Tensor { name, values } in weights {
         options.external_data(&format!("{name}.data"), bytemuck::cast_slice(&values).to_vec());

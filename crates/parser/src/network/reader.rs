@@ -48,7 +48,9 @@ impl Network {
             let own = item.features.iter().filter_map(|it| known(&names.features, it));
             own.for_each(|it| features[[row, it]] = 1f32);
             for (token, name) in &item.links {
-                known(&names.links, name).into_iter().for_each(|it| links[[*token, row, it]] = 1f32);
+                known(&names.links, name)
+                    .into_iter()
+                    .for_each(|it| links[[*token, row, it]] = 1f32);
             }
             for token in &item.sample {
                 for (at, value) in self.encoder.vocabulary.embedding(*token).enumerate() {
@@ -110,7 +112,9 @@ impl Network {
         let is_column = |at: &usize| matches!(input.items[*at].target, Target::Column { .. });
         let is_cell = |at: &usize| example.items[*at].column.is_some();
         let mut items = Vec::from_iter(0..example.items.len());
-        for (is_kind, most) in [(&is_column as &dyn Fn(&usize) -> bool, MOST_COLUMNS), (&is_cell, MOST_CELLS)] {
+        for (is_kind, most) in
+            [(&is_column as &dyn Fn(&usize) -> bool, MOST_COLUMNS), (&is_cell, MOST_CELLS)]
+        {
             let mut rivals = Vec::from_iter(items.iter().copied().filter(is_kind));
             if rivals.len() <= most {
                 continue;
@@ -132,7 +136,8 @@ impl Network {
                 });
                 channels.sum::<f32>() / cosines.size(2) as f32
             };
-            let scores = rivals.iter().enumerate().map(|(row, at)| (likeness(row) + evidence(*at), *at));
+            let scores =
+                rivals.iter().enumerate().map(|(row, at)| (likeness(row) + evidence(*at), *at));
             let mut scores = Vec::from_iter(scores);
             scores.sort_by(|a, b| b.0.total_cmp(&a.0));
             let kept = Vec::from_iter(scores.iter().take(most).map(|it| it.1));

@@ -159,7 +159,10 @@ impl Compiler<'_> {
             .filter(|key| coarser.iter().all(|it| it.as_ref() == Some(key)));
         let minds_repeats = !matches!(
             leaf.fold,
-            Fold::Distinct | Fold::Of(Aggregate::Minimum | Aggregate::Maximum) | Fold::At { .. } | Fold::Only
+            Fold::Distinct
+                | Fold::Of(Aggregate::Minimum | Aggregate::Maximum)
+                | Fold::At { .. }
+                | Fold::Only
         );
         let once = (minds_repeats && (is_repeated || key.is_some())).then(|| Once {
             route: rows.home.clone(),

@@ -36,7 +36,9 @@ pub enum Fold {
     Of(Aggregate),
     Correlation,
     /// The first argument in the row where the second is lowest, or highest.
-    At { is_highest: bool },
+    At {
+        is_highest: bool,
+    },
     Only,
 }
 

@@ -31,7 +31,8 @@ pub fn compile_test(
 ) -> Result<String> {
     let mut compiler = Compiler::new(model, today);
     let (root, mut test) = (compiler.table(table)?, test.clone());
-    compiler.write_out_definitions(&mut test, &Input { table: Some(root.clone()), enclosing: None })?;
+    compiler
+        .write_out_definitions(&mut test, &Input { table: Some(root.clone()), enclosing: None })?;
     let mut scope = Scope::of_rows(root);
     let mut sql = compiler.test(&mut scope, &test)?;
     if scope.select.sources.len() > 1 {
@@ -68,7 +69,8 @@ pub fn rows_behind(
     let scope = compiler.rows_behind(outline, keys, figure)?;
     let mut shown = scope.own_columns();
     shown.truncate(scope.root.stored_columns().count());
-    let select = scope.select.finish(shown.into_iter().map(|it| (it.sql, it.column.name)).collect());
+    let select =
+        scope.select.finish(shown.into_iter().map(|it| (it.sql, it.column.name)).collect());
     Some(asktab_sql::print(&compiler.whole(select), false))
 }
 
@@ -88,7 +90,8 @@ impl Compiler<'_> {
         for expr in outputs.chain(&mut select.filter) {
             self.write_out_definitions(expr, &input)?;
         }
-        let keys = Vec::from_iter(select.by.iter().map(|it| &it.expr).chain(&select.filter).cloned());
+        let keys =
+            Vec::from_iter(select.by.iter().map(|it| &it.expr).chain(&select.filter).cloned());
         let around = Surroundings { input: &input, beside: references(&keys), likely: Vec::new() };
         for item in &mut select.items {
             self.write_out_values(&mut item.expr, &around)?;
@@ -125,7 +128,8 @@ impl Compiler<'_> {
         for item in &items {
             self.reduce(item, &Context::default(), &around, &mut leaves).ok()?;
         }
-        let exclusions = self.exclusions(&leaves, &references(columns.iter().chain(&filter).chain(&items)));
+        let exclusions =
+            self.exclusions(&leaves, &references(columns.iter().chain(&filter).chain(&items)));
         let read = Vec::from_iter(over_rows(&leaves).into_iter().map(|(leaf, rows)| Amounts {
             root: &rows.root,
             names: leaf.values().flat_map(unconverted).collect(),
@@ -139,7 +143,12 @@ impl Compiler<'_> {
         (!leaves.is_empty()).then_some(Outline { root, columns, filter, exclusions })
     }
 
-    fn rows_behind(&mut self, outline: Outline, keys: &[(usize, Value)], figure: usize) -> Option<Scope> {
+    fn rows_behind(
+        &mut self,
+        outline: Outline,
+        keys: &[(usize, Value)],
+        figure: usize,
+    ) -> Option<Scope> {
         let Outline { root, columns, mut filter, exclusions } = outline;
         let input = Input { table: Some(root.clone()), enclosing: None };
         let around = Surroundings { input: &input, beside: Vec::new(), likely: Vec::new() };
@@ -158,12 +167,12 @@ impl Compiler<'_> {
             filter.push(self.labelled(&root, key, value));
         }
         let (leaf, rows) = own[0];
-            let is_shared = |test: &&Expr| own.iter().all(|it| it.0.context.filter.contains(test));
-            filter.extend(leaf.context.filter.iter().filter(is_shared).cloned());
-            match self.level(leaf, rows).ok()? {
-                Some(level) => filter = self.snapshot(&mut scope, &level, &[], filter).ok()?,
-                None => filter.extend(rows.kept.iter().cloned()),
-            }
+        let is_shared = |test: &&Expr| own.iter().all(|it| it.0.context.filter.contains(test));
+        filter.extend(leaf.context.filter.iter().filter(is_shared).cloned());
+        match self.level(leaf, rows).ok()? {
+            Some(level) => filter = self.snapshot(&mut scope, &level, &[], filter).ok()?,
+            None => filter.extend(rows.kept.iter().cloned()),
+        }
         let tests = self.tests(&mut scope, &filter).ok()?;
         scope.select.filter.extend(tests);
         Some(scope)

@@ -35,7 +35,8 @@ impl Compiler<'_> {
         let value = self.lower(scope, &call.arguments[0])?;
         let per = self.lower_each(scope, &call.per)?;
         scope.frame = Some(frame.clone());
-        let partition = Vec::from_iter(per.into_iter().map(|it| it.sql).chain(frame.currencies.clone()));
+        let partition =
+            Vec::from_iter(per.into_iter().map(|it| it.sql).chain(frame.currencies.clone()));
         match function {
             WindowFunction::Rank => {
                 let rank = Function::new("rank", []).over(partition, vec![value.ordering(true)]);

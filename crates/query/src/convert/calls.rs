@@ -187,9 +187,10 @@ impl Converter {
             ("length", [_]) => Typed::number(of(RowFunction::Length).expr),
             ("iif", [_, value, _]) => Typed::new(of(RowFunction::If).expr, value.kind),
             ("year", [date]) => of_date(RowFunction::Bucket(Grain::Year), date.expr.clone()),
-            ("date_part" | "date_trunc", [Typed { expr: Expr::Literal(Value::Text(unit)), .. }, date]) => {
-                of_date(dated(unit, name == "date_part").ok_or_else(failed)?, date.expr.clone())
-            }
+            (
+                "date_part" | "date_trunc",
+                [Typed { expr: Expr::Literal(Value::Text(unit)), .. }, date],
+            ) => of_date(dated(unit, name == "date_part").ok_or_else(failed)?, date.expr.clone()),
             ("julianday" | "datetime" | "str_to_date", [date, ..])
             | ("date", [date @ Typed { kind: ColumnType::Date, .. }]) => date.clone(),
             ("date", [date]) => of_date(RowFunction::Bucket(Grain::Day), date.expr.clone()),

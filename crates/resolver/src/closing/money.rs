@@ -70,7 +70,9 @@ enum Held<'a> {
 fn coded(column: &Column) -> Expr {
     let cell = Expr::column(&column.name);
     top_values(column).iter().fold(cell.clone(), |rest, (text, _)| match currency_of(text) {
-        Some(code) if code != text => cell.clone().holds(&text.as_str().into()).choose(Expr::literal(code), rest),
+        Some(code) if code != text => {
+            cell.clone().holds(&text.as_str().into()).choose(Expr::literal(code), rest)
+        }
         _ => rest,
     })
 }
@@ -79,9 +81,16 @@ impl Held<'_> {
     /// `then` for the rows in this currency, and `otherwise` for the rest.
     fn choose(&self, code: Currency, then: Expr, otherwise: Option<Expr>) -> Option<Expr> {
         match self {
-            Self::One(own) => if *own == code { Some(then) } else { otherwise },
+            Self::One(own) => {
+                if *own == code {
+                    Some(then)
+                } else {
+                    otherwise
+                }
+            }
             Self::InColumn(column) => {
-                let arguments = [coded(column).holds(&code.into()), then].into_iter().chain(otherwise);
+                let arguments =
+                    [coded(column).holds(&code.into()), then].into_iter().chain(otherwise);
                 Some(Expr::call(RowFunction::If, arguments.collect()))
             }
         }
@@ -147,33 +156,50 @@ impl<'a> Rates<'a> {
             columns.push(*column);
             quoted.push(unit);
         }
-        (!columns.is_empty()).then_some(Self { table, base, quoted, date, layout: Layout::Wide(columns) })
+        (!columns.is_empty()).then_some(Self {
+            table,
+            base,
+            quoted,
+            date,
+            layout: Layout::Wide(columns),
+        })
     }
 
     /// The latest rate of each row's currency on or before its `day`. `None` where it is not quoted.
     fn on(&self, day: &Expr, held: &Held) -> Option<Expr> {
         let latest = |column: &Column, key: Option<[Expr; 2]>, test: Option<Expr>| {
             let rate = Expr::column(&column.name).apply(RowFunction::Number);
-            let [low, high] = [Aggregate::Minimum, Aggregate::Maximum].map(|it| rate.clone().apply(it));
+            let [low, high] =
+                [Aggregate::Minimum, Aggregate::Maximum].map(|it| rate.clone().apply(it));
             // Two rates for one day are no rate, unless they agree.
             let agreed = Expr::call(RowFunction::If, vec![low.clone().one_of(vec![high]), low]);
             let (quoted, own) = key.map(|[quoted, own]| (quoted, own)).unzip();
             let rates = Select::of([agreed])
-                .group_by(quoted.into_iter().chain([Expr::column(&self.date.name).bucket(Grain::Day)]))
-                .keep([Expr::compare(rate, Comparator::Greater, Expr::number(0.0))].into_iter().chain(test));
+                .group_by(
+                    quoted.into_iter().chain([Expr::column(&self.date.name).bucket(Grain::Day)]),
+                )
+                .keep(
+                    [Expr::compare(rate, Comparator::Greater, Expr::number(0.0))]
+                        .into_iter()
+                        .chain(test),
+                );
             let rates = Expr::Lookup(rates.on_table(&self.table.name).into());
             Expr::call(RowFunction::AsOf, [rates, day.clone()].into_iter().chain(own).collect())
         };
         match &self.layout {
             Layout::Long { currency, rate, is_inverse } => {
                 let rate = match held {
-                    Held::One(code) => latest(rate, None, Some(coded(currency).holds(&(*code).into()))),
+                    Held::One(code) => {
+                        latest(rate, None, Some(coded(currency).holds(&(*code).into())))
+                    }
                     Held::InColumn(own) => latest(rate, Some([coded(currency), coded(own)]), None),
                 };
                 Some(if *is_inverse { Expr::number(1.0) / rate } else { rate })
             }
             Layout::Wide(columns) => (self.quoted.iter().zip(columns))
-                .fold(None, |rest, (code, column)| held.choose(code, latest(column, None, None), rest)),
+                .fold(None, |rest, (code, column)| {
+                    held.choose(code, latest(column, None, None), rest)
+                }),
         }
     }
 }
@@ -227,13 +253,15 @@ pub fn convert(asked: &mut Asked, view: &mut View, columns: &[String]) -> Result
         factor = own.choose(base, one(), factor);
     }
     if Some(target) != base {
-        let in_target = factor.zip(rates.on(&day, &Held::One(target))).map(|(own, wanted)| own / wanted);
+        let in_target =
+            factor.zip(rates.on(&day, &Held::One(target))).map(|(own, wanted)| own / wanted);
         factor = own.choose(target, one(), Some(in_target.ok_or_else(lacking)?));
     }
     let factor = factor.ok_or_else(lacking)?;
     for column in table.columns.iter().filter(|it| columns.contains(&it.name)) {
         let amount = view.translator().column(&view.at(&column.name));
-        let converted = Expr::call(RowFunction::Convert, vec![amount, factor.clone(), Expr::literal(target)]);
+        let converted =
+            Expr::call(RowFunction::Convert, vec![amount, factor.clone(), Expr::literal(target)]);
         view.set(Column { unit: Some(target.to_owned()), ..column.clone() }, converted);
     }
     view.notes.push(asked.tell(

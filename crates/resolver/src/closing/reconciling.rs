@@ -212,17 +212,20 @@ pub fn reconciling(mut asked: Asked) -> Option<Outcome> {
         () if asked.has(Lacking) => (Some(Wanted::Missing), subject(&asked, &named, Lacking)),
         // "Unmatched payments" are of either table, unless it is named.
         () if asked.has(Unmatched) => {
-            (Some(Wanted::Unmatched), subject(&asked, &named, Unmatched).filter(|side| {
-                // "Of A with no match in B", unlike "unmatched between A and B".
-                let parts = asked.spans(Unmatched).any(|cue| {
-                    let own = sentence(asked.text, cue);
-                    let mut here = named.iter().filter(|it| own.contains(&it.1.start));
-                    let leads = here.clone().any(|it| it.1.end <= cue.start);
-                    here.all(|it| it.0 == *side || (leads && cue.end <= it.1.start))
-                });
-                super::is_named(&asked, pair[*side])
-                    && (parts || !super::is_named(&asked, pair[1 - side]))
-            }))
+            (
+                Some(Wanted::Unmatched),
+                subject(&asked, &named, Unmatched).filter(|side| {
+                    // "Of A with no match in B", unlike "unmatched between A and B".
+                    let parts = asked.spans(Unmatched).any(|cue| {
+                        let own = sentence(asked.text, cue);
+                        let mut here = named.iter().filter(|it| own.contains(&it.1.start));
+                        let leads = here.clone().any(|it| it.1.end <= cue.start);
+                        here.all(|it| it.0 == *side || (leads && cue.end <= it.1.start))
+                    });
+                    super::is_named(&asked, pair[*side])
+                        && (parts || !super::is_named(&asked, pair[1 - side]))
+                }),
+            )
         }
         () if asked.has(Matched) => (Some(Wanted::Matched), None),
         () => (None, None),
@@ -321,7 +324,10 @@ fn settle(
     let column = |table: &str, name: &str| Expr::Name(asktab_query::Name::of(table, name));
     let ledgers = Vec::from_iter(pair.into_iter().filter_map(ledger));
     let named_keys = ledgers.iter().flat_map(|own| {
-        let named = own.keys.iter().filter(|it| asked.text.to_lowercase().contains(&it.name.to_lowercase()));
+        let named = own
+            .keys
+            .iter()
+            .filter(|it| asked.text.to_lowercase().contains(&it.name.to_lowercase()));
         named.map(|it| column(&own.table, &it.name))
     });
     let date = ledgers.iter().find_map(|it| Some(column(&it.table, it.date.as_ref()?)));

@@ -28,7 +28,11 @@ pub fn cancelled(table: &Table) -> Option<Exclusion> {
     table.columns.iter().filter(is_state).find_map(|column| {
         let states = top_values(column).iter().map(|it| it.0.as_str());
         let values = Vec::from_iter(states.filter(is_void).map(Value::from));
-        (!values.is_empty()).then(|| Exclusion { column: column.name.clone(), values, amounts: None })
+        (!values.is_empty()).then(|| Exclusion {
+            column: column.name.clone(),
+            values,
+            amounts: None,
+        })
     })
 }
 

@@ -183,8 +183,10 @@ fn total(mut asked: Asked, table: &Table) -> Result<Closing, String> {
             } else {
                 asked.tell("Fiscal year", &[])
             });
-            let function = if by_quarter { RowFunction::FiscalQuarter } else { RowFunction::FiscalYear };
-            let arguments = vec![view.translator().column(&clock), Expr::number(fiscal.month.into())];
+            let function =
+                if by_quarter { RowFunction::FiscalQuarter } else { RowFunction::FiscalYear };
+            let arguments =
+                vec![view.translator().column(&clock), Expr::number(fiscal.month.into())];
             view.set(label_column(&name), Expr::call(function, arguments));
             slots.dimensions.insert(0, Dimension::plain(&view.at(&name)));
         }
@@ -234,9 +236,7 @@ pub fn totals(mut asked: Asked) -> Option<Outcome> {
             || it.months_of.is_some()
     });
     // The amounts of a statement go both ways, and their plain total says nothing.
-    tables.retain(|it| {
-        Statement::of(it).is_none_or(|it| matches!(it.signed, Expr::Name(_)))
-    });
+    tables.retain(|it| Statement::of(it).is_none_or(|it| matches!(it.signed, Expr::Name(_))));
     let table = super::chosen(
         &asked,
         tables,

@@ -73,8 +73,14 @@ fn in_one_table(table: &Table, asked: &Asked) -> Option<Sides> {
             let mut side = |cue| {
                 let value = &top_values(scenario).iter().find(|it| BOOK.is_whole(cue, &it.0))?.0;
                 let (name, own) = (view.free_name(value), Expr::column(&figure.column));
-                view.set(figure_column(&name, table.column(&figure.column)?.unit.clone()), own.clone());
-                Some((name, own.sum().among(Expr::column(&scenario.name).holds(&value.as_str().into()))))
+                view.set(
+                    figure_column(&name, table.column(&figure.column)?.unit.clone()),
+                    own.clone(),
+                );
+                Some((
+                    name,
+                    own.sum().among(Expr::column(&scenario.name).holds(&value.as_str().into())),
+                ))
             };
             let (actual, plan) = (side(Cue::Actual)?, side(Cue::Plan)?);
             ([actual.0, plan.0], [actual.1, plan.1])
@@ -128,7 +134,8 @@ fn in_two_tables(planned: &Table, actual: &Table, asked: &Asked) -> Option<(Side
             .or(actual.usual_figure())
     })?;
     let crate::Context { catalog, today, .. } = *asked.context;
-    let finance = Finance { catalog, model: &dated_model(catalog, year), today, language: asked.language };
+    let finance =
+        Finance { catalog, model: &dated_model(catalog, year), today, language: asked.language };
     let shared = shared_labels(&finance, &planned.table().name, &actual.table().name);
 
     let name = table_name(&asked.tell("plan and actual", &[]), catalog.names());
@@ -150,7 +157,8 @@ fn in_two_tables(planned: &Table, actual: &Table, asked: &Asked) -> Option<(Side
         has_common_months = common.is_some();
         let months = common.unwrap_or(of_plan);
         let ends = [Grain::Month.floor(months.start?)?, Grain::Month.floor(months.last_day()?)?];
-        let name = view.free_name(&crate::wording::capitalised(&Pack::of(asked.language).say("month", &[])));
+        let name = view
+            .free_name(&crate::wording::capitalised(&Pack::of(asked.language).say("month", &[])));
         let column = match actual.translator().column(&clock) {
             Expr::Name(own) => ColumnRef::new(&clock.table, own.name),
             _ => clock,
@@ -158,12 +166,20 @@ fn in_two_tables(planned: &Table, actual: &Table, asked: &Asked) -> Option<(Side
         view.set(months_column(&name, ends), unplaced.column(&column));
     }
     let figures = [&figure, &plan].map(|it| unplaced.quantity(it));
-    let unit = plan_column.unit.clone().or(figure.columns().iter().find_map(|it| catalog.column(it)?.unit.clone()));
-    let columns = [asked.tell("Actual", &[]), asked.tell("Plan", &[])].map(|it| view.free_name(&it));
+    let unit = plan_column
+        .unit
+        .clone()
+        .or(figure.columns().iter().find_map(|it| catalog.column(it)?.unit.clone()));
+    let columns =
+        [asked.tell("Actual", &[]), asked.tell("Plan", &[])].map(|it| view.free_name(&it));
     view.set(figure_column(&columns[1], unit.clone()), figures[1].clone());
-    let synonyms = vec![crate::wording::quantity_name(&figure, Pack::of(asked.language)), plan_column.name.clone()];
+    let synonyms = vec![
+        crate::wording::quantity_name(&figure, Pack::of(asked.language)),
+        plan_column.name.clone(),
+    ];
     view.set(Column { synonyms, ..figure_column(&columns[0], unit) }, figures[0].clone());
-    let sources = shared.iter().flat_map(|it| it.clone().map(|at| (at, it[0].column.clone()))).collect();
+    let sources =
+        shared.iter().flat_map(|it| it.clone().map(|at| (at, it[0].column.clone()))).collect();
     let fit = if has_common_months { view.table().columns.len() } else { 0 };
     Some((Sides { view, columns, figures: figures.map(Expr::sum), sources, is_joint: true }, fit))
 }
@@ -269,8 +285,7 @@ fn job(
         (.., true) => return Err(pack.say("unclear", &[])),
         _ => None,
     };
-    let is_own =
-        |it: &Quantity| it.columns().iter().all(|at| columns.contains(&at.column));
+    let is_own = |it: &Quantity| it.columns().iter().all(|at| columns.contains(&at.column));
     // "The largest variance" may be the furthest either way.
     let has_no_way = slots.extreme.is_some() && comparator.is_none() && lead.is_none();
     if !slots.figures.iter().all(is_own) || has_no_way {
@@ -310,10 +325,13 @@ fn job(
         select.items.extend(lead.map(|it| Expr::literal(it).named(option::LEAD)));
         select.items.extend(has(Cue::Explain).then(|| switch(option::WHY)));
         let Some(comparator) = comparator else { return };
-        select.having = Some(Expr::compare(Expr::column(option::VARIANCE), comparator, Expr::number(0.0)));
+        select.having =
+            Some(Expr::compare(Expr::column(option::VARIANCE), comparator, Expr::number(0.0)));
         match &mut select.cut {
             Some(cut) if comparator == Comparator::Less => cut.end = End::Bottom,
-            None if has(Cue::HowMany) => *query = query.clone().pipe(Select::of([Expr::count_rows()])),
+            None if has(Cue::HowMany) => {
+                *query = query.clone().pipe(Select::of([Expr::count_rows()]))
+            }
             _ => {}
         }
     }))

@@ -141,7 +141,13 @@ impl View {
     }
 
     /// `complete` adds to the intent's query what only the task reads.
-    pub fn task(&self, task: Task, intent: &Intent, asked: &Asked, complete: impl FnOnce(&mut Query)) -> Job {
+    pub fn task(
+        &self,
+        task: Task,
+        intent: &Intent,
+        asked: &Asked,
+        complete: impl FnOnce(&mut Query),
+    ) -> Job {
         let pack = Pack::of(asked.language);
         let mut query = self.translator().query(intent, pack);
         complete(&mut query);

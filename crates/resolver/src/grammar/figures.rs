@@ -261,7 +261,8 @@ impl<'a> Parser<'a> {
     ) -> Result<Measure, Problem> {
         use intent::Aggregate::{Maximum, Minimum, Sum};
         // "The total price" may be a loose way to say something else, and "the sum of" is not.
-        let is_named = self.source.iter().any(|it| matches!(it, Key(Keyword::Sum) | Behind(Keyword::Sum)));
+        let is_named =
+            self.source.iter().any(|it| matches!(it, Key(Keyword::Sum) | Behind(Keyword::Sum)));
         match (aggregate, operand.role) {
             (Sum, Role::Rate | Role::Year) if is_named => Ok(operand.sum()),
             (Sum, Role::Rate | Role::Identifier | Role::Year | Role::Moment) => {

@@ -46,10 +46,7 @@ impl Times {
 }
 
 /// Gives the intent with no periods, and what it said of time. An error is a template.
-pub(super) fn separate(
-    mut intent: Intent,
-    cued: &Cued,
-) -> Result<(Intent, Times), &'static str> {
+pub(super) fn separate(mut intent: Intent, cued: &Cued) -> Result<(Intent, Times), &'static str> {
     let mut times = Times::default();
     // "Why were there fewer receipts" reads as a list of them, and means their number.
     if let (Shape::Rows | Shape::Groups, [counted @ Dimension { grain: None, .. }], []) =
@@ -92,7 +89,10 @@ pub(super) fn separate(
         (Cue::Why, &[base]) if cued.names_base => {
             times.periods.extend(base.grain().and_then(|it| Period::bucket(it, base.start?, 1)));
         }
-        (Cue::Why, &[range]) if cued.is_range && let Some(ends) = ends_of(range) => {
+        (Cue::Why, &[range])
+            if cued.is_range
+                && let Some(ends) = ends_of(range) =>
+        {
             times.periods = <[Period; 2]>::from(ends).into();
         }
         (Cue::Forecast, _) | (Cue::Unusual, [] | [_]) | (Cue::Why, [] | [_] | [_, _]) => {}

@@ -83,7 +83,8 @@ fn understand(cued: &Cued, schema: &Schema, context: &Context) -> Result<Underst
     }
     let (intent, mut times) =
         aim::separate(intent, cued).map_err(|template| pack.say(template, &[]))?;
-    if let ([period], Some(clock), Cue::Forecast) = (&mut times.periods[..], &times.clock, cued.kind)
+    if let ([period], Some(clock), Cue::Forecast) =
+        (&mut times.periods[..], &times.clock, cued.kind)
         && !cued.rest.split(|it: char| !it.is_ascii_digit()).any(|digits| digits.len() == 4)
         && period.grain().is_some_and(|it| matches!(it, Grain::Month | Grain::Quarter))
     {
@@ -102,15 +103,23 @@ fn understand(cued: &Cued, schema: &Schema, context: &Context) -> Result<Underst
         let rival = times.clock.as_ref().filter(|_| scope.is_some_and(|it| it.clocks().len() > 1));
         assumptions.extend(rival.map(|it| pack.say("default_date", &[&it.column])));
     }
-    let request = request(&intent, name, &times, cued, Translator::new(schema.catalog, &intent.table));
+    let request =
+        request(&intent, name, &times, cued, Translator::new(schema.catalog, &intent.table));
     let reading = wording::reading(&intent, context.catalog.tables.len() > 1, pack);
     Ok(Understood { request, reading, assumptions, intent })
 }
 
-fn request(intent: &Intent, name: String, times: &Times, cued: &Cued, translator: Translator) -> Request {
+fn request(
+    intent: &Intent,
+    name: String,
+    times: &Times,
+    cued: &Cued,
+    translator: Translator,
+) -> Request {
     let mut figure = translator.measure(&intent.measures[0]);
     if times.on_year {
-        figure = Expr::Earlier(Comparison::Change, figure.into(), Span { count: 1, grain: Grain::Year });
+        figure =
+            Expr::Earlier(Comparison::Change, figure.into(), Span { count: 1, grain: Grain::Year });
     }
     let clock = times.clock.as_ref().map(|it| translator.column(it));
     let ahead = cued.ahead.map(|(count, grain)| When::Coming(Span { count: count as u16, grain }));
@@ -126,7 +135,9 @@ fn request(intent: &Intent, name: String, times: &Times, cued: &Cued, translator
     let task = match cued.kind {
         Cue::Forecast => Task::Forecast,
         Cue::Unusual => Task::Anomalies,
-        _ => Task::Explain(cued.premise.map(|rose| if rose { Direction::Up } else { Direction::Down })),
+        _ => Task::Explain(
+            cued.premise.map(|rose| if rose { Direction::Up } else { Direction::Down }),
+        ),
     };
     Request { task, query: select.on_table(&intent.table) }
 }

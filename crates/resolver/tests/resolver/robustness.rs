@@ -42,9 +42,13 @@ fn spliced_questions_give_whole_answers() {
         let question = words.join(if random.below(10) == 0 { "" } else { " " });
         match fixture.ask(&question) {
             Resolution::Understood(plan) => {
- let text = plan.request.to_string();
- assert_eq!(text.parse::<Request>().map(|it| it.to_string()), Ok(text), "{question}");
-},
+                let text = plan.request.to_string();
+                assert_eq!(
+                    text.parse::<Request>().map(|it| it.to_string()),
+                    Ok(text),
+                    "{question}"
+                );
+            }
             Resolution::Ambiguous(asked) => {
                 let mut pairs = asked.choices.windows(2);
                 assert!(pairs.all(|it| it[0].request != it[1].request), "{question}");

@@ -55,9 +55,14 @@ fn a_join_multiplies_only_the_side_that_it_repeats() {
     let multiplied =
         |total| shape(&format!("SELECT {total} FROM sales JOIN stores USING (store)")).multiplied;
     assert_eq!(multiplied("sum(area)"), [ColumnRef::new("stores", "area")]);
-    assert_eq!(multiplied("sum(CASE WHEN qty > 1 THEN area END)"), [ColumnRef::new("stores", "area")]);
+    assert_eq!(
+        multiplied("sum(CASE WHEN qty > 1 THEN area END)"),
+        [ColumnRef::new("stores", "area")]
+    );
     let conditional = ["sum(CASE WHEN area > 5 THEN 1 ELSE 0 END)", "avg(CAST(area > 5 AS INT))"];
-    for total in ["sum(qty)", "sum(qty * area)", "max(area)", "sum(1)"].into_iter().chain(conditional) {
+    for total in
+        ["sum(qty)", "sum(qty * area)", "max(area)", "sum(1)"].into_iter().chain(conditional)
+    {
         assert_eq!(multiplied(total), [], "{total}");
     }
 }

@@ -165,9 +165,15 @@ fn a_point_of_any_querys_chart_is_explained_with_its_filters() {
     let mut desk = desk(&shop());
     let sql = "SELECT date_trunc('month', Date) AS m, sum(Revenue) - sum(Cost) AS p FROM sales WHERE City <> 'Aktau' AND year(Date) = 2026 GROUP BY 1 ORDER BY 1";
     let answer = desk.run_sql(sql);
-    let analysis =
-        point_analysis(&answer, answer.chart.as_ref().unwrap(), "p", 0, &desk.files.catalog(), Default::default())
-            .unwrap();
+    let analysis = point_analysis(
+        &answer,
+        answer.chart.as_ref().unwrap(),
+        "p",
+        0,
+        &desk.files.catalog(),
+        Default::default(),
+    )
+    .unwrap();
     let explained = desk.turn(async |analyst| analyst.analyse(&analysis, answer.language).await);
     assert_eq!(rows(&explained)[0], json!(["City = Oral", 31 * 400, 31 * 200, -31 * 200]));
     assert_eq!(rows(&explained)[2], json!(["Total", 31 * 800, 31 * 600, -31 * 200]));
@@ -269,13 +275,17 @@ fn a_request_is_analysed_with_no_question() {
         ("why_down: sum(Revenue - Cost) where Date in 2026", oral(212 * 400, 212 * 200)),
         ("why: sum(Revenue) where Date in (2025-06, 2026-06)", oral(30_000, 24_000)),
         ("why: change(sum(Revenue), year) by City where Date in last month", oral(31_000, 24_800)),
-        ("why: Revenue where City = 'Oral' and Date in 2026-01", json!(["Total", 31_000, 24_800, -6_200])),
+        (
+            "why: Revenue where City = 'Oral' and Date in 2026-01",
+            json!(["Total", 31_000, 24_800, -6_200]),
+        ),
     ] {
         assert_eq!(rows(&desk.run_query(request))[0], first, "{request}");
     }
     let average = desk.run_query("why: avg(Revenue) where Date in 2026");
     assert_eq!(column(&average, 3), [-50.0, 0.0, -50.0]);
-    let forecast = desk.run_query("forecast: sum(Quantity) by week(Date) where Date in next 2 weeks");
+    let forecast =
+        desk.run_query("forecast: sum(Quantity) by week(Date) where Date in next 2 weeks");
     assert_eq!(Vec::from_iter(column(&forecast, 1).into_iter().map(f64::round)), [280.0, 280.0]);
     let shift = rows(&desk.run_query("anomalies: sum(Revenue) where City = 'Oral'"));
     assert_eq!((&shift[0][0], &shift[0][2]), (&json!("2026-01-01"), &json!("level shift down")));
@@ -285,14 +295,22 @@ fn a_request_is_analysed_with_no_question() {
 #[test]
 fn different_things_are_counted_once_and_their_parts_add_up() {
     let mut csv = "Date,City,Customer\n".to_owned();
-    for (month, day, customer) in (0..2 * 28 * 40).map(|it| (3 + it / 1_120, 1 + it / 40 % 28, it % 40)) {
+    for (month, day, customer) in
+        (0..2 * 28 * 40).map(|it| (3 + it / 1_120, 1 + it / 40 % 28, it % 40))
+    {
         // In April, 15 of Oral's 20 customers stay away.
         if month == 3 || customer >= 15 {
-            csv += &format!("2026-{month:02}-{day:02},{},C{customer}\n", if customer < 20 { "Oral" } else { "Taraz" });
+            csv += &format!(
+                "2026-{month:02}-{day:02},{},C{customer}\n",
+                if customer < 20 { "Oral" } else { "Taraz" }
+            );
         }
     }
     let answer = desk(&csv).run_query("why: count(Customer) by City where Date in 2026-04");
-    assert_eq!([1, 2, 3].map(|it| column(&answer, it)), [[20.0, 20.0, 40.0], [5.0, 20.0, 25.0], [-15.0, 0.0, -15.0]]);
+    assert_eq!(
+        [1, 2, 3].map(|it| column(&answer, it)),
+        [[20.0, 20.0, 40.0], [5.0, 20.0, 25.0], [-15.0, 0.0, -15.0]]
+    );
 }
 
 #[test]
@@ -300,7 +318,10 @@ fn an_analysis_leaves_out_the_rows_that_totals_do() {
     let mut desk = desk(&shop());
     desk.teach("[tables.sales.meaning]\nleave_out = { City = [\"Aktau\"] }");
     let answer = desk.run_query("why: sum(Revenue) where Date in 2026-01");
-    assert_eq!(rows(&answer).as_array().unwrap().last(), Some(&json!(["Total", 62_000, 55_800, -6_200])));
+    assert_eq!(
+        rows(&answer).as_array().unwrap().last(),
+        Some(&json!(["Total", 62_000, 55_800, -6_200]))
+    );
     assert_has(&answer.notes.join(" "), "left out where City is Aktau");
 }
 
@@ -310,16 +331,26 @@ fn a_later_driver_is_labelled_with_what_it_leaves_out() {
     let answer = desk(&csv).ask("why did profit fall in 2026", &[]);
     let header = Vec::from_iter(csv.lines().next().unwrap().split(','));
     let change = |keeps: &dyn Fn(&dyn Fn(&Segment) -> bool) -> bool| {
-        let last = csv.lines().skip(1).map(|it| it.split(',').nth(header.iter().position(|it| *it == "Date").unwrap()).unwrap()).max().unwrap();
+        let last = csv
+            .lines()
+            .skip(1)
+            .map(|it| {
+                it.split(',').nth(header.iter().position(|it| *it == "Date").unwrap()).unwrap()
+            })
+            .max()
+            .unwrap();
         let each = csv.lines().skip(1).map(|line| {
-            let cell = |name: &str| line.split(',').nth(header.iter().position(|it| *it == name).unwrap()).unwrap();
+            let cell = |name: &str| {
+                line.split(',').nth(header.iter().position(|it| *it == name).unwrap()).unwrap()
+            };
             let amount = |name| cell(name).parse::<f64>().unwrap();
             let sign = match &cell("Date")[..4] {
                 "2026" => 1.0,
                 "2025" if cell("Date")[4..] <= last[4..] => -1.0,
                 _ => 0.0,
             };
-            let is_kept = keeps(&|segment| segment.iter().all(|(name, it)| cell(name) == it.to_string()));
+            let is_kept =
+                keeps(&|segment| segment.iter().all(|(name, it)| cell(name) == it.to_string()));
             if is_kept { sign * (amount("Revenue") - amount("Cost")) } else { 0.0 }
         });
         each.sum::<f64>()
