@@ -31,6 +31,8 @@ pub struct Card {
     pub cancel: AbortHandle,
     /// Whether a search for features is to end with the best so far.
     pub is_stopped: ArcRwSignal<bool>,
+    /// Whether it has just taken the place of a card whose reading was edited.
+    pub is_edited: bool,
 }
 
 impl Card {
@@ -48,6 +50,7 @@ impl Card {
             steps,
             problem,
             is_stopped,
+            is_edited: false,
             cancel: AbortHandle::new_pair().0,
         }
     }

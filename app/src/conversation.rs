@@ -6,6 +6,7 @@ use asktab_analyst::{
     Analysis, Analyst, Answer, Choice, Depth, FeatureSearch, Options, Recipe, Status,
 };
 use asktab_protocol::Language;
+use asktab_query::Request;
 use asktab_workspace::{Bindings, Scoped};
 use chrono::NaiveDate;
 use futures::future::{AbortHandle, Abortable};
@@ -34,6 +35,7 @@ pub enum Task {
         asked: Arc<Answer>,
         choice: Choice,
     },
+    Build(Box<Request>, Language),
     Repeat(Box<Recipe>),
     /// On the table of this name.
     Report(String),
@@ -81,6 +83,29 @@ impl Conversation {
             }
             self.sources.wake();
         });
+    }
+
+    /// Puts the request's answer in the card's place. Where there is none, the card stays, and this says why.
+    pub async fn edit(
+        self,
+        card: Card,
+        request: Request,
+        language: Language,
+    ) -> Result<(), String> {
+        let mut next = Card { id: card.id.clone(), is_edited: true, ..Card::new(String::new()) };
+        let answer = answer(self, next.clone(), Task::Build(request.into(), language)).await;
+        if answer.status != Status::Answered {
+            return Err(answer.text);
+        }
+        // A pin of the earlier answer keeps that one's id.
+        (next.id, next.title) =
+            (crate::browser::fresh_id(), answer.reading.clone().unwrap_or_default());
+        next.chart.set(card.chart.get_untracked().filter(|it| answer.chart_as(*it).is_some()));
+        next.finish(answer);
+        if let Some(own) = self.cards.write().iter_mut().find(|it| it.id == card.id) {
+            *own = next;
+        }
+        Ok(())
     }
 
     /// Adds an answer that is ready.
@@ -139,6 +164,7 @@ impl Conversation {
                     Answer { question: question.unwrap_or_default(), masked, ..answer }
                 }
                 Task::Choose { asked, choice } => analyst.choose(&asked, &choice).await,
+                Task::Build(request, language) => alone.run_built(&request, language).await,
                 Task::Repeat(recipe) => alone.repeat(&recipe).await,
                 Task::Features(wanted) => analyst.features(&wanted, language()).await,
                 Task::Report(table) => {
@@ -149,7 +175,11 @@ impl Conversation {
             };
             alone.thinned(answer).await
         };
-        with_no_model(self.sources, work).await
+        let answer = with_no_model(self.sources, work).await;
+        if let Some(definition) = &answer.definition {
+            self.sources.profile.write().learn(definition, &self.sources.catalog.read_untracked());
+        }
+        answer
     }
 }
 

@@ -15,7 +15,7 @@ import { timeReports } from "./reports.js";
 import { timeResolver } from "./resolver.js";
 import { timeSearches } from "./search.js";
 import { soak } from "./soak.js";
-import { FOLDER, browser, freshPage, median, rounded } from "./stage.js";
+import { FOLDER, browser, freshPage, median, rounded, site, siteWithParser } from "./stage.js";
 import { timeWhy } from "./why.js";
 
 const FILES = "target/bench";
@@ -28,8 +28,8 @@ function raceSales(rows, rounds) {
 }
 
 /** @template T @param {(page: import("playwright-core").Page) => Promise<T>} measure */
-async function alone(measure) {
-  const page = await freshPage(asktab);
+async function alone(measure, address = site) {
+  const page = await freshPage(asktab, address);
   return measure(page).finally(() => page.context().close());
 }
 
@@ -62,7 +62,7 @@ const PARTS = {
   },
   async resolver() {
     // The first question also indexes the table's values.
-    const [first, ...rest] = await alone((page) => timeResolver(page, 7));
+    const [first, ...rest] = await alone((page) => timeResolver(page, 7), siteWithParser);
     return { resolve_ms: median([first, ...rest]), first_resolve_ms: first, worst_resolve_ms: Math.max(...rest) };
   },
   async why() {

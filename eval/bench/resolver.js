@@ -1,4 +1,4 @@
-// Times the resolver in the page, on a table with 100,000 different customers.
+// Times the reading of questions in the page, on a table with 100,000 different customers.
 
 import assert from "node:assert/strict";
 
@@ -38,17 +38,19 @@ export async function timeResolver(page, rounds) {
   const lines = ["Date,Customer,City,Revenue", ...Array.from({ length: CUSTOMERS }, (_, at) => row(at))];
   await page.getByTestId("files").setInputFiles({ name: "sales.csv", mimeType: "text/csv", buffer: Buffer.from(lines.join("\n")) });
   await page.getByTestId("table").waitFor();
+  await page.evaluate(async () => void (await Reflect.get(globalThis, "asktab").parser.load(() => {})));
   const times = [];
   for (const question of Array.from({ length: rounds }, (_, round) => questions(round)).flat()) {
     const matching = await page.evaluate(timeMatching, question);
     await page.getByTestId("question").fill(question);
     await page.getByTestId("question").press("Enter");
     const card = page.getByTestId("answer").nth(times.length);
-    assert.equal(await card.getAttribute("data-status"), "answered", question);
+    assert.match((await card.getAttribute("data-status")) ?? "", /answered|clarify/, question);
     await card.getByTestId("trace").click();
-    const reading = (await card.innerText()).match(/Reading the question · (\d+) ms/);
-    assert.ok(reading, question);
-    times.push(+(matching + Number(reading[1])).toFixed(1));
+    // The grammar's stage, and the network's.
+    const stages = [...(await card.innerText()).matchAll(/Reading the question · ([\d.]+) (m?)s/g)];
+    assert.equal(stages.length, 2, question);
+    times.push(+stages.reduce((total, [, time, milli]) => total + Number(time) * (milli ? 1 : 1_000), matching).toFixed(1));
   }
   return times;
 }

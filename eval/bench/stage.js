@@ -3,12 +3,16 @@
 import { readFileSync, writeFileSync } from "node:fs";
 
 import { launch } from "../browser/support/chromium.js";
-import { serveSite } from "../browser/support/servers.js";
+import { WITH_PARSER, serveSite } from "../browser/support/servers.js";
 import { duckdbFiles } from "./engines.js";
 
 export const FOLDER = process.env.ASKTAB_SITE ?? "dist";
 export const browser = await launch();
-export const site = await serveSite({ after: (close) => browser.on("disconnected", close) }, await duckdbFiles(), FOLDER);
+/** @param {object} files */
+const serve = (files) => serveSite({ after: (close) => browser.on("disconnected", close) }, files, FOLDER);
+/** The parser's weights arrive once, and would disturb whichever measure they overlapped. */
+export const site = await serve(await duckdbFiles());
+export const siteWithParser = await serve(WITH_PARSER);
 
 /** @param {number[]} values */
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -24,10 +28,10 @@ async function renderers() {
 
 /** A page with nothing cached, in a process of its own.
  * @param {import("./engines.js").Contender} [contender] started in it */
-export async function freshPage(contender) {
+export async function freshPage(contender, address = site) {
   const page = await (await browser.newContext({ serviceWorkers: "block", locale: "en-US" })).newPage();
   page.setDefaultTimeout(600_000);
-  await contender?.start(page, site);
+  await contender?.start(page, address);
   return page;
 }
 

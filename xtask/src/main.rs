@@ -25,6 +25,7 @@ cargo xtask test [FLAG...]    run the lints and all tests; each flag adds those 
     --trino                   a Trino cluster
     --ollama                  a real Ollama
     --latex                   a LaTeX compiler
+cargo xtask test --quick      run only the native tests that need no DataFusion
 cargo xtask build             build the page into target/site
 cargo xtask dist [--site]     write the optimised site to dist/ and, without --site, the release archive
 cargo xtask bench [--json]    time the optimised site and the companion; more words name its parts
@@ -33,6 +34,23 @@ cargo xtask train [SET...]    train the parser on its corpus, and on these quest
 cargo xtask sample DIR        write the sample data as files";
 
 const TEST_FLAGS: [&str; 4] = ["--databases", "--trino", "--ollama", "--latex"];
+
+/// Named as targets, since choosing packages would resolve other features and build them all again.
+const QUICK_TESTS: [&str; 13] = [
+    "charts",
+    "documents",
+    "formats",
+    "guard",
+    "language",
+    "llm",
+    "phrases",
+    "read",
+    "resolver",
+    "search",
+    "series",
+    "text",
+    "wording",
+];
 
 fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
@@ -46,6 +64,7 @@ fn main() -> Result<()> {
         ["build"] => build(Profile::Everyday).map(drop),
         ["dist"] => dist(true),
         ["dist", "--site"] => dist(false),
+        ["test", "--quick"] => test_quickly(),
         ["test", ref flags @ ..] if flags.iter().all(|it| TEST_FLAGS.contains(it)) => test(flags),
         ["bench", ..] => bench(&words[1..]),
         ["fuzz", target, seconds] => fuzz::run(&shell()?, target, seconds),
@@ -82,6 +101,13 @@ fn dist(has_archive: bool) -> Result<()> {
         println!("The release archive is {}", archive.display());
     }
     Ok(())
+}
+
+fn test_quickly() -> Result<()> {
+    let shell = shell()?;
+    Tools::for_building(&shell)?;
+    let targets = QUICK_TESTS.iter().flat_map(|it| ["--test", it]);
+    Ok(cmd!(shell, "cargo test --locked {targets...}").run()?)
 }
 
 fn test(flags: &[&str]) -> Result<()> {

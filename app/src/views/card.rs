@@ -8,6 +8,7 @@ use asktab_protocol::ChartKind;
 use leptos::html;
 use leptos::prelude::*;
 
+use super::builder::{Builder, NextSteps, UnknownWords, editable};
 use super::citations::{citations, route_line};
 use super::controls::Toggle;
 use super::designer::Designing;
@@ -83,8 +84,9 @@ fn Finished(card: Card, answer: Arc<Answer>) -> impl IntoView {
     let status = serde_json::json!(answer.status).as_str().map(str::to_owned);
     view! {
         <article class="card" data-testid="answer" data-status=status node_ref=shown_on_load()>
-            <Findings title=card.title.clone() answer=answer.clone() kind=card.chart.clone().into() />
+            <Findings title=card.title.clone() answer=answer.clone() kind=card.chart.clone().into() card=card.clone() />
             <Steps title=card.title.clone() steps=Signal::stored(answer.steps.clone()) />
+            <NextSteps answer=answer.clone() />
             <Footer card answer />
         </article>
     }
@@ -97,6 +99,9 @@ pub fn Findings(
     answer: Arc<Answer>,
     kind: RwSignal<Option<ChartKind>>,
     #[prop(optional)] is_brief: bool,
+    /// With it, the reading can be edited.
+    #[prop(optional)]
+    card: Option<Card>,
 ) -> impl IntoView {
     let said = match answer.status {
         Status::Error => {
@@ -122,12 +127,22 @@ pub fn Findings(
             false => evidence.into_any(),
         }
     });
+    let reading = match card.zip(editable(&answer).cloned()) {
+        Some((card, request)) => {
+            view! { <Builder card answer=answer.clone() request /> }.into_any()
+        }
+        None => answer
+            .reading
+            .clone()
+            .map(|text| view! { <p class="muted reading">{text}</p> })
+            .into_any(),
+    };
     let ran = answer.result.as_ref().and_then(super::places::where_it_ran);
     view! {
         <header>
             <h2>{title.clone()}</h2>
             {said}
-            {answer.reading.clone().map(|text| view! { <p class="muted reading">{text}</p> })}
+            {reading}
             {answer.route.as_ref().map(route_line)}
             {remarks("muted", &answer.notes)}
             {ran}
@@ -155,24 +170,6 @@ fn DeepOffer(title: String) -> impl IntoView {
 fn Ways(title: String, answer: Arc<Answer>) -> impl IntoView {
     let (conversation, models) = (expect_context::<Conversation>(), expect_context::<Models>());
     let SettingsOpen(settings) = expect_context();
-    if answer.status == Status::Declined
-        && answer.source == Some(Source::Resolver)
-        && !answer.offers_deep
-        && answer.steps.is_empty()
-        && answer.route.as_ref().is_none_or(|it| it.way != Way::Text)
-    {
-        let has_model = move || models.preferences.read().provider.is_some();
-        let go_on = move |_| match untrack(has_model) {
-            true => conversation.start(title.clone(), Task::Ask),
-            false => settings.set(true),
-        };
-        let label = move || {
-            if has_model() { t("Ask the model") } else { t("Choose a model for such questions") }
-        };
-        let questions = answer.near_questions.clone();
-        return view! { <Suggestions questions /><div><button on:click=go_on>{label}</button></div> }
-            .into_any();
-    }
     let chip = |choice: &Choice| {
         let (title, asked, choice) = (title.clone(), answer.clone(), choice.clone());
         let label = choice.label().to_owned();
@@ -185,7 +182,27 @@ fn Ways(title: String, answer: Arc<Answer>) -> impl IntoView {
         view! { <button class="chip" data-testid="choice" on:click=follow>{label}</button> }
     };
     let chips = answer.choices.iter().map(chip).collect_view();
-    (!answer.choices.is_empty()).then(|| view! { <div class="row">{chips}</div> }).into_any()
+    let chips = (!answer.choices.is_empty()).then(|| view! { <div class="row">{chips}</div> });
+    let is_stuck = matches!(answer.status, Status::Declined | Status::Clarify)
+        && answer.source == Some(Source::Resolver)
+        && !answer.offers_deep
+        && answer.steps.is_empty()
+        && answer.route.as_ref().is_none_or(|it| it.way != Way::Text);
+    let words =
+        is_stuck.then(|| view! { <UnknownWords title=title.clone() answer=answer.clone() /> });
+    let others = (is_stuck && answer.status == Status::Declined).then(|| {
+        let has_model = move || models.preferences.read().provider.is_some();
+        let go_on = move |_| match untrack(has_model) {
+            true => conversation.start(title.clone(), Task::Ask),
+            false => settings.set(true),
+        };
+        let label = move || {
+            if has_model() { t("Ask the model") } else { t("Choose a model for such questions") }
+        };
+        let questions = answer.near_questions.clone();
+        view! { <Suggestions questions /><div><button on:click=go_on>{label}</button></div> }
+    });
+    view! { {chips}{words}{others} }
 }
 
 pub fn credit(answer: &Answer) -> &str {

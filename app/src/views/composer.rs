@@ -133,6 +133,20 @@ pub fn Composer() -> impl IntoView {
             conversation.start(question, Task::Ask);
         }
     };
+    // Each press goes one question further back, and never replaces a draft.
+    let recall = move || {
+        let (answers, shown) = (conversation.answers(), text.get_untracked());
+        let mut asked = Vec::<&String>::new();
+        for question in answers.iter().rev().map(|it| &it.question).filter(|it| !it.is_empty()) {
+            asked.extend(Some(question).filter(|it| !asked.contains(it)));
+        }
+        let next = if shown.is_empty() {
+            Some(0)
+        } else {
+            asked.iter().position(|it| **it == shown).map(|it| it + 1)
+        };
+        next.and_then(|it| asked.get(it)).inspect(|it| text.set((**it).clone()));
+    };
     let on_key = move |event: ev::KeyboardEvent| {
         let offered = untrack(completions);
         let (at, count) = (chosen.get_untracked(), offered.len());
@@ -142,6 +156,7 @@ pub fn Composer() -> impl IntoView {
             ("Enter", None) => ask(),
             ("Tab", None) if count > 0 && !event.shift_key() => accept(&offered[0]),
             (key, _) if let Some(next) = moved(key, at, count) => chosen.set(Some(next)),
+            ("ArrowUp", _) => recall(),
             ("Escape", _) => is_listing.set(false),
             _ => return,
         }

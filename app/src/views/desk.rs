@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::SettingsOpen;
 use super::board::{BoardView, Tabs};
+use super::builder::{Meanings, StartBuilding};
 use super::card::CardView;
 use super::composer::Composer;
 use super::designer::Designer;
@@ -47,6 +48,7 @@ later! {
 #[component]
 fn Desk() -> impl IntoView {
     let (work, inbox) = (expect_context::<Work>(), expect_context::<Inbox>());
+    provide_context(Meanings::of(expect_context()));
     let (cards, wants_board) = (work.conversation.cards, RwSignal::new(false));
     let shows_board = Memo::new(move |_| wants_board.get() && !work.board.pins.read().is_empty());
     Effect::watch(
@@ -124,6 +126,7 @@ fn Ideas() -> impl IntoView {
             <h2>{t("What would you like to know?")}</h2>
             <p class="muted">{t("Ask in English, Russian, Kazakh, Indonesian or Chinese, or start with one of these.")}</p>
             {suggestions}
+            <div><StartBuilding /></div>
         </section>
     }
 }

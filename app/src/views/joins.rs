@@ -2,8 +2,10 @@
 
 use asktab_protocol::{ColumnRef, Link};
 use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 
-use crate::locale::t;
+use crate::conversation::{PageAnalyst, with_no_model};
+use crate::locale::{language, t};
 use crate::sources::Sources;
 
 fn name(at: &ColumnRef) -> String {
@@ -49,6 +51,14 @@ pub fn Joins(table: String) -> impl IntoView {
             </li>
         }
     };
+    let (remarks, own_name) = (RwSignal::new(Vec::new()), table.clone());
+    Effect::new(move |_| {
+        let table = sources.profile.with(|_| own_name.clone());
+        spawn_local(async move {
+            let find = async |it: &PageAnalyst| it.link_remarks(&table, language()).await;
+            remarks.try_set(with_no_model(sources, find).await);
+        });
+    });
     let links = move || {
         let links = sources.described().links.into_iter();
         links
@@ -60,6 +70,7 @@ pub fn Joins(table: String) -> impl IntoView {
         <section hidden={catalog.tables.len() < 2}>
             <h3 class="caption">{t("Joins")}</h3>
             <ul class="remarks">{links}</ul>
+            <ul class="remarks muted" data-testid="join-remarks">{move || remarks.get().into_iter().map(|it| view! { <li>{it}</li> }).collect_view()}</ul>
             <div class="row" hidden=!has_keys>
                 <select class="grow" data-testid="join-from" aria-label=t("This table's column") on:change=pick(from)>{own_options}</select>
                 "→"

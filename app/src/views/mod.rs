@@ -2,6 +2,7 @@
 //! escaped from the report's writer.
 
 mod board;
+mod builder;
 mod card;
 mod changes;
 mod chart;
@@ -20,6 +21,7 @@ mod jobs;
 mod joins;
 mod ledger;
 mod loads;
+mod meaning;
 mod places;
 mod point;
 mod prepare;

@@ -114,6 +114,8 @@ fn Form(table: Table) -> impl IntoView {
             name.get_untracked(),
             &text.get_untracked(),
         );
+        let step =
+            asktab_analyst::typed_step(step, &own.read_value(), &untrack(|| sources.described()));
         sources.edit_table(&own.get_value(), |table| Edit::AddStep { table, step });
     };
     let listed = move |(place, applied): (usize, Applied)| {

@@ -9,6 +9,7 @@ use leptos::prelude::*;
 
 use super::dialog::TableDialog;
 use super::joins::Joins;
+use super::meaning::RowMeanings;
 use super::quality::Quality;
 use crate::locale::{t, tf, tm};
 use crate::sources::Sources;
@@ -93,6 +94,7 @@ fn Form(table: Table) -> impl IntoView {
         </div>
         {table.notes.iter().map(|note| view! { <p class="notice warning">{tm(note)}</p> }).collect_view()}
         <section hidden=!is_one_file><h3 class="caption">{t("Columns")}</h3><ul class="types">{columns}</ul></section>
+        <RowMeanings table=table.name.clone() />
         <Quality table=table.name.clone() />
         <Joins table=table.name.clone() />
         <div class="row actions">

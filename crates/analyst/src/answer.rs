@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Analysis, Candidate, DeepStep, Driver, Features, Route, Step};
 
+const LEAST_GUESS: f32 = 0.02;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
@@ -115,6 +117,10 @@ pub struct Answer {
     pub choices: Vec<Choice>,
     /// For a declined question: others like it that the resolver can answer.
     pub near_questions: Vec<String>,
+    /// Where it was not answered: the words that mean nothing in the tables.
+    pub unknown_words: Vec<String>,
+    /// What the question said that a word means, for the profile to [learn](crate::Profile::learn).
+    pub definition: Option<asktab_editor::Definition>,
     /// What a follow-up builds on, where the resolver answered.
     pub intent: Option<Intent>,
     /// Whether the question means the same with no conversation before it.
@@ -145,6 +151,10 @@ impl Answer {
             let list = if note.is_caution() { &mut self.warnings } else { &mut self.notes };
             list.push(asktab_wording::note(note, self.language));
         }
+    }
+
+    pub(crate) fn can_be_followed(&self) -> bool {
+        self.status == Status::Answered && self.definition.is_none()
     }
 
     /// The rows that the chart is drawn from.
@@ -204,6 +214,13 @@ impl Answer {
     pub fn readings(&self) -> Vec<crate::Weighed> {
         let step = self.trace.iter().find(|step| step.stage == crate::Stage::Weigh);
         step.and_then(|it| serde_json::from_str(&it.detail).ok()).unwrap_or_default()
+    }
+
+    /// The other requests that it thought possible.
+    pub fn guesses(&self) -> Vec<Request> {
+        let likely = self.readings().into_iter().filter(|it| it.confidence >= LEAST_GUESS);
+        let requests = likely.filter_map(|it| it.request.parse().ok());
+        requests.filter(|it| Some(it) != self.request.as_ref()).collect()
     }
 
     /// The trace as JSON Lines.

@@ -11,7 +11,9 @@ mod features;
 mod focus;
 mod follow_up;
 mod left_out;
+mod links;
 mod masking;
+mod meaning;
 mod model;
 mod parsing;
 mod prices;
@@ -24,6 +26,7 @@ mod report;
 mod rules;
 mod steps;
 mod tables;
+mod teaching;
 mod texts;
 mod trace;
 mod voice;
@@ -46,11 +49,12 @@ pub use crate::deep::{Analysis, DeepStep, Driver, Segment, point_analysis};
 pub use crate::drill::rows_behind;
 pub use crate::features::{AsOf, Auc, Feature, FeatureSearch, Features, Verdict};
 pub use crate::focus::MOST_TABLES;
+pub use crate::meaning::{Finding, findings};
 pub use crate::parsing::{Parser, Weighed};
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
 pub use crate::repeat::Recipe;
 pub use crate::report::board_report;
-pub use crate::steps::describe_step;
+pub use crate::steps::{describe_step, typed_step};
 pub use crate::texts::{Descriptions, Route, Way, cited_place, descriptions};
 use crate::trace::Trace;
 pub use crate::trace::{Stage, Step};
@@ -195,7 +199,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         if verdict == Some(Ok(())) {
             return Ok(self.run_own(question, Language::default(), trace).await);
         }
-        let last = history.iter().rfind(|answer| answer.status == Status::Answered);
+        let last = history.iter().rfind(|answer| answer.can_be_followed());
         if let Some((last, kind)) = last.zip(asktab_resolver::chart_follow_up(question)) {
             return Ok(last.redrawn(kind));
         }
@@ -222,9 +226,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         matches: &[ValueMatch],
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let last = history.iter().rfind(|answer| answer.status == Status::Answered);
+        let last = history.iter().rfind(|answer| answer.can_be_followed());
         let previous = last.and_then(|answer| answer.intent.as_ref());
         let context = Context { catalog, matches, today: self.today, previous };
+        if let Some(answer) = self.define(question, &context) {
+            return Ok(answer);
+        }
         if let Some((language, target)) =
             asktab_resolver::predicted(question, &context).filter(|_| self.options.resolver)
         {
@@ -250,6 +257,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             .flatten();
         let refusal = match job.filter(|it| !it.yields || !is_plain()).map(|it| it.read) {
             Some(Ok(Closing::Step { table, step, language })) => {
+                let step = typed_step(step, &table, catalog);
                 return Box::pin(self.add_step((table, step), language, trace)).await;
             }
             Some(Ok(Closing::Job(job))) => {

@@ -19,7 +19,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         context: &Context<'_>,
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
-        let last = history.iter().copied().rfind(|answer| answer.status == Status::Answered);
+        let last = history.iter().copied().rfind(|answer| answer.can_be_followed());
         // After "revenue or profit?", the word "revenue" is no question of its own.
         let answers_model = self.model.is_some() && !follow_up::asked_back(history).is_empty();
         // "Select the best store" is a question. Capitals, or a FROM in a text that parses, mean SQL.
@@ -38,6 +38,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 }
             };
             let resolution = trace.time(Stage::Resolve, resolve).await;
+            if let Resolution::Declined(it) = &resolution {
+                declined.unknown_words.clone_from(&it.unknown_words);
+            }
             // A chosen model is likelier to be right than the parser is.
             let verdict = match self.model.is_none() && !is_sql {
                 true => Box::pin(self.parse(question, &resolution, last, context, trace)).await?,
@@ -59,6 +62,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                         && (last.is_none()
                             || matches!(alone(), Resolution::Understood(it) if Some(&it.request) == answer.request.as_ref()));
                     answer.notes.extend(note);
+                    if answer.status != Status::Answered {
+                        answer.unknown_words = declined.unknown_words;
+                    }
                     return Ok(answer);
                 }
                 Err(decline) => declined = decline,
@@ -110,12 +116,12 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let language = asktab_resolver::language_of(question, &context);
         let Some(client) = self.model else {
             let source = Some(Source::Resolver);
-            let near_questions =
-                asktab_resolver::near_questions(question, &declined.unknown_words, &context);
+            let near_questions = asktab_resolver::near_questions(question, &context);
             return Answer {
                 source,
                 language,
                 near_questions,
+                unknown_words: declined.unknown_words,
                 ..Answer::saying(Status::Declined, declined.text)
             };
         };

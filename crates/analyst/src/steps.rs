@@ -1,8 +1,9 @@
 //! Adds a step to a table's recipe, and puts a step into words.
 
 use asktab_llm::Transport;
-use asktab_protocol::{Applied, Failure, Language, Request, Step};
-use asktab_query::{Expr, Select};
+use asktab_protocol::{Applied, Catalog, Failure, Language, Request, Step};
+use asktab_query::{Expr, Select, compile, formula_from_sql};
+use asktab_semantic::Operator;
 
 use crate::query::declined;
 use crate::trace::Trace;
@@ -32,6 +33,31 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let notes = vec![Voice(language).tell("This is now a step of {0}, and is repeated on a newer file. It can be undone under Prepare.", &[&table])];
         Ok(Answer { source: Some(Source::Resolver), chart: None, notes, ..answer })
     }
+}
+
+/// A step holds SQL, which reads 12% as 12. A person's formula takes it for 0.12, unless it divides by 100 itself.
+pub fn typed_step(step: Step, table: &str, catalog: &Catalog) -> Step {
+    let Step::Formula { name, formula } = step else { return step };
+    let rewritten = || {
+        let own = catalog.table(table)?;
+        let read = asktab_sql::formula(&formula, &[], own, None).ok()?;
+        read.columns
+            .iter()
+            .find(|it| own.column(it).is_some_and(|it| it.unit.as_deref() == Some("%")))?;
+        let model = asktab_resolver::semantic_model(catalog);
+        let expr = formula_from_sql(&read.sql, table, &model).ok()?;
+        let scales = |it: &Expr| match it {
+            Expr::Arithmetic(Operator::Divide, sides) => sides[1] == Expr::number(100.0),
+            Expr::Arithmetic(Operator::Times, sides) => sides.contains(&Expr::number(0.01)),
+            _ => false,
+        };
+        let query = Select::of([expr.clone()]).on_table(table);
+        compile(&query, &model, Default::default())
+            .ok()?
+            .formula()
+            .filter(|_| !expr.walk().into_iter().any(scales))
+    };
+    Step::Formula { formula: rewritten().unwrap_or(formula), name }
 }
 
 pub fn describe_step(

@@ -63,11 +63,13 @@ pub async fn run(arguments: Arguments) -> Result<Printout> {
                 let reader = analyst(&files, model.as_ref(), &profile, answering.options());
                 profile.keep_masked(reader.mask_profile().await);
             }
-            let mut analyst = analyst(&files, model.as_ref(), &profile, answering.options());
-            analyst.today = today.today.unwrap_or(analyst.today);
             let mut answers: Vec<Answer> = Vec::new();
             for question in &question {
-                answers.push(analyst.ask(question, &answers.iter().collect::<Vec<_>>()).await);
+                let mut analyst = analyst(&files, model.as_ref(), &profile, answering.options());
+                analyst.today = today.today.unwrap_or(analyst.today);
+                let answer = analyst.ask(question, &answers.iter().collect::<Vec<_>>()).await;
+                answer.definition.iter().for_each(|it| profile.learn(it, &files.catalog()));
+                answers.push(answer);
             }
             let mut answer = answers.pop().context("No question was given")?;
             let catalog = files.catalog();
@@ -106,11 +108,12 @@ pub async fn run(arguments: Arguments) -> Result<Printout> {
             if files.catalog().tables.iter().filter(|it| it.is_outside()).count() <= MOST_TABLES {
                 files.profile(&names).await?;
             }
+            let profile = Profile::default();
+            let analyst = analyst::<Http>(&files, None, &profile, Options::default());
             for table in files.catalog().tables {
-                found.push((
-                    files.problems(&table.name).await?,
-                    descriptions(&files, &table).await?,
-                ));
+                let mut problems = files.problems(&table.name).await?;
+                problems.extend(analyst.link_remarks(&table.name, Language::English).await);
+                found.push((problems, descriptions(&files, &table).await?));
             }
             Ok(Printout::tables(&files.catalog(), found))
         }

@@ -104,6 +104,7 @@ impl Printout {
             "warnings": answer.warnings,
             "choices": choices.collect::<Vec<_>>(),
             "near_questions": answer.near_questions,
+            "unknown_words": answer.unknown_words,
             "units": answer.units,
             "sql": result.map(|result| &result.sql),
             "columns": result.map_or(&[][..], |result| &result.columns),
@@ -249,9 +250,11 @@ impl Printout {
             };
             let listing =
                 table(&header, columns.iter().map(|c| header.map(|key| cell(&c[key])).into()));
+            let findings = asktab_analyst::findings(it, Default::default()).into_iter();
+            let findings = Vec::from_iter(findings.map(|it| it.text));
             let lines = [it.name.clone(), listing]
                 .into_iter()
-                .chain(it.notes.iter().chain(&problems).cloned())
+                .chain(it.notes.iter().chain(&findings).chain(&problems).cloned())
                 .chain(described.iter().flat_map(|it| {
                     it.columns
                         .iter()
@@ -260,7 +263,7 @@ impl Printout {
             report.details.push(lines.collect::<Vec<_>>().join("\n"));
             tables.push(json!({
                 "name": it.name, "row_count": it.row_count, "columns": columns, "notes": it.notes,
-                "problems": problems, "format": it.reading.format, "encoding": it.reading.encoding,
+                "findings": findings, "problems": problems, "format": it.reading.format, "encoding": it.reading.encoding,
                 "separator": it.reading.separator, "descriptions": described,
                 "place": it.place, "profiled": it.profiled.is_known(), "description": it.description,
             }));

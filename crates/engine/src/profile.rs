@@ -63,6 +63,7 @@ pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
             ColumnStats {
                 is_prose: is_prose(&counts, chunks),
                 months: months(&counts).unwrap_or_default(),
+                list: crate::lists::list(&counts),
                 ..categories(&counts)
             }
         }

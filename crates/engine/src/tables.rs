@@ -10,6 +10,7 @@ use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 
 use crate::coded::coded_dates;
+use crate::dependencies::dependencies;
 use crate::links::LinkFinder;
 use crate::{cells, profile};
 
@@ -143,8 +144,16 @@ impl Tables {
                 if value_type(field.data_type()).is_string() {
                     let counts = profile::count_texts(&data.column(index));
                     let mut values: Vec<&str> = counts.values.into_keys().collect();
+                    let at = ColumnRef::new(&name, field.name());
+                    if let Some(list) =
+                        self.catalog.column(&at).and_then(|it| it.stats.list.as_ref())
+                    {
+                        values
+                            .extend(values.clone().iter().flat_map(|it| it.split(&list.separator)));
+                    }
                     values.sort_unstable();
-                    self.index.add_column(ColumnRef::new(&name, field.name()), values);
+                    values.dedup();
+                    self.index.add_column(at, values);
                 }
             }
         }
@@ -178,10 +187,13 @@ pub(crate) fn described(name: &str, read: ReadTable) -> (Table, Batches) {
         let kind = cells::column_type(field.data_type());
         Column { name: field.name().clone(), kind, unit: reading.unit, stats, ..Column::default() }
     });
+    let (columns, row_count) = (Vec::from_iter(columns), data.row_count());
+    let first = data.batches.first();
     let table = Table {
         name: name.to_owned(),
-        row_count: data.row_count(),
-        columns: columns.collect(),
+        row_count,
+        dependencies: first.map(|it| dependencies(&columns, row_count, it)).unwrap_or_default(),
+        columns,
         notes: read.notes,
         reading: read.reading,
         ..Table::default()

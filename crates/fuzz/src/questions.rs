@@ -27,7 +27,7 @@ pub fn check(text: &str) -> bool {
             Resolution::Ambiguous(asked) => asked.choices,
             Resolution::Declined(decline) => {
                 assert!(!decline.text.is_empty());
-                fixture.with(question, None, |text, context| near_questions(text, &[], context));
+                fixture.with(question, None, near_questions);
                 continue;
             }
         };

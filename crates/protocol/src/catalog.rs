@@ -57,9 +57,19 @@ pub struct Table {
     pub fiscal_start: Option<u32>,
     #[serde(default)]
     pub meaning: Meaning,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dependencies: Vec<Dependency>,
     /// `None` for a table that was added to the engine.
     pub place: Option<Place>,
     pub profiled: Profiled,
+}
+
+/// Among a table's first rows, those that share a key agree in these columns, and differ in others.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Dependency {
+    pub key: String,
+    /// Each with the probability that so many rows would agree by chance.
+    pub columns: Vec<(String, f64)>,
 }
 
 /// What a profile says of a table's rows, in place of what would be inferred.
@@ -74,6 +84,9 @@ pub struct Meaning {
     pub levels: BTreeMap<String, Vec<String>>,
     /// Columns of a coarser grain, each with the column that names what it belongs to.
     pub once_per: BTreeMap<String, String>,
+    /// Columns that are neither a stock, nor of a coarser grain, nor a list, whatever they look like.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub plain: Vec<String>,
     /// Named sets of rows, each a condition in the query language.
     pub sets: BTreeMap<String, String>,
 }
@@ -88,7 +101,7 @@ impl Meaning {
         let levels = self.levels.iter().flat_map(|(level, of)| [level].into_iter().chain(of));
         let once_per = self.once_per.iter().flat_map(|(column, key)| [column, key]);
         let left_out = self.leave_out.iter().flat_map(BTreeMap::keys);
-        self.date.iter().chain(left_out).chain(levels).chain(once_per)
+        self.date.iter().chain(left_out).chain(levels).chain(once_per).chain(&self.plain)
     }
 }
 
@@ -183,9 +196,19 @@ pub struct ColumnStats {
     pub is_prose: bool,
     /// Where all of its texts name months: each, with its year if it has one, and its number.
     pub months: Vec<(String, Option<i32>, u32)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub list: Option<List>,
     pub min: Value,
     pub max: Value,
     pub distribution: Distribution,
+}
+
+/// How a column's cells hold several values each, as `Excel; Python` does.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct List {
+    pub separator: String,
+    /// The most values in one cell.
+    pub longest: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

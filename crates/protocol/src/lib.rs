@@ -13,8 +13,8 @@ mod step;
 mod text;
 
 pub use catalog::{
-    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Distribution, Link, Meaning, NamedMeasure,
-    Need, Rollup, Table, months_name, table_name,
+    Catalog, Column, ColumnRef, ColumnStats, ColumnType, Dependency, Distribution, Link, List,
+    Meaning, NamedMeasure, Need, Rollup, Table, months_name, table_name,
 };
 pub use chart::{ChartKind, ChartSpec};
 pub use failure::{Failure, FailureKind};

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use asktab_protocol::{ColumnType, Value};
+use asktab_semantic::Exclusion;
 use chrono::NaiveDate;
 
 /// Why a query cannot be run.
@@ -99,6 +100,14 @@ pub enum Note {
         column: String,
         values: Vec<Value>,
     },
+    Subtracted {
+        column: String,
+        values: Vec<Value>,
+    },
+    /// A row has several values of the column, and counts under each.
+    Listed {
+        column: String,
+    },
     Averaged {
         column: String,
     },
@@ -127,6 +136,17 @@ pub enum Note {
     UnusualSum {
         column: String,
     },
+}
+
+impl From<&Exclusion> for Note {
+    fn from(exclusion: &Exclusion) -> Self {
+        let Exclusion { column, values, is_subtracted, .. } = exclusion.clone();
+        if is_subtracted {
+            Self::Subtracted { column, values }
+        } else {
+            Self::LeftOut { column, values }
+        }
+    }
 }
 
 impl Note {

@@ -226,3 +226,9 @@ impl From<Aggregate> for Function {
         Self::Group(GroupFunction::Of(aggregate))
     }
 }
+
+impl From<WindowFunction> for Function {
+    fn from(function: WindowFunction) -> Self {
+        Self::Window(function)
+    }
+}

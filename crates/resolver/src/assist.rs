@@ -137,29 +137,13 @@ pub fn suggestions(catalog: &Catalog, language: Language) -> Vec<String> {
     found
 }
 
-/// Questions near a declined one that the resolver can answer: the same without the words that it
-/// could not place, then suggestions, those that share a word with it first.
-pub fn near_questions(question: &str, unknown_words: &[String], context: &Context) -> Vec<String> {
-    let context = Context { previous: None, ..*context };
-    let language = language_of(question, &context);
-    let mut shortened = opening(question).to_owned();
-    for word in unknown_words {
-        // Spaces of the same length keep the places of the values that were found.
-        shortened = shortened.replacen(word, &" ".repeat(word.len()), 1);
-    }
-    let mut near = Vec::new();
-    if !unknown_words.is_empty()
-        && matches!(resolve(&shortened, &context), Resolution::Understood(_))
-    {
-        let gap = if language == Language::Chinese { "" } else { " " };
-        near.push(shortened.split_whitespace().collect::<Vec<_>>().join(gap).replace(" ?", "?"));
-    }
+/// Suggestions in place of a declined question, those that share a word with it first.
+pub fn near_questions(question: &str, context: &Context) -> Vec<String> {
     let typed = words(opening(question));
-    let mut others = suggestions(context.catalog, language);
-    others.sort_by_cached_key(|other| {
+    let mut near = suggestions(context.catalog, language_of(question, context));
+    near.sort_by_cached_key(|other| {
         Reverse(words(other).iter().filter(|word| typed.iter().any(|it| it.agrees(word))).count())
     });
-    near.extend(others);
     near.truncate(MOST_NEAR);
     near
 }

@@ -16,7 +16,7 @@ pub struct Findings {
     /// One for each of its columns.
     pub columns: Vec<ColumnFindings>,
     pub main_date: Option<String>,
-    pub exclusion: Option<Exclusion>,
+    pub exclusions: Vec<Exclusion>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -25,6 +25,7 @@ pub struct ColumnFindings {
     pub adds_up: bool,
     /// For a stock or a balance: the columns that say whose it is.
     pub level_of: Option<Vec<String>>,
+    pub once_per: Option<String>,
     pub currency: Option<String>,
     pub currency_code: Option<&'static str>,
     pub coverage: Option<Period>,
@@ -53,13 +54,14 @@ impl SemanticModel {
 }
 
 /// What the profile says that totals leave out, or else what was found.
-fn exclusions(table: &Table, found: Option<Exclusion>) -> Vec<Exclusion> {
-    let Some(declared) = &table.meaning.leave_out else { return Vec::from_iter(found) };
+fn exclusions(table: &Table, found: Vec<Exclusion>) -> Vec<Exclusion> {
+    let Some(declared) = &table.meaning.leave_out else { return found };
     let usable = declared.iter().filter(|it| table.column(it.0).is_some() && !it.1.is_empty());
     let exclusion = |(column, values): (&String, &Vec<_>)| Exclusion {
         column: column.clone(),
         values: values.clone(),
         amounts: None,
+        is_subtracted: false,
     };
     usable.map(exclusion).collect()
 }
@@ -83,7 +85,7 @@ fn table_model(table: &Table, found: Findings) -> TableModel {
         columns,
         main_date,
         fiscal_start: table.fiscal_start,
-        exclusions: exclusions(table, found.exclusion),
+        exclusions: exclusions(table, found.exclusions),
         measures: measures.collect(),
         sets: table.meaning.sets.clone(),
         is_ordered: !table.is_outside(),
@@ -113,7 +115,8 @@ fn column_model(
 ) -> ColumnModel {
     let exists = |name: &String| table.column(name).is_some();
     let declared = table.meaning.levels.get(&column.name).filter(|it| it.iter().all(exists));
-    let additivity = match (declared.cloned().or(found.level_of), clock) {
+    let is_inferred = !table.meaning.plain.contains(&column.name);
+    let additivity = match (declared.cloned().or(found.level_of.filter(|_| is_inferred)), clock) {
         (Some(entities), Some(clock)) => {
             Additivity::LastOverTime { clock: clock.clone(), entities }
         }
@@ -130,7 +133,9 @@ fn column_model(
         currency: found.currency,
         currency_code: found.currency_code,
         additivity,
-        once_per: table.meaning.once_per.get(&column.name).cloned().filter(exists),
+        once_per: (table.meaning.once_per.get(&column.name).cloned().filter(exists))
+            .or(found.once_per.filter(|_| is_inferred)),
+        several: crate::lists::several(column, table).filter(|_| is_inferred),
         grain: (found.role == Role::Year).then_some(Grain::Year),
         coverage: found.coverage,
         has_blanks: !is_known || column.stats.blanks > 0,

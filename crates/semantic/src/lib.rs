@@ -7,6 +7,7 @@
 mod build;
 pub mod formula;
 mod links;
+mod lists;
 mod model;
 mod months;
 mod operators;
@@ -15,7 +16,7 @@ mod period;
 pub use build::{ColumnFindings, Findings};
 pub use links::{Cardinality, Hop, NoRoute, path};
 pub use model::{
-    Additivity, ColumnModel, Exclusion, MeasureModel, Role, SemanticModel, TableModel,
+    Additivity, ColumnModel, Exclusion, MeasureModel, Role, SemanticModel, Several, TableModel,
 };
 pub use months::{MonthNames, months_column};
 pub use operators::{Aggregate, Comparator, Operator};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use asktab_protocol::{ColumnType, Link, Value};
+use asktab_protocol::{ColumnType, Link, List, Value};
 use asktab_sql::same_name;
 
 use crate::formula::Formula;
@@ -51,6 +51,8 @@ pub struct ColumnModel {
     pub additivity: Additivity,
     /// The column that names the coarser thing it belongs to, as an order's total does on each line.
     pub once_per: Option<String>,
+    /// Where a row has several values of it.
+    pub several: Option<Several>,
     /// The calendar period that each value stands for, as in a column of years.
     pub grain: Option<Grain>,
     /// The days that a column of dates or years spans.
@@ -93,6 +95,13 @@ pub enum Additivity {
     Never,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub enum Several {
+    InCell(List),
+    /// The further values stand in these columns.
+    Beside(Vec<String>),
+}
+
 /// Rows that a total leaves out, such as cancelled payments.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Exclusion {
@@ -100,6 +109,8 @@ pub struct Exclusion {
     pub values: Vec<Value>,
     /// The columns whose figures it concerns. `None` is every figure of the table, counts too.
     pub amounts: Option<Vec<String>>,
+    /// Whether they undo other rows, as returns do, so that a sum subtracts them.
+    pub is_subtracted: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -1,6 +1,6 @@
 //! The compiler's diagnostics and notes.
 
-use asktab_protocol::{ColumnType, Language};
+use asktab_protocol::{ColumnType, Language, Value};
 use asktab_query::{Cause, Diagnostic, MAX_CHARS, MAX_DEPTH, MAX_STEPS, Note};
 
 use crate::messages::Messages;
@@ -45,13 +45,13 @@ pub fn diagnostic(Diagnostic { part, cause }: &Diagnostic, language: Language) -
 pub fn note(note: &Note, language: Language) -> String {
     let say =
         |id: &str, values: &[&str]| Messages::full(language).say(&format!("note.{id}"), values);
+    let listed = |values: &[Value]| Vec::from_iter(values.iter().map(Value::to_string)).join(", ");
     match note {
         Note::LastValue { column } => say("last_value", &[column]),
         Note::SplitByCurrency => say("split_by_currency", &[]),
-        Note::LeftOut { column, values } => {
-            let values = Vec::from_iter(values.iter().map(ToString::to_string));
-            say("left_out", &[column, &values.join(", ")])
-        }
+        Note::LeftOut { column, values } => say("left_out", &[column, &listed(values)]),
+        Note::Subtracted { column, values } => say("subtracted", &[column, &listed(values)]),
+        Note::Listed { column } => say("listed", &[column]),
         Note::Averaged { column } => say("averaged", &[column]),
         Note::CountedOnce { of } => say("counted_once", &[of]),
         Note::DatedBy { table, column } => say("dated_by", &[table, column]),

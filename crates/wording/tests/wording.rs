@@ -42,6 +42,7 @@ static MODEL: LazyLock<SemanticModel> = LazyLock::new(|| {
         column("Price", ColumnType::Number, Role::Rate),
     ];
     let cancelled = Exclusion {
+        is_subtracted: false,
         column: "Status".into(),
         values: vec!["Cancelled".into()],
         amounts: Some(vec!["Paid".into()]),

@@ -102,7 +102,7 @@ fn rename(answer: &mut Answer, names: &Renames) {
     let new_name = |table: &str, column: Option<&str>| {
         names.iter().find(|it| it.0 == table && column.is_none()).map(|it| it.1.clone())
     };
-    answer.analysis.iter_mut().for_each(|it| it.subject.rename(&new_name));
+    answer.analysis.iter_mut().for_each(|it| it.rename(&new_name));
     let subject = answer.analysis.iter_mut().map(|it| &mut it.subject.rows);
     let mut queries = Vec::from_iter(results.chain(subject));
     for step in &mut answer.steps {

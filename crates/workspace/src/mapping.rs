@@ -84,7 +84,7 @@ impl Mapping {
         let mut analysis = link.analysis.clone();
         analysis
             .iter_mut()
-            .for_each(|it| it.subject.rename(&|table, column| self.name(link, table, column)));
+            .for_each(|it| it.rename(&|table, column| self.name(link, table, column)));
         Some(Recipe {
             question: link.question.clone(),
             language: link.language,

@@ -124,12 +124,19 @@ impl Subject {
             Definition::Listed(_) => self.name == fresh.name,
         }
     }
+}
 
-    /// Has its query follow tables and columns to other names. Its SQL is left to the caller.
+impl Analysis {
+    /// Has it follow tables and columns to other names. Its SQL is left to the caller.
     pub fn rename(&mut self, renaming: Renaming) {
-        if let Definition::Query { query } = &mut self.definition {
-            rename_query(query, "", renaming);
+        let Definition::Query { query } = &mut self.subject.definition else { return };
+        if let Aim::Effects { goods, segment, .. } = &mut self.aim {
+            let table = query.table.as_deref().unwrap_or_default();
+            for column in goods.iter_mut().chain(segment.iter_mut().map(|it| &mut it.0)) {
+                renaming(table, Some(column)).inspect(|new| column.clone_from(new));
+            }
         }
+        rename_query(query, "", renaming);
     }
 }
 

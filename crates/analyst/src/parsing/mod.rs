@@ -8,8 +8,10 @@ mod agreement;
 use asktab_llm::Transport;
 use asktab_parser::{Evidence, Grammar, Hypothesis, Input, Tables};
 use asktab_protocol::{Catalog, Failure, Language, Query, ResultSet};
-use asktab_query::{Request, Task};
+use asktab_query::{Fidelity, Request, Task, from_sql};
 use asktab_resolver::{Context, Plan, Resolution, dated_model, say};
+use asktab_semantic::SemanticModel;
+use asktab_text::words;
 use asktab_wording::Wording;
 use chrono::Datelike;
 use futures::future::LocalBoxFuture;
@@ -70,21 +72,24 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         trace: &Trace<'_>,
     ) -> Result<Verdict, Failure> {
         let is_understood = matches!(resolution, Resolution::Understood(_));
-        let Some(parser) = self.parser.filter(|it| it.is_ready() || !is_understood) else {
+        let parser = self.parser.filter(|it| it.is_ready() || !is_understood);
+        let Some(parser) = parser.filter(|_| !names_definition(question, context.catalog)) else {
             return Ok(Verdict::Deferred(None));
         };
         let language = asktab_resolver::language_of(question, context);
         let (catalog, voice) = (context.catalog, Voice(language));
         let model = dated_model(catalog, self.today.year());
         let tables = Tables::new(catalog, &model, self.today);
-        let input =
-            tables.input(question, context.matches, last.and_then(|it| it.request.as_ref()));
+        let earlier = last.and_then(|it| it.request.clone().or_else(|| converted(it, &model)));
+        let input = tables.input(question, context.matches, earlier.as_ref());
         let parsed = match trace.time(Stage::Parse, parser.parse(&input)).await {
             Ok(hypotheses) => tables.candidates(&hypotheses),
             Err(cause) => {
-                let text =
-                    "The trained parser is not available ({0}), so fewer wordings are understood.";
-                return Ok(Verdict::Deferred(Some(voice.tell(text, &[&cause]))));
+                let note = voice.tell(
+                    "The trained parser is not available ({0}), so fewer wordings are understood.",
+                    &[&cause],
+                );
+                return Ok(Verdict::Deferred(Some(note)));
             }
         };
         let (plans, vote, against): (&[Plan], _, _) = match resolution {
@@ -224,4 +229,21 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         };
         Ok(Verdict::Settled(Answer::offering(candidates, text, language).into()))
     }
+}
+
+/// The network cannot point at a profile's measures and sets, so it would drop their names.
+fn names_definition(question: &str, catalog: &Catalog) -> bool {
+    let typed = words(question);
+    let measures = catalog.tables.iter().flat_map(|it| &it.measures);
+    let measures = measures.flat_map(|it| [&it.name].into_iter().chain(&it.synonyms));
+    let sets = catalog.tables.iter().flat_map(|it| it.meaning.sets.keys());
+    measures
+        .chain(sets)
+        .any(|name| words(name).iter().all(|own| typed.iter().any(|it| it.agrees(own))))
+}
+
+/// A model's or a person's SQL as a request, so that a follow-up can change it.
+fn converted(answer: &Answer, model: &SemanticModel) -> Option<Request> {
+    let conversion = from_sql(&answer.result.as_ref()?.sql, model, Fidelity::Natural).ok()?;
+    conversion.links.is_empty().then(|| conversion.query.into())
 }

@@ -5,6 +5,7 @@ mod conversion;
 mod coverage;
 mod jobs;
 
+use asktab_editor::Editor;
 pub(crate) use asktab_finance::Halt;
 use asktab_llm::Transport;
 use asktab_protocol::{Catalog, Failure, Language};
@@ -15,7 +16,7 @@ use asktab_wording::Wording;
 use chrono::Datelike;
 
 use crate::trace::Trace;
-use crate::{Analyst, Answer, Database, Source, Status};
+use crate::{Analyst, Answer, Candidate, Choice, Database, Source, Status};
 
 /// What the queries of one request are compiled against and worded in.
 pub(crate) struct Setting<'a> {
@@ -54,6 +55,13 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         self.close(&trace, "", outcome.map(own))
     }
 
+    /// Runs a request that the person put together from its parts.
+    pub async fn run_built(&self, request: &Request, language: Language) -> Answer {
+        let trace = Trace::start(self.clock, self.on_progress);
+        let outcome = self.run_request(request, language, &trace).await;
+        self.close(&trace, "", outcome.map(|it| it.read_with(Vec::new(), 1.0)))
+    }
+
     /// A request that does not fit the tables is declined, with the reason.
     pub(crate) async fn run_request(
         &self,
@@ -77,10 +85,16 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         trace: &Trace<'_>,
     ) -> Result<Answer, Failure> {
         let setting = self.setting(catalog, language, trace);
-        let answer = match Box::pin(self.dispatch(request, &setting)).await {
+        let mut answer = match Box::pin(self.dispatch(request, &setting)).await {
             Ok(answer) => Answer { request: Some(request.clone()), ..answer },
             Err(halt) => declined(halt, language)?,
         };
+        let editor =
+            Editor { catalog, model: &setting.model, today: self.today, language, request };
+        let earlier = editor
+            .counted_from_end()
+            .and_then(|it| Candidate::new(it, self.wording(&setting), language).ok());
+        answer.choices.extend(earlier.map(|it| Choice::Reading(it.into())));
         let sql = answer.result.as_ref().map(|it| it.sql.clone()).unwrap_or_default();
         Ok(Answer {
             source: Some(Source::Resolver),

@@ -8,13 +8,14 @@ mod summary;
 
 use asktab_llm::Transport;
 use asktab_protocol::{Catalog, Citation, Failure, Language, Value, ValueMatch};
-use asktab_query::Query;
+use asktab_query::{Query, Task};
 use asktab_resolver::Context;
-use asktab_resolver::texts::Request;
+use asktab_resolver::texts::{Cue, Request};
 use serde::{Deserialize, Serialize};
 
 pub use self::dictionary::{Descriptions, descriptions};
 use self::route::Plan;
+use crate::parsing::Verdict;
 use crate::query::{Halt, Setting};
 use crate::trace::Trace;
 use crate::voice::Voice;
@@ -61,6 +62,13 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             true => return self.with_sql(question, verdict, history, context, trace).await,
             false => self.route(&whole, &follow_up::earlier(history), context, trace).await,
         };
+        if !matches!(plan, Plan::Sql)
+            && let Some(answer) =
+                self.despite_route(&plan, question, history, context, trace).await?
+        {
+            let reason = Voice(whole.language).tell("it asks for a figure", &[]);
+            return Ok(Answer { route: Some(Route { way: Way::Sql, reason }), ..answer });
+        }
         let (way, answer) = match plan {
             Plan::Sql => {
                 (Way::Sql, self.with_sql(question, verdict, history, context, trace).await?)
@@ -77,6 +85,37 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             }
         };
         Ok(Answer { route: Some(Route { way, reason }), ..answer })
+    }
+
+    /// The trained parser's reading, where it finds a query in what the rules would send to the texts.
+    async fn despite_route(
+        &self,
+        plan: &Plan,
+        question: &str,
+        history: &[&Answer],
+        context: &Context<'_>,
+        trace: &Trace<'_>,
+    ) -> Result<Option<Answer>, Failure> {
+        if self.model.is_some() || context.catalog.tables.is_empty() || !self.options.resolver {
+            return Ok(None);
+        }
+        let last = history.iter().copied().rfind(|it| it.can_be_followed());
+        let resolution = asktab_resolver::resolve(question, context);
+        let verdict = Box::pin(self.parse(question, &resolution, last, context, trace)).await?;
+        let Verdict::Settled(answer) = verdict else { return Ok(None) };
+        let is_query =
+            |it: Option<&asktab_query::Request>| it.is_some_and(|it| it.task != Task::Search);
+        // Half of a question that asks for both would pass for a whole one.
+        let is_whole =
+            !matches!(plan, Plan::Both(_)) || !Request::new(question, context).has(Cue::Saying);
+        let stands = match answer.status {
+            Status::Answered => is_query(answer.request.as_ref()),
+            _ => {
+                context.catalog.documents.is_empty()
+                    && answer.choices.iter().all(|it| is_query(it.request()))
+            }
+        };
+        Ok((stands && is_whole).then_some(*answer))
     }
 
     /// Passages from the query's rows that hold the question's other words. With no question, any of them.

@@ -173,6 +173,6 @@ fn stock_that_would_be_added_over_time_is_declined() {
     ] {
         let report = ask(SHOP, question);
         assert_eq!(report["status"], "declined", "{question}");
-        assert_has(text(&report), "Stock is not added up over time");
+        assert_has(text(&report), "This would add Stock up over time");
     }
 }

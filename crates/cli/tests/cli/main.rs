@@ -1,6 +1,7 @@
 //! The binary and the flows behind it. They are one test program, since each links DataFusion.
 
 mod balances;
+mod builder;
 mod charts;
 mod checks;
 mod closing;
@@ -29,8 +30,10 @@ mod recovery;
 mod repeats;
 mod reports;
 mod requests;
+mod row_meanings;
 mod serving;
 mod support;
+mod teaching;
 mod texts;
 mod workspace;
 

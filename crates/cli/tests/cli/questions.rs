@@ -63,7 +63,7 @@ fn a_histogram_has_even_bands() {
     let answer = ask("histogram of weight with bin size 0.1", "");
     assert_eq!(answer["rows"], json!([[0.1, 1], [0.3, 2], [1.2, 2]]));
     assert_eq!(answer["chart"]["kind"], "histogram");
-    assert_has(text(&answer), "highest for 0.3–0.4 (2) and lowest for 0.1–0.2 (1)");
+    assert_has(text(&answer), "0.3–0.4 and 1.2–1.3 tie for the highest number of rows (2)");
 }
 
 #[test]
@@ -72,7 +72,8 @@ fn a_declined_question_names_its_words_and_offers_ones_that_work() {
     assert_eq!(answer["status"], "declined");
     assert_has(text(&answer), "“organic”");
     let near = answer["near_questions"].as_array().unwrap();
-    assert_eq!(near[0], "revenue by product");
+    assert_eq!(answer["unknown_words"], json!(["organic"]));
+    assert!(!near.is_empty());
     for question in near {
         assert_eq!(ask(question.as_str().unwrap(), "")["status"], "answered", "{question}");
     }
@@ -93,7 +94,7 @@ fn only_a_local_embedding_model_proposes_columns() {
         (&*requests[1].path, &requests[1].body["input"][0]),
         ("/api/embed", &json!("moolah"))
     );
-    assert_has(answer["choices"][0]["label"].as_str().unwrap(), "sum of Revenue");
+    assert_has(answer["choices"][0]["label"].as_str().unwrap(), "Total Revenue");
     assert_eq!(answer["rows"], json!([]));
 
     let (_, requests) =

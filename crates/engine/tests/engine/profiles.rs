@@ -24,6 +24,7 @@ fn whole_numbers_have_a_range_and_bins() {
     let mut bins = vec![0; 16];
     (bins[0], bins[4], bins[15]) = (1, 1, 1);
     let expected = ColumnStats {
+        list: None,
         is_prose: false,
         months: Vec::new(),
         blanks: 1,

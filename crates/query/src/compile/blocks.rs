@@ -205,6 +205,7 @@ impl Compiler<'_> {
         let mut keys = Vec::new();
         for key in &reading.keys {
             let term = self.dated(&mut scope, key)?;
+            let term = self.spread(&mut scope, key, term)?;
             if sql::is_constant(&term.sql) {
                 return Err(Cause::Constant.at(key));
             }

@@ -53,6 +53,12 @@ impl Compiler<'_> {
     ) -> Result<Term> {
         let is_fixed = matches!(other, Expr::Period(_) | Expr::Literal(_));
         let left = if is_fixed { self.dated(scope, subject)? } else { self.lower(scope, subject)? };
+        if comparator == Comparator::Equal
+            && let Some(test) =
+                self.lists_any(scope, (subject, &left), std::slice::from_ref(other))?
+        {
+            return Ok(test);
+        }
         let is_temporal = left.column.kind.is_temporal();
         let is_period = matches!(other, Expr::Period(_)) || is_temporal;
         if let Some(period) = self.period(other).filter(|_| is_period) {
@@ -98,6 +104,11 @@ impl Compiler<'_> {
             let tests =
                 values.iter().map(|it| self.comparison(scope, subject, Comparator::Equal, it));
             return Ok(joined(tests.collect::<Result<_>>()?, sql::any));
+        }
+        if values.len() <= MOST_TESTS
+            && let Some(test) = self.lists_any(scope, (subject, &left), values)?
+        {
+            return Ok(test);
         }
         let (mut list, mut has_blanks) = (Vec::new(), left.column.has_blanks);
         for value in values {

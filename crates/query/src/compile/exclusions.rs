@@ -1,10 +1,10 @@
 //! Rows that totals leave out, such as cancelled payments.
 
-use asktab_semantic::{Exclusion, Hop};
+use asktab_semantic::{Aggregate, Exclusion, Hop};
 
-use super::figures::{Leaf, Source, over_rows};
+use super::figures::{Fold, Leaf, Source, over_rows};
 use super::{Compiler, Table};
-use crate::{Expr, Name, Note};
+use crate::{Expr, Name};
 
 impl Compiler<'_> {
     /// The exclusions that these leaves set off. One whose column the select `names` is not among them.
@@ -46,13 +46,22 @@ impl Compiler<'_> {
 
     pub(super) fn leave_out(&mut self, leaves: &mut [Leaf], table: &Table, exclusion: &Exclusion) {
         let Exclusion { column, values, .. } = exclusion;
-        self.note(Note::LeftOut { column: column.clone(), values: values.clone() });
+        self.note(exclusion.into());
         let kept = Expr::Name(Name::of(&table.name, column))
-            .one_of(values.iter().cloned().map(Expr::Literal).collect());
+            .one_of(values.iter().cloned().map(Expr::Literal).collect())
+            .negated();
         for leaf in leaves.iter_mut().filter(|it| !it.context.has_all_rows) {
             match &mut leaf.source {
                 Source::Rows(rows) if self.belongs_to(&rows.table, table) => {
-                    rows.kept.push(kept.clone().negated())
+                    match &mut leaf.arguments[..] {
+                        [amount]
+                            if exclusion.is_subtracted && leaf.fold == Fold::Of(Aggregate::Sum) =>
+                        {
+                            let undone = Expr::number(0.0) - amount.clone();
+                            *amount = kept.clone().choose(amount.clone(), undone);
+                        }
+                        _ => rows.kept.push(kept.clone()),
+                    }
                 }
                 Source::Rows(_) => {}
                 Source::Groups { leaves, .. } => self.leave_out(leaves, table, exclusion),

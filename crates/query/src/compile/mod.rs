@@ -14,6 +14,7 @@ mod earlier;
 mod exclusions;
 mod figures;
 mod levels;
+mod lists;
 mod month_names;
 mod names;
 mod order;
@@ -30,7 +31,7 @@ mod windows;
 use std::sync::Arc;
 
 use asktab_protocol::table_name;
-use asktab_semantic::{Additivity, ColumnModel, Hop, Role, SemanticModel, TableModel};
+use asktab_semantic::{Additivity, ColumnModel, Hop, Role, SemanticModel, Several, TableModel};
 use chrono::NaiveDate;
 use sqlparser::ast;
 
@@ -226,6 +227,7 @@ impl<'a> Compiler<'a> {
         for Term { column, .. } in &mut outputs {
             column.currency = column.currency.take().and(currency.map(|at| names[at].clone()));
             column.once_per = column.once_per.take().filter(|it| names.contains(it));
+            column.several.take_if(|it| matches!(it, Several::Beside(_)));
             (column.coverage, column.is_unique) = (None, false);
             match &column.additivity {
                 Additivity::LastOverTime { clock, entities }

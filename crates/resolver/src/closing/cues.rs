@@ -31,6 +31,7 @@ pub enum Cue {
     Received,
     Spent,
     Cancelled,
+    Returned,
     Excluding,
     Level,
     Convert,

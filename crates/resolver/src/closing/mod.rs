@@ -22,7 +22,8 @@ use self::cues::{Asked, tell};
 pub(crate) use self::levels::holders;
 pub(crate) use self::money::{currencies_of, currency_column, own_currency};
 pub use self::reconciling::ledger;
-pub(crate) use self::statement::{exclusion, is_level};
+pub(crate) use self::statement::{Statement, cancelled, is_level};
+pub(crate) use self::view::top_values;
 use crate::Context;
 use crate::resolve::opening;
 

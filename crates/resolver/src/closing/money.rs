@@ -1,7 +1,10 @@
 //! Finds a table's currencies, and the dated rates that convert them.
 
+use std::cmp::Reverse;
+
 use asktab_protocol::{Column, ColumnRef, ColumnType, Table};
 use asktab_query::{Expr, RowFunction, Select};
+use asktab_text::{split_at_capitals, words};
 
 use super::cues::{Asked, BOOK, Cue, Currency, currencies_in};
 use super::statement::{Statement, is_level};
@@ -19,11 +22,28 @@ pub fn own_currency(column: &Column) -> Option<Currency> {
 }
 
 pub fn currency_column(table: &Table) -> Option<&Column> {
+    currency_columns(table).next()
+}
+
+/// Of several, the one whose header shares most words with the amount's, and then the nearest.
+fn governing<'a>(amount: &Column, table: &'a Table) -> Option<&'a Column> {
+    let place = |column: &Column| table.columns.iter().position(|it| it.name == column.name);
+    let own = words(&split_at_capitals(&amount.name));
+    currency_columns(table).min_by_key(|column| {
+        let shared = words(&split_at_capitals(&column.name)).into_iter();
+        let shared = shared.filter(|word| own.iter().any(|it| it.agrees(word))).count();
+        let apart = place(column).zip(place(amount)).map(|(a, b)| (a.abs_diff(b), a < b));
+        (Reverse(shared), apart)
+    })
+}
+
+fn currency_columns(table: &Table) -> impl Iterator<Item = &Column> {
     let is_code =
         |text: &str| matches!(&currencies_in(text)[..], [(_, span)] if span.len() == text.len());
-    let holds_codes =
-        |it: &Column| !top_values(it).is_empty() && top_values(it).iter().all(|it| is_code(&it.0));
-    table.columns.iter().find(|it| {
+    let holds_codes = move |it: &Column| {
+        !top_values(it).is_empty() && top_values(it).iter().all(|it| is_code(&it.0))
+    };
+    table.columns.iter().filter(move |it| {
         it.kind == ColumnType::Text && (is_header(Header::Currency, &it.name) || holds_codes(it))
     })
 }
@@ -31,7 +51,7 @@ pub fn currency_column(table: &Table) -> Option<&Column> {
 /// The column of currencies, if `at` holds sums of money in more than one.
 pub fn currencies_of<'a>(at: &ColumnRef, scope: &Scope<'a>) -> Option<&'a Column> {
     let field = scope.field(at).filter(|it| it.is_number() && own_currency(it.column).is_none())?;
-    let column = currency_column(field.table)
+    let column = governing(field.column, field.table)
         .filter(|it| it.stats.distinct.is_none_or(|count| count > 1))?;
     let is_moved = || {
         Statement::of(field.table).is_some_and(|it| {

@@ -32,15 +32,9 @@ pub fn cancelled(table: &Table) -> Option<Exclusion> {
             column: column.name.clone(),
             values,
             amounts: None,
+            is_subtracted: false,
         })
     })
-}
-
-/// A statement's cancelled rows, which the totals of its amounts leave out.
-pub fn exclusion(table: &Table) -> Option<Exclusion> {
-    let (cancelled, statement) = (cancelled(table)?, Statement::of(table)?);
-    let amounts = statement.amounts.iter().chain(table.columns.iter().filter(|it| is_level(it)));
-    Some(Exclusion { amounts: Some(amounts.map(|it| it.name.clone()).collect()), ..cancelled })
 }
 
 pub fn is_level(column: &Column) -> bool {

@@ -191,7 +191,7 @@ fn dates<'a>(text: &str, pack: &Pack) -> Vec<(usize, Vec<Node<'a>>, i32)> {
         }
     }
     let day = |year: u32, month, day| {
-        let date = NaiveDate::from_ymd_opt(year as i32, month, day);
+        let date = NaiveDate::from_ymd_opt(year as i32, month, day).filter(|_| year >= 1_000);
         date.map(|_| vec![Node::Day(month, day), Node::Year(year as i32)])
     };
     let mut readings = match parts[..] {

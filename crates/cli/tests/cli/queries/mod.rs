@@ -151,7 +151,7 @@ fn a_question_follows_what_the_profile_says_of_the_rows() {
         Folder::new().with("lines.csv", read("lines.csv")).with("lines.toml", read("lines.toml"));
     let report =
         folder.json("ask lines.csv --profile lines.toml -q", &["total amount in May 2026"]);
-    assert_eq!(report["rows"], json!([[15 + 40]]));
+    assert_eq!(report["rows"], json!([[15 + 40, 15 + 40]]));
     assert_lacks(text(&report), "not applied");
     for (question, first) in [
         ("total amount", 30 + 20 + 15 + 40),

@@ -1,9 +1,12 @@
 //! What the word lists and the values say of each table, as the semantic model's starting point.
 
+mod lines;
+mod states;
+
 use asktab_protocol::{Catalog, Table};
 use asktab_semantic::{ColumnFindings, Findings, MonthNames, SemanticModel};
 
-use crate::closing::{currencies_of, exclusion, holders, is_level, own_currency};
+use crate::closing::{currencies_of, holders, is_level, own_currency};
 use crate::inquiry::subject::usual_clock;
 use crate::schema::{Field, Name, Schema, Scope};
 
@@ -31,17 +34,25 @@ fn findings(table: &Table) -> Findings {
     let (schema, table) = (Schema::new(&alone), &alone.tables[0]);
     let scope = Scope::new(&schema, table);
     let holders = holders(table).map(|all| Vec::from_iter(all.iter().map(|it| it.name.clone())));
-    let column = |field: &Field| ColumnFindings {
+    let column = |field: &Field, once_per: Option<String>| ColumnFindings {
         role: field.role,
-        adds_up: field.role.is_amount() || field.is_tally() || is_level(field.column),
+        adds_up: field.role.is_amount()
+            || field.is_tally()
+            || is_level(field.column)
+            || once_per.is_some(),
         level_of: holders.clone().filter(|_| is_level(field.column)),
+        once_per,
         currency: currencies_of(&field.at, &scope).map(|it| it.name.clone()),
         currency_code: own_currency(field.column),
         coverage: field.coverage(),
     };
     Findings {
-        columns: schema.fields.iter().map(column).collect(),
+        columns: schema
+            .fields
+            .iter()
+            .map(|it| column(it, lines::coarser_key(it, &schema.fields)))
+            .collect(),
         main_date: usual_clock(&scope).map(|it| it.column.clone()),
-        exclusion: exclusion(table),
+        exclusions: states::exclusions(table, &schema.fields),
     }
 }
