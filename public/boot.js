@@ -2,22 +2,13 @@
 // forbids inline scripts.
 
 import { chartImage, mountChart } from "./chart.js";
+import { copy, copyTable } from "./clipboard.js";
 import { fetchModule, getEngine, loadCharts, startWorker } from "./code.js";
 import * as parser from "./parser.js";
-import { print } from "./print.js";
+import { print, printBoard } from "./print.js";
 import * as storage from "./storage.js";
 
-/**
- * @param {string} type
- * @param {Promise<Blob>} content
- */
-async function copy(type, content) {
-  const typed = content.then((blob) => new Blob([blob], { type }));
-  // The content's own failure says more than the clipboard's.
-  await navigator.clipboard.write([new ClipboardItem({ [type]: typed })]).finally(() => typed);
-}
-
-Object.assign(globalThis, { asktab: { chartImage, copy, fetchModule, getEngine, loadCharts, mountChart, parser, print, startWorker, storage } });
+Object.assign(globalThis, { asktab: { chartImage, copy, copyTable, fetchModule, getEngine, loadCharts, mountChart, parser, print, printBoard, startWorker, storage } });
 
 const notice = document.getElementById("starting");
 try {

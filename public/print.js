@@ -16,3 +16,17 @@ export function print(title, markup) {
   addEventListener("afterprint", tidy, { once: true });
   globalThis.print();
 }
+
+/** What both A4 and Letter hold, on their sides and within margins of a centimetre. */
+const PAGE = { width: 975, height: 710 };
+
+/**
+ * Prints a board on one page. Its charts are drawn for its present width, so it is scaled and not laid out again.
+ * @param {HTMLElement} board
+ */
+export function printBoard(board) {
+  const [width, height] = [board.clientWidth, board.scrollHeight];
+  board.style.setProperty("--print-width", `${width}px`);
+  board.style.setProperty("--print-zoom", String(Math.min(PAGE.width / width, PAGE.height / height)));
+  globalThis.print();
+}

@@ -19,6 +19,9 @@ extern "C" {
 
     pub fn print(title: &str, markup: &str);
 
+    #[wasm_bindgen(js_name = printBoard)]
+    pub fn print_board(board: &HtmlElement);
+
     #[wasm_bindgen(catch, js_name = loadCharts)]
     pub async fn load_charts() -> Result<JsValue, JsValue>;
 
@@ -42,6 +45,10 @@ extern "C" {
     /// Takes a promise of a blob, since a browser lets only a click start the copying.
     #[wasm_bindgen(catch)]
     pub async fn copy(mime: &str, blob: Promise) -> Result<(), JsValue>;
+
+    /// `rows` is JSON: each cell as it is shown, with its number if it has one.
+    #[wasm_bindgen(catch, js_name = copyTable)]
+    pub async fn copy_table(plain: Promise, rows: &str) -> Result<(), JsValue>;
 }
 
 /// The trained parser's worker, from `public/parser.js`. `on_progress` is told the share downloaded.

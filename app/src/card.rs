@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use asktab_analyst::{Answer, DeepStep, Stage};
+use asktab_board::Tile;
 use asktab_protocol::ChartKind;
 use asktab_workspace::{Bindings, BoundAnswer, Entry, FileId, TableRecipe};
 use futures::future::AbortHandle;
@@ -28,6 +29,9 @@ pub struct Card {
     pub steps: ArcRwSignal<Vec<DeepStep>>,
     /// Why a pinned answer could not be run again.
     pub problem: ArcRwSignal<Option<String>>,
+    pub tile: ArcRwSignal<Tile>,
+    /// A pinned answer under its board's filters, where there are any.
+    pub filtered: ArcRwSignal<Option<Arc<Answer>>>,
     pub cancel: AbortHandle,
     /// Whether a search for features is to end with the best so far.
     pub is_stopped: ArcRwSignal<bool>,
@@ -50,6 +54,8 @@ impl Card {
             steps,
             problem,
             is_stopped,
+            tile: Default::default(),
+            filtered: Default::default(),
             is_edited: false,
             cancel: AbortHandle::new_pair().0,
         }
@@ -69,6 +75,7 @@ impl Card {
             tables: ArcRwSignal::new(entry.tables),
             outcome: ArcRwSignal::new(Some(answer)),
             chart: ArcRwSignal::new(entry.chart),
+            tile: ArcRwSignal::new(entry.tile),
             ..Self::new(entry.title)
         }
     }
@@ -82,6 +89,11 @@ impl Card {
         };
         pin.tables.set(if own == Bindings::default() { Bindings::of(tables) } else { own });
         Some(pin)
+    }
+
+    /// With the title that its tile was given.
+    pub fn heading(&self) -> String {
+        self.tile.read().title.clone().unwrap_or_else(|| self.title.clone())
     }
 
     /// A search for features first gets to keep what it has.
@@ -119,7 +131,7 @@ impl Card {
 
     /// The answer with its chart as it is on the screen.
     pub fn shown(&self) -> Option<Answer> {
-        Some(self.with_chart(&*self.answer()?))
+        Some(self.with_chart(&*self.filtered.get_untracked().or(self.answer())?))
     }
 
     fn with_chart(&self, answer: &Answer) -> Answer {
@@ -136,6 +148,7 @@ impl Card {
                 answer: file,
                 chart: self.chart.get(),
                 tables: self.tables.get(),
+                tile: self.tile.get(),
             },
             answer,
         ))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use asktab_analyst::{
     Analysis, Analyst, Answer, Choice, Depth, FeatureSearch, Options, Recipe, Status,
 };
+use asktab_board::Filters;
 use asktab_protocol::Language;
 use asktab_query::Request;
 use asktab_workspace::{Bindings, Scoped};
@@ -25,6 +26,8 @@ pub enum Task {
     Ask,
     /// The same, whatever depth is picked.
     AskDeeply,
+    /// Of only the rows that pass.
+    AskWithin(Filters),
     Analyse(Box<Analysis>, Language),
     /// `after` is the answer whose SQL was edited, if any.
     Run {
@@ -132,7 +135,7 @@ impl Conversation {
         mask_profile(self.sources).await;
         let preferences = self.models.preferences.get_untracked();
         let model = match self.models.client(&preferences) {
-            Err(problem) if matches!(task, Task::Ask | Task::AskDeeply) => {
+            Err(problem) if matches!(task, Task::Ask | Task::AskDeeply | Task::AskWithin(_)) => {
                 return Answer::saying(Status::Error, problem);
             }
             model => model.ok().flatten(),
@@ -156,6 +159,7 @@ impl Conversation {
                         .ask(&card.title, &earlier.iter().map(|it| &**it).collect::<Vec<_>>())
                         .await
                 }
+                Task::AskWithin(filters) => analyst.ask_within(&card.title, &filters).await,
                 Task::Run { sql, after } => {
                     let masked = after.as_ref().and_then(|it| it.masked.clone());
                     let (question, spoken) =
@@ -163,7 +167,12 @@ impl Conversation {
                     let answer = analyst.run_sql(&sql, spoken.unwrap_or_else(language)).await;
                     Answer { question: question.unwrap_or_default(), masked, ..answer }
                 }
-                Task::Choose { asked, choice } => analyst.choose(&asked, &choice).await,
+                Task::Choose { asked, choice } => {
+                    let answer = analyst.choose(&asked, &choice).await;
+                    let picked = answer.exchange().filter(|_| asked.status == Status::Clarify);
+                    self.sources.profile.write().examples.extend(picked);
+                    answer
+                }
                 Task::Build(request, language) => alone.run_built(&request, language).await,
                 Task::Repeat(recipe) => alone.repeat(&recipe).await,
                 Task::Features(wanted) => analyst.features(&wanted, language()).await,

@@ -131,6 +131,24 @@ pub fn cell(value: &Value, kind: ColumnType) -> String {
     formatted.unwrap_or_else(|| value.to_string())
 }
 
+/// A number with its unit.
+pub fn figure(value: &Value, unit: Option<&str>) -> String {
+    let number = match value {
+        // Cents on a large sum would only hide its size.
+        Value::Float(it) if it.abs() >= 1e6 => cell(&Value::Float(it.round()), ColumnType::Number),
+        _ => cell(value, ColumnType::Number),
+    };
+    with_unit(number, unit)
+}
+
+pub fn with_unit(number: String, unit: Option<&str>) -> String {
+    match unit {
+        None => number,
+        Some("%") => number + "%",
+        Some(unit) => format!("{number} {unit}"),
+    }
+}
+
 pub fn duration(millis: f64) -> String {
     if millis < 1_000.0 {
         tf("{0} ms", &[&format!("{millis:.0}")])

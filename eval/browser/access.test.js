@@ -61,8 +61,8 @@ async function mainFlow(page) {
   await page.reload();
   await until("[data-state=saved]");
   assert.deepEqual(await until(cells), expected);
-  await tabTo("show-board");
-  await until("[data-testid=pinned] canvas");
+  await tabTo("open-board");
+  await until("[data-testid=tile] canvas");
   await page.evaluate((link) => location.assign(link), link);
   await until("[data-testid=answer] ~ [data-testid=answer] canvas");
   assert.deepEqual(await texts(cells), [...expected, ...expected]);
@@ -97,7 +97,7 @@ for (const colorScheme of ["light", "dark"]) {
     }
     await (await ask("why did profit fall in 2026")).getByTestId("step").nth(1).locator("summary").first().click();
     await check("deep analysis");
-    await id("show-board").click();
+    await id("open-board").click();
     await check("board");
     await id("report").click();
     await id("section-edit").first().click();

@@ -85,9 +85,9 @@ test("a month is closed, and the next month's files give their own figures once 
     await id("replace-rows").first().click();
     await id("change").nth(nth).waitFor();
   }
-  await id("show-board").click();
+  await id("open-board").click();
   await page.locator("[data-testid=board][aria-busy=false]").waitFor();
-  await assertCloses(await id("pinned").all(), april);
+  await assertCloses(await id("tile").all(), april);
   assert.deepEqual(foreignRequests(), []);
 });
 

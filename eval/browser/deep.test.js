@@ -40,8 +40,8 @@ test("«Почему упала прибыль в 2026 году?» finds the cos
   await id("keep").click();
   await saved();
   await page.reload();
-  await id("show-board").click();
-  assert.equal((await rowsInView(id("pinned"))).at(-1)[1], figures(sales)[2]);
+  await id("open-board").click();
+  assert.equal((await rowsInView(id("tile"))).at(-1)[1], figures(sales)[2]);
   assert.equal(await id("step").count(), 3);
 });
 

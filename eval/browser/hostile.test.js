@@ -57,8 +57,8 @@ test("hostile text stays text on every screen, in a link and after a reload", as
   await id("keep").click();
   await saved();
   await page.reload();
-  await id("show-board").click();
-  assert.equal((await chartOption(id("pinned"))).labels[0], MARKUP);
+  await id("open-board").click();
+  assert.equal((await chartOption(id("tile"))).labels[0], MARKUP);
   await assertInert(page);
 });
 
@@ -89,7 +89,8 @@ test("hostile text stays text in every export", async (t) => {
 
   const [parquet, workbook] = [await download(id("export-parquet")), await download(id("export-xlsx"))];
   await id("pin").click();
-  await id("show-board").click();
+  await id("open-board").click();
+  await id("send-board").click();
   for (const { bytes } of [workbook, await download(id("export-board"))]) {
     assert.match(unzipped(bytes), /<t>=cmd\|/);
     assert.doesNotMatch(unzipped(bytes), /<f>|<script/);

@@ -45,7 +45,8 @@ test("a board becomes a report, in which cells stay text", async (t) => {
   await add(csv("shop.csv", "City,Revenue\n<img src=x>,5\nTaraz,30\n"));
   await ask("revenue by city");
   await id("pin").click();
-  await id("show-board").click();
+  await id("open-board").click();
+  await id("send-board").click();
   await id("report-board").click();
   await id("report-view").locator("td", { hasText: "<img src=x>" }).waitFor();
   assert.deepEqual(await titles(id), ["revenue by city"]);

@@ -85,13 +85,13 @@ test("nothing is stored until the person agrees; then all survives a reload, unt
   assert.deepEqual(await rowsInView(id("answer")), BY_CITY);
   assert.equal((await chartOption(id("answer"))).series[0].type, "pie");
   assert.deepEqual(await rowsInView(await ask("total loot")), [["42"]]);
-  await id("show-board").click();
-  assert.deepEqual(await rowsInView(id("pinned")), BY_CITY);
+  await id("open-board").click();
+  assert.deepEqual(await rowsInView(id("tile")), BY_CITY);
 
   assert.ok((await stored(page)).includes("City,Revenue\n"));
   await id("remove-table").click();
   await id("table").waitFor({ state: "detached" });
-  await id("pinned").getByText(/earlier figures/).waitFor();
+  await id("tile").getByText(/earlier figures/).waitFor();
   await app.saved();
   assert.ok(!(await stored(page)).includes("City,Revenue\n"), "a removed table's file goes too");
 
@@ -193,22 +193,22 @@ test("next month's file runs the board and the tables made from it again", async
   await answer.getByTestId("derive").click();
   await id("table").nth(1).waitFor();
   await (await ask("SELECT count(*) AS cities FROM result")).getByTestId("pin").click();
-  await id("show-board").click();
+  await id("open-board").click();
   const replace = (file) => id("replace-file").first().setInputFiles(file);
 
   await replace(csv("march.csv", "Revenue,City\n1,Aktau\n2,Semey\n4,Oral\n"));
-  await id("pinned").first().getByText(/Semey/).first().waitFor({ state: "attached" });
+  await id("tile").first().getByText(/Semey/).first().waitFor({ state: "attached" });
   await id("board").and(id("board").page().locator("[aria-busy=false]")).waitFor();
-  assert.deepEqual(await rowsInView(id("pinned")), [["Oral", "4"], ["Semey", "2"], ["Aktau", "1"], ["3"]]);
+  assert.deepEqual(await rowsInView(id("tile")), [["Oral", "4"], ["Semey", "2"], ["Aktau", "1"], ["3"]]);
 
   await id("remove-table").first().click();
   assert.match(await id("problem").innerText(), /result is made from shop/);
   await replace(csv("april.csv", "City,Takings\nOral,1\n"));
-  await id("pinned").first().getByText(/earlier figures.*no column named "Revenue"/).waitFor();
+  await id("tile").first().getByText(/earlier figures.*no column named "Revenue"/).waitFor();
   assert.match(await id("missing-table").innerText(), /result cannot be made/);
   await replace(csv("april.csv", "City,Revenue\nOral,1\nAktau,9\n"));
   await id("table").nth(1).waitFor();
-  await id("pinned").last().locator('td[title="2"]').waitFor({ state: "attached" });
+  await id("tile").last().locator('td[title="2"]').waitFor({ state: "attached" });
   assert.equal(await id("missing-table").count(), 0);
 });
 
@@ -311,7 +311,7 @@ test("a workspace exports to one file and imports again, as does one of version 
   await id("table").nth(1).waitFor();
   assert.deepEqual(await rowsInView(id("answer")), [...BY_CITY, ["9"]]);
   assert.deepEqual(await rowsInView(await ask("SELECT * FROM totals")), BY_CITY);
-  assert.match(await id("show-board").innerText(), /1/);
+  assert.match(await id("open-board").innerText(), /1/);
 });
 
 test("work that a newer release saved is left as it is", async (t) => {

@@ -10,9 +10,9 @@ const SOUTH = csv("south.csv", "Date,Client,Amount\n2026-01-05,Delta,10\n2026-01
 
 /** Waits until the pins have these figures, each in its last cell, and none is stale. */
 async function assertBoard({ page, id }, figures) {
-  await id("show-board").click();
+  await id("open-board").click();
   for (const [nth, figure] of figures.entries()) {
-    await id("pinned").nth(nth).locator(`tr:last-child td:last-child[title="${figure}"]`).waitFor({ state: "attached" });
+    await id("tile").nth(nth).locator(`tr:last-child td:last-child[title="${figure}"]`).waitFor({ state: "attached" });
   }
   await page.locator("[data-testid=board][aria-busy=false]").waitFor();
   assert.doesNotMatch(await id("board").innerText(), /earlier figures/);
@@ -73,12 +73,12 @@ test("a file with only new rows is asked about, and is read as the last one was"
   await assertBoard(app, [60]);
   await id("append-rows").click();
   await assertBoard(app, [64]);
-  assert.deepEqual(await rowsInView(id("pinned")), [["1", "60"], ["2", "64"]]);
+  assert.deepEqual(await rowsInView(id("tile")), [["1", "60"], ["2", "64"]]);
   await id("undo").click();
   await id("replace-rows").click();
   await id("change").getByText("jan now holds feb.csv").waitFor();
   await assertBoard(app, [64]);
-  assert.deepEqual(await rowsInView(id("pinned")), [["2", "64"]]);
+  assert.deepEqual(await rowsInView(id("tile")), [["2", "64"]]);
 });
 
 test("imported pins run on the imported table, through a reload too", async (t) => {

@@ -17,6 +17,7 @@ test("a PDF is searched, its table is asked, and both are kept without the reade
   await page.reload();
   await id("document").waitFor();
   const answer = await ask("when must I hand in my receipts?");
+  await answer.getByTestId("trace").click();
   assert.match(await answer.getByTestId("answer-route").innerText(), /^Sent to the texts: /);
   assert.match(await answer.getByTestId("citation").first().innerText(), /page 2[^]*ten working days/);
   assert.deepEqual(await rowsInView(await ask("total meals")), [["24500"]]);

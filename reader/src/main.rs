@@ -4,19 +4,21 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
-use asktab_documents::{MAX_FILE_BYTES, Unreadable};
+use asktab_documents::{Unreadable, check_size};
+
+const SIGNATURE_BYTES: i32 = 16;
 
 /// The message is the file's name and the file. The reply is JSON: its extracts, or why there are none.
 fn read(message: &Array) -> String {
     let (name, file) =
         (message.get(0).as_string().unwrap_or_default(), message.get(1).unchecked_into::<Blob>());
-    let bytes = match file.size() as u64 > MAX_FILE_BYTES {
-        true => Err(Unreadable::TooLarge),
-        false => (FileReaderSync::new().and_then(|it| it.read_as_array_buffer(&file)))
-            .map_err(|_| Unreadable::Gone),
+    let bytes = |blob: Result<Blob, JsValue>| {
+        let buffer = blob.and_then(|it| FileReaderSync::new()?.read_as_array_buffer(&it));
+        buffer.map(|it| Uint8Array::new(&it).to_vec()).map_err(|_| Unreadable::Gone)
     };
-    let extracts =
-        bytes.and_then(|it| asktab_documents::read(&name, &Uint8Array::new(&it).to_vec()));
+    let extracts = bytes(file.slice_with_i32_and_i32(0, SIGNATURE_BYTES))
+        .and_then(|head| check_size(&head, file.size() as u64))
+        .and_then(|()| asktab_documents::read(&name, &bytes(Ok(file))?));
     serde_json::json!(extracts.map_err(|it| it.to_string())).to_string()
 }
 

@@ -12,8 +12,8 @@ use std::cell::Cell;
 
 use asktab_analyst::Database;
 use asktab_protocol::{
-    Catalog, Extension, Failure, FailureKind, FileFormat, Request, Response, ResultId, ResultSet,
-    Sheet,
+    Catalog, Exported, Extension, Failure, FailureKind, FileFormat, Request, Response, ResultId,
+    ResultSet, Sheet,
 };
 use asktab_workspace::{Edit, Edited, Loader, TableRecipe, Tables};
 use futures::lock::Mutex;
@@ -76,7 +76,7 @@ impl Engine {
     pub async fn export(
         &self,
         format: FileFormat,
-        results: Vec<(String, ResultSet)>,
+        results: Vec<Exported>,
     ) -> Result<Blob, Failure> {
         let (_, file) = self.call(Request::Export { format, results }, &[], &|_| {}).await?;
         file.ok_or_else(missing_file)
@@ -138,7 +138,7 @@ impl Engine {
         match &mut request {
             Request::Window { result: ResultId(id), .. } => *id ^= own_ids,
             Request::Export { results, .. } => {
-                results.iter_mut().for_each(|it| it.1.id.0 ^= own_ids)
+                results.iter_mut().for_each(|it| it.rows.id.0 ^= own_ids)
             }
             _ => {}
         }

@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use asktab_analyst::{Answer, Choice, Source, Status, Way};
+use asktab_analyst::{Answer, Choice, GridSource, Source, Status, Way};
 use asktab_chart::Design;
 use asktab_protocol::ChartKind;
 use leptos::html;
 use leptos::prelude::*;
 
 use super::builder::{Builder, NextSteps, UnknownWords, editable};
-use super::citations::{citations, route_line};
+use super::citations::citations;
 use super::controls::Toggle;
 use super::designer::Designing;
 use super::dialog::Dialog;
 use super::exports::Exports;
 use super::features::FoundFeatures;
+use super::grid::Browsed;
 use super::point::ClickablePicture;
 use super::query::QueryView;
 use super::report::ReportCard;
@@ -24,6 +25,7 @@ use super::steps::Steps;
 use super::trace::TraceView;
 use super::{SettingsOpen, Suggestions};
 use crate::board::Board;
+use crate::browser::{set_setting, setting};
 use crate::card::Card;
 use crate::conversation::{Conversation, Task};
 use crate::locale::{self, t, tm};
@@ -32,6 +34,7 @@ use crate::sources::Sources;
 
 /// A result with more columns gets the card's whole width.
 const COLUMNS_BESIDE_SQL: usize = 3;
+const UNFOLDED: &str = "asktab.unfolded.1";
 
 #[component]
 pub fn CardView(card: Card) -> impl IntoView {
@@ -92,13 +95,14 @@ fn Finished(card: Card, answer: Arc<Answer>) -> impl IntoView {
     }
 }
 
-/// An answer's words, chart, rows and SQL. `is_brief` folds the last two away.
+/// An answer's words, chart, rows and SQL. The last two are folded away, unless `is_open` or the rows are
+/// the answer itself, or the person unfolded them last time.
 #[component]
 pub fn Findings(
     title: String,
     answer: Arc<Answer>,
     kind: RwSignal<Option<ChartKind>>,
-    #[prop(optional)] is_brief: bool,
+    #[prop(optional)] is_open: bool,
     /// With it, the reading can be edited.
     #[prop(optional)]
     card: Option<Card>,
@@ -115,16 +119,28 @@ pub fn Findings(
     };
     let is_wide = answer.result.as_ref().is_some_and(|it| it.columns.len() > COLUMNS_BESIDE_SQL);
     let sql = answer.result.as_ref().map(|result| result.sql.clone()).or(answer.draft.clone());
+    let Browsed(browsed) = expect_context();
     let evidence = sql.map(|sql| {
-        let evidence = view! {
-            <div class="evidence" class:wide=is_wide>
-                {answer.result.is_some().then(|| view! { <Rows answer=answer.clone() /> })}
-                <QueryView sql title=title.clone() answer=answer.clone() />
-            </div>
+        // Other answers work their rows out from those of their SQL.
+        let own = answer.result.clone().filter(|_| answer.analysis.is_none() && answer.features.is_none());
+        let browse = own.filter(|it| it.row_count > 1).map(|rows| {
+            let source = Some((title.clone(), GridSource::Result(rows)));
+            view! { <button class="quiet" data-testid="browse-rows" on:click=move |_| browsed.set(source.clone())>{t("Open in the grid")}</button> }
+        });
+        let is_told = answer.chart.is_some() || answer.result.as_ref().is_some_and(|it| it.row_count <= 1 && it.columns.len() <= COLUMNS_BESIDE_SQL);
+        let is_open = is_open || !is_told || setting(UNFOLDED).is_some_and(|it| it == "true");
+        let remember = |event: leptos::ev::MouseEvent| {
+            let details = event_target::<web_sys::Element>(&event).closest("details").ok().flatten();
+            set_setting(UNFOLDED, &details.is_some_and(|it| !it.has_attribute("open")).to_string());
         };
-        match is_brief || answer.features.is_some() {
-            true => view! { <details open=answer.chart.is_none() && answer.result.as_ref().is_some_and(|it| it.row_count > 1)><summary class="muted">{t("Rows and SQL")}</summary>{evidence}</details> }.into_any(),
-            false => evidence.into_any(),
+        view! {
+            <details open=is_open>
+                <summary class="muted" data-testid="unfold" on:click=remember>{t("Rows and SQL")}</summary>
+                <div class="evidence" class:wide=is_wide>
+                    <Rows answer=answer.clone()>{browse}</Rows>
+                    <QueryView sql title=title.clone() answer=answer.clone() />
+                </div>
+            </details>
         }
     });
     let reading = match card.zip(editable(&answer).cloned()) {
@@ -143,7 +159,6 @@ pub fn Findings(
             <h2>{title.clone()}</h2>
             {said}
             {reading}
-            {answer.route.as_ref().map(route_line)}
             {remarks("muted", &answer.notes)}
             {ran}
         </header>

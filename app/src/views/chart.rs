@@ -67,8 +67,8 @@ fn captions(captions: &[Caption]) -> String {
     captions.iter().map(caption).collect::<Vec<_>>().join(" ")
 }
 
-fn frame(width: u32) -> Frame<'static> {
-    Frame { width, blank: t("(blank)"), other: t("(other)"), write: &locale::cell }
+pub fn frame(width: u32) -> Frame<'static> {
+    Frame { width, height: None, blank: t("(blank)"), other: t("(other)"), write: &locale::cell }
 }
 
 pub fn drawing(spec: &ChartSpec, answer: &Answer, width: u32) -> Option<Drawing> {
@@ -118,9 +118,23 @@ pub fn Picture(
     .into_any()
 }
 
+/// A chart that fills the height that is left for it.
+#[component]
+pub fn Fitted(
+    spec: ChartSpec,
+    answer: Arc<Answer>,
+    on_point: Option<Callback<Point>>,
+) -> impl IntoView {
+    match spec.kind {
+        ChartKind::Pivot => pivot(&spec, &answer).into_any(),
+        _ => view! { <Canvas spec answer on_point fills=true /> }.into_any(),
+    }
+}
+
 fn pivot(spec: &ChartSpec, answer: &Answer) -> Option<impl IntoView + use<>> {
     let table = asktab_chart::pivot(spec, answer.drawn()?, &frame(0))?;
-    let with_total = |labels: Vec<String>| labels.into_iter().chain([t("Total").to_owned()]);
+    let total = spec.totals.is_some().then(|| t("Total").to_owned());
+    let with_total = |labels: Vec<String>| labels.into_iter().chain(total.clone());
     let line = |(label, cells): (String, Vec<Value>)| {
         let cell = |value: &Value| view! { <td class="number" title=value.to_string()>{locale::cell(value, ColumnType::Number)}</td> };
         view! { <tr><th scope="row">{label}</th>{cells.iter().map(cell).collect_view()}</tr> }
@@ -129,7 +143,7 @@ fn pivot(spec: &ChartSpec, answer: &Answer) -> Option<impl IntoView + use<>> {
         .map(|label| view! { <th scope="col" class="number">{label}</th> })
         .collect_view();
     Some(view! {
-        <div class="rows pivot" data-testid="pivot" tabindex="0" role="group" aria-label=t("Pivot table")>
+        <div class="rows pivot" class:totalled=total.is_some() data-testid="pivot" tabindex="0" role="group" aria-label=t("Pivot table")>
             <table>
                 <thead><tr><th scope="col">{spec.y.join(", ")}</th>{across}</tr></thead>
                 <tbody>{with_total(table.down).zip(table.cells).map(line).collect_view()}</tbody>
@@ -146,14 +160,11 @@ fn figures(result: &ResultSet, units: &[Option<String>]) -> Option<impl IntoView
         return None;
     }
     let figure = |(index, value): (usize, &Value)| {
-        let unit = match units.get(index).and_then(Option::as_deref) {
-            None => String::new(),
-            Some("%") => "%".to_owned(),
-            Some(unit) => format!(" {unit}"),
-        };
+        let number =
+            locale::cell(value, locale::written_as(ColumnType::Number, [value].into_iter()));
         view! {
             <div>
-                <strong>{locale::cell(value, locale::written_as(ColumnType::Number, [value].into_iter()))}{unit}</strong>
+                <strong>{locale::with_unit(number, units.get(index).and_then(Option::as_deref))}</strong>
                 <span class="muted">{result.columns[index].name.clone()}</span>
             </div>
         }
@@ -167,6 +178,7 @@ fn Canvas(
     spec: ChartSpec,
     answer: Arc<Answer>,
     on_point: Option<Callback<Point>>,
+    #[prop(optional)] fills: bool,
 ) -> impl IntoView {
     let (element, said) = (NodeRef::<html::Div>::new(), RwSignal::new(String::new()));
     let label = format!("{}. {}", kind_name(spec.kind), answer.text);
@@ -174,12 +186,13 @@ fn Canvas(
         StoredValue::new_local(None::<(js_sys::Function, Option<Closure<dyn Fn(usize, usize)>>)>);
     element.on_load(move |element| {
         let width = Some(element.client_width() as u32).filter(|it| *it > 0).unwrap_or(USUAL_WIDTH);
+        let frame = Frame { height: fills.then(|| element.client_height() as u32), ..frame(width) };
         let Some(Drawing { option, height, captions: remarks, origins }) =
-            drawing(&spec, &answer, width)
+            answer.drawn().and_then(|rows| asktab_chart::draw(&spec, rows, &frame))
         else {
             return said.set(t("These rows do not fit that kind of chart.").to_owned());
         };
-        element.style(("height", format!("{height}px")));
+        element.style((if fills { "min-height" } else { "height" }, format!("{height}px")));
         let on_point = on_point.map(|on_point| {
             Closure::<dyn Fn(usize, usize)>::new(move |series: usize, point: usize| {
                 if let Some((figure, rows)) = origins.get(series)

@@ -50,3 +50,23 @@ pub fn moved(key: &str, at: Option<usize>, count: usize) -> Option<usize> {
         _ => None,
     }
 }
+
+/// A button that drops a panel down. A click elsewhere closes it.
+#[component]
+pub fn Menu(id: &'static str, #[prop(into)] label: String, children: ChildrenFn) -> impl IntoView {
+    let (menu, is_open) = (NodeRef::<leptos::html::Details>::new(), RwSignal::new(false));
+    let outside = window_event_listener(leptos::ev::pointerdown, move |event| {
+        let target = event_target::<web_sys::Node>(&event);
+        menu.get_untracked()
+            .filter(|it| !it.contains(Some(&target)))
+            .map(|it| it.remove_attribute("open"));
+    });
+    on_cleanup(move || outside.remove());
+    view! {
+        <details class="menu" data-testid=id node_ref=menu
+            on:toggle=move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
+            <summary>{label}</summary>
+            <div>{move || is_open.get().then(|| untrack(&*children))}</div>
+        </details>
+    }
+}

@@ -4,23 +4,22 @@ use leptos::prelude::*;
 
 use super::SettingsOpen;
 use super::board::{BoardView, Tabs};
-use super::builder::{Meanings, StartBuilding};
+use super::builder::Meanings;
 use super::card::CardView;
 use super::composer::Composer;
 use super::designer::Designer;
 use super::features::FeaturesPanel;
+use super::grid::GridPanel;
 use super::inbox::InboxView;
 use super::ledger::Approval;
+use super::overview::Overview;
 use super::prepare::PreparePanel;
 use super::profile::ProfilePanel;
 use super::reading::ReadingPanel;
 use super::settings::Settings;
 use super::side::Side;
-use crate::conversation::{Conversation, Task};
 use crate::inbox::Inbox;
 use crate::later::later;
-use crate::locale::{self, t};
-use crate::sources::Sources;
 use crate::work::Work;
 
 /// The views that are not in the page's first part.
@@ -49,23 +48,24 @@ later! {
 fn Desk() -> impl IntoView {
     let (work, inbox) = (expect_context::<Work>(), expect_context::<Inbox>());
     provide_context(Meanings::of(expect_context()));
-    let (cards, wants_board) = (work.conversation.cards, RwSignal::new(false));
-    let shows_board = Memo::new(move |_| wants_board.get() && !work.board.pins.read().is_empty());
-    Effect::watch(
-        move || (cards.track(), inbox.link.track()),
-        move |_, _, _| wants_board.set(false),
-        false,
-    );
+    let (cards, shows_board) = (work.conversation.cards, work.board.is_open);
+    let arrivals = Memo::new(move |_| {
+        (cards.read().last().map(|it| it.id.clone()), inbox.link.read().is_some())
+    });
+    let on_arrival = move |new: &(_, bool), old: Option<&(_, bool)>, _| {
+        shows_board.update(|it| *it &= !new.1 && old.is_some_and(|it| it.0 == new.0));
+    };
+    Effect::watch(move || arrivals.get(), on_arrival, false);
     view! {
         <div class="workspace">
             <Side />
             <main class="talk">
                 <h1 class="unseen">"Asktab"</h1>
-                <Tabs wants_board />
+                <Tabs />
                 <Show when=move || shows_board.get()><BoardView /></Show>
                 <div class="cards" hidden=shows_board>
                     <div aria-live="polite">
-                        <Show when=move || cards.read().is_empty() && inbox.link.read().is_none()><Ideas /></Show>
+                        <Show when=move || !shows_board.get() && cards.read().is_empty() && inbox.link.read().is_none()><Overview /></Show>
                         <For each=move || cards.get() key=|card| card.id.clone() let:card><CardView card /></For>
                         <InboxView />
                     </div>
@@ -87,46 +87,6 @@ fn Dialogs() -> impl IntoView {
         <FeaturesPanel />
         <PreparePanel />
         <Designer />
-    }
-}
-
-/// Questions that a click asks.
-#[component]
-pub fn Suggestions(questions: Vec<String>) -> impl IntoView {
-    let conversation = expect_context::<Conversation>();
-    let chip = |question: String| {
-        let label = question.clone();
-        let ask = move |_| conversation.start(question.clone(), Task::Ask);
-        view! { <button class="chip" data-testid="suggestion" on:click=ask>{label}</button> }
-    };
-    view! { <div class="row">{questions.into_iter().map(chip).collect_view()}</div> }
-}
-
-#[component]
-fn Ideas() -> impl IntoView {
-    let sources = expect_context::<Sources>();
-    // With no table's statistics there would be nothing to suggest.
-    let tables = sources.catalog.get_untracked().tables;
-    if !tables.iter().any(|it| it.profiled.is_known()) {
-        tables
-            .iter()
-            .rev()
-            .max_by_key(|it| it.row_count)
-            .inspect(|it| sources.look_into(it.name.clone()));
-    }
-    let suggestions = move || {
-        let mut catalog = sources.described();
-        let unknown = catalog.tables.extract_if(.., |it| !it.profiled.is_known());
-        Vec::from_iter(unknown).iter().for_each(|it| catalog.remove(&it.name));
-        let questions = asktab_resolver::suggestions(&catalog, locale::language_for(&catalog));
-        view! { <Suggestions questions /> }
-    };
-    view! {
-        <section class="ideas">
-            <h2>{t("What would you like to know?")}</h2>
-            <p class="muted">{t("Ask in English, Russian, Kazakh, Indonesian or Chinese, or start with one of these.")}</p>
-            {suggestions}
-            <div><StartBuilding /></div>
-        </section>
+        <GridPanel />
     }
 }

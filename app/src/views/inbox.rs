@@ -7,13 +7,14 @@ use asktab_workspace::{Mapping, Permalink, StandIn, can_stand_in};
 use leptos::prelude::*;
 
 use super::FilePicker;
+use super::board::{BoardContents, board_name};
 use super::card::shown_on_load;
 use super::chart::Picture;
 use super::controls::Pick;
 use super::rows::Rows;
 use super::share::needs_text;
 use super::sql_editor::coloured;
-use crate::inbox::Inbox;
+use crate::inbox::{Inbox, Received};
 use crate::locale::{t, tf, tm};
 use crate::sources::Sources;
 
@@ -26,9 +27,13 @@ pub fn InboxView() -> impl IntoView {
                 "link-card",
                 view! { <p class="notice error" role="alert">{tm(error)}</p> }.into_any(),
             ),
-            Ok(link) => (
+            Ok(Received::Answer(link)) => (
                 if link.result.is_some() { "answer" } else { "link-card" },
-                view! { <Received link /> }.into_any(),
+                view! { <SentAnswer link=link.clone() /><OwnFile needs=link.needs.clone() /> }.into_any(),
+            ),
+            Ok(Received::Board(link)) => (
+                "link-card",
+                view! { <h2>{board_name(&link.name)}</h2><BoardContents link=(*link).clone() /><OwnFile needs=link.needs.clone() /> }.into_any(),
             ),
         };
         Some(view! {
@@ -44,8 +49,7 @@ pub fn InboxView() -> impl IntoView {
 }
 
 #[component]
-fn Received(link: Arc<Permalink>) -> impl IntoView {
-    let (sources, picker) = (expect_context::<Sources>(), expect_context::<FilePicker>());
+fn SentAnswer(link: Arc<Permalink>) -> impl IntoView {
     let sent = link.senders_answer().map(Arc::new);
     let findings = sent.clone().map(|answer| {
         view! {
@@ -56,13 +60,9 @@ fn Received(link: Arc<Permalink>) -> impl IntoView {
             <Picture answer kind=RwSignal::default() on_point=None />
         }
     });
-    let own = link.clone();
-    let form = move || {
-        let catalog = sources.catalog.get();
-        (!catalog.tables.is_empty()).then(|| view! { <MappingForm link=own.clone() catalog /> })
-    };
     view! {
         <h2>{link.question.clone()}</h2>
+        {link.reading.clone().map(|it| view! { <p class="muted reading">{it}</p> })}
         {findings}
         <div class="evidence">
             {sent.map(|answer| view! { <Rows answer /> })}
@@ -71,9 +71,21 @@ fn Received(link: Arc<Permalink>) -> impl IntoView {
                 <pre class="code" data-testid="answer-sql" tabindex="0">{coloured(&link.sql, None)}</pre>
             </section>
         </div>
+    }
+}
+
+#[component]
+fn OwnFile(needs: Vec<Need>) -> impl IntoView {
+    let (sources, picker) = (expect_context::<Sources>(), expect_context::<FilePicker>());
+    let wanted = tf("It needs {0}", &[&needs_text(&needs)]);
+    let form = move || {
+        let catalog = sources.catalog.get();
+        (!catalog.tables.is_empty()).then(|| view! { <MappingForm needs=needs.clone() catalog /> })
+    };
+    view! {
         <button class="drop" on:click=move |_| picker.open()>
             <strong>{t("Drop your own file to run it")}</strong>
-            <span class="muted">{tf("It needs {0}", &[&needs_text(&link.needs)])}</span>
+            <span class="muted">{wanted}</span>
         </button>
         {form}
     }
@@ -87,10 +99,10 @@ fn choices<'a>(names: impl Iterator<Item = &'a String>) -> Vec<(Option<String>, 
 }
 
 #[component]
-fn MappingForm(link: Arc<Permalink>, catalog: Catalog) -> impl IntoView {
+fn MappingForm(needs: Vec<Need>, catalog: Catalog) -> impl IntoView {
     let inbox = expect_context::<Inbox>();
     let (mapping, catalog) =
-        (RwSignal::new(Mapping::guess(&link, &catalog)), StoredValue::new(catalog));
+        (RwSignal::new(Mapping::guess(&needs, &catalog)), StoredValue::new(catalog));
     let table = |(place, need): (usize, &Need)| {
         let (label, need) = (need.table.clone(), StoredValue::new(need.clone()));
         let chosen = Memo::new(move |_| mapping.read().0[place].table.clone());
@@ -124,12 +136,12 @@ fn MappingForm(link: Arc<Permalink>, catalog: Catalog) -> impl IntoView {
             {columns}
         }
     };
-    let tables = link.needs.iter().enumerate().map(table).collect_view();
+    let tables = needs.iter().enumerate().map(table).collect_view();
     view! {
         <section>
             <h3 class="caption">{t("Which of your columns are these?")}</h3>
             <ul class="types">{tables}</ul>
-            <button class="primary" data-testid="run-link" disabled=move || mapping.read().recipe(&link).is_none()
+            <button class="primary" data-testid="run-link" disabled=move || !mapping.read().is_complete()
                 on:click=move |_| inbox.run(&mapping.get_untracked())>{t("Run")}</button>
         </section>
     }

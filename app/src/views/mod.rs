@@ -15,6 +15,7 @@ mod dialog;
 mod dictionary;
 mod exports;
 mod features;
+mod grid;
 mod inbox;
 mod intake;
 mod jobs;
@@ -22,6 +23,7 @@ mod joins;
 mod ledger;
 mod loads;
 mod meaning;
+mod overview;
 mod places;
 mod point;
 mod prepare;
@@ -47,10 +49,12 @@ use leptos::prelude::*;
 use leptos::{ev, html};
 
 use self::designer::Designing;
-use self::desk::{LaterViews, Suggestions};
+use self::desk::LaterViews;
 use self::dictionary::Proposed;
 use self::features::Predicted;
+use self::grid::Browsed;
 use self::ledger::Ledger;
+use self::overview::Suggestions;
 use self::prepare::Prepared;
 use self::profile::Taught;
 use self::reading::Inspected;
@@ -103,6 +107,7 @@ pub fn App() -> impl IntoView {
     provide_context(Predicted(RwSignal::default()));
     provide_context(Prepared(RwSignal::default()));
     provide_context(Proposed(StoredValue::default()));
+    provide_context(Browsed(RwSignal::default()));
     provide_context(Designing(RwSignal::default()));
 
     // The work lives above the views, so a new language only has them made again.

@@ -19,7 +19,7 @@ pub struct Point {
 }
 
 impl Point {
-    fn keys(&self, answer: &Answer) -> Vec<(String, Value)> {
+    pub fn keys(&self, answer: &Answer) -> Vec<(String, Value)> {
         answer
             .drawn()
             .map(|rows| asktab_chart::keys(&self.chart, rows, self.row))

@@ -12,19 +12,62 @@ use crate::locale::{self, t, tm};
 use crate::sources::Sources;
 
 /// As in answer.css.
-const ROW_PX: f64 = 28.0;
+pub const ROW_PX: f64 = 28.0;
 const ROWS_IN_VIEW: u64 = 10;
 const ROWS_FETCHED: u64 = 200;
 /// Browsers cap an element's height, Firefox a little above this. Longer results scroll to scale.
 const MAX_PX: f64 = 16e6;
 
+/// How a scroll bar stands for the rows that are out of view.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Scale {
+    hidden_rows: u64,
+    pub hidden_px: f64,
+}
+
+impl Scale {
+    pub fn new(total: u64, in_view: u64) -> Self {
+        let hidden_rows = total.saturating_sub(in_view);
+        Self { hidden_rows, hidden_px: (hidden_rows as f64 * ROW_PX).min(MAX_PX) }
+    }
+
+    fn px_per_row(self) -> f64 {
+        if self.hidden_rows > 0 { self.hidden_px / self.hidden_rows as f64 } else { ROW_PX }
+    }
+
+    pub fn first_at(self, offset: f64) -> u64 {
+        let is_at_end = offset + 1.0 >= self.hidden_px;
+        if is_at_end { self.hidden_rows } else { (offset / self.px_per_row()).round() as u64 }
+    }
+
+    pub fn offset_of(self, first: u64) -> i32 {
+        (first as f64 * self.px_per_row()).round() as i32
+    }
+
+    /// To scale, one notch of the wheel would jump past rows unseen.
+    pub fn on_wheel(self, event: &ev::WheelEvent, scroller: NodeRef<html::Div>) {
+        let is_vertical = event.delta_y().abs() > event.delta_x().abs() && !event.ctrl_key();
+        if let Some(scroller) =
+            scroller.get_untracked().filter(|_| self.px_per_row() < ROW_PX && is_vertical)
+        {
+            event.prevent_default();
+            let step = (event.delta_y().abs() * self.px_per_row() / ROW_PX).ceil();
+            scroller.scroll_by_with_x_and_y(0.0, step.copysign(event.delta_y()));
+        }
+    }
+}
+
+/// `children` stand beside the caption, which is the number of rows unless one is given.
 #[component]
-pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
+pub fn Rows(
+    answer: Arc<Answer>,
+    #[prop(optional)] caption: Option<String>,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
     let result = Arc::new(answer.result.clone()?);
     let sources = expect_context::<Sources>();
     let (total, in_view) = (result.row_count, result.row_count.min(ROWS_IN_VIEW));
-    let hidden_px = ((total - in_view) as f64 * ROW_PX).min(MAX_PX);
-    let px_per_row = if total > in_view { hidden_px / (total - in_view) as f64 } else { ROW_PX };
+    let scale = Scale::new(total, in_view);
 
     let first = RwSignal::new(0);
     let fetched = RwSignal::new((0, Vec::<Row>::new()));
@@ -57,20 +100,7 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
 
     let scroller = NodeRef::<html::Div>::new();
     let on_scroll = move |event: ev::Event| {
-        let offset = f64::from(event_target::<web_sys::Element>(&event).scroll_top());
-        let is_at_end = offset + 1.0 >= hidden_px;
-        first.set(if is_at_end { total - in_view } else { (offset / px_per_row).round() as u64 });
-    };
-    // To scale, one notch of the wheel would jump past rows unseen.
-    let on_wheel = move |event: ev::WheelEvent| {
-        let is_vertical = event.delta_y().abs() > event.delta_x().abs() && !event.ctrl_key();
-        if let Some(scroller) =
-            scroller.get_untracked().filter(|_| px_per_row < ROW_PX && is_vertical)
-        {
-            event.prevent_default();
-            let step = (event.delta_y().abs() * px_per_row / ROW_PX).ceil();
-            scroller.scroll_by_with_x_and_y(0.0, step.copysign(event.delta_y()));
-        }
+        first.set(scale.first_at(event_target::<web_sys::Element>(&event).scroll_top().into()));
     };
     let columns = result.read_value().columns.clone();
     let kinds: Vec<ColumnType> = result.with_value(|it| {
@@ -112,10 +142,10 @@ pub fn Rows(answer: Arc<Answer>) -> impl IntoView {
     let view_px = (in_view + 1) as f64 * ROW_PX;
     Some(view! {
         <section>
-            <div class="row"><h3 class="caption">{locale::rows(total)}</h3></div>
+            <div class="row"><h3 class="caption grow">{caption.unwrap_or_else(|| locale::rows(total))}</h3>{children.map(|it| it())}</div>
             <div class="rows" data-testid="answer-rows" tabindex="0" role="region" aria-label=t("Result")
-                style:height=format!("{view_px}px") node_ref=scroller on:scroll=on_scroll on:wheel=on_wheel>
-                <div style:height=format!("{}px", view_px + hidden_px)>
+                style:height=format!("{view_px}px") node_ref=scroller on:scroll=on_scroll on:wheel=move |event| scale.on_wheel(&event, scroller)>
+                <div style:height=format!("{}px", view_px + scale.hidden_px)>
                     <table>
                         <thead><tr><th class="place" scope="col">"#"</th>{headings}</tr></thead>
                         <tbody>{move || (first.get()..first.get() + in_view).map(&line).collect_view()}</tbody>

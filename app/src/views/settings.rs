@@ -39,6 +39,7 @@ fn provider_name(provider: Provider) -> &'static str {
     match provider {
         Provider::Ollama => "Ollama",
         Provider::Gemini => "Google Gemini",
+        Provider::Anthropic => "Anthropic",
         Provider::OpenAi => t("OpenAI-compatible (llama.cpp, LM Studio, vLLM, OpenRouter…)"),
     }
 }

@@ -31,9 +31,32 @@ pub fn needs_text(needs: &[Need]) -> String {
     needs.iter().map(table).collect::<Vec<_>>().join("; ")
 }
 
+/// A link to copy.
+#[component]
+pub fn Address(address: Signal<String>) -> impl IntoView {
+    let exporter = Exporter::new();
+    let length = move || address.read().chars().count();
+    let copy = move |_| {
+        exporter.copy("text/plain", std::future::ready(Ok(text_blob(&address.get_untracked()))))
+    };
+    let select =
+        |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
+    view! {
+        <div class="row">
+            <input class="grow" data-testid="share-link" readonly aria-label=t("Link") value=address prop:value=address
+                on:focus=select />
+            <button class="primary" data-testid="copy-link" on:click=copy>{t("Copy")}</button>
+        </div>
+        <Outcome of=exporter.outcome />
+        <p class="notice warning" hidden={move || length() <= SAFE_CHARS}>
+            {move || tf("It has {0} characters. Some mail and chat programs cut links this long.", &[&locale::count(length() as u64)])}
+        </p>
+    }
+}
+
 #[component]
 pub fn Share(title: String, answer: Answer) -> impl IntoView {
-    let (sources, exporter) = (expect_context::<Sources>(), Exporter::new());
+    let sources = expect_context::<Sources>();
     let mut link = match Permalink::new(
         &title,
         answer.recipe().unwrap_or_default(),
@@ -75,12 +98,6 @@ pub fn Share(title: String, answer: Answer) -> impl IntoView {
             .collect_view()
             .into_any()
     };
-    let length = move || chosen.read().chars().count();
-    let copy = move |_| {
-        exporter.copy("text/plain", std::future::ready(Ok(text_blob(&chosen.get_untracked()))))
-    };
-    let select =
-        |event: leptos::ev::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
     let analysis = link
         .analysis
         .as_ref()
@@ -93,15 +110,7 @@ pub fn Share(title: String, answer: Answer) -> impl IntoView {
         format!("{}: {}, {}", kind_name(it.kind), it.x, it.y.join(", "))
     });
     view! {
-        <div class="row">
-            <input class="grow" data-testid="share-link" readonly aria-label=t("Link") value=chosen prop:value=chosen
-                on:focus=select />
-            <button class="primary" data-testid="copy-link" on:click=copy>{t("Copy")}</button>
-        </div>
-        <Outcome of=exporter.outcome />
-        <p class="notice warning" hidden={move || length() <= SAFE_CHARS}>
-            {move || tf("It has {0} characters. Some mail and chat programs cut links this long.", &[&locale::count(length() as u64)])}
-        </p>
+        <Address address=chosen.into() />
         <label class="option">
             <input type="checkbox" data-testid="share-result" disabled=!can_have_rows bind:checked=has_rows />
             <span>
@@ -112,6 +121,7 @@ pub fn Share(title: String, answer: Answer) -> impl IntoView {
         <h3 class="caption">{t("Anyone with the link can read")}</h3>
         <dl class="facts" data-testid="share-reveals">
             <dt>{t("Question")}</dt><dd>{link.question.clone()}</dd>
+            {link.reading.clone().map(|it| view! { <dt>{t("How the question was read")}</dt><dd>{it}</dd> })}
             {link.query.clone().map(|it| view! { <dt>{t("Query")}</dt><dd><code>{it}</code></dd> })}
             <dt>"SQL"</dt><dd>{queries}<span class="muted">{t("Any names, dates and amounts in the question and the SQL go as they are.")}</span></dd>
             <dt>{t("Columns")}</dt><dd>{needs_text(&link.needs)}</dd>

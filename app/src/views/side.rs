@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use asktab_analyst::GridSource;
 use asktab_chart::{Design, Rows};
 use asktab_protocol::{Column, ColumnOrigin, Distribution, Document, Table, TypeChoice, Value};
 use asktab_workspace::{Edit, NewerFile};
@@ -12,20 +13,19 @@ use super::changes::{Changes, ReplaceButton, undecided};
 use super::designer::Designing;
 use super::dictionary::DescriptionsOffer;
 use super::features::Predicted;
+use super::grid::Browsed;
 use super::jobs::Jobs;
 use super::loads::Loads;
 use super::places::{Places, short_name};
 use super::prepare::Prepared;
 use super::profile::{ProfileOffer, Taught};
 use super::reading::Inspected;
-use crate::conversation::{Conversation, Task};
+use crate::conversation::Conversation;
 use crate::locale::{self, t, tf, tm};
 use crate::sources::Sources;
 
 /// A wider table lists the rest of its columns on request.
 const COLUMNS_SHOWN: usize = 60;
-/// A table outside the engine may have more rows than anything can hold.
-const ROWS_SHOWN_FROM_OUTSIDE: usize = 10_000;
 const NARROW_SCREEN: &str = "(max-width: 760px)";
 
 #[component]
@@ -148,12 +148,9 @@ fn Source(table: Table, opened: StoredValue<BTreeSet<String>>) -> impl IntoView 
     };
     let size =
         Vec::from_iter(size.into_iter().chain(place.as_ref().and_then(short_name))).join(" · ");
-    let show_rows = move |_| {
-        let mut sql = format!("SELECT * FROM {}", asktab_sql::quote_name(&name.read_value()));
-        sql.extend(is_outside.then(|| format!(" LIMIT {ROWS_SHOWN_FROM_OUTSIDE}")));
-        conversation
-            .start(tf("The rows of {0}", &[&name.get_value()]), Task::Run { sql, after: None });
-    };
+    let Browsed(browsed) = expect_context();
+    let browse =
+        move |_| browsed.set(Some((name.get_value(), GridSource::Table(name.get_value()))));
     let (Designing(designing), Predicted(predicted)) = (expect_context(), expect_context());
     let chart = move |_| {
         designing
@@ -181,20 +178,26 @@ fn Source(table: Table, opened: StoredValue<BTreeSet<String>>) -> impl IntoView 
     };
     let other_readings =
         columns.iter().zip(&reading.columns).filter_map(other_reading).collect_view();
+    // Notes stay folded unless there is something to decide or to mend.
+    let has_choice =
+        reading.columns.iter().any(|it| it.alternative.is_some() || !it.strays.is_empty());
     let note_count = match notes.len() {
         0 => String::new(),
         1 => format!(" · {}", t("1 note")),
         count => format!(" · {}", tf("{0} notes", &[&count.to_string()])),
     };
     view! {
-        <details class="source" data-testid="table" open=is_open on:toggle=toggle>
+        <div class="source" data-testid="table"><details open=is_open on:toggle=toggle>
             <summary>
                 <strong>{name.get_value()}</strong>" "
                 <span class="muted">{size}{note_count}</span>
             </summary>
             {description.map(|text| view! { <p class="muted">{text}</p> })}
             <ul class="notes">
-                {notes.into_iter().map(|note| view! { <li class="notice warning">{tm(note)}</li> }).collect_view()}
+                <li hidden=notes.is_empty()><details open=has_choice>
+                    <summary class="muted">{t("How the file was read")}</summary>
+                    <ul class="notes">{notes.iter().map(|note| view! { <li class="notice warning">{tm(note)}</li> }).collect_view()}</ul>
+                </details></li>
                 {other_readings}
                 {sql.map(|sql| view! { <li><details><summary class="muted">"SQL"</summary><pre class="code" tabindex="0">{sql}</pre></details></li> })}
                 <ProfileOffer table=name.get_value() />
@@ -209,7 +212,6 @@ fn Source(table: Table, opened: StoredValue<BTreeSet<String>>) -> impl IntoView 
                 </button>
                 <button class="quiet" data-testid="report" on:click=move |_| conversation.report_on(name.get_value())>{t("Report")}</button>
                 <button class="quiet" data-testid="predict" hidden=is_outside on:click=move |_| predicted.set(Some(name.get_value()))>{t("Predict")}</button>
-                <button class="quiet" on:click=show_rows>{t("Show rows")}</button>
                 <button class="quiet" data-testid="chart-table" on:click=chart>{t("Chart")}</button>
                 <button class="quiet" data-testid="prepare" hidden=is_given on:click=move |_| prepared.set(Some(name.get_value()))>{prepare}</button>
                 <button class="quiet" data-testid="reading" hidden=is_given on:click=move |_| inspected.set(Some(name.get_value()))>
@@ -222,6 +224,7 @@ fn Source(table: Table, opened: StoredValue<BTreeSet<String>>) -> impl IntoView 
                 <button class="quiet" data-testid="remove-table" hidden=is_given on:click=move |_| sources.edit_table(&name.get_value(), Edit::Remove)>{t("Remove")}</button>
             </div>
         </details>
+        <button class="browse" data-testid="open-grid" title=t("Open in the grid") on:click=browse>{t("Rows")}</button></div>
     }
 }
 

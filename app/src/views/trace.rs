@@ -5,6 +5,7 @@ use std::sync::Arc;
 use asktab_analyst::{Answer, Step};
 use leptos::prelude::*;
 
+use super::citations::route_line;
 use crate::browser::{download, text_blob};
 
 use crate::locale::{self, t, tf, tm};
@@ -28,6 +29,7 @@ pub fn TraceView(answer: Arc<Answer>) -> impl IntoView {
     };
     let lines = answer.trace_lines();
     view! {
+        {answer.route.as_ref().map(route_line)}
         <ul class="steps">
             {answer.trace.iter().map(step).collect_view()}
             <li><button class="quiet" on:click=move |_| download("trace.jsonl", &text_blob(&lines))>{t("Save as JSON Lines")}</button></li>

@@ -5,9 +5,11 @@ use asktab_protocol::{
     Catalog, ColumnRef, ColumnType, Failure, FailureKind, Query, Request, Rollup, Value,
 };
 use asktab_query::{Expr, Select};
-use asktab_sql::{CheckedQuery, Shape};
+use asktab_sql::Shape;
 
+use crate::binding::sure_value;
 use crate::tables::Tables;
+use crate::voice::Voice;
 use crate::{Answer, Choice, Database, Status};
 
 /// Openings that ask for one figure, in the languages that a model is asked in.
@@ -83,7 +85,7 @@ fn asks_one_figure(question: &str) -> bool {
         && !BREAKDOWN_PARTS.iter().any(|part| question.contains(part))
 }
 
-/// Adds a warning for each doubt, or asks back where a filter's value is close to a real one.
+/// Adds a warning for each doubt, takes the value that a filter surely means, and asks back where a filter's value is close to a real one.
 pub(crate) async fn review(
     mut answer: Answer,
     question: &str,
@@ -91,13 +93,42 @@ pub(crate) async fn review(
     catalog: &Catalog,
 ) -> Result<Answer, Failure> {
     let Some(result) = &answer.result else { return Ok(answer) };
-    let query = asktab_sql::check(&result.sql, &[], catalog)
-        .map_err(|refusal| Failure::new(FailureKind::Refused, refusal.to_string()))?;
+    let checked = |sql: &str| {
+        asktab_sql::check(sql, &[], catalog)
+            .map_err(|it| Failure::new(FailureKind::Refused, it.to_string()))
+    };
+    let query = checked(&result.sql)?;
     let shape = query.shape(catalog);
     let doubts = of_shape(&shape, question);
     answer.warnings.extend(doubts.iter().filter_map(|it| warning(it, catalog, result.row_count)));
     answer.warnings.extend(shape.summed.iter().filter_map(|at| forbidden_sum(at, catalog)));
-    for Absent { text, choices } in absent_values(&query, &shape.filters, database).await? {
+    let (mut absent, as_written) = (absent_values(&shape.filters, database).await?, query.sql());
+    let mut bound = query;
+    while let Some((place, value)) =
+        absent.iter().enumerate().find_map(|(at, it)| Some((at, it.meant.clone()?)))
+    {
+        let Absent { at, written, .. } = absent.swap_remove(place);
+        bound = checked(&bound.with_value(&written, &value))?;
+        let voice = Voice(answer.language);
+        answer
+            .notes
+            .push(voice.tell("“{0}” was taken as {1} = {2}.", &[&written, &at.column, &value]));
+    }
+    if bound.sql() != as_written {
+        let rows = database.run(Query::new(bound.sql())).await?;
+        let shown = Answer::showing(rows, answer.chart.as_ref().map(|it| it.kind), answer.language);
+        (answer.text, answer.result, answer.chart, answer.chart_rows) =
+            (shown.text, shown.result, shown.chart, None);
+    }
+    for Absent { at, written, .. } in absent {
+        let text = format!("No row has \"{written}\" in {}.", at.column);
+        let nearest =
+            database.values(Request::NearestValues { column: at, text: written.clone() }).await?;
+        let choice = |(_, value): (_, String)| Choice::Value {
+            sql: bound.with_value(&written, &value),
+            value,
+        };
+        let choices = Vec::from_iter(nearest.into_iter().take(3).map(choice));
         if !choices.is_empty() {
             let labels: Vec<String> =
                 choices.iter().map(|it| format!("\"{}\"", it.label())).collect();
@@ -147,13 +178,13 @@ fn warning(doubt: &Feedback, catalog: &Catalog, row_count: u64) -> Option<String
 
 /// A filter value that no row has.
 struct Absent {
-    text: String,
-    /// The same query with each of the nearest values that exist.
-    choices: Vec<Choice>,
+    at: ColumnRef,
+    written: String,
+    /// The cell that it surely stands for.
+    meant: Option<String>,
 }
 
 async fn absent_values(
-    query: &CheckedQuery,
     filters: &[(ColumnRef, String)],
     database: &impl Database,
 ) -> Result<Vec<Absent>, Failure> {
@@ -167,12 +198,12 @@ async fn absent_values(
         if database.run(Query::new(sql)).await?.head != [[Value::Int(0)]] {
             continue;
         }
-        let nearest = Request::NearestValues { column: at.clone(), text: text.clone() };
-        let choices = database.values(nearest).await?.into_iter().take(3);
-        let choices =
-            choices.map(|(_, value)| Choice::Value { sql: query.with_value(text, &value), value });
-        let text = format!("No row has \"{text}\" in {}.", at.column);
-        absent.push(Absent { text, choices: choices.collect() });
+        // The text is replaced wherever it stands, so it must be for this column alone.
+        let is_its_own = filters.iter().all(|it| it.1 != *text || it.0 == *at);
+        let meant = sure_value(database, &catalog, at, text).await?.filter(|_| is_its_own);
+        if absent.iter().all(|it: &Absent| (&it.at, &it.written) != (at, text)) {
+            absent.push(Absent { at: at.clone(), written: text.clone(), meant });
+        }
     }
     Ok(absent)
 }

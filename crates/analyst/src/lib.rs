@@ -1,15 +1,18 @@
 //! The flows from a question to an answer, written once for the page and the terminal.
 
 mod answer;
+mod binding;
 mod candidates;
 mod charts;
 mod database;
 mod deep;
 mod doubts;
 mod drill;
+mod facts;
 mod features;
 mod focus;
 mod follow_up;
+mod grid;
 mod left_out;
 mod links;
 mod masking;
@@ -24,10 +27,12 @@ mod quick;
 mod repeat;
 mod report;
 mod rules;
+mod second_opinion;
 mod steps;
 mod tables;
 mod teaching;
 mod texts;
+mod tiles;
 mod trace;
 mod voice;
 mod vote;
@@ -49,6 +54,7 @@ pub use crate::deep::{Analysis, DeepStep, Driver, Segment, point_analysis};
 pub use crate::drill::rows_behind;
 pub use crate::features::{AsOf, Auc, Feature, FeatureSearch, Features, Verdict};
 pub use crate::focus::MOST_TABLES;
+pub use crate::grid::{Grid, GridSource, GridView, Totals};
 pub use crate::meaning::{Finding, findings};
 pub use crate::parsing::{Parser, Weighed};
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};
@@ -56,6 +62,7 @@ pub use crate::repeat::Recipe;
 pub use crate::report::board_report;
 pub use crate::steps::{describe_step, typed_step};
 pub use crate::texts::{Descriptions, Route, Way, cited_place, descriptions};
+pub use crate::tiles::Course;
 use crate::trace::Trace;
 pub use crate::trace::{Stage, Step};
 
@@ -125,7 +132,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     pub async fn ask(&self, question: &str, history: &[&Answer]) -> Answer {
         let question = question.trim();
         let trace = Trace::start(self.clock, self.on_progress).of_question(question);
-        self.close(&trace, question, self.understand(question, history, &trace).await)
+        let answer = self.close(&trace, question, self.understand(question, history, &trace).await);
+        match self.chosen_before(&answer) {
+            Some(choice) => Box::pin(self.choose(&answer, choice)).await,
+            None => answer,
+        }
     }
 
     /// Runs the person's own SQL.

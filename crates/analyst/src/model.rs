@@ -7,6 +7,7 @@ use asktab_llm::{
 use asktab_protocol::{Catalog, ChartKind, Failure, FailureKind, Language, Query, ResultSet};
 use futures::future::join_all;
 
+use crate::facts::with_facts;
 use crate::trace::Trace;
 use crate::{Analyst, Answer, Database, MAX_CANDIDATES, Stage, Status, doubts, vote};
 
@@ -70,7 +71,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let level = client.reach().await.map_err(|error| error.to_string())?.level;
         let material = Material {
             question: asked.question,
-            catalog: asked.catalog,
+            catalog: &with_facts(asked.catalog),
             asked_back: asked.asked_back,
             history: asked.history,
             examples: &self.profile.examples,

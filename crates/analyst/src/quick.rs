@@ -7,7 +7,7 @@ use asktab_sql::Refusal;
 
 use crate::parsing::Verdict;
 use crate::trace::Trace;
-use crate::{Analyst, Answer, Database, Source, Stage, Status, follow_up, model};
+use crate::{Analyst, Answer, Choice, Database, Source, Stage, Status, follow_up, model};
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// `verdict` is the guard's, where the text starts as a query does.
@@ -29,7 +29,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let is_sql = question.starts_with("SELECT ") || (parses && has_from);
         let text = "The resolver is switched off, and no model is chosen.".to_owned();
         let mut declined = Decline { text, unknown_words: Vec::new() };
-        let mut note = None;
+        let (mut note, mut rival) = (None, None);
         if self.options.resolver && !answers_model {
             let resolve = async {
                 match last {
@@ -41,13 +41,19 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             if let Resolution::Declined(it) = &resolution {
                 declined.unknown_words.clone_from(&it.unknown_words);
             }
-            // A chosen model is likelier to be right than the parser is.
-            let verdict = match self.model.is_none() && !is_sql {
-                true => Box::pin(self.parse(question, &resolution, last, context, trace)).await?,
-                false => Verdict::Deferred(None),
+            let verdict = match is_sql {
+                true => Verdict::Deferred(None),
+                false => Box::pin(self.parse(question, &resolution, last, context, trace)).await?,
             };
             let settled = match verdict {
                 Verdict::Settled(answer) => Ok(*answer),
+                Verdict::Unsure(own) => {
+                    rival = own.map(|it| *it);
+                    Err(match resolution {
+                        Resolution::Declined(it) => it,
+                        _ => Decline { text: String::new(), unknown_words: Vec::new() },
+                    })
+                }
                 Verdict::Deferred(why) => {
                     note = why;
                     self.follow_grammar(question, resolution, context, trace).await?
@@ -75,7 +81,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         }
         let mut answer = self.hand_on(question, declined, history, context, trace).await;
         answer.notes.extend(note);
-        Ok(answer)
+        // A model that cannot be reached leaves the parser's reading to be picked.
+        answer.choices.extend(
+            rival.take_if(|_| answer.result.is_none()).map(|it| Choice::Reading(it.into())),
+        );
+        Ok(Box::pin(self.with_second_opinion(answer, rival, context.catalog)).await)
     }
 
     /// The grammar's answer or question back, or else why it has neither.

@@ -1,14 +1,15 @@
-//! "Spoilage means Wst": a person says what one of their words stands for.
+//! What a person teaches: "spoilage means Wst", and which reading a question has.
 
 use asktab_editor::{Definiens, Definition, Editor, Typed};
 use asktab_llm::Transport;
 use asktab_protocol::Catalog;
 use asktab_query::{Expr, Select};
 use asktab_resolver::{Context, dated_model, language_of};
+use asktab_text::fold;
 use chrono::Datelike;
 
 use crate::voice::Voice;
-use crate::{Analyst, Answer, Database, MeasureWords, Profile, Source, Status};
+use crate::{Analyst, Answer, Choice, Database, MeasureWords, Profile, Source, Status};
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// `None` unless the question is such a sentence, and its meaning is in the tables.
@@ -28,6 +29,22 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let text = Voice(language).tell("From now on, “{0}” means {1}.", &[word, meant]);
         let (source, definition) = (Some(Source::Resolver), Some(definition));
         Some(Answer { source, language, definition, ..Answer::saying(Status::Answered, text) })
+    }
+
+    /// Where a question is asked back, the reading that the person picked or confirmed for it earlier.
+    pub(crate) fn chosen_before<'c>(&self, asked: &'c Answer) -> Option<&'c Choice> {
+        let mut examples = self.profile.examples.iter().filter(|_| asked.status == Status::Clarify);
+        let earlier = examples.rfind(|it| fold(&it.question) == fold(&asked.question))?;
+        let catalog = self.database.catalog();
+        let only = |form: fn(&str) -> String| {
+            let mut alike = asked.choices.iter().filter(|choice| {
+                asktab_sql::check(choice.sql(), &[], &catalog)
+                    .is_ok_and(|it| form(&it.sql()) == form(&earlier.sql))
+            });
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        // "Last month" has other dates by now.
+        only(str::to_owned).or_else(|| only(|sql| sql.replace(|it: char| it.is_ascii_digit(), "")))
     }
 }
 

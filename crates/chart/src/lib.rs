@@ -11,5 +11,5 @@ pub use choose::{choose, kinds_that_fit};
 pub use design::{
     Aggregate, Bucket, Design, Filter, Look, Rows, Shelf, Sort, Test, Unfit, round_step,
 };
-pub use draw::{Caption, Drawing, Frame, Pivot, draw, keys, pivot, runs_over_time};
+pub use draw::{Caption, Drawing, Frame, Pivot, draw, keys, pivot, pivot_rows, runs_over_time};
 pub use thin::thinning;

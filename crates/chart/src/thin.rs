@@ -1,8 +1,8 @@
 //! Picks the rows to draw from a result that is too long to draw whole.
 
 use asktab_protocol::{ChartKind, ChartSpec, ResultSet};
-use asktab_query::{Expr, Function, Query, RESULT, Select, WindowFunction};
-use asktab_semantic::Comparator;
+use asktab_query::{Expr, Function, Query, RESULT, RowFunction, Select, WindowFunction};
+use asktab_semantic::{Aggregate, Comparator};
 
 use crate::column::Column;
 
@@ -10,7 +10,7 @@ const PLACE: &str = "row's place";
 
 /// A query over [`RESULT`] for rows from all over the result, where its first rows alone would mislead.
 ///
-/// A scatter takes every nth row. A line takes the lowest and the highest row of each stretch, so
+/// A scatter takes every nth row, and the outliers. A line takes the lowest and the highest row of each stretch, so
 /// that no peak is lost.
 pub fn thinning(spec: &ChartSpec, result: &ResultSet) -> Option<Query> {
     if result.is_complete() {
@@ -27,8 +27,24 @@ pub fn thinning(spec: &ChartSpec, result: &ResultSet) -> Option<Query> {
     let equal = |left, right| Expr::compare(left, Comparator::Equal, right);
     match spec.kind {
         ChartKind::Scatter => {
-            let step = result.row_count.div_ceil(room.max(1));
-            picked = picked.keep([equal(place.clone().band(step as f64), place)]);
+            let step = result.row_count.div_ceil((room - room / 5).max(1));
+            // By Chebyshev's inequality, at most a tenth of the room lies so far out on each axis.
+            let far =
+                Expr::number((10.0 * result.row_count as f64 / room.max(1) as f64).sqrt().ceil());
+            let outliers = [&spec.x].into_iter().chain(spec.y.first()).map(|name| {
+                let of_all = |it| {
+                    Expr::Lookup(Select::of([Expr::column(name).apply(it)]).on_table(RESULT).into())
+                };
+                let distance =
+                    (Expr::column(name) - of_all(Aggregate::Average)).apply(RowFunction::Abs);
+                Expr::compare(
+                    distance,
+                    Comparator::Greater,
+                    far.clone() * of_all(Aggregate::Deviation),
+                )
+            });
+            let is_nth = equal(place.clone().band(step as f64), place);
+            picked = picked.keep(Expr::any([is_nth].into_iter().chain(outliers)));
         }
         ChartKind::Line | ChartKind::Area if x.is_number() || x.field().kind.is_temporal() => {
             let figures: Vec<&String> = spec.y.iter().chain(&spec.apart).collect();

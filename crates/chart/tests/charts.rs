@@ -20,6 +20,7 @@ fn option(rows: Value, kind: ChartKind) -> Value {
 
 fn drawn(spec: &ChartSpec, result: &ResultSet) -> Drawing {
     let frame = Frame {
+        height: None,
         width: 800,
         blank: "(blank)",
         other: "(other)",

@@ -294,6 +294,7 @@ enum ProviderName {
     None,
     Ollama,
     Gemini,
+    Anthropic,
     Openai,
 }
 
@@ -310,6 +311,7 @@ impl ModelChoice {
             ProviderName::None => return Ok(None),
             ProviderName::Ollama => (Provider::Ollama, None),
             ProviderName::Gemini => (Provider::Gemini, Some("GEMINI_API_KEY")),
+            ProviderName::Anthropic => (Provider::Anthropic, Some("ANTHROPIC_API_KEY")),
             ProviderName::Openai => (Provider::OpenAi, Some("OPENAI_API_KEY")),
         };
         // Parsed here and not by clap, whose error would repeat an address that holds a password.

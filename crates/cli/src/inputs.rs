@@ -169,11 +169,9 @@ impl Inputs {
 
     /// A choice of how to read a table says that a text file is one.
     fn is_document(&self, path: &Path) -> Result<bool> {
-        let mut head = Vec::new();
-        File::open(path)?.take(DOCUMENT_HEAD_BYTES as u64).read_to_end(&mut head)?;
         Ok(self.separator.is_none()
             && self.header.is_none()
-            && is_document(&file_name(path), &head))
+            && is_document(&file_name(path), &head(path)?))
     }
 
     fn parts(&self, mut sheets: Vec<Sheet>, path: &Path) -> Vec<(String, Part)> {
@@ -213,11 +211,14 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+fn head(path: &Path) -> Result<Vec<u8>> {
+    let mut head = Vec::new();
+    File::open(path)?.take(DOCUMENT_HEAD_BYTES as u64).read_to_end(&mut head)?;
+    Ok(head)
+}
+
 fn load_document(engine: &mut Engine, path: &Path) -> Result<()> {
-    ensure!(
-        path.metadata()?.len() <= asktab_documents::MAX_FILE_BYTES,
-        asktab_documents::Unreadable::TooLarge
-    );
+    asktab_documents::check_size(&head(path)?, path.metadata()?.len())?;
     for Extract { name, part, content } in
         asktab_documents::read(&file_name(path), &std::fs::read(path)?)?
     {

@@ -1,13 +1,15 @@
-//! Reads a document into passages and tables, as files that the engine loads. So the engine links
-//! none of these formats, and saved work opens without them.
+//! Reads a document or an SQLite database into passages and tables, as files that the engine loads.
+//! So the engine links none of these formats, and saved work opens without them.
 
 mod markdown;
 mod passages;
 mod pdf;
 mod plain;
+mod sqlite;
 mod word;
 
 use asktab_protocol::{DocumentText, Extract, Part, ReadOptions};
+use asktab_text::SQLITE_SIGNATURE;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 pub const MAX_FILE_BYTES: u64 = 100 << 20;
@@ -27,6 +29,15 @@ pub enum Unreadable {
     TooLarge,
     #[error("A PDF may have {} pages at most. Split it, and open the parts.", pdf::MAX_PAGES)]
     TooManyPages,
+    #[error(
+        "A database may have {} tables at most. Export those that you need as CSV.",
+        sqlite::MAX_TABLES
+    )]
+    TooManyTables,
+    #[error("A database may be {} MB at most. Export the tables that you need as CSV.", MAX_FILE_BYTES >> 20)]
+    DatabaseTooLarge,
+    #[error("None of its tables has a row.")]
+    NoRows,
     #[error("It is a folder, or it changed since it was chosen.")]
     Gone,
     #[error("It is damaged: {0}")]
@@ -44,10 +55,20 @@ enum Block {
     Table(Grid),
 }
 
-/// Gives the document's text, named after the file, and then its tables.
+/// `head` is the file's start, so that one past the limit need not be read.
+pub fn check_size(head: &[u8], bytes: u64) -> Result<(), Unreadable> {
+    match bytes > MAX_FILE_BYTES {
+        true if head.starts_with(SQLITE_SIGNATURE) => Err(Unreadable::DatabaseTooLarge),
+        true => Err(Unreadable::TooLarge),
+        false => Ok(()),
+    }
+}
+
+/// Gives the document's text, named after the file, and then its tables. A database has only tables.
 pub fn read(file_name: &str, bytes: &[u8]) -> Result<Vec<Extract>, Unreadable> {
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(Unreadable::TooLarge);
+    check_size(bytes, bytes.len() as u64)?;
+    if bytes.starts_with(SQLITE_SIGNATURE) {
+        return sqlite::extracts(file_name, bytes);
     }
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
     let mut notes = Vec::new();

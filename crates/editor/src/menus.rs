@@ -82,8 +82,13 @@ impl Editor<'_> {
             let label = fold(&entry.label);
             entry.is_typed || words.split_whitespace().all(|it| label.contains(it))
         });
-        offered.sort_by_key(|it| {
-            (it.is_typed, !words.is_empty() && fold(it.label.trim_end_matches('…')) != words)
+        // Only the last word may be unfinished: "or" before it is not the start of "Ordered".
+        let finished = Vec::from_iter(words.split_whitespace().rev().skip(1));
+        offered.sort_by_cached_key(|it| {
+            let label = fold(it.label.trim_end_matches('…'));
+            let is_whole = |word: &&str| label.split_whitespace().any(|it| it == *word);
+            let is_loose = !it.is_typed && !finished.iter().all(is_whole);
+            (is_loose, it.is_typed, !words.is_empty() && label != words)
         });
         for entry in offered {
             let fits =

@@ -46,6 +46,8 @@ impl Engine {
         let windows =
             (0..row_count).step_by(1_024).map(|offset| results::slice(&rows, offset, 1_024));
         let sheet = Sheet {
+            units: &[],
+            chart: None,
             name: &extension.table,
             columns: &columns,
             row_count,

@@ -28,8 +28,8 @@ mod unpivot;
 use std::io::{Read, Seek};
 
 use asktab_protocol::{
-    Branch, Catalog, Citation, Elsewhere, Extension, Failure, FailureKind, FileFormat, Part,
-    Profiled, Query, ReadOptions, Request, Response, ResultSet, Search, Sheet, Step,
+    Branch, Catalog, Citation, Elsewhere, Exported, Extension, Failure, FailureKind, FileFormat,
+    Part, Profiled, Query, ReadOptions, Request, Response, ResultSet, Search, Sheet, Step,
 };
 
 pub use asktab_ingest::needs_readers;
@@ -150,6 +150,7 @@ impl Engine {
             room =
                 room.saturating_sub(part.batches.iter().map(size::bytes_of).sum::<usize>() as u64);
             part.reading.titles.push(label.clone());
+            part.reading.foreign_keys = options.foreign_keys;
             read.push((label, part));
         }
         let (whole, applied) = self.stacked(table, read, branches)?;
@@ -198,13 +199,9 @@ impl Engine {
 
     /// Writes named results as one file. A long one is computed again, and must come out as shown.
     /// Rows from elsewhere come in no fixed order, so there the kept ones are written.
-    pub fn export(
-        &mut self,
-        format: FileFormat,
-        results: &[(String, ResultSet)],
-    ) -> Result<Vec<u8>, Failure> {
+    pub fn export(&mut self, format: FileFormat, results: &[Exported]) -> Result<Vec<u8>, Failure> {
         let mut sheets = Vec::new();
-        for (name, shown) in results {
+        for Exported { name, rows: shown, units, chart } in results {
             let windows: Box<dyn Iterator<Item = _>> = match shown.is_complete() {
                 true => Box::new([Ok(shown.head.clone())].into_iter()),
                 false => {
@@ -216,7 +213,14 @@ impl Engine {
                 }
             };
             let ResultSet { columns, row_count, .. } = shown;
-            sheets.push(asktab_export::Sheet { name, columns, row_count: *row_count, windows });
+            sheets.push(asktab_export::Sheet {
+                name,
+                columns,
+                units,
+                chart: chart.as_ref(),
+                row_count: *row_count,
+                windows,
+            });
         }
         (self.extras()?.write)(format, sheets)
     }

@@ -52,14 +52,20 @@ impl LinkFinder {
                 // Small whole numbers are found in any list of ids, so they prove nothing alone.
                 let telling = column.kind == ColumnType::Text
                     && column.stats.distinct.is_none_or(|distinct| distinct >= 3);
-                if !named && !telling {
-                    continue;
-                }
+                let points_here = |(own, other): &(String, ColumnRef)| {
+                    *own == column.name && other.table == to.name && other.column == key.name
+                };
+                let least = match from.reading.foreign_keys.iter().any(points_here) {
+                    true => f64::MIN_POSITIVE,
+                    false if named => 0.7,
+                    false if telling => 0.95,
+                    false => continue,
+                };
                 let link = Link {
                     from: ColumnRef::new(&from.name, &column.name),
                     to: ColumnRef::new(&to.name, &key.name),
                 };
-                if self.share_found(&link, data) >= if named { 0.7 } else { 0.95 } {
+                if self.share_found(&link, data) >= least {
                     links.push(link);
                 }
             }
@@ -108,7 +114,7 @@ fn hashes(
     (rows, seen)
 }
 
-/// `customer_id` points at `customers.id` and at `clients.customer_id`, but `id` not at `id`.
+/// `customer_id` points at `customers.id` and at `clients.customer_id`, and `home_team_id` at `teams.id`, but `id` not at `id`.
 fn names_agree(column: &str, key: &str, key_table: &str) -> bool {
     let telling = |name: &str| -> Vec<String> {
         let parts = words(&split_at_capitals(name)).into_iter();
@@ -120,6 +126,9 @@ fn names_agree(column: &str, key: &str, key_table: &str) -> bool {
     let (column_words, key_words, table_words) =
         (telling(column), telling(key), telling(key_table));
     let key_is_the_tables_own = key_words.is_empty() || key_words == table_words;
+    let is_id = words(&split_at_capitals(column)).len() > column_words.len();
+    let names_table = column_words == table_words
+        || (is_id && !table_words.is_empty() && column_words.ends_with(&table_words));
     !column_words.is_empty()
-        && (column_words == key_words || (key_is_the_tables_own && column_words == table_words))
+        && (column_words == key_words || (key_is_the_tables_own && names_table))
 }

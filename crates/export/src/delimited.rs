@@ -1,26 +1,39 @@
 //! CSV for files, and tab-separated text for the clipboard.
 
-use asktab_protocol::{ColumnType, Failure, Value};
+use asktab_protocol::{ColumnType, Failure, Value, inert};
 
 use crate::{Sheet, unwritten};
 
 /// Without it, Excel reads the file in the computer's legacy encoding.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-pub(crate) fn csv(sheet: Sheet) -> Result<Vec<u8>, Failure> {
-    write(sheet, BYTE_ORDER_MARK, b',', '.')
+pub(crate) fn csv(sheet: Sheet, decimal_mark: char) -> Result<Vec<u8>, Failure> {
+    write(sheet, BYTE_ORDER_MARK, if decimal_mark == ',' { b';' } else { b',' }, decimal_mark, true)
 }
 
-pub(crate) fn tabbed(sheet: Sheet, decimal_mark: char) -> Result<Vec<u8>, Failure> {
-    write(sheet, "", b'\t', decimal_mark)
+pub(crate) fn tabbed(
+    sheet: Sheet,
+    decimal_mark: char,
+    has_header: bool,
+) -> Result<Vec<u8>, Failure> {
+    write(sheet, "", b'\t', decimal_mark, has_header)
 }
 
-fn write(sheet: Sheet, start: &str, separator: u8, decimal_mark: char) -> Result<Vec<u8>, Failure> {
+fn write(
+    sheet: Sheet,
+    start: &str,
+    separator: u8,
+    decimal_mark: char,
+    has_header: bool,
+) -> Result<Vec<u8>, Failure> {
     let mut file = csv::WriterBuilder::new()
         .delimiter(separator)
         .terminator(csv::Terminator::CRLF)
         .from_writer(Vec::from(start));
-    file.write_record(sheet.columns.iter().map(|column| inert(&column.name))).map_err(unwritten)?;
+    if has_header {
+        file.write_record(sheet.columns.iter().map(|column| inert(&column.name)))
+            .map_err(unwritten)?;
+    }
     for window in sheet.windows {
         for row in window? {
             let cells = row
@@ -75,20 +88,4 @@ pub fn extended(sheet: Sheet, start: Option<Start>) -> Result<Vec<u8>, Failure> 
         }
     }
     file.into_inner().map_err(unwritten)
-}
-
-/// Puts an apostrophe wherever a spreadsheet could start a formula. That includes after a
-/// semicolon, a tab or a line break, where a reader with another separator starts a cell.
-fn inert(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    let mut starts_cell = true;
-    for letter in text.chars() {
-        if starts_cell && "=+-@＝＋－＠".contains(letter) {
-            safe.push('\'');
-        }
-        starts_cell = ";\t\r\n".contains(letter)
-            || (starts_cell && (letter.is_whitespace() || letter == '"'));
-        safe.push(letter);
-    }
-    safe
 }

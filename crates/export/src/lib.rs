@@ -1,10 +1,11 @@
 //! Writes results as files. Text stays text in each: no cell or header becomes a formula.
 
+mod chart;
 mod columnar;
 mod delimited;
 mod workbook;
 
-use asktab_protocol::{Failure, FailureKind, Field, FileFormat, Row};
+use asktab_protocol::{ChartSpec, Failure, FailureKind, Field, FileFormat, Row};
 
 pub use crate::delimited::{Start, extended};
 
@@ -12,6 +13,9 @@ pub use crate::delimited::{Start, extended};
 pub struct Sheet<'a> {
     pub name: &'a str,
     pub columns: &'a [Field],
+    /// Of the first columns, or of all.
+    pub units: &'a [Option<String>],
+    pub chart: Option<&'a ChartSpec>,
     pub row_count: u64,
     pub windows: Box<dyn Iterator<Item = Result<Vec<Row>, Failure>> + 'a>,
 }
@@ -19,9 +23,9 @@ pub struct Sheet<'a> {
 pub fn write(format: FileFormat, mut sheets: Vec<Sheet>) -> Result<Vec<u8>, Failure> {
     match (format, sheets.len()) {
         (FileFormat::Xlsx, _) => workbook::write(sheets),
-        (FileFormat::Csv, 1) => delimited::csv(sheets.remove(0)),
-        (FileFormat::Tabbed { decimal_mark }, 1) => {
-            delimited::tabbed(sheets.remove(0), decimal_mark)
+        (FileFormat::Csv { decimal_mark }, 1) => delimited::csv(sheets.remove(0), decimal_mark),
+        (FileFormat::Tabbed { decimal_mark, has_header }, 1) => {
+            delimited::tabbed(sheets.remove(0), decimal_mark, has_header)
         }
         (FileFormat::Parquet, 1) => columnar::write(sheets.remove(0)),
         _ => Err(unwritten("only a workbook holds several results")),

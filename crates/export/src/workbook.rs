@@ -3,7 +3,7 @@
 use asktab_protocol::{ColumnType, Failure, FailureKind, Value};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
-use crate::{Sheet, unwritten};
+use crate::{Sheet, chart, unwritten};
 
 /// Excel's own limit, less the header.
 const MAX_ROWS: u64 = 1_048_575;
@@ -11,6 +11,8 @@ const MAX_ROWS: u64 = 1_048_575;
 const MAX_CELLS: u64 = 5_000_000;
 /// Excel keeps 15 digits, so a longer whole number is written as text.
 const MAX_EXACT: u64 = 999_999_999_999_999;
+/// What a cell holds. Excel counts UTF-16 units, of which a letter may take two.
+const MAX_CELL_UNITS: usize = 32_767;
 /// Of Excel's 31 UTF-16 units, with room for a number that tells two sheets apart.
 const MAX_NAME_UNITS: usize = 27;
 
@@ -18,6 +20,55 @@ struct Formats {
     header: Format,
     date: Format,
     moment: Format,
+}
+
+/// How one column's numbers are shown.
+struct Numbers {
+    whole: Format,
+    fraction: Format,
+    /// A spreadsheet holds 12% as 0.12.
+    divisor: f64,
+}
+
+impl Numbers {
+    fn of(unit: Option<&str>) -> Self {
+        let (ending, divisor) = match unit {
+            Some("%") => ("%".to_owned(), 100.0),
+            Some(unit) => (format!(" \"{}\"", unit.replace('"', "")), 1.0),
+            None => (String::new(), 1.0),
+        };
+        // A whole number with no unit may be a year or a code.
+        let whole = unit
+            .map_or_else(Format::new, |_| Format::new().set_num_format(format!("#,##0{ending}")));
+        Self { whole, fraction: Format::new().set_num_format(format!("#,##0.00{ending}")), divisor }
+    }
+
+    fn write<'a>(
+        &self,
+        page: &'a mut Worksheet,
+        (line, place): (u32, u16),
+        number: f64,
+        format: &Format,
+    ) -> Result<&'a mut Worksheet, XlsxError> {
+        page.write_number_with_format(line, place, number / self.divisor, format)
+    }
+}
+
+/// The ellipsis shows that a text is not whole.
+fn cut(text: &str) -> String {
+    match start_within(text.chars(), MAX_CELL_UNITS) {
+        whole if whole.len() == text.len() => whole,
+        _ => start_within(text.chars(), MAX_CELL_UNITS - 1) + "…",
+    }
+}
+
+fn start_within(letters: impl Iterator<Item = char>, most_units: usize) -> String {
+    let mut units = 0;
+    let fits = |letter: &char| {
+        units += letter.len_utf16();
+        units <= most_units
+    };
+    letters.take_while(fits).collect()
 }
 
 pub(crate) fn write(sheets: Vec<Sheet>) -> Result<Vec<u8>, Failure> {
@@ -38,9 +89,12 @@ pub(crate) fn write(sheets: Vec<Sheet>) -> Result<Vec<u8>, Failure> {
     for sheet in sheets {
         let name = sheet_name(sheet.name, &names);
         let page = book.add_worksheet().set_name(&name).map_err(unwritten)?;
-        names.push(name);
+        let numbers = Vec::from_iter(
+            (0..sheet.columns.len())
+                .map(|at| Numbers::of(sheet.units.get(at).and_then(Option::as_deref))),
+        );
         for (column, place) in sheet.columns.iter().zip(0..) {
-            page.write_string_with_format(0, place, &column.name, &formats.header)
+            page.write_string_with_format(0, place, cut(&column.name), &formats.header)
                 .map_err(unwritten)?;
         }
         let mut line = 0;
@@ -48,19 +102,34 @@ pub(crate) fn write(sheets: Vec<Sheet>) -> Result<Vec<u8>, Failure> {
             for row in window? {
                 line += 1;
                 for ((cell, column), place) in row.iter().zip(sheet.columns).zip(0..) {
-                    write_cell(page, (line, place), cell, column.kind, &formats)
-                        .map_err(unwritten)?;
+                    write_cell(
+                        page,
+                        (line, place),
+                        cell,
+                        column.kind,
+                        &formats,
+                        &numbers[usize::from(place)],
+                    )
+                    .map_err(unwritten)?;
                 }
             }
         }
+        if let Some(own) = sheet.chart.and_then(|it| chart::native(it, sheet.columns, &name, line))
+        {
+            page.insert_chart(1, sheet.columns.len() as u16 + 1, &own).map_err(unwritten)?;
+        }
+        names.push(name);
         page.set_freeze_panes(1, 0)
             .map_err(unwritten)?
             .set_autofit_max_width(420)
             .set_autofit_max_row(200)
             .autofit();
-        // Fitting takes every date for a short one, and Excel shows #### where one does not fit.
-        for (_, place) in sheet.columns.iter().zip(0..).filter(|it| it.0.kind.is_temporal()) {
-            page.set_column_width(place, 19).map_err(unwritten)?;
+        // Fitting knows no formats, and Excel shows #### where a date or a number does not fit.
+        for (column, place) in
+            sheet.columns.iter().zip(0..).filter(|it| it.0.kind != ColumnType::Text)
+        {
+            page.set_column_width(place, (column.name.chars().count() as u32 + 2).clamp(19, 60))
+                .map_err(unwritten)?;
         }
     }
     book.save_to_buffer().map_err(unwritten)
@@ -72,14 +141,19 @@ fn write_cell(
     cell: &Value,
     kind: ColumnType,
     formats: &Formats,
+    numbers: &Numbers,
 ) -> Result<(), XlsxError> {
     match cell {
         Value::Null => return Ok(()),
         Value::Bool(value) => page.write_boolean(line, place, *value),
         Value::Int(whole) if whole.unsigned_abs() <= MAX_EXACT => {
-            page.write_number(line, place, *whole as f64)
+            numbers.write(page, (line, place), *whole as f64, &numbers.whole)
         }
-        Value::Float(number) => page.write_number(line, place, *number),
+        // Two decimals would show it as nothing.
+        Value::Float(number) if number.abs() < 0.1 && numbers.divisor == 1.0 => {
+            page.write_number(line, place, *number)
+        }
+        Value::Float(number) => numbers.write(page, (line, place), *number, &numbers.fraction),
         // A date before 1900, which Excel lacks, stays text.
         Value::Text(iso)
             if kind.is_temporal()
@@ -88,17 +162,15 @@ fn write_cell(
             let format = if kind == ColumnType::Date { &formats.date } else { &formats.moment };
             page.write_datetime_with_format(line, place, date, format)
         }
-        other => page.write_string(line, place, other.to_string()),
+        other => page.write_string(line, place, cut(&other.to_string())),
     }
     .map(drop)
 }
 
 fn sheet_name(wanted: &str, taken: &[String]) -> String {
-    let mut units = 0;
     let allowed = wanted.chars().filter(|it| !it.is_control() && !"[]:*?/\\'".contains(*it));
-    let fitting = allowed.take_while(|letter| {
-        units += letter.len_utf16();
-        units <= MAX_NAME_UNITS
-    });
-    asktab_protocol::table_name(&fitting.collect::<String>(), taken.iter().map(String::as_str))
+    asktab_protocol::table_name(
+        &start_within(allowed, MAX_NAME_UNITS),
+        taken.iter().map(String::as_str),
+    )
 }

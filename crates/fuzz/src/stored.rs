@@ -21,7 +21,7 @@ pub fn check_link(text: &str) -> bool {
     let data = URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(text.as_bytes(), 0));
     let packed = || Permalink::from_fragment(&format!("share=1.{}.{data}", data.len()));
     let Some(Ok(link)) = Permalink::from_fragment(text).or_else(packed) else { return false };
-    Mapping::guess(&link, &crate::guard::CATALOG).recipe(&link);
+    Mapping::guess(&link.needs, &crate::guard::CATALOG).recipe(&link);
     link.senders_answer().iter().for_each(show);
     true
 }
@@ -50,7 +50,13 @@ fn show(answer: &Answer) {
     assert!(read_answer(&write_answer(answer)).is_ok());
     answer.steps.iter().for_each(|step| show(&step.answer));
     let Some(rows) = answer.drawn() else { return };
-    let frame = Frame { width: 700, blank: "-", other: "+", write: &|value, _| value.to_string() };
+    let frame = Frame {
+        height: None,
+        width: 700,
+        blank: "-",
+        other: "+",
+        write: &|value, _| value.to_string(),
+    };
     let others =
         asktab_chart::kinds_that_fit(rows).into_iter().filter_map(|it| answer.chart_as(it));
     for spec in others.chain(answer.chart.clone()) {

@@ -25,6 +25,8 @@ pub enum ModelError {
     NoModel,
     #[error("The daily quota for this model is spent. Try tomorrow, or choose another model.")]
     DailyQuota,
+    #[error("This model has no free tier. Choose another model, or turn billing on for the key.")]
+    NoFreeTier,
     #[error("The account has no credit left. {0}")]
     NoCredit(String),
     #[error("The provider is limiting requests. Try again {}. {detail}", when(*delay))]
@@ -44,6 +46,8 @@ pub enum ModelError {
     Blocked(String),
     #[error("The model reached its length limit before it finished its reply.")]
     TooLong,
+    #[error("The model's reply was empty.")]
+    Empty,
     #[error("The model's reply was cut off before its end.")]
     CutOff,
     #[error(

@@ -12,17 +12,19 @@ use url::{Host, Url};
 pub enum Provider {
     Ollama,
     Gemini,
+    Anthropic,
     /// Any server that speaks OpenAI's chat completions.
     OpenAi,
 }
 
 impl Provider {
-    pub const ALL: [Self; 3] = [Self::Ollama, Self::Gemini, Self::OpenAi];
+    pub const ALL: [Self; 4] = [Self::Ollama, Self::Gemini, Self::Anthropic, Self::OpenAi];
 
     pub fn id(self) -> &'static str {
         match self {
             Self::Ollama => "ollama",
             Self::Gemini => "gemini",
+            Self::Anthropic => "anthropic",
             Self::OpenAi => "openai",
         }
     }
@@ -32,6 +34,7 @@ impl Provider {
         match self {
             Self::Ollama => Some("http://localhost:11434"),
             Self::Gemini => Some("https://generativelanguage.googleapis.com"),
+            Self::Anthropic => Some("https://api.anthropic.com"),
             Self::OpenAi => None,
         }
     }
@@ -194,7 +197,7 @@ impl ModelSettings {
     pub fn context(&self) -> usize {
         self.context_tokens.unwrap_or(match self.provider {
             Provider::Ollama => 8_192,
-            Provider::Gemini => 100_000,
+            Provider::Gemini | Provider::Anthropic => 100_000,
             // Ollama's own /v1 has this context, and cuts a longer prompt without a word.
             Provider::OpenAi if self.endpoint.is_loopback() => 4_096,
             Provider::OpenAi => 32_000,

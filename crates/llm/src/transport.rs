@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures::stream::LocalBoxStream;
 use serde::Serialize;
 
+use crate::wire::anthropic;
 use crate::{ApiKey, Endpoint, Level, Provider};
 
 /// A request. Only this crate can make one, and its body comes only from a [`crate::Prompt`] or
@@ -71,9 +72,11 @@ impl Outbound {
         let json = self.body.as_ref().map(|_| ("content-type", "application/json".to_owned()));
         let key = key.map(|key| match self.provider {
             Provider::Gemini => ("x-goog-api-key", key.to_owned()),
+            Provider::Anthropic => ("x-api-key", key.to_owned()),
             Provider::Ollama | Provider::OpenAi => ("authorization", format!("Bearer {key}")),
         });
-        json.into_iter().chain(key).collect()
+        let own = anthropic::HEADERS.iter().filter(|_| self.provider == Provider::Anthropic);
+        json.into_iter().chain(key).chain(own.map(|it| (it.0, it.1.to_owned()))).collect()
     }
 }
 

@@ -151,6 +151,9 @@ pub struct Column {
     pub description: Option<String>,
     pub synonyms: Vec<String>,
     pub rollup: Option<Rollup>,
+    /// What the semantic model says of it, for a prompt. They hold no cell.
+    #[serde(skip)]
+    pub facts: Vec<String>,
     pub stats: ColumnStats,
 }
 

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod chart;
+mod export;
 mod failure;
 mod language;
 mod learning;
@@ -17,12 +18,12 @@ pub use catalog::{
     Meaning, NamedMeasure, Need, Rollup, Table, months_name, table_name,
 };
 pub use chart::{ChartKind, ChartSpec};
+pub use export::{Exported, FileFormat, inert};
 pub use failure::{Failure, FailureKind};
 pub use language::Language;
 pub use learning::{Entrant, Estimate, Factor, Lean, Learned, Lesson, PARTS, Score, Trial};
 pub use message::{
-    Envelope, Extension, FileFormat, Likeness, Query, Request, Response, ValueMatch, ValuePart,
-    WorkerEvent,
+    Envelope, Extension, Likeness, Query, Request, Response, ValueMatch, ValuePart, WorkerEvent,
 };
 pub use place::{Elsewhere, Place, Profiled};
 pub use reading::{

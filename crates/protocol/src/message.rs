@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Branch, Catalog, Citation, ColumnRef, Failure, Learned, Lesson, Part, ReadOptions, ResultId,
-    ResultSet, Row, Search, Sheet, Step, Value,
+    Branch, Catalog, Citation, ColumnRef, Exported, Failure, FileFormat, Learned, Lesson, Part,
+    ReadOptions, ResultId, ResultSet, Row, Search, Sheet, Step, Value,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ pub enum Request {
     /// Writes named results as one file, which is sent ahead of the response.
     Export {
         format: FileFormat,
-        results: Vec<(String, ResultSet)>,
+        results: Vec<Exported>,
     },
     /// Writes a table with new columns as CSV, which is sent ahead of the response. The table's own
     /// file comes with the request, if it has just one.
@@ -122,17 +122,6 @@ pub enum Response {
     Citations(Vec<Citation>),
     Learned(Learned),
     Exported,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum FileFormat {
-    Csv,
-    /// Cells to paste into a spreadsheet, which reads fractions by its own locale's mark.
-    Tabbed {
-        decimal_mark: char,
-    },
-    Xlsx,
-    Parquet,
 }
 
 /// A stretch of a question that names a cell value.

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ColumnRef;
+
 /// One table within one file.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Part {
@@ -36,6 +38,9 @@ pub struct ReadOptions {
     /// Whether an XLS, XLSB or ODS number is taken as it is stored, so that 12% is 0.12.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ignores_formats: bool,
+    /// The columns that a database declares to point at another table's key.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub foreign_keys: Vec<(String, ColumnRef)>,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -131,6 +136,8 @@ pub struct Reading {
     pub has_more_blocks: bool,
     /// In stacked files, the column that says which a row is from.
     pub file_column: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub foreign_keys: Vec<(String, ColumnRef)>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -43,6 +43,7 @@ pub use prediction::predicted;
 pub use resolve::{
     Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, resolve,
 };
+pub use schema::same_truth;
 pub use wording::{describe_result, name_nth, name_period, say};
 
 /// Reads the word lists, which the first table or question would otherwise wait for.
@@ -56,4 +57,12 @@ pub fn prepare() {
 /// Why a profile's measure cannot be worked out on this table, if it cannot.
 pub fn measure_fault(measure: &NamedMeasure, table: &Table) -> Option<String> {
     schema::formula::read(measure, table).err()
+}
+
+/// Whether a table or a key of this name is of things that happen on a day, such as orders.
+pub fn names_events(name: &str) -> bool {
+    let name = schema::Name::new(name);
+    ["receipt", "sale", "visit", "booking", "shipment", "trip", "payment"]
+        .iter()
+        .any(|it| name.is(it))
 }

@@ -23,7 +23,7 @@ pub use format::{format_number, format_value};
 pub use index::ValueIndex;
 pub use ordinary::{Usage, usage};
 pub use parts::PartSearch;
-pub use prose::{DOCUMENT_HEAD_BYTES, is_document, word_count};
+pub use prose::{DOCUMENT_HEAD_BYTES, SQLITE_SIGNATURE, is_document, word_count};
 pub use roots::words_with_roots;
 pub use sound::transliterates;
 pub use spelling::spellings;

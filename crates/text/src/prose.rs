@@ -4,6 +4,7 @@ use crate::words::is_ideograph;
 
 /// How much of a file [`is_document`] looks at.
 pub const DOCUMENT_HEAD_BYTES: usize = 16 << 10;
+pub const SQLITE_SIGNATURE: &[u8] = b"SQLite format 3\0";
 const SENTENCE_WORDS: usize = 6;
 
 /// Two Chinese characters count as a word.
@@ -14,12 +15,12 @@ pub fn word_count(text: &str) -> usize {
     spaced.count() + text.chars().filter(|it| is_ideograph(*it)).count() / 2
 }
 
-/// Whether a file is to be searched, and not read as a table. Tables are often saved as `.txt`, so
-/// there the start of the file decides.
+/// Whether a file is for the reader of documents and databases, and not for the engine. Tables are
+/// often saved as `.txt`, so there the start of the file decides.
 pub fn is_document(file_name: &str, head: &[u8]) -> bool {
     let name = file_name.to_lowercase();
     match name.rsplit_once('.').map_or(name.as_str(), |(_, extension)| extension) {
-        _ if head.starts_with(b"%PDF-") => true,
+        _ if head.starts_with(b"%PDF-") || head.starts_with(SQLITE_SIGNATURE) => true,
         "pdf" | "docx" | "md" | "markdown" => true,
         "txt" | "readme" => is_prose(head),
         _ => false,

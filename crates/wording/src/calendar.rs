@@ -5,11 +5,19 @@ use asktab_query::{Span, When};
 use asktab_semantic::{Grain, Period};
 use chrono::{Datelike, NaiveDate};
 
+use crate::Wording;
 use crate::messages::Messages;
 
 /// "March 2026", "Q1 2026", or its first and last day.
 pub fn period_name(period: Period, language: Language) -> String {
     Messages::full(language).period(period)
+}
+
+impl Wording<'_> {
+    /// A period that is counted from today comes with its dates.
+    pub fn period(&self, when: When) -> String {
+        Messages::full(self.language).when(when, self.today)
+    }
 }
 
 impl Messages {
@@ -52,7 +60,6 @@ impl Messages {
         }
     }
 
-    /// A period that is counted from today comes with its dates.
     pub fn when(self, when: When, today: NaiveDate) -> String {
         let named =
             |section: &str, grain: Grain| self.say(&format!("{section}.{}", grain.name()), &[]);

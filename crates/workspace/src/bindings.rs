@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use asktab_analyst::Database;
 use asktab_protocol::{Failure, FailureKind, months_name};
 use serde::{Deserialize, Serialize};
 
 use crate::recipe::find;
-use crate::{TableId, TableRecipe};
+use crate::{Scoped, TableId, TableRecipe};
 
 /// Earlier names, each with the present name of its table.
 pub(crate) type Renames = Vec<(String, String)>;
@@ -31,6 +32,20 @@ pub(crate) fn renames(from: &[TableRecipe], to: &[TableRecipe]) -> Renames {
 impl Bindings {
     pub fn of(tables: &[TableRecipe]) -> Self {
         Self(tables.iter().map(|it| (it.name.clone(), it.id.clone())).collect())
+    }
+
+    /// The same, but that the second table of each pair goes by the first name.
+    pub(crate) fn with_aliases(tables: &[TableRecipe], aliases: &Renames) -> Self {
+        let mut own = Self::of(tables).0;
+        let taken = Vec::from_iter(
+            aliases.iter().filter_map(|it| Some((it.0.clone(), own.get(&it.1)?.clone()))),
+        );
+        own.retain(|_, id| taken.iter().all(|it| it.1 != *id));
+        Self(own.into_iter().chain(taken).collect())
+    }
+
+    pub fn scope<'a, D: Database>(&self, database: &'a D, tables: &[TableRecipe]) -> Scoped<'a, D> {
+        Scoped::new(database, self.names(tables))
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = &TableId> {

@@ -50,13 +50,17 @@ impl StandIn {
 }
 
 impl Mapping {
-    pub fn guess(link: &Permalink, catalog: &Catalog) -> Self {
-        Self(link.needs.iter().map(|need| StandIn::guess(need, catalog)).collect())
+    pub fn guess(needs: &[Need], catalog: &Catalog) -> Self {
+        Self(needs.iter().map(|need| StandIn::guess(need, catalog)).collect())
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.0.iter().all(|it| it.table.is_some() && it.columns.iter().all(Option::is_some))
     }
 
     /// What stands in for one of the link's tables, or for a column of it.
-    fn name(&self, link: &Permalink, table: &str, column: Option<&str>) -> Option<String> {
-        let (need, stand_in) = link.needs.iter().zip(&self.0).find(|it| it.0.table == table)?;
+    pub(crate) fn name(&self, needs: &[Need], table: &str, column: Option<&str>) -> Option<String> {
+        let (need, stand_in) = needs.iter().zip(&self.0).find(|it| it.0.table == table)?;
         let Some(column) = column else { return stand_in.table.clone() };
         need.columns.iter().zip(&stand_in.columns).find(|it| it.0.name == column)?.1.clone()
     }
@@ -84,7 +88,7 @@ impl Mapping {
         let mut analysis = link.analysis.clone();
         analysis
             .iter_mut()
-            .for_each(|it| it.rename(&|table, column| self.name(link, table, column)));
+            .for_each(|it| it.rename(&|table, column| self.name(&link.needs, table, column)));
         Some(Recipe {
             question: link.question.clone(),
             language: link.language,
@@ -98,6 +102,8 @@ impl Mapping {
             chart_sql: link.chart_sql.as_ref().and_then(fitted),
             chart: link.chart.clone(),
             analysis,
+            reading: link.reading.clone(),
+            units: link.percents.iter().map(|it| it.then(|| "%".to_owned())).collect(),
             ..Recipe::default()
         })
     }

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use asktab_analyst::Profile;
+use asktab_board::Tile;
 use asktab_protocol::{ChartKind, Link};
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,9 @@ pub struct Entry {
     /// What the names in its answer stand for.
     #[serde(default)]
     pub tables: Bindings,
+    /// For a pin.
+    #[serde(default)]
+    pub tile: Tile,
 }
 
 impl Workspace {

@@ -3,6 +3,7 @@
 //! A pinned question is read afresh, so a new name or a new table could otherwise change its meaning.
 
 use asktab_analyst::{Database, Profile};
+use asktab_board::Filters;
 use asktab_protocol::{Catalog, ColumnRef, Failure, Query, Request, Response};
 
 use crate::bindings::{Renames, refusal};
@@ -36,6 +37,18 @@ impl<'a, D: Database> Scoped<'a, D> {
         let Some(names) = &self.names else { return profile };
         profile.retain(|table| table.is_none_or(|table| names.iter().any(|it| it.1 == table)));
         profile.renamed(&Vec::from_iter(names.iter().map(|(old, new)| (new.clone(), old.clone()))))
+    }
+
+    /// The filters with the tables' old names.
+    pub fn filters_in(&self, mut filters: Filters) -> Filters {
+        filters.table_names_mut().for_each(|it| _ = self.admit(it));
+        filters
+    }
+
+    /// The other way round.
+    pub fn filters_out(&self, mut filters: Filters) -> Filters {
+        filters.table_names_mut().for_each(|it| self.update(it));
+        filters
     }
 
     /// Gives a table its old name, and says whether it is in the scope.

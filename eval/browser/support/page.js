@@ -29,10 +29,11 @@ export function csv(name, content) {
   return { name, mimeType: "text/csv", buffer: Buffer.from(content) };
 }
 
-/** Opens the page in a fresh profile, on a new server unless `url` is given. */
-export async function open(t, { site, url, ...options } = {}) {
+/** Opens the page in a fresh profile, on a new server unless `url` is given. Most tests want rows and SQL `unfolded`. */
+export async function open(t, { site, url, unfolded = true, ...options } = {}) {
   // A service worker would copy the engine for every test, so only the offline tests allow one.
   const context = await browser.newContext({ locale: "en-US", serviceWorkers: "block", ...options });
+  if (unfolded) await context.addInitScript(() => globalThis === globalThis.top && localStorage.setItem("asktab.unfolded.1", "true"));
   return openIn(t, context, url ?? (await serveSite(t, site)));
 }
 

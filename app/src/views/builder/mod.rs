@@ -5,6 +5,7 @@ mod palette;
 use std::sync::Arc;
 
 use asktab_analyst::{Answer, Status};
+use asktab_board::Planner;
 use asktab_editor::{Action, Editor, Menu, Part, Place};
 use asktab_protocol::{Catalog, Language};
 use asktab_query::{Expr, Request, Select, Task as Job};
@@ -36,6 +37,12 @@ impl Meanings {
     fn edit<T>(self, request: &Request, language: Language, work: impl FnOnce(Editor) -> T) -> T {
         let (catalog, model) = &*self.0.read_untracked();
         work(Editor { catalog, model, today: today(), language, request })
+    }
+
+    /// In an effect, it is done again when the tables change.
+    pub fn plan<T>(self, work: impl FnOnce(Planner) -> T) -> T {
+        let (catalog, model) = &*self.0.read();
+        work(Planner { catalog, model, today: today(), language: language_for(catalog) })
     }
 
     /// The number of rows in the largest table.

@@ -3,14 +3,13 @@
 //! Readings that give the same rows are one reading. The likeliest is the answer only where its
 //! calibrated confidence says so; otherwise the person is asked, or the question is declined.
 
-mod agreement;
+pub(crate) mod agreement;
 
 use asktab_llm::Transport;
 use asktab_parser::{Evidence, Grammar, Hypothesis, Input, Tables};
 use asktab_protocol::{Catalog, Failure, Language, Query, ResultSet};
-use asktab_query::{Fidelity, Request, Task, from_sql};
+use asktab_query::{Request, Task};
 use asktab_resolver::{Context, Plan, Resolution, dated_model, say};
-use asktab_semantic::SemanticModel;
 use asktab_text::words;
 use asktab_wording::Wording;
 use chrono::Datelike;
@@ -18,12 +17,15 @@ use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
 use crate::candidates::{Candidate, tell_apart};
+use crate::second_opinion::converted;
 use crate::trace::Trace;
 use crate::voice::Voice;
 use crate::{Analyst, Answer, Database, Depth, Stage};
 
 /// docs/parser.md plots right against wrong answers as this moves.
 const LEAST_TO_ANSWER: f32 = 0.8;
+/// A large model is right about 19 times in 20, so the parser must do better than that.
+const LEAST_BESIDE_MODEL: f32 = 0.98;
 const LEAST_TO_OFFER: f32 = 0.05;
 /// With less than this among them, the readings on offer would mostly waste the person's time.
 const LEAST_TO_ASK: f32 = 0.25;
@@ -60,6 +62,8 @@ pub(crate) enum Verdict {
     Settled(Box<Answer>),
     /// The grammar's resolution stands, perhaps with a note on why the parser had no say.
     Deferred(Option<String>),
+    /// The model is to answer. This is what the parser would have answered alone.
+    Unsure(Option<Box<Candidate>>),
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
@@ -72,7 +76,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         trace: &Trace<'_>,
     ) -> Result<Verdict, Failure> {
         let is_understood = matches!(resolution, Resolution::Understood(_));
-        let parser = self.parser.filter(|it| it.is_ready() || !is_understood);
+        let parser =
+            self.parser.filter(|it| it.is_ready() || !(is_understood || self.model.is_some()));
         let Some(parser) = parser.filter(|_| !names_definition(question, context.catalog)) else {
             return Ok(Verdict::Deferred(None));
         };
@@ -199,9 +204,11 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         language: Language,
         trace: &Trace<'_>,
     ) -> Result<Verdict, Failure> {
-        if let Some((confidence, Reading { candidate, .. })) =
-            weighed.first().filter(|it| it.0 >= LEAST_TO_ANSWER)
-        {
+        let best = weighed.first().filter(|it| it.0 >= LEAST_TO_ANSWER);
+        if self.model.is_some() && best.is_none_or(|it| it.0 <= LEAST_BESIDE_MODEL) {
+            return Ok(Verdict::Unsure(best.map(|it| it.1.candidate.clone().into())));
+        }
+        if let Some((confidence, Reading { candidate, .. })) = best {
             let answer = self.run_request_on(catalog, &candidate.request, language, trace).await?;
             let answer = Answer { intent: candidate.intent.clone(), ..answer };
             return Ok(Verdict::Settled(
@@ -240,10 +247,4 @@ fn names_definition(question: &str, catalog: &Catalog) -> bool {
     measures
         .chain(sets)
         .any(|name| words(name).iter().all(|own| typed.iter().any(|it| it.agrees(own))))
-}
-
-/// A model's or a person's SQL as a request, so that a follow-up can change it.
-fn converted(answer: &Answer, model: &SemanticModel) -> Option<Request> {
-    let conversion = from_sql(&answer.result.as_ref()?.sql, model, Fidelity::Natural).ok()?;
-    conversion.links.is_empty().then(|| conversion.query.into())
 }

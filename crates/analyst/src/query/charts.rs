@@ -5,9 +5,10 @@ use asktab_protocol::{ChartKind, ChartSpec, ResultSet, Value};
 use asktab_query::{
     End, Expr, Function, GroupFunction, Output, Query, ResultColumn, RowFunction, Select,
 };
-use asktab_semantic::Aggregate;
+use asktab_semantic::{Aggregate, Comparator};
 
 use super::{Halt, Setting};
+use crate::voice::Voice;
 use crate::{Analyst, Answer, Database};
 
 /// How many bars show a leader among its runners-up.
@@ -23,17 +24,29 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         wish: Option<ChartKind>,
         setting: &Setting<'_>,
     ) -> Result<Answer, Halt> {
+        let (voice, mut bands) = (Voice(setting.language), None);
         let summary = match (wish, listed(query)) {
             (Some(ChartKind::Histogram), Some((value, groups))) => {
-                let ends = [Aggregate::Minimum, Aggregate::Maximum].map(|it| of(it, value)).into();
-                let span = self.tabulate(&grouped(query, Vec::new(), ends, None), setting).await?;
-                Some(histogram(query, value, groups, band_width(&span)))
+                let (least, most) = (of(Aggregate::Minimum, value), of(Aggregate::Maximum, value));
+                let [low, high] = [1, 99].map(|it| value.clone().percentile(it).into());
+                let span = grouped(query, Vec::new(), vec![least, low, high, most], None);
+                let own = Bands::of(&self.tabulate(&span, setting).await?);
+                let header = self.wording(setting).header(&value.clone().band(own.width));
+                Some(histogram(query, value, groups, bands.insert(own), header))
             }
             (Some(ChartKind::Box), Some((value, groups))) => Some(quartiles(query, value, groups)),
             _ => None,
         };
         let query = summary.as_ref().unwrap_or(query);
         let mut answer = self.tabulate(query, setting).await?;
+        let [low, high] =
+            bands.map_or([None; 2], |it| it.ends).map(|it| it.map(|it| voice.number(it)));
+        answer.notes.extend(
+            low.map(|it| voice.tell("The first bar also holds the few values below {0}.", &[&it])),
+        );
+        answer.notes.extend(
+            high.map(|it| voice.tell("The last bar holds all values from {0} up.", &[&it])),
+        );
         let drawn = ranking(query).or_else(|| points(query));
         if let Some((drawn, _)) = &drawn {
             answer.chart_rows = self.tabulate(drawn, setting).await?.result;
@@ -62,6 +75,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             }
             _ => asktab_chart::choose(rows, kind),
         };
+        if wish.is_some_and(|it| answer.chart.as_ref().is_none_or(|own| own.kind != it)) {
+            answer.notes.push("These rows do not fit that kind of chart.".to_owned());
+        }
         // A figure with the rows that totals leave out is for checking, and no series of its own.
         let asked = last_select(query).filter(|it| it.items.iter().any(|it| it.expr.aggregates()));
         if let Some((chart, asked)) = answer.chart.as_mut().zip(asked) {
@@ -125,17 +141,56 @@ fn grouped(query: &Query, by: Vec<Output>, items: Vec<Output>, test: Option<Expr
     Query { select: Select { items, by, filter, ..Select::default() }, ..query.clone() }
 }
 
-fn band_width(span: &Answer) -> f64 {
-    let rows = || span.result.iter().flat_map(|it| &it.head).filter_map(|it| it.last_chunk::<2>());
-    let end = |at: usize, pick| rows().filter_map(|it| it[at].as_f64()).reduce(pick);
-    let ends = end(0, f64::min as fn(f64, f64) -> f64).zip(end(1, f64::max));
-    let length = ends.map(|(low, high)| high - low).filter(|it| *it > 0.0);
-    let width = length.map_or(1.0, |it| asktab_chart::round_step(it / HISTOGRAM_BANDS));
-    if rows().flatten().all(|it| matches!(it, Value::Int(_))) { width.max(1.0) } else { width }
+struct Bands {
+    width: f64,
+    /// Where outliers would crowd the rest into a few bars, the bands that take them in.
+    ends: [Option<f64>; 2],
 }
 
-fn histogram(query: &Query, value: &Expr, groups: &[Output], width: f64) -> Query {
-    let by = [value.clone().band(width).into()].into_iter().chain(groups.iter().cloned());
+impl Bands {
+    /// `span` has the least value, the first and the last percentile, and the greatest, for each currency.
+    fn of(span: &Answer) -> Self {
+        let rows =
+            || span.result.iter().flat_map(|it| &it.head).filter_map(|it| it.last_chunk::<4>());
+        let end = |at: usize, pick: fn(f64, f64) -> f64| {
+            rows().filter_map(|it| it[at].as_f64()).reduce(pick).unwrap_or_default()
+        };
+        let (least, low, high, most) =
+            (end(0, f64::min), end(1, f64::min), end(2, f64::max), end(3, f64::max));
+        let is_far = |gap: f64| high > low && gap > 2.0 * (high - low);
+        let ends = [is_far(low - least).then_some(low), is_far(most - high).then_some(high)];
+        let length = ends[1].unwrap_or(most) - ends[0].unwrap_or(least);
+        let width =
+            if length > 0.0 { asktab_chart::round_step(length / HISTOGRAM_BANDS) } else { 1.0 };
+        let is_whole = rows().all(|it| matches!(it, [Value::Int(_), .., Value::Int(_)]));
+        let width = if is_whole { width.max(1.0) } else { width };
+        let ends = [
+            ends[0].map(|it| (it / width).floor() * width),
+            ends[1].map(|it| (it / width).ceil() * width),
+        ];
+        Self { width, ends }
+    }
+}
+
+fn histogram(
+    query: &Query,
+    value: &Expr,
+    groups: &[Output],
+    bands: &Bands,
+    header: String,
+) -> Query {
+    let limits = bands.ends.iter().zip([Comparator::Less, Comparator::Greater]);
+    let held = limits.filter_map(|(end, way)| Some(((*end)?, way))).fold(
+        value.clone(),
+        |inner, (end, way)| {
+            // The middle of the band, which no rounding takes out of it.
+            let within = Expr::number(end + bands.width / 2.0);
+            Expr::compare(value.clone(), way, Expr::number(end)).choose(within, inner)
+        },
+    );
+    let name = (held != *value).then_some(header);
+    let by =
+        [Output { expr: held.band(bands.width), name }].into_iter().chain(groups.iter().cloned());
     grouped(query, by.collect(), vec![Expr::count_rows().into()], Some(value.clone().filled()))
 }
 

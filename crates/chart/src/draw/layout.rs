@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use asktab_protocol::ChartKind;
 use serde_json::{Value as Json, json};
 
-use super::Drawing;
 use super::plots::Plot;
+use super::{Drawing, Frame};
 
 const MIN_PANEL_WIDTH: u32 = 360;
+const MIN_PANEL_HEIGHT: u32 = 60;
 const MAX_SMALL_HEIGHT: u32 = 210;
 const KEY_HEIGHT: u32 = 40;
 const TITLE_HEIGHT: u32 = 26;
@@ -18,8 +19,9 @@ pub(super) fn arrange(
     plots: Vec<Plot>,
     titles: Vec<Option<String>>,
     shares_scale: bool,
-    width: u32,
+    frame: &Frame,
 ) -> Drawing {
+    let width = frame.width;
     let across = (width / MIN_PANEL_WIDTH).clamp(1, plots.len() as u32).min(3);
     let lowest = plots.iter().map(|plot| plot.range.0).fold(f64::MAX, f64::min);
     let highest = plots.iter().map(|plot| plot.range.1).fold(f64::MIN, f64::max);
@@ -44,8 +46,12 @@ pub(super) fn arrange(
     let top = if has_legend || kind == ChartKind::Heatmap { KEY_HEIGHT } else { 0 };
     let title_height = if titles[0].is_some() { TITLE_HEIGHT } else { 0 };
     let is_small = plots.len() > 1 && !plots[0].is_lying && kind != ChartKind::Heatmap;
-    let step = title_height + if is_small { MAX_SMALL_HEIGHT } else { plots[0].height };
-    let height = top + step * (plots.len() as u32).div_ceil(across);
+    let down = (plots.len() as u32).div_ceil(across);
+    let step = match frame.height {
+        Some(height) => (height.saturating_sub(top) / down).max(title_height + MIN_PANEL_HEIGHT),
+        None => title_height + if is_small { MAX_SMALL_HEIGHT } else { plots[0].height },
+    };
+    let height = top + step * down;
 
     let mut origins = Vec::new();
     for ((plot, title), index) in plots.into_iter().zip(titles).zip(0..) {

@@ -8,7 +8,7 @@ mod plots;
 use asktab_protocol::{ChartKind, ChartSpec, ColumnType, ResultSet, Value};
 
 use self::levels::{Keep, Levels, printable};
-pub use self::pivot::{Pivot, pivot};
+pub use self::pivot::{Pivot, pivot, pivot_rows};
 use self::plots::Parts;
 use crate::choose::{MAX_SCALE_GAP, MAX_SERIES};
 use crate::column::Column;
@@ -18,6 +18,8 @@ const MAX_FACETS: usize = 12;
 /// Where a chart is drawn, and for whom.
 pub struct Frame<'a> {
     pub width: u32,
+    /// `None` is as much as the chart needs.
+    pub height: Option<u32>,
     /// The labels of a blank, and of a pie's small slices together.
     pub blank: &'a str,
     pub other: &'a str,
@@ -117,7 +119,7 @@ pub fn draw(spec: &ChartSpec, result: &ResultSet, frame: &Frame) -> Option<Drawi
         captions.push(Caption::OwnScales);
     }
     let titles = panels.into_iter().map(|panel| panel.title).collect();
-    Some(Drawing { captions, ..layout::arrange(spec.kind, plots, titles, is_alike, frame.width) })
+    Some(Drawing { captions, ..layout::arrange(spec.kind, plots, titles, is_alike, frame) })
 }
 
 fn coverage(spec: &ChartSpec, result: &ResultSet) -> Option<Caption> {

@@ -10,8 +10,13 @@ use serde_json::json;
 use crate::support::desk::{Desk, rows};
 use crate::support::{Folder, assert_has};
 
-const FRAME: Frame =
-    Frame { width: 800, blank: "(blank)", other: "(other)", write: &|value, _| value.to_string() };
+const FRAME: Frame = Frame {
+    height: None,
+    width: 800,
+    blank: "(blank)",
+    other: "(other)",
+    write: &|value, _| value.to_string(),
+};
 const TABLE: &str = "\
 day,city,kind,amount
 2025-01-05,Oral,a,1

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use asktab_analyst::{Database, Status};
-use asktab_protocol::{FileFormat, Query};
+use asktab_protocol::{Exported, FileFormat, Query};
 use serde_json::json;
 
 use crate::support::desk::Desk;
@@ -102,7 +102,7 @@ fn labels_are_filled_down_and_a_date_joins_its_time() {
 fn parquet_gives_the_same_rows_and_a_workbook_is_refused() {
     let sales = paths_in(CASE_TABLES).into_iter().find(|it| it.ends_with("sales.csv")).unwrap();
     let mut engine = desk(&[&sales]).files.into_engine();
-    let all = [("sales".to_owned(), engine.run(&Query::new("SELECT * FROM sales")).unwrap())];
+    let all = [Exported::plain("sales", engine.run(&Query::new("SELECT * FROM sales")).unwrap())];
     let [parquet, workbook] =
         [FileFormat::Parquet, FileFormat::Xlsx].map(|it| engine.export(it, &all).unwrap());
     let folder = Folder::new().with("sales.parquet", parquet).with("sales.xlsx", workbook);

@@ -1,6 +1,7 @@
 //! The binary and the flows behind it. They are one test program, since each links DataFusion.
 
 mod balances;
+mod boards;
 mod builder;
 mod charts;
 mod checks;
@@ -32,6 +33,7 @@ mod reports;
 mod requests;
 mod row_meanings;
 mod serving;
+mod sqlite;
 mod support;
 mod teaching;
 mod texts;

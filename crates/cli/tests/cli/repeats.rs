@@ -69,7 +69,7 @@ fn a_links_query_counts_only_where_it_gives_the_links_sql() {
     assert_eq!(sent.query.as_deref(), Some("sum(Revenue)"));
     for query in ["sum(Revenue)", "max(Revenue)", "deduplicate: City", "(("] {
         let link = Permalink { query: Some(query.to_owned()), ..sent.clone() };
-        let recipe = Mapping::guess(&link, &desk.files.catalog()).recipe(&link).unwrap();
+        let recipe = Mapping::guess(&link.needs, &desk.files.catalog()).recipe(&link).unwrap();
         let answer = repeat(&mut desk, &recipe);
         assert_eq!(rows(&answer), json!([[430]]), "{query}");
         assert_eq!(answer.request.is_some(), query == "sum(Revenue)");
@@ -99,11 +99,12 @@ fn a_link_runs_on_other_names_once_they_are_mapped() {
     ] {
         let link = link(&mut sender, sql);
         let mut same_headers = desk(&[("mine.csv", "REVENUE,city\n1,a\n5,b\n")]);
-        let recipe = Mapping::guess(&link, &same_headers.files.catalog()).recipe(&link).unwrap();
+        let recipe =
+            Mapping::guess(&link.needs, &same_headers.files.catalog()).recipe(&link).unwrap();
         assert_eq!(rows(&repeat(&mut same_headers, &recipe)), json!([["b", 5], ["a", 1]]));
 
         let mut other = desk(&[("sales.csv", "Город,Выручка,Revenue\nа,2,x\nб,3,y\n")]);
-        let mut mapping = Mapping::guess(&link, &other.files.catalog());
+        let mut mapping = Mapping::guess(&link.needs, &other.files.catalog());
         assert_eq!(mapping.recipe(&link), None);
         mapping.0[0].columns = vec![Some("Город".into()), Some("Выручка".into())];
         let answer = repeat(&mut other, &mapping.recipe(&link).unwrap());
@@ -122,7 +123,7 @@ fn two_tables_may_have_each_others_names() {
     let recipe = Mapping(vec![stand_in("b"), stand_in("a")]).recipe(&link).unwrap();
     assert_eq!(rows(&repeat(&mut desk(&files), &recipe)), json!([[-27]]));
     let unnamed = desk(&[("x.csv", "n\n1\n2\n"), ("y.csv", "n\n3\n4\n")]);
-    assert_eq!(Mapping::guess(&link, &unnamed.files.catalog()).recipe(&link), None);
+    assert_eq!(Mapping::guess(&link.needs, &unnamed.files.catalog()).recipe(&link), None);
 }
 
 #[test]

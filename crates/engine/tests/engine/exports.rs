@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use asktab_engine::Engine;
-use asktab_protocol::{FailureKind, FileFormat, Query, Request};
+use asktab_protocol::{ChartSpec, Exported, FailureKind, FileFormat, Query, Request};
 use serde_json::json;
 
 use crate::{counting, rows, with_engine};
@@ -17,7 +17,7 @@ const KINDS: &str = "\
 
 fn export(engine: &mut Engine, format: FileFormat, sql: &str) -> Vec<u8> {
     let result = engine.run(&Query::new(sql)).unwrap();
-    engine.export(format, &[("a/b".into(), result)]).unwrap()
+    engine.export(format, &[Exported::plain("a/b", result)]).unwrap()
 }
 
 #[test]
@@ -42,11 +42,13 @@ fn delimited_text_starts_no_formula_and_leaves_numbers_alone() {
     with_engine(&[("t", KINDS)], |engine| {
         let mut text = |format, sql| String::from_utf8(export(engine, format, sql)).unwrap();
         assert_eq!(
-            text(FileFormat::Csv, "SELECT * FROM t LIMIT 2"),
+            text(FileFormat::Csv { decimal_mark: '.' }, "SELECT * FROM t LIMIT 2"),
             "\u{feff}'=name,whole,part,day,moment,flag\r\n'=1+1,-5,-0.25,2026-01-31,2026-01-31 10:20:30,true\r\n\
              \"a,\"\"b\"\"\",7,1.5,1999-12-01,2026-02-01 00:00:01,false\r\n"
         );
-        let tabbed = FileFormat::Tabbed { decimal_mark: ',' };
+        let with_comma = FileFormat::Csv { decimal_mark: ',' };
+        assert_eq!(text(with_comma, "SELECT 'a,b' AS t, 1.5 AS n"), "\u{feff}t;n\r\na,b;1,5\r\n");
+        let tabbed = FileFormat::Tabbed { decimal_mark: ',', has_header: true };
         assert_eq!(
             text(tabbed, "SELECT ' @x' AS a, 'x;+1' AS b, '-2+3' AS c, 'a-b' AS d, 1.5 AS e"),
             "a\tb\tc\td\te\r\n '@x\tx;'+1\t'-2+3\ta-b\t1,5\r\n"
@@ -60,7 +62,7 @@ fn a_long_result_is_not_exported_once_its_table_has_changed() {
         let shown = engine.run(&Query::new("SELECT * FROM t")).unwrap();
         engine.load("t", Cursor::new(counting(6_001))).unwrap();
         assert_eq!(
-            engine.export(FileFormat::Csv, &[("t".into(), shown)]).unwrap_err().kind,
+            engine.export(FileFormat::Parquet, &[Exported::plain("t", shown)]).unwrap_err().kind,
             FailureKind::Expired
         );
     });
@@ -83,5 +85,21 @@ fn a_result_kept_as_a_table_has_the_values_that_it_showed() {
             json!([["007", 1999, 1, 0.0, null, false]])
         );
         assert_eq!(engine.catalog().tables[1].columns[1].unit.as_deref(), Some("y"));
+    });
+}
+
+#[test]
+fn a_workbook_keeps_percents_and_cuts_a_cell_that_is_too_long() {
+    let csv = format!("name,part\n{},12.5\nb,50\n", "😀".repeat(20_000));
+    with_engine(&[("t", &csv)], |engine| {
+        let chart = ChartSpec { x: "name".into(), y: vec!["part".into()], ..ChartSpec::default() };
+        let plain = Exported::plain("t", engine.run(&Query::new("SELECT * FROM t")).unwrap());
+        let sheet = Exported { units: vec![None, Some("%".into())], chart: Some(chart), ..plain };
+        let file = engine.export(FileFormat::Xlsx, &[sheet]).unwrap();
+        assert!(file.windows(20).any(|it| it == b"xl/charts/chart1.xml"));
+        engine.load("back", Cursor::new(file)).unwrap();
+        assert_eq!(engine.catalog().table("back").unwrap().columns[1].unit.as_deref(), Some("%"));
+        let cells = rows(engine, "SELECT length(name), right(name, 1), part FROM back");
+        assert_eq!(json!(cells), json!([[16_384, "…", 12.5], [1, "b", 50.0]]));
     });
 }

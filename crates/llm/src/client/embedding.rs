@@ -78,7 +78,10 @@ impl<T: Transport> Client<T> {
         names: Vec<String>,
     ) -> Result<Vec<usize>, ModelError> {
         let Some(model) = self.embedder.get() else { return Ok(Vec::new()) };
-        let (url, body) = self.wire().embed(&self.settings, model, &[&[wanted], texts].concat());
+        let (url, body) = self
+            .wire()
+            .embed(&self.settings, model, &[&[wanted], texts].concat())
+            .ok_or(ModelError::NotThisProvider)?;
         let is_remote = !self.reach().await?.is_local;
         let request = Outbound {
             body: Some(body.to_string()),

@@ -50,6 +50,7 @@ pub struct Client<T> {
     transport: T,
     reach: Cell<Option<Reach>>,
     form: Cell<Form>,
+    takes_temperature: Cell<bool>,
     /// An embedding model of the same provider. Where the chosen model is local, so is this.
     embedder: OnceCell<String>,
     /// Held while the person is asked, so that candidates do not all ask at once.
@@ -66,6 +67,7 @@ impl<T: Transport> Client<T> {
             transport,
             reach,
             form,
+            takes_temperature: true.into(),
             embedder: OnceCell::new(),
             asking: Mutex::new(()),
             refusals: 0.into(),
@@ -126,8 +128,8 @@ impl<T: Transport> Client<T> {
 
     /// Checks the endpoint, the key, the model and the quota with one tiny request.
     pub async fn test(&self) -> Result<Reach, ModelError> {
-        match self.complete(&Prompt::greeting(), 0, &|_| {}).await {
-            Err(error) if !error.is_bad_reply() => Err(error),
+        match self.complete(&Prompt::greeting(), 0, &|_| {}).await?.text.trim() {
+            "" => Err(ModelError::Empty),
             _ => self.reach().await,
         }
     }
@@ -148,9 +150,14 @@ impl<T: Transport> Client<T> {
         }
         let mut retries = 0;
         loop {
-            let form = self.form.get();
-            let (url, body) =
-                self.wire().chat(&Chat { settings: &self.settings, prompt, form, variant });
+            let (form, takes_temperature) = (self.form.get(), self.takes_temperature.get());
+            let (url, body) = self.wire().chat(&Chat {
+                settings: &self.settings,
+                prompt,
+                form,
+                variant,
+                takes_temperature,
+            });
             let request = Outbound {
                 body: Some(body.to_string()),
                 level: prompt.level(),
@@ -169,6 +176,11 @@ impl<T: Transport> Client<T> {
                 Err(error) => error,
             };
             match &error {
+                ModelError::Rejected { detail, .. }
+                    if takes_temperature && detail.contains("temperature") =>
+                {
+                    self.takes_temperature.set(false);
+                }
                 ModelError::Rejected { detail, .. } | ModelError::Busy { detail, .. }
                     if form != Form::Free && wire::is_about_form(detail) =>
                 {
@@ -322,7 +334,7 @@ impl<T: Transport> Client<T> {
         let complaint = Complaint {
             status,
             error: &reply["error"],
-            detail: request.without_key(detail).chars().take(400).collect(),
+            detail: request.without_key(detail).chars().take(600).collect(),
             delay,
             model: &self.settings.model,
             origin: self.transport.page_origin(),

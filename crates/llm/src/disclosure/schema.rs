@@ -70,6 +70,7 @@ fn column_line(
     facts.extend(
         column.rollup.filter(|it| *it != Rollup::Sum).map(|_| "never summed as it is".to_owned()),
     );
+    facts.extend(column.facts.iter().cloned());
     facts.extend(column.description.as_deref().map(say));
     facts.extend(column.synonyms.iter().map(|synonym| format!("also called {}", say(synonym))));
     if level >= Level::Summaries {

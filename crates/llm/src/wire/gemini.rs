@@ -69,11 +69,11 @@ impl Wire for Gemini {
         Some((listed.collect(), next.map(str::to_owned)))
     }
 
-    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> (Url, Value) {
+    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> Option<(Url, Value)> {
         let requests = texts.iter().map(|text| json!({"model": format!("models/{model}"), "content": {"parts": [{"text": text}]}}));
         let url =
             settings.endpoint.join(&["v1beta", "models", &format!("{model}:batchEmbedContents")]);
-        (url, json!({"requests": Vec::from_iter(requests)}))
+        Some((url, json!({"requests": Vec::from_iter(requests)})))
     }
 
     fn vectors<'a>(&self, reply: &'a Value) -> Vec<&'a Value> {
@@ -85,7 +85,13 @@ impl Wire for Gemini {
         let detail = complaint.detail.clone();
         // A spent daily quota also carries a short retry delay, which waiting would not honour.
         let mut quotas = details().flat_map(|detail| items(&detail["violations"]));
-        if quotas.any(|quota| quota["quotaId"].as_str().is_some_and(|id| id.contains("PerDay"))) {
+        if detail.contains("limit: 0,")
+            || detail.lines().any(|it| it.trim_end().ends_with("limit: 0"))
+        {
+            Some(ModelError::NoFreeTier)
+        } else if quotas
+            .any(|quota| quota["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")))
+        {
             Some(ModelError::DailyQuota)
         } else if details().any(|detail| detail["reason"] == "API_KEY_INVALID") {
             Some(ModelError::BadKey(detail))

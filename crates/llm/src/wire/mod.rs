@@ -1,5 +1,6 @@
 //! The providers' wire formats.
 
+pub(crate) mod anthropic;
 mod gemini;
 mod ollama;
 mod openai;
@@ -27,6 +28,8 @@ pub(crate) struct Chat<'a> {
     pub form: Form,
     /// 0 asks for the likeliest reply, and any other number for a sampled one.
     pub variant: u32,
+    /// Until the server refuses one, as a reasoning model behind a proxy does.
+    pub takes_temperature: bool,
 }
 
 impl Chat<'_> {
@@ -76,10 +79,15 @@ pub(crate) trait Wire {
     /// Gives the models and the token of the next page.
     fn models(&self, listing: &Value) -> Option<(Vec<Listed>, Option<String>)>;
 
-    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> (Url, Value);
+    /// `None` for a provider that has no embeddings.
+    fn embed(&self, _: &ModelSettings, _model: &str, _texts: &[&str]) -> Option<(Url, Value)> {
+        None
+    }
 
     /// A vector for each text, in their order.
-    fn vectors<'a>(&self, reply: &'a Value) -> Vec<&'a Value>;
+    fn vectors<'a>(&self, _reply: &'a Value) -> Vec<&'a Value> {
+        Vec::new()
+    }
 
     /// The meaning of an error that is this provider's own.
     fn own_error(&self, complaint: &Complaint) -> Option<ModelError>;
@@ -88,6 +96,7 @@ pub(crate) trait Wire {
 pub(crate) fn of(provider: Provider) -> &'static dyn Wire {
     match provider {
         Provider::Ollama => &ollama::Ollama,
+        Provider::Anthropic => &anthropic::Anthropic,
         Provider::Gemini => &gemini::Gemini,
         Provider::OpenAi => &openai::OpenAi,
     }
@@ -129,7 +138,15 @@ pub(crate) fn explain(wire: &dyn Wire, complaint: Complaint) -> ModelError {
 
 /// Whether an error says that the server lacks the [`Form`] that was asked for.
 pub(crate) fn is_about_form(detail: &str) -> bool {
-    let words = ["response_format", "json_object", "schema", "json mode", "structured output"];
+    let words = [
+        "response_format",
+        "json_object",
+        "schema",
+        "json mode",
+        "structured output",
+        "output_config",
+        "output format",
+    ];
     words.iter().any(|word| detail.to_lowercase().contains(word))
 }
 

@@ -24,6 +24,12 @@ impl Wire for Ollama {
                 "seed": chat.variant,
             },
         });
+        // It cannot stop thinking, and with a format it returns nothing when told to.
+        if chat.settings.model.contains("gpt-oss") {
+            body["think"] = "low".into();
+            body["options"]["num_predict"] =
+                (chat.settings.context() - chat.prompt.tokens()).into();
+        }
         match chat.form {
             Form::Schema => body["format"] = chat.prompt.form(),
             Form::AnyJson => body["format"] = "json".into(),
@@ -61,8 +67,8 @@ impl Wire for Ollama {
         Some((listed.collect(), None))
     }
 
-    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> (Url, Value) {
-        (settings.endpoint.join(&["api", "embed"]), json!({"model": model, "input": texts}))
+    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> Option<(Url, Value)> {
+        Some((settings.endpoint.join(&["api", "embed"]), json!({"model": model, "input": texts})))
     }
 
     fn vectors<'a>(&self, reply: &'a Value) -> Vec<&'a Value> {

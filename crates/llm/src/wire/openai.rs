@@ -14,12 +14,9 @@ impl Wire for OpenAi {
             "stream": true,
             "stream_options": {"include_usage": true},
         });
-        // Hosted reasoning models reject these, and small local ones ramble without them.
-        if chat.settings.endpoint.is_loopback() {
+        // Small local models ramble without it. No length is set, since thinking counts against that.
+        if chat.settings.endpoint.is_loopback() && chat.takes_temperature {
             body["temperature"] = chat.temperature().into();
-            // vLLM refuses a request whose prompt and longest reply together pass the context.
-            let context = chat.settings.context();
-            body["max_tokens"] = (context - chat.prompt.tokens()).min(context / 2).into();
         }
         match chat.form {
             Form::Schema => {
@@ -68,8 +65,8 @@ impl Wire for OpenAi {
         ))
     }
 
-    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> (Url, Value) {
-        (settings.endpoint.join(&["embeddings"]), json!({"model": model, "input": texts}))
+    fn embed(&self, settings: &ModelSettings, model: &str, texts: &[&str]) -> Option<(Url, Value)> {
+        Some((settings.endpoint.join(&["embeddings"]), json!({"model": model, "input": texts})))
     }
 
     fn vectors<'a>(&self, reply: &'a Value) -> Vec<&'a Value> {

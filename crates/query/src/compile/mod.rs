@@ -84,6 +84,12 @@ impl Compiled {
         Self { tree, ..self }
     }
 
+    /// With no more than so many rows, and unlike `first`, with no promise of which.
+    pub fn limited(mut self, count: Option<u32>) -> Self {
+        self.tree.limit_clause = self.tree.limit_clause.or(count.map(|it| sql::limit(it, 0)));
+        self
+    }
+
     /// For the guard, which checks it as it does any other.
     pub fn sql(&self) -> String {
         asktab_sql::print(&self.tree, false)

@@ -388,12 +388,7 @@ impl Select {
             kind: ast::OrderByKind::Expressions(order_by(self.order)),
             interpolate: None,
         });
-        query.limit_clause = self.limit.map(|(count, skip)| ast::LimitClause::LimitOffset {
-            limit: Some(int(count)),
-            offset: (skip > 0)
-                .then(|| ast::Offset { value: int(skip), rows: ast::OffsetRows::None }),
-            limit_by: Vec::new(),
-        });
+        query.limit_clause = self.limit.map(|(count, skip)| limit(count, skip));
         // With one table, only a column that an alias would hide needs the table's name.
         edit_expressions(&mut query, |part| {
             if let Sql::CompoundIdentifier(path) = part
@@ -449,6 +444,14 @@ fn query(body: SetExpr) -> ast::Query {
         settings: None,
         format_clause: None,
         pipe_operators: Vec::new(),
+    }
+}
+
+pub fn limit(count: u32, skip: u32) -> ast::LimitClause {
+    ast::LimitClause::LimitOffset {
+        limit: Some(int(count)),
+        offset: (skip > 0).then(|| ast::Offset { value: int(skip), rows: ast::OffsetRows::None }),
+        limit_by: Vec::new(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use asktab_protocol::Dependency;
 
-use crate::schema::{Field, Role};
+use crate::schema::{Field, Name, Role};
 
 /// The most probability of its lines agreeing by chance, for any amount and for one whose name fits.
 const CHANCE: f64 = 1e-4;
@@ -11,8 +11,12 @@ const OF_WHOLE_ORDER: [&str; 3] = ["total", "receipt", "shipping"];
 
 /// The column that names the order, where the field is such an amount.
 pub fn coarser_key(field: &Field, all: &[Field]) -> Option<String> {
+    field.table.dependencies.first()?;
     let named = |name: &str| all.iter().find(|it| it.column.name == name);
-    let is_named = OF_WHOLE_ORDER.iter().any(|it| field.name.mentions(it));
+    // "Order total" is one term, so its words are read one by one.
+    let words = Vec::from_iter(field.name.words.iter().map(|it| Name::new(&it.folded)));
+    let is_named = ([&field.name].into_iter().chain(&words))
+        .any(|name| OF_WHOLE_ORDER.iter().any(|it| name.mentions(it)));
     let decides = |Dependency { key, columns }: &&Dependency| {
         let chance = |name: &String| columns.iter().find(|it| it.0 == *name).map(|it| it.1);
         let dates = all.iter().filter(|it| it.column.kind.is_temporal());

@@ -175,10 +175,6 @@ impl<'a> Field<'a> {
 
     /// How the column stores yes or no, if it holds nothing else.
     pub fn flag_value(&self, truth: bool) -> Option<Value> {
-        let means = |text: &str, truth| {
-            let keyword = if truth { Keyword::Yes } else { Keyword::No };
-            Pack::all().iter().any(|pack| pack.means(&fold(text), keyword))
-        };
         match (self.column.kind, &self.column.stats.distribution) {
             (ColumnType::Boolean, _) => Some(Value::Bool(truth)),
             (ColumnType::Number, _) => Some(Value::Int(truth.into())),
@@ -255,4 +251,17 @@ impl<'a> Field<'a> {
         let grain = [Grain::Year, Grain::Quarter, Grain::Month].into_iter().find(stands_for);
         Some(Period::new(first, grain.unwrap_or(Grain::Day).shift(last, 1)?))
     }
+}
+
+fn means(text: &str, truth: bool) -> bool {
+    let keyword = if truth { Keyword::Yes } else { Keyword::No };
+    Pack::all().iter().any(|pack| pack.means(&fold(text), keyword))
+}
+
+/// Where the text is a yes or a no, the one value of the column that says the same.
+pub fn same_truth(text: &str, column: &Column) -> Option<String> {
+    let truth = [true, false].into_iter().find(|it| means(text, *it))?;
+    let Distribution::Top(top) = &column.stats.distribution else { return None };
+    let mut alike = top.iter().filter(|it| top.len() <= 3 && means(&it.0, truth));
+    alike.next().filter(|_| alike.next().is_none()).map(|it| it.0.clone())
 }

@@ -11,7 +11,7 @@ pub use asktab_semantic::{Role, path};
 use asktab_text::words;
 
 pub use derived::{Figure, Operand};
-pub use field::Field;
+pub use field::{Field, same_truth};
 pub use name::{Name, concepts_named, meanings};
 
 pub struct Schema<'a> {

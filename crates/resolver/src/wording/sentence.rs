@@ -46,9 +46,7 @@ impl Teller<'_> {
         };
         match value {
             Value::Null => {
-                return self
-                    .pack
-                    .say(if at < self.labels { "blank_label" } else { "no_value" }, &[]);
+                self.pack.say(if at < self.labels { "blank_label" } else { "no_value" }, &[])
             }
             Value::Int(_) | Value::Float(_) if is_code(self.result, at) => value.to_string(),
             _ => format_value(value, field.kind, self.pack.language),

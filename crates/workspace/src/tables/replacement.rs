@@ -183,11 +183,12 @@ impl<L: Loader> Editor<'_, L> {
         if let (None, Some((last, _)), Some((part, _))) =
             (&pattern, old.parts().last(), new.only_part())
         {
-            let ReadOptions { sheet, block, is_document, .. } = part.options.clone();
+            let ReadOptions { sheet, block, is_document, foreign_keys, .. } = part.options.clone();
             part.options = ReadOptions {
                 sheet,
                 block,
                 is_document,
+                foreign_keys,
                 corrections: Vec::new(),
                 ..last.options.clone()
             };

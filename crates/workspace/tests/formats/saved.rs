@@ -129,7 +129,7 @@ proptest! {
         for ((tab, adds), number) in steps.into_iter().zip(0..) {
             let (base, id) = (tabs[tab].clone(), FileId::from_random(number));
             match adds {
-                true => tabs[tab].conversation.push(Entry { id: id.clone(), title: String::new(), answer: id, chart: None, tables: Bindings::default() }),
+                true => tabs[tab].conversation.push(Entry { id: id.clone(), title: String::new(), answer: id, chart: None, tables: Bindings::default(), tile: Default::default() }),
                 false => drop(tabs[tab].conversation.pop()),
             }
             stored.apply(&base, &tabs[tab]);

@@ -187,7 +187,7 @@ fn a_link_to_an_analysis_holds_no_finding_and_runs_it_on_the_receivers_rows() {
     assert_lacks(&json!(link).to_string(), "Oral");
     assert_lacks(&json!(link).to_string(), "July");
     let mut receiver = desk(&shop().replace("Oral", "Semey"));
-    let recipe = Mapping::guess(&link, &receiver.files.catalog()).recipe(&link).unwrap();
+    let recipe = Mapping::guess(&link.needs, &receiver.files.catalog()).recipe(&link).unwrap();
     assert_eq!(
         rows(&receiver.turn(async |analyst| analyst.repeat(&recipe).await))[0][0],
         "City = Semey"
@@ -255,7 +255,7 @@ fn two_causes_are_found_where_the_dimensions_take_several_queries() {
 fn a_link_of_version_1_to_an_analysis_still_runs_it() {
     let fragment = include_str!("../../../../workspace/tests/fixtures/link-v1-analysis.txt");
     let (link, mut desk) = (Permalink::from_fragment(fragment).unwrap().unwrap(), desk(&shop()));
-    let recipe = Mapping::guess(&link, &desk.files.catalog()).recipe(&link).unwrap();
+    let recipe = Mapping::guess(&link.needs, &desk.files.catalog()).recipe(&link).unwrap();
     let answer = desk.turn(async |analyst| analyst.repeat(&recipe).await);
     assert_eq!(rows(&answer)[0], json!(["City = Oral", 84_800, 42_400, -42_400]));
 }
@@ -373,7 +373,7 @@ fn a_link_to_an_analysis_or_to_its_step_follows_the_receivers_names() {
     let mut repeated = |sent: &Answer| {
         let link = Permalink::new("why", sent.recipe().unwrap(), &sender.files.catalog()).unwrap();
         let link = Permalink::from_fragment(&link.to_fragment().unwrap()).unwrap().unwrap();
-        let mut mapping = Mapping::guess(&link, &receiver.files.catalog());
+        let mut mapping = Mapping::guess(&link.needs, &receiver.files.catalog());
         mapping.0[0].columns.iter_mut().for_each(|it| *it = it.take().or(Some("Town".to_owned())));
         let recipe = mapping.recipe(&link).unwrap();
         rows(&receiver.turn(async |analyst| analyst.repeat(&recipe).await))

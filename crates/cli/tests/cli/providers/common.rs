@@ -80,8 +80,11 @@ fn a_key_goes_in_one_header_and_is_cleaned_from_whatever_comes_back() {
         let line = Line::new(provider, &[Reply::new(401, echo)]);
         assert_eq!(line.complete(), Err(ModelError::BadKey("Incorrect key: [your key]".into())));
         let chat = &line.chats()[0];
-        let name =
-            if provider == Provider::Gemini { "x-goog-api-key:" } else { "authorization: Bearer" };
+        let name = match provider {
+            Provider::Gemini => "x-goog-api-key:",
+            Provider::Anthropic => "x-api-key:",
+            Provider::Ollama | Provider::OpenAi => "authorization: Bearer",
+        };
         assert_has(&chat.headers, &format!("{name} {KEY}\n"));
         assert_lacks(&format!("{} {} {:?}", chat.path, chat.body, line.client.settings()), KEY);
 
@@ -127,4 +130,38 @@ fn no_setting_passes_the_hosts_cap() {
     let sent = block_on(line.client.complete(&prompt(Level::Samples), 0, &|_| {}));
     assert_eq!(sent, Err(ModelError::Withheld));
     assert!(line.server.received().is_empty());
+}
+
+#[test]
+fn a_test_of_the_connection_fails_on_an_empty_or_cut_off_reply() {
+    for provider in Provider::ALL {
+        let test = |reply| block_on(Line::new(provider, &[reply]).client.test());
+        assert_eq!(test(Reply::spoken(provider, " ")), Err(ModelError::Empty));
+        assert_eq!(test(Reply::stream(provider, &[piece(provider, "{")])), Err(ModelError::CutOff));
+    }
+}
+
+#[test]
+fn a_proxy_on_this_computer_is_set_no_length_and_may_refuse_a_temperature() {
+    let refusal =
+        Reply::new(400, json!({"error": {"message": "Unsupported value: 'temperature'"}}));
+    let line = Line::new(Provider::OpenAi, &[refusal, Reply::spoken(Provider::OpenAi, "ok")]);
+    assert_eq!(line.complete().unwrap().text, "ok");
+    let sent = line
+        .chats()
+        .into_iter()
+        .map(|it| ["temperature", "max_tokens"].map(|key| it.body.get(key).is_some()));
+    assert_eq!(Vec::from_iter(sent), [[true, false], [false, false]]);
+}
+
+#[test]
+fn a_limit_of_zero_is_no_free_tier_and_gpt_oss_is_let_think() {
+    let quota = json!({"error": {"code": 429, "message": "Quota exceeded for metric: x, limit: 0, model: pro"}});
+    assert_eq!(error_of(Provider::Gemini, Reply::new(429, quota)), ModelError::NoFreeTier);
+    let replies = [Reply::tags(), Reply::spoken(Provider::Ollama, "ok")];
+    let line = Line::custom(Provider::Ollama, &replies, HostPolicy::default(), |it| {
+        it.model = "gpt-oss:20b".into()
+    });
+    line.complete().unwrap();
+    assert_eq!(line.chats()[0].body["think"], "low");
 }

@@ -1,5 +1,6 @@
 //! Each provider's client against a stand-in that speaks its documented format, over real HTTP.
 
+mod anthropic;
 mod common;
 mod gemini;
 mod ollama;

@@ -30,6 +30,9 @@ impl Reply {
         let framed = events.iter().map(|event| match provider {
             Provider::Ollama => format!("{event}\n"),
             Provider::Gemini => format!("data: {event}\r\n\r\n"),
+            Provider::Anthropic => {
+                format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or("error"))
+            }
             Provider::OpenAi => format!("data: {event}\n\n"),
         });
         Self::new(200, framed.collect::<String>())
@@ -54,13 +57,24 @@ impl Reply {
                 }),
                 "",
             ),
+            Provider::Anthropic => (
+                json!({"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 5}}),
+                "event: message_stop\ndata: {\"type\": \"message_stop\"}\n\n",
+            ),
             Provider::OpenAi => (
                 json!({"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 5}}),
                 "data: [DONE]\n\n",
             ),
         };
         let (start, rest) = text.split_at(text.floor_char_boundary(text.len() / 2));
-        Self::stream(provider, &[piece(provider, start), piece(provider, rest), last]).then(end)
+        let mut events = vec![piece(provider, start), piece(provider, rest), last];
+        if provider == Provider::Anthropic {
+            events.insert(
+                0,
+                json!({"type": "message_start", "message": {"usage": {"input_tokens": 11}}}),
+            );
+        }
+        Self::stream(provider, &events).then(end)
     }
 
     /// Ollama's list, with one model that it runs and one that it relays.
@@ -75,6 +89,9 @@ pub fn piece(provider: Provider, text: &str) -> Value {
     match provider {
         Provider::Ollama => json!({"message": {"content": text}, "done": false}),
         Provider::Gemini => json!({"candidates": [{"content": {"parts": [{"text": text}]}}]}),
+        Provider::Anthropic => {
+            json!({"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}})
+        }
         Provider::OpenAi => {
             json!({"choices": [{"delta": {"content": text}, "finish_reason": null}]})
         }

@@ -268,7 +268,14 @@ impl Tab {
         for (id, BoundAnswer { answer, tables }) in self.pins.clone() {
             let file = FileId::from_random(next_number());
             files.insert(file.clone(), write_answer(&answer).into());
-            board.push(Entry { id, title: String::new(), answer: file, chart: None, tables });
+            board.push(Entry {
+                id,
+                title: String::new(),
+                answer: file,
+                chart: None,
+                tables,
+                tile: Default::default(),
+            });
         }
         let (tables, profile) = (self.tables.recipes().to_vec(), self.profile.clone());
         let workspace = Workspace { tables, profile, board, conversation: Vec::new() };
