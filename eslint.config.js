@@ -5,5 +5,5 @@ export default [
   { ignores: ["dist", "target"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
-  { files: ["eval/**"], languageOptions: { globals: globals.node } },
+  { files: ["eval/**", "xtask/**"], languageOptions: { globals: globals.node } },
 ];

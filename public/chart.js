@@ -1,6 +1,7 @@
 // Draws an ECharts option in the page's colours and the reader's locale. Formatters are functions,
 // which an option made as JSON cannot carry.
 
+import { placed } from "./map.js";
 import { drawnAtNeed } from "./sight.js";
 
 /** It loads after the first screen. @returns {typeof import("echarts")} */
@@ -60,6 +61,7 @@ function theme(element, width) {
     scatter: { symbolSize: 7, itemStyle: { opacity: 0.7 }, label: { color: colour("text"), textBorderColor: colour("surface"), textBorderWidth: 3 } },
     boxplot: { itemStyle: { color: colour("sunken"), borderWidth: 1.5 } },
     heatmap: { itemStyle: { borderColor: colour("surface"), borderWidth: 1 } },
+    map: { selectedMode: false, itemStyle: { areaColor: colour("sunken"), borderColor: colour("line") }, emphasis: { label: { show: false } } },
     visualMap: { color: [colour("accent"), colour("accent-wash")], textStyle: text, itemWidth: 10, calculable: true, formatter: axisNumber },
     pie: {
       // ECharts bends rounded shares so that they add up to 100, and would show 21.47 as 22.
@@ -98,7 +100,7 @@ function pointedMoment({ value }) {
  * @param {Element} element
  */
 function coloured(json, element) {
-  const [option, palette] = [JSON.parse(json), getComputedStyle(element).getPropertyValue("--series").trim().split(" ")];
+  const [option, palette] = [placed(JSON.parse(json)), getComputedStyle(element).getPropertyValue("--series").trim().split(" ")];
   for (const part of [...option.series, ...option.series.flatMap((/** @type {any} */ series) => series.data)]) {
     if (part?.paletteIndex !== undefined) part.itemStyle = { ...part.itemStyle, color: palette[part.paletteIndex] };
   }

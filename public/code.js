@@ -1,6 +1,7 @@
 // Downloads the site's own code, and starts the workers from it.
 
 import { Companion, isServed } from "./companion.js";
+import { addCountries } from "./map.js";
 
 /** The engine's size once unpacked, which no header of a compressed reply tells. Filled in by `cargo xtask`. */
 const ENGINE_BYTES = 0;
@@ -25,13 +26,15 @@ export async function fetchModule(url) {
   return response.headers.get("content-type") === type ? response : new Response(response.body, { headers: { "content-type": type } });
 }
 
-/** @returns {Promise<unknown>} */
-export function loadCharts() {
-  return new Promise((loaded, failed) => {
+/** The map comes with the charts, so that the host does not learn who draws one. */
+export async function loadCharts() {
+  const library = new Promise((loaded, failed) => {
     const script = Object.assign(document.createElement("script"), { src: own("echarts/echarts.min.js"), onload: loaded });
     script.onerror = () => failed(script.remove());
     document.head.append(script);
   });
+  const [countries] = await Promise.all([download(own("echarts/countries.json")), library]);
+  addCountries(await countries.json());
 }
 
 /**

@@ -2,6 +2,8 @@
 
 import { stopWriter, writeFile } from "./writer.js";
 
+import { DATABASE } from "./linked.js";
+
 const FOLDER = "asktab";
 const IN_USE = "asktab.file.";
 const erasures = new BroadcastChannel("asktab.erased");
@@ -98,6 +100,7 @@ export async function persist() {
 
 export async function erase() {
   for (const key of Object.keys(localStorage)) if (key.startsWith("asktab.")) localStorage.removeItem(key);
+  indexedDB.deleteDatabase(DATABASE);
   // A private window may have no file system, and so nothing in one.
   const root = await navigator.storage?.getDirectory().catch(() => undefined);
   await root?.removeEntry(FOLDER, { recursive: true }).catch(ifMissing);

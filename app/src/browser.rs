@@ -69,6 +69,24 @@ pub mod parser {
     }
 }
 
+/// Files on disk that tables are linked to, from `public/linked.js`. Each takes a table's id.
+pub mod linked {
+    use super::*;
+
+    #[wasm_bindgen(js_namespace = ["asktab", "linked"])]
+    extern "C" {
+        #[wasm_bindgen(js_name = canLink)]
+        pub fn can_link() -> bool;
+
+        #[wasm_bindgen(catch, js_name = isLinked)]
+        pub async fn is_linked(table: &str) -> Result<JsValue, JsValue>;
+
+        /// A file, or `undefined`.
+        #[wasm_bindgen(catch, js_name = linkedFile)]
+        pub async fn file(table: &str) -> Result<JsValue, JsValue>;
+    }
+}
+
 /// The origin-private file system, from `public/storage.js`.
 pub mod storage {
     use super::*;

@@ -36,7 +36,7 @@ impl asktab_analyst::Parser for PageParser {
         &'a self,
         input: &'a Input,
     ) -> LocalBoxFuture<'a, Result<Vec<Hypothesis>, String>> {
-        let parse = async {
+        let parse = async move {
             let input = serde_json::json!(input).to_string();
             let reply = with_progress(async |on_progress| parser::parse(&input, on_progress).await);
             let reply = reply.await.map_err(describe)?.as_string();

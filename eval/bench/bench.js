@@ -4,6 +4,7 @@ import { mkdirSync, rmSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
 
 import { timeAnswers } from "./answers.js";
+import { timeBoard, timeGrid } from "./board.js";
 import { measureBulk, timeSchema } from "./companion.js";
 import { READINGS_QUERIES, SALES_QUERIES, writeCustomers, writeHeadlines, writeLedgers, writeReadings, writeSales, writeWide } from "./data.js";
 import { measureDownloads } from "./downloads.js";
@@ -64,6 +65,10 @@ const PARTS = {
     // The first question also indexes the table's values.
     const [first, ...rest] = await alone((page) => timeResolver(page, 7), siteWithParser);
     return { resolve_ms: median([first, ...rest]), first_resolve_ms: first, worst_resolve_ms: Math.max(...rest) };
+  },
+  async board() {
+    writeSales(SALES, 1_000_000);
+    return { ...(await alone((page) => timeBoard(page, SALES))), ...(await alone((page) => timeGrid(page, SALES))) };
   },
   async why() {
     writeSales(SALES, 1_000_000, 0.1);

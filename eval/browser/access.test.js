@@ -99,6 +99,17 @@ for (const colorScheme of ["light", "dark"]) {
     await check("deep analysis");
     await id("open-board").click();
     await check("board");
+    await id("new-board").click();
+    await id("board-title").fill("Second");
+    await id("board-title").press("Enter");
+    await id("make-dashboard").click();
+    await id("change").nth(3).waitFor();
+    await check("dashboard");
+    await id("open-grid").click();
+    await id("filter-column").nth(2).click();
+    await id("column-filter").getByRole("checkbox").first().check();
+    await check("grid");
+    await id("close-grid").click();
     await id("report").click();
     await id("section-edit").first().click();
     await check("report");

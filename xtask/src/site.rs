@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use asktab_weights::{FILES, folder_name};
 use sha2::{Digest, Sha256};
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
 use crate::modules::{self, Profile};
 
@@ -32,6 +32,10 @@ pub fn build(shell: &Shell, profile: Profile, encoder: &Path) -> Result<PathBuf>
     for file in ECHARTS {
         shell.copy_file(format!("node_modules/echarts/{file}"), &echarts)?;
     }
+    shell.write_file(
+        echarts.join("countries.json"),
+        cmd!(shell, "node xtask/countries.js").read()?,
+    )?;
     let _in_site = shell.push_dir(&site);
     let engine_bytes = site.join("engine/main_bg.wasm").metadata()?.len();
     fill_in(shell, "code.js", "ENGINE_BYTES = 0", &format!("ENGINE_BYTES = {engine_bytes}"))?;

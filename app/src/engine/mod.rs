@@ -13,7 +13,7 @@ use std::cell::Cell;
 use asktab_analyst::Database;
 use asktab_protocol::{
     Catalog, Exported, Extension, Failure, FailureKind, FileFormat, Request, Response, ResultId,
-    ResultSet, Sheet,
+    Sheet,
 };
 use asktab_workspace::{Edit, Edited, Loader, TableRecipe, Tables};
 use futures::lock::Mutex;

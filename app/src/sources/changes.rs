@@ -35,14 +35,27 @@ impl Sources {
         }
     }
 
-    /// Reads next month's file into a table.
+    /// Reads next month's file into a table, and into those of the earlier file's other sheets.
     pub fn refill(self, table: &str, file_name: String, content: Blob) {
-        let Some(table) = self.id_of(table) else { return };
+        let Some(own) = self.engine().recipe(table) else { return };
         self.problems.set(Vec::new());
         self.start(file_name.clone(), async move |progress| {
             let (sheets, file) = (self.engine().sheets(content.clone()).await?, fresh_id());
             self.engine().files.insert(file.clone(), content, Place::Original);
-            self.apply(Edit::Refill { table, file_name, file, sheets }, &progress).await.map(drop)
+            let is_beside = |it: &TableRecipe| match (it.parts(), own.parts()) {
+                ([(part, its)], [(_, earlier)]) if it.id != own.id && its == earlier => {
+                    sheets.iter().any(|it| Some(&it.name) == part.options.sheet.as_ref())
+                }
+                _ => false,
+            };
+            for table in [own.id.clone()]
+                .into_iter()
+                .chain(self.recipes().into_iter().filter(is_beside).map(|it| it.id))
+            {
+                let (file_name, file, sheets) = (file_name.clone(), file.clone(), sheets.clone());
+                self.apply(Edit::Refill { table, file_name, file, sheets }, &progress).await?;
+            }
+            Ok(())
         });
     }
 

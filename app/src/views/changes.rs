@@ -2,8 +2,11 @@
 
 use asktab_workspace::{Change, ChangeKind, Edit, NewerFile, TableRecipe};
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
 
 use super::{FilePicker, take_files};
+use crate::browser::{describe, linked};
 use crate::locale::{t, tf, tm};
 use crate::sources::Sources;
 
@@ -123,4 +126,35 @@ pub fn ReplaceButton(table: String) -> impl IntoView {
         <button class="quiet" title=t("Read a newer file into this table") on:click=move |_| FilePicker(input).open()>{t("Replace")}</button>
         <input type="file" hidden data-testid="replace-file" node_ref=input on:change=refill />
     }
+}
+
+/// Links a table to a file on disk, and from then on reads that again at a click.
+#[component]
+pub fn RefreshButton(table: String) -> impl IntoView {
+    let (sources, is_linked) = (expect_context::<Sources>(), RwSignal::new(false));
+    let id = StoredValue::new(
+        serde_json::json!(sources.id_of(&table).filter(|_| linked::can_link())?).to_string(),
+    );
+    let own = id.get_value();
+    spawn_local(async move {
+        is_linked.try_set(linked::is_linked(&own).await.is_ok_and(|it| it.is_truthy()));
+    });
+    let refresh = move |_| {
+        let (table, id) = (table.clone(), id.get_value());
+        spawn_local(async move {
+            let found = linked::file(&id).await.map_err(describe);
+            if let Some(file) =
+                found.clone().ok().and_then(|it| it.dyn_into::<web_sys::File>().ok())
+            {
+                is_linked.try_set(true);
+                sources.refill(&table, file.name(), file.into());
+            }
+            sources.report(&table, found.map(drop));
+        });
+    };
+    Some(view! {
+        <button class="quiet" data-testid="refresh" title=t("Read the linked file again") on:click=refresh>
+            {move || if is_linked.get() { t("Refresh") } else { t("Link to a file") }}
+        </button>
+    })
 }

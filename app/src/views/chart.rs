@@ -29,6 +29,8 @@ pub fn kind_name(kind: ChartKind) -> &'static str {
         ChartKind::Heatmap => t("Heatmap"),
         ChartKind::Pivot => t("Pivot table"),
         ChartKind::Waterfall => t("Waterfall"),
+        ChartKind::Combo => t("Bars and line"),
+        ChartKind::Map => t("Map"),
     }
 }
 
@@ -72,7 +74,13 @@ pub fn frame(width: u32) -> Frame<'static> {
 }
 
 pub fn drawing(spec: &ChartSpec, answer: &Answer, width: u32) -> Option<Drawing> {
-    asktab_chart::draw(spec, answer.drawn()?, &frame(width))
+    drawn_in(spec, answer, &frame(width))
+}
+
+fn drawn_in(spec: &ChartSpec, answer: &Answer, frame: &Frame) -> Option<Drawing> {
+    let mut drawing = asktab_chart::draw(spec, answer.drawn()?, frame)?;
+    drawing.option["unplacedLabel"] = t("Not on the map:").into();
+    Some(drawing)
 }
 
 /// `on_point` is told of a click.
@@ -188,7 +196,7 @@ fn Canvas(
         let width = Some(element.client_width() as u32).filter(|it| *it > 0).unwrap_or(USUAL_WIDTH);
         let frame = Frame { height: fills.then(|| element.client_height() as u32), ..frame(width) };
         let Some(Drawing { option, height, captions: remarks, origins }) =
-            answer.drawn().and_then(|rows| asktab_chart::draw(&spec, rows, &frame))
+            drawn_in(&spec, &answer, &frame)
         else {
             return said.set(t("These rows do not fit that kind of chart.").to_owned());
         };

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::desk::Suggestions;
+use super::overview::Suggestions;
 use crate::conversation::today;
 use crate::locale::{self, t};
 use crate::sources::Sources;

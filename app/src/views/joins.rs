@@ -1,11 +1,15 @@
 //! The keys that join a table to the others. A change holds at once.
 
-use asktab_protocol::{ColumnRef, Link};
+use asktab_analyst::with_column;
+use asktab_protocol::{ColumnRef, Link, Step};
+use asktab_workspace::Edit;
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
+use super::controls::Pick;
+use crate::browser::fresh_table_id;
 use crate::conversation::{PageAnalyst, with_no_model};
-use crate::locale::{language, t};
+use crate::locale::{language, t, tf};
 use crate::sources::Sources;
 
 fn name(at: &ColumnRef) -> String {
@@ -42,23 +46,46 @@ pub fn Joins(table: String) -> impl IntoView {
             Link { from: own[from.get_untracked()].clone(), to: keys[to.get_untracked()].clone() };
         sources.profile.write().set_link(link, true);
     };
+    let own_name = StoredValue::new(table.clone());
     let line = move |link: Link| {
+        let bring = (link.from.table == *own_name.read_value())
+            .then(|| view! { <BringColumn link=link.clone() /> });
         let label = format!("{} → {}", name(&link.from), name(&link.to));
         view! {
             <li class="row" data-testid="join">
                 <span class="grow">{label}</span>
+                {bring}
                 <button class="quiet" on:click=move |_| sources.profile.write().set_link(link.clone(), false)>{t("Remove")}</button>
             </li>
         }
     };
-    let (remarks, own_name) = (RwSignal::new(Vec::new()), table.clone());
+    let (remarks, spellings) = (RwSignal::new(Vec::new()), RwSignal::new(Vec::new()));
     Effect::new(move |_| {
-        let table = sources.profile.with(|_| own_name.clone());
+        sources.profile.track();
+        sources.changed.track();
+        let table = own_name.get_value();
         spawn_local(async move {
-            let find = async |it: &PageAnalyst| it.link_remarks(&table, language()).await;
-            remarks.try_set(with_no_model(sources, find).await);
+            let find = async |it: &PageAnalyst| {
+                (it.link_remarks(&table, language()).await, it.near_spellings(&table).await)
+            };
+            let found = with_no_model(sources, find).await;
+            remarks.try_set(found.0);
+            spellings.try_set(found.1);
         });
     });
+    let mend = move |step: Step| {
+        let Step::Merge { values, into, .. } = &step else { return None };
+        let label = tf("Read “{0}” as {1}", &[&values.concat(), &format!("“{into}”")]);
+        let take = move |_| {
+            sources.edit_table(&own_name.get_value(), |table| Edit::AddStep {
+                table,
+                step: step.clone(),
+            })
+        };
+        Some(
+            view! { <button class="chip" data-testid="near-spelling" on:click=take>{label}</button> },
+        )
+    };
     let links = move || {
         let links = sources.described().links.into_iter();
         links
@@ -71,6 +98,7 @@ pub fn Joins(table: String) -> impl IntoView {
             <h3 class="caption">{t("Joins")}</h3>
             <ul class="remarks">{links}</ul>
             <ul class="remarks muted" data-testid="join-remarks">{move || remarks.get().into_iter().map(|it| view! { <li>{it}</li> }).collect_view()}</ul>
+            <div class="row">{move || spellings.get().into_iter().map(mend).collect_view()}</div>
             <div class="row" hidden=!has_keys>
                 <select class="grow" data-testid="join-from" aria-label=t("This table's column") on:change=pick(from)>{own_options}</select>
                 "→"
@@ -79,4 +107,26 @@ pub fn Joins(table: String) -> impl IntoView {
             </div>
         </section>
     }
+}
+
+/// Makes a table of this one's columns and one of the other's. It follows both.
+#[component]
+fn BringColumn(link: Link) -> impl IntoView {
+    let sources = expect_context::<Sources>();
+    let catalog = untrack(|| sources.described());
+    let others =
+        catalog.table(&link.to.table)?.columns.iter().filter(|it| it.name != link.to.column);
+    let others = others.map(|it| (Some(it.name.clone()), it.name.clone()));
+    let options = [(None, t("Bring a column in").to_owned())].into_iter().chain(others).collect();
+    let on_pick = move |column: Option<String>| {
+        if let Some((column, (sql, units))) =
+            column.and_then(|it| Some((it.clone(), with_column(&link, &it, &catalog)?)))
+        {
+            let name = format!("{} + {column}", link.from.table);
+            sources.edit(&name.clone(), Edit::Derive { id: fresh_table_id(), name, sql, units });
+        }
+    };
+    Some(
+        view! { <span><Pick label=t("Bring a column in") id="bring-column" options chosen=Signal::stored(None::<String>) on_pick /></span> },
+    )
 }

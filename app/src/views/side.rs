@@ -9,7 +9,7 @@ use asktab_workspace::{Edit, NewerFile};
 use leptos::prelude::*;
 
 use super::FilePicker;
-use super::changes::{Changes, ReplaceButton, undecided};
+use super::changes::{Changes, RefreshButton, ReplaceButton, undecided};
 use super::designer::Designing;
 use super::dictionary::DescriptionsOffer;
 use super::features::Predicted;
@@ -220,7 +220,7 @@ fn Source(table: Table, opened: StoredValue<BTreeSet<String>>) -> impl IntoView 
                 <button class="quiet" data-testid="profile" on:click=move |_| taught.set(Some(name.get_value()))>
                     {t("Profile")}
                 </button>
-                {is_from_files.then(|| view! { <ReplaceButton table=name.get_value() /> })}
+                {is_from_files.then(|| view! { <ReplaceButton table=name.get_value() /><RefreshButton table=name.get_value() /> })}
                 <button class="quiet" data-testid="remove-table" hidden=is_given on:click=move |_| sources.edit_table(&name.get_value(), Edit::Remove)>{t("Remove")}</button>
             </div>
         </details>

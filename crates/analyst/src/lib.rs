@@ -55,6 +55,7 @@ pub use crate::drill::rows_behind;
 pub use crate::features::{AsOf, Auc, Feature, FeatureSearch, Features, Verdict};
 pub use crate::focus::MOST_TABLES;
 pub use crate::grid::{Grid, GridSource, GridView, Totals};
+pub use crate::links::with_column;
 pub use crate::meaning::{Finding, findings};
 pub use crate::parsing::{Parser, Weighed};
 pub use crate::profile::{ColumnWords, MeasureWords, Profile, TableWords};

@@ -1,8 +1,10 @@
 //! What a person should know of a table's links: keys that find no row, and why a likely link was not made.
 
 use asktab_llm::Transport;
-use asktab_protocol::{Column, ColumnRef, Language, Link, Query as Sql, Row, Table};
-use asktab_query::{Expr, Query, Select, compile};
+use asktab_protocol::{
+    Catalog, Column, ColumnRef, Language, Link, Query as Sql, Request, ResultSet, Row, Step, Table,
+};
+use asktab_query::{Expr, Name, Query, Select, compile};
 use asktab_resolver::semantic_model;
 use asktab_semantic::{Comparator, SemanticModel};
 use asktab_sql::same_name;
@@ -11,11 +13,39 @@ use crate::voice::Voice;
 use crate::{Analyst, Database};
 
 const EXAMPLES: usize = 3;
+const MOST_MENDED: usize = 12;
 /// A column with this share of different values was probably meant to have no repeats.
 const NEARLY_UNIQUE: f64 = 0.7;
 
 fn named(at: &ColumnRef) -> String {
     format!("{}.{}", at.table, at.column)
+}
+
+fn counted(at: &ColumnRef) -> Select {
+    let key = Expr::column(&at.column);
+    Select::of([Expr::count_rows()]).group_by([key.clone()]).keep([key.filled()])
+}
+
+/// The keys that find no row, and the model in which that is asked.
+fn unmatched(link: &Link, model: &SemanticModel) -> (Query, SemanticModel) {
+    let lacking = counted(&link.from).keep([Expr::Has(link.to.table.clone(), None).negated()]);
+    (
+        lacking.on_table(&link.from.table),
+        SemanticModel { links: vec![link.clone()], ..model.clone() },
+    )
+}
+
+/// The SQL and the units of a table with one column of the table that the link leads to.
+pub fn with_column(
+    link: &Link,
+    column: &str,
+    catalog: &Catalog,
+) -> Option<(String, Vec<Option<String>>)> {
+    let alone = SemanticModel { links: vec![link.clone()], ..semantic_model(catalog) };
+    let items = [Expr::Row(Vec::new()), Expr::Name(Name::of(&link.to.table, column))];
+    let compiled =
+        compile(&Select::of(items).on_table(&link.from.table), &alone, Default::default()).ok()?;
+    Some((compiled.sql(), compiled.units))
 }
 
 impl<D: Database, T: Transport> Analyst<'_, D, T> {
@@ -24,14 +54,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let mut catalog = self.profile.describe(self.database.catalog());
         catalog.tables.retain(|it| !it.is_outside() && it.months_of.is_none());
         let (model, voice, mut remarks) = (semantic_model(&catalog), Voice(language), Vec::new());
-        let counted = |at: &ColumnRef| {
-            let key = Expr::column(&at.column);
-            Select::of([Expr::count_rows()]).group_by([key.clone()]).keep([key.filled()])
-        };
         for link @ Link { from, to } in catalog.links.iter().filter(|it| it.from.table == table) {
-            let alone = SemanticModel { links: vec![link.clone()], ..model.clone() };
-            let unmatched = counted(from).keep([Expr::Has(to.table.clone(), None).negated()]);
-            if let Some((count, examples)) = self.keys(&unmatched.on_table(table), &alone).await {
+            let (query, alone) = unmatched(link, &model);
+            if let Some((count, examples)) = self.keys(&query, &alone).await {
                 let values = [&named(from), &named(to), &voice.number(count as f64), &examples];
                 remarks.push(voice.tell(
                     "Values of {0} that are not in {1}: {2}, such as {3}.",
@@ -62,10 +87,33 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         remarks
     }
 
+    /// For keys of the table that find no row, steps that give them the spelling of one that does.
+    pub async fn near_spellings(&self, table: &str) -> Vec<Step> {
+        let mut catalog = self.profile.describe(self.database.catalog());
+        catalog.tables.retain(|it| !it.is_outside());
+        let (model, mut steps) = (semantic_model(&catalog), Vec::new());
+        for link in catalog.links.iter().filter(|it| it.from.table == table) {
+            let (query, alone) = unmatched(link, &model);
+            let rows = self.rows(&query, &alone).await.map(|it| it.head).unwrap_or_default();
+            for text in rows.iter().filter_map(|it| it[0].as_str()).take(MOST_MENDED) {
+                let near =
+                    Request::NearestValues { column: link.to.clone(), text: text.to_owned() };
+                let near = self.database.values(near).await.unwrap_or_default().into_iter().next();
+                let (column, values) = (link.from.column.clone(), vec![text.to_owned()]);
+                steps.extend(near.map(|(_, into)| Step::Merge { column, values, into }));
+            }
+        }
+        steps
+    }
+
+    async fn rows(&self, query: &Query, model: &SemanticModel) -> Option<ResultSet> {
+        let sql = compile(query, model, self.today).ok()?.sql();
+        self.database.run(Sql::new(sql)).await.ok().filter(|it| it.row_count > 0)
+    }
+
     /// How many rows the query gives, and the first cells of a few. `None` where it gives none.
     async fn keys(&self, query: &Query, model: &SemanticModel) -> Option<(u64, String)> {
-        let sql = compile(query, model, self.today).ok()?.sql();
-        let result = self.database.run(Sql::new(sql)).await.ok().filter(|it| it.row_count > 0)?;
+        let result = self.rows(query, model).await?;
         let examples = result.head.iter().take(EXAMPLES).map(|it: &Row| it[0].to_string());
         Some((result.row_count, Vec::from_iter(examples).join(", ")))
     }

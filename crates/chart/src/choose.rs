@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use asktab_protocol::{ChartKind, ChartSpec, ResultSet};
+use asktab_protocol::{ChartKind, ChartSpec, ResultSet, Value};
+use asktab_text::{is_country, senses, words};
 
 use crate::column::Column;
 
@@ -19,8 +20,8 @@ pub fn choose(result: &ResultSet, wish: Option<ChartKind>) -> Option<ChartSpec> 
 
 /// A histogram is left out: only the question tells its bands from any other numbers.
 pub fn kinds_that_fit(result: &ResultSet) -> Vec<ChartKind> {
-    let kinds =
-        [ChartKind::Bar, ChartKind::Line, ChartKind::Area, ChartKind::Pie, ChartKind::Scatter];
+    use ChartKind::*;
+    let kinds = [Bar, Line, Area, Pie, Scatter, Combo, Map];
     kinds.into_iter().filter(|kind| fit(result, *kind).is_some()).collect()
 }
 
@@ -94,6 +95,14 @@ fn histogram(result: &ResultSet) -> Option<ChartSpec> {
     })
 }
 
+/// By its header, or by most of its first cells.
+fn names_countries(column: Column) -> bool {
+    let is_header = senses(&words(&column.name())).iter().any(|it| it.starts_with("country"));
+    let first = Vec::from_iter(column.cells().filter_map(Value::as_str).take(20));
+    !first.is_empty()
+        && (is_header || 2 * first.iter().filter(|it| is_country(&words(it))).count() > first.len())
+}
+
 fn fit(result: &ResultSet, kind: ChartKind) -> Option<ChartSpec> {
     // These come only from the editor or an analysis, which writes the query to suit them.
     if result.head.is_empty()
@@ -130,6 +139,12 @@ fn fit(result: &ResultSet, kind: ChartKind) -> Option<ChartSpec> {
             let fits = series.is_none() && (2..=MAX_SLICES).contains(&result.head.len());
             (fits && slices.can_be_sliced()).then(|| vec![slices.name()])?
         }
+        ChartKind::Combo => {
+            let line = figures.get(1).filter(|_| series.is_none() && x.distinct() > 1)?;
+            apart.push(line.name());
+            vec![first.name()]
+        }
+        ChartKind::Map => (series.is_none() && names_countries(x)).then(|| vec![first.name()])?,
         ChartKind::Line | ChartKind::Area if x.distinct() < 2 => return None,
         _ if series.is_some() => vec![first.name()],
         _ => {

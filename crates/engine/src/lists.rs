@@ -6,7 +6,7 @@ use asktab_protocol::List;
 
 use crate::counts::Counts;
 
-const SEPARATORS: [&str; 9] = ["; ", ";", " | ", "|", ", ", ",", "、", "，", "；"];
+const SEPARATORS: [&str; 10] = ["┋", "; ", ";", " | ", "|", ", ", ",", "、", "，", "；"];
 const MOST_CELLS: usize = 5_000;
 const MOST_ITEMS: usize = 200;
 const LONGEST: usize = 16;

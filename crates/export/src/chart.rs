@@ -8,7 +8,9 @@ pub(crate) fn native(spec: &ChartSpec, columns: &[Field], sheet: &str, rows: u32
     let kind = match spec.kind {
         _ if rows == 0 || spec.series.is_some() || spec.facet.is_some() => return None,
         ChartKind::Bar if spec.stacked => ChartType::ColumnStacked,
-        ChartKind::Bar | ChartKind::Histogram => ChartType::Column,
+        ChartKind::Bar | ChartKind::Histogram | ChartKind::Combo | ChartKind::Map => {
+            ChartType::Column
+        }
         ChartKind::Line => ChartType::Line,
         ChartKind::Area => ChartType::Area,
         ChartKind::Pie => ChartType::Pie,

@@ -18,6 +18,10 @@ pub enum ChartKind {
     Pivot,
     /// Each row's `y` starts where the one before ended, and the last row is their total.
     Waterfall,
+    /// Bars of `y`, and a line of `apart` on an axis of its own.
+    Combo,
+    /// `x` names countries.
+    Map,
 }
 
 /// What to draw from a result, whose columns it names.

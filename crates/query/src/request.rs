@@ -52,7 +52,7 @@ pub enum Direction {
 
 impl Task {
     /// Every task but [`Task::Answer`], which has no name.
-    pub const NAMED: [(&str, Self); 25] = [
+    pub const NAMED: [(&str, Self); 27] = [
         ("bar", Self::Chart(ChartKind::Bar)),
         ("line", Self::Chart(ChartKind::Line)),
         ("area", Self::Chart(ChartKind::Area)),
@@ -63,6 +63,8 @@ impl Task {
         ("heatmap", Self::Chart(ChartKind::Heatmap)),
         ("pivot", Self::Chart(ChartKind::Pivot)),
         ("waterfall", Self::Chart(ChartKind::Waterfall)),
+        ("combo", Self::Chart(ChartKind::Combo)),
+        ("map", Self::Chart(ChartKind::Map)),
         ("why", Self::Explain(None)),
         ("why_up", Self::Explain(Some(Direction::Up))),
         ("why_down", Self::Explain(Some(Direction::Down))),

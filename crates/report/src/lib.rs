@@ -153,6 +153,35 @@ impl Report {
         asktab_phrases::prose(self.language, "Appendix: the SQL of each section")
     }
 
+    /// What the summary quotes of the section goes with it.
+    pub fn remove_section(&mut self, place: usize) {
+        let gone = self.sections.remove(place).text;
+        let Some(summary) = self.sections.iter_mut().find(|it| it.kind == SectionKind::Summary)
+        else {
+            return;
+        };
+        // A full stop may also end an abbreviation, so the longest stretches are tried first.
+        let is_end = |(at, mark): &(usize, &str)| {
+            *mark == "。" || !gone[at + 1..].starts_with(|it: char| !it.is_whitespace())
+        };
+        let ends = gone.match_indices(['.', '。']).filter(is_end).map(|(at, mark)| at + mark.len());
+        let ends = Vec::from_iter([0].into_iter().chain(ends));
+        let mut start = 0;
+        while start + 1 < ends.len() {
+            let stretch = |end: &usize| gone[ends[start]..ends[*end]].trim();
+            let quoted = (start + 1..ends.len()).rfind(|it| summary.text.contains(stretch(it)));
+            quoted.iter().for_each(|it| {
+                summary.text = summary.text.replacen(stretch(it), "", 1).replace("  ", " ")
+            });
+            start = quoted.unwrap_or(start + 1);
+        }
+    }
+
+    pub fn without_appendix(mut self) -> Self {
+        self.sections.iter_mut().for_each(|it| it.queries.clear());
+        self
+    }
+
     fn appendix(&self) -> impl Iterator<Item = &Section> {
         self.sections.iter().filter(|it| !it.queries.is_empty())
     }

@@ -47,7 +47,7 @@ pub fn Sending(element: NodeRef<html::Section>) -> impl IntoView {
         <Outcome of=exporter.outcome />
         <Menu id="send-board" label=t("Send")>
             <button class="quiet" data-testid="share-board" on:click=move |_| is_sharing.set(true)>{t("A link with no rows")}</button>
-            <button class="quiet" data-testid="print-board" disabled=is_busy on:click=move |_| drop(element.get_untracked().inspect(|it| print_board(it)))>{t("Print or save as PDF")}</button>
+            <button class="quiet" data-testid="print-board" disabled=is_busy on:click=move |_| drop(element.get_untracked().inspect(print_board))>{t("Print or save as PDF")}</button>
             <button class="quiet" data-testid="board-html" disabled=is_busy on:click=save_page>{t("An HTML file with the results")}</button>
             <button class="quiet" data-testid="export-board" disabled=is_busy on:click=export>{t("Export as a workbook")}</button>
             <button class="quiet" data-testid="report-board" disabled=is_busy on:click=make_report>{t("Make a report")}</button>

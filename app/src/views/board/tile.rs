@@ -145,7 +145,7 @@ pub fn TileView(pin: Card, dragged: StoredValue<Option<FileId>>) -> impl IntoVie
     view! {
         <article class="tile" data-testid="tile" class:picked=move || board.is_picked(&pin.read_value().id)
             style=("--width", move || size.get().width().to_string()) style=("--height", move || size.get().height().to_string())
-            on:dragover=move |event| drop(dragged.get_value().map(|_| event.prevent_default())) on:drop=on_drop>
+            on:dragover=move |event| if dragged.read_value().is_some() { event.prevent_default() } on:drop=on_drop>
             <header class="row" draggable="true" on:dragstart=start_drag on:dragend=move |_| dragged.set_value(None)>
                 <h2 class="grow clipped" title=title>{title}</h2>
                 <button class="quiet tool" data-testid="grip" node_ref=grip on:keydown=on_key

@@ -66,7 +66,8 @@ fn GridDialog(title: String, source: GridSource) -> impl IntoView {
         }
     });
     let close_panel = Callback::new(move |()| {
-        (filtering.set(None), correcting.set(None));
+        filtering.set(None);
+        correcting.set(None);
         let grid = dialog.get_untracked().and_then(|it| it.query_selector("[role=grid]").ok()?);
         grid.map(|it| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(it).focus());
     });

@@ -67,11 +67,14 @@ impl Pages {
             limit,
         };
         Effect::new(move || {
-            (grid.track(), pages.filters.track());
+            grid.track();
+            pages.filters.track();
             pages.totals.set(None);
         });
         Effect::new(move || {
-            (grid.track(), pages.filters.track(), pages.sort.track());
+            grid.track();
+            pages.filters.track();
+            pages.sort.track();
             *pages.turn.write_value() += 1;
             pages.problem.set(None);
             pages.run(pages.start());

@@ -29,10 +29,15 @@ pub fn SheetView(sheet: Sheet, label: String) -> impl IntoView {
     let (scroller, height, offset) =
         (NodeRef::<html::Div>::new(), RwSignal::new(0), RwSignal::new(0.0));
     let measure = move || {
-        drop(scroller.try_get_untracked().flatten().map(|it| height.set(it.client_height())))
+        if let Some(it) = scroller.try_get_untracked().flatten() {
+            height.set(it.client_height());
+        }
     };
     // The dialog has no size until it is shown.
-    Effect::new(move || (pages.columns.track(), request_animation_frame(measure)));
+    Effect::new(move || {
+        pages.columns.track();
+        request_animation_frame(measure);
+    });
     let resizing = window_event_listener(ev::resize, move |_| measure());
     on_cleanup(move || resizing.remove());
     let total = Memo::new(move |_| pages.row_count());
@@ -170,7 +175,9 @@ fn header(Sheet { pages, filtering, .. }: Sheet, column: Field, longest: usize) 
         held.set_value(Some(width.get_untracked() - event.client_x()));
     };
     let drag = move |event: ev::PointerEvent| {
-        drop(held.get_value().inspect(|it| width.set((it + event.client_x()).max(LEAST_WIDTH))))
+        if let Some(it) = held.get_value() {
+            width.set((it + event.client_x()).max(LEAST_WIDTH));
+        }
     };
     view! {
         <th role="columnheader" scope="col" class:number=is_number aria-label=name.clone() style:width=move || format!("{}px", width.get())
@@ -201,7 +208,7 @@ fn line(
             <td role="gridcell" class:number={*kind == ColumnType::Number}
                 id=move || selection.get().filter(|it| it.focus == (index.get(), place)).map(|_| "active-cell")
                 aria-selected=move || selection.get().filter(|it| it.holds((index.get(), place))).map(|_| "true")
-                on:mousedown=move |event| select(event.shift_key()) on:mouseover=move |event| drop((event.buttons() == 1).then(|| select(true)))
+                on:mousedown=move |event| select(event.shift_key()) on:mouseover=move |event| if event.buttons() == 1 { select(true) }
                 on:dblclick=move |_| sheet.correct.run((index.get_untracked(), place))>
                 {move || row.with(|it| it.as_ref().and_then(|it| it.get(at)).map(|it| locale::cell(it, written)).unwrap_or_default())}
             </td>

@@ -53,10 +53,12 @@ impl Draft {
     }
 
     pub fn remove(self, key: usize) {
-        self.change_at(key, |sections, keys, at| {
-            sections.remove(at);
-            keys.remove(at);
-        });
+        if let Some(at) = untrack(|| self.place(key)) {
+            self.change(|report, keys| {
+                report.remove_section(at);
+                keys.remove(at);
+            });
+        }
     }
 
     pub fn can_undo(self) -> bool {

@@ -15,17 +15,23 @@ use crate::locale::t;
 #[component]
 pub fn ReportCard(card: Card) -> impl IntoView {
     let (draft, answer) = (Draft::of(card.clone()), card.answer().unwrap_or_default());
+    let has_sql = RwSignal::new(true);
+    let to_send = move || match has_sql.get_untracked() {
+        true => draft.report.get_untracked(),
+        false => draft.report.get_untracked().without_appendix(),
+    };
     let save = move |extension: &str, form: fn(&asktab_report::Report) -> String| {
-        let report = draft.report.read_untracked();
+        let report = to_send();
         download(&format!("{}.{extension}", plain_name(&report.title)), &text_blob(&form(&report)));
     };
-    let to_paper = move |_| draft.report.with_untracked(|it| print(&it.title, &body_html(it)));
+    let to_paper = move |_| print(&to_send().title, &body_html(&to_send()));
     let language = draft.report.read_untracked().language;
     view! {
         <article class="card paper" data-testid="answer" data-status="answered" node_ref=shown_on_load()>
             <div class="row">
                 <button class="quiet" data-testid="report-undo" disabled=move || !draft.can_undo() on:click=move |_| draft.undo()>{t("Undo")}</button>
                 <span class="grow"></span>
+                <label class="option"><input type="checkbox" data-testid="report-sql" bind:checked=has_sql />{t("With the SQL")}</label>
                 <button data-testid="report-html" on:click=move |_| save("html", asktab_report::html)>"HTML"</button>
                 <button data-testid="report-latex" on:click=move |_| save("tex", asktab_report::latex)>"LaTeX"</button>
                 <button class="primary" data-testid="report-print" on:click=to_paper>{t("Print or save as PDF")}</button>

@@ -25,7 +25,7 @@ pub struct Subject {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-#[expect(clippy::large_enum_variant, reason = "the small one is only read from old work")]
+#[allow(clippy::large_enum_variant, reason = "the small one is only read from old work")]
 pub(crate) enum Definition {
     /// One figure from a named table. Its first key is the date, and any others are the only columns
     /// that it is broken down by. Its filter keeps all periods.

@@ -90,6 +90,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             [&mut chart.y, &mut chart.apart]
                 .into_iter()
                 .for_each(|all| all.retain(|it| !added.contains(&it)));
+            if chart.kind == ChartKind::Combo && chart.apart.is_empty() {
+                chart.kind = ChartKind::Bar;
+            }
         }
         Ok(answer)
     }

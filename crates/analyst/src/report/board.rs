@@ -143,7 +143,11 @@ fn chart(spec: &ChartSpec, rows: &ResultSet, voice: Voice) -> Option<Chart> {
         ChartKind::Heatmap => Shape::Heatmap,
         ChartKind::Histogram => Shape::Columns,
         ChartKind::Bar if asktab_chart::runs_over_time(spec, rows) => Shape::Columns,
-        ChartKind::Bar | ChartKind::Pie | ChartKind::Waterfall => Shape::Bars,
+        ChartKind::Bar
+        | ChartKind::Pie
+        | ChartKind::Waterfall
+        | ChartKind::Combo
+        | ChartKind::Map => Shape::Bars,
         ChartKind::Box | ChartKind::Pivot => return None,
     };
     let names = [&spec.x]

@@ -32,8 +32,14 @@ pub(super) fn arrange(
         .collect();
     let has_legend = kind == ChartKind::Pie
         || (names.len() > 1 && plots.iter().any(|plot| plot.traces.len() > 1));
-    let by_axis =
-        matches!(kind, ChartKind::Bar | ChartKind::Line | ChartKind::Area | ChartKind::Histogram);
+    let by_axis = matches!(
+        kind,
+        ChartKind::Bar
+            | ChartKind::Line
+            | ChartKind::Area
+            | ChartKind::Histogram
+            | ChartKind::Combo
+    );
     let mut option = json!({
         // ECharts builds its default tooltips as HTML.
         "tooltip": {"trigger": if by_axis { "axis" } else { "item" }, "renderMode": "richText"},
@@ -87,6 +93,9 @@ pub(super) fn arrange(
             let (x, y) = if plot.is_lying { (figures, labels) } else { (labels, figures) };
             push(&mut option, "xAxis", x);
             push(&mut option, "yAxis", y);
+            if kind == ChartKind::Combo {
+                push(&mut option, "yAxis", json!({"type": "value", "splitLine": {"show": false}}));
+            }
             push(
                 &mut option,
                 "grid",

@@ -2,6 +2,7 @@
 
 mod layout;
 mod levels;
+mod map;
 mod pivot;
 mod plots;
 
@@ -87,6 +88,13 @@ pub fn draw(spec: &ChartSpec, result: &ResultSet, frame: &Frame) -> Option<Drawi
     };
     let (figures, apart) = (columns(&spec.y)?, columns(&spec.apart)?);
     let (first, rows) = (*figures.first()?, Vec::from_iter(0..result.head.len()));
+    if spec.kind == ChartKind::Map {
+        let captions = Vec::from_iter(coverage(spec, result));
+        return Some(Drawing {
+            captions,
+            ..map::draw(Column::named(result, &spec.x)?, first, frame)
+        });
+    }
     let parts = Parts::new(spec, result, first, &rows, frame)?;
     let mut captions = Vec::from_iter(coverage(spec, result));
     captions.extend(parts.captions());
@@ -100,6 +108,12 @@ pub fn draw(spec: &ChartSpec, result: &ResultSet, frame: &Frame) -> Option<Drawi
             figures: figures.clone(),
         }));
         captions.extend(facets.caption);
+    } else if spec.kind == ChartKind::Combo {
+        panels.push(Panel {
+            title: None,
+            rows: rows.clone(),
+            figures: vec![first, *apart.first()?],
+        });
     } else {
         let groups = [figures].into_iter().chain(apart.iter().map(|figure| vec![*figure]));
         panels.extend(groups.map(|figures| {
@@ -144,6 +158,6 @@ pub fn keys(spec: &ChartSpec, result: &ResultSet, row: usize) -> Vec<(String, Va
 }
 
 pub fn runs_over_time(spec: &ChartSpec, result: &ResultSet) -> bool {
-    matches!(spec.kind, ChartKind::Bar | ChartKind::Line | ChartKind::Area)
+    matches!(spec.kind, ChartKind::Bar | ChartKind::Line | ChartKind::Area | ChartKind::Combo)
         && Column::named(result, &spec.x).is_some_and(Column::is_time)
 }

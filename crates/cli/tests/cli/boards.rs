@@ -2,7 +2,9 @@
 
 use asktab_analyst::{Answer, Course, Database, Grid, GridSource, GridView, Status};
 use asktab_board::{Filter, Filters, Planner, Size, Test};
-use asktab_protocol::{ColumnRef, ColumnType, Field, Language, Query, Request, Step, Value};
+use asktab_protocol::{
+    ChartKind, ColumnRef, ColumnType, Field, Language, Query, Request, Step, Value,
+};
 use asktab_query::When;
 use asktab_semantic::Grain;
 use asktab_workspace::{BoardLink, Mapping, SharedTile};
@@ -220,4 +222,53 @@ fn a_picked_reading_is_taken_the_next_time() {
     desk.profile.examples.extend(picked.exchange());
     desk.answers.clear();
     assert_eq!(rows(&desk.ask("Xq by team", &[])), rows(&picked));
+}
+
+#[test]
+fn two_figures_can_share_a_chart_and_countries_a_map() {
+    let mut desk = Desk::new(
+        &Folder::new().with("t.csv", "Country,Tag,Revenue,Units\nPeru,a,900,1\nChad,b,500,3\n"),
+        &["t.csv"],
+    );
+    let mut kind = |query| desk.run_query(query).chart.unwrap().kind;
+    assert_eq!(kind("combo: sum(Revenue), sum(Units) by Tag"), ChartKind::Combo);
+    assert_eq!(kind("map: sum(Revenue) by Country"), ChartKind::Map);
+    assert_eq!(
+        desk.run_query("map: sum(Revenue) by Tag").notes,
+        ["These rows do not fit that kind of chart."]
+    );
+}
+
+#[test]
+fn a_reconciliation_bridges_its_totals() {
+    let folder = Folder::new()
+        .with("books.csv", "Ref,Amount\nA-1,100\nA-2,50\nA-3,7\n")
+        .with("bank.csv", "Ref,Amount\nA-1,100\nA-2,52.5\nA-4,30\n");
+    let answer =
+        Desk::new(&folder, &["books.csv", "bank.csv"]).run_query("reconcile: books.*, bank.*");
+    assert_has(
+        &answer.notes[0],
+        "books: 157; only in books: −7; only in bank: +30; amount differs: +2.5; bank: 182.5.",
+    );
+}
+
+#[test]
+fn a_key_that_finds_no_row_is_offered_its_near_spelling() {
+    let folder = Folder::new()
+        .with("sales.csv", "Product,Revenue\nAquaPro,1\nBolt,2\nCrate,3\nDrum,4\nBolt,5\n")
+        .with("products.csv", "Product,Brand\nAqua Pro,X\nBolt,Y\nCrate,Y\nDrum,Z\n");
+    let mut desk = Desk::new(&folder, &["sales.csv", "products.csv"]);
+    let catalog = desk.files.catalog();
+    let (sql, _) = asktab_analyst::with_column(&catalog.links[0], "Brand", &catalog).unwrap();
+    let brought = rows(&desk.run_sql(&format!("SELECT Brand FROM ({sql}) AS t ORDER BY Revenue")));
+    assert_eq!(brought, json!([[null], ["Y"], ["Y"], ["Z"], ["Y"]]));
+    desk.turn(async |it| {
+        let step = Step::Merge {
+            column: "Product".into(),
+            values: vec!["AquaPro".into()],
+            into: "Aqua Pro".into(),
+        };
+        assert_eq!(it.near_spellings("sales").await, [step]);
+        Answer::default()
+    });
 }

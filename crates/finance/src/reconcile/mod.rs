@@ -3,7 +3,7 @@
 mod basis;
 mod pairs;
 
-use asktab_protocol::{Column, Failure, ResultSet, Value};
+use asktab_protocol::{Column, Failure, ResultSet, Row, Value};
 use asktab_query::{Compiled, Expr, Note, Query, Select};
 use asktab_semantic::{Exclusion, TableModel};
 
@@ -158,8 +158,31 @@ impl<'a> Finance<'a> {
                 &[&self.number(it)],
             )
         });
-        let notes = in_all.into_iter().chain(left_out).chain(unsigned).collect();
+        let bridges = match asked.wanted.is_none() && total.is_none() && can_sum {
+            true => run(matching.compile(pairs::cents_of_each())?).await?.head,
+            false => Vec::new(),
+        };
+        let bridges = bridges
+            .chunk_by(|a, b| a[0] == b[0])
+            .map(|it| self.bridge(it, [first, second], &names));
+        let notes = bridges.chain(in_all).chain(left_out).chain(unsigned).collect();
         Ok(Reconciliation { result, text, reading, notes, warnings: Vec::from_iter(ambiguous) })
+    }
+
+    /// From one side's total to the other's. `rows` are those of one currency in [`pairs::cents_of_each`].
+    fn bridge(&self, rows: &[Row], [first, second]: [&str; 2], names: &[String; 6]) -> String {
+        let amount = |row: &Row, side: usize| row[2 + side].as_f64().unwrap_or_default() / 100.0;
+        let [from, to] =
+            [0, 1].map(|side| self.number(rows.iter().map(|it| amount(it, side)).sum()));
+        let step = |row: &Row| {
+            let (name, gap) = (&names[row[1].as_f64()? as usize], amount(row, 1) - amount(row, 0));
+            (gap != 0.0).then(|| {
+                format!("{name}: {}{}; ", if gap < 0.0 { "−" } else { "+" }, self.number(gap.abs()))
+            })
+        };
+        let steps = String::from_iter(rows.iter().filter_map(step));
+        let bridge = format!("{first}: {from}; {steps}{second}: {to} {}", rows[0][0]);
+        self.tell("From one total to the other — {0}.", &[bridge.trim_end()])
     }
 
     fn asked(&self, query: &Query, ledger: impl Fn(&str) -> Option<Ledger>) -> Result<Asked, Halt> {

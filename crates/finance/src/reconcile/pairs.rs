@@ -80,6 +80,11 @@ pub(super) fn count_each() -> Select {
     Select::of([Expr::count_rows()]).group_by([Expr::column(VERDICT)])
 }
 
+/// For each currency and verdict, the cents of each side.
+pub(super) fn cents_of_each() -> Select {
+    Select::of(both("cents").map(Expr::sum)).group_by([either("currency"), Expr::column(VERDICT)])
+}
+
 impl Matching<'_> {
     /// `shown` reads the pairs, each with its verdict.
     pub fn compile(&self, shown: Select) -> Result<Compiled, Diagnostic> {

@@ -39,9 +39,13 @@ impl Time {
         Self::plain(text).or_else(|| Self::in_any_form(text))
     }
 
-    /// The fast path: `09:05:30`.
+    /// `09:05:30`, or as Indonesian has it, `09.05.30`.
     fn plain(text: &str) -> Option<Self> {
-        let [h, hh, b':', m, mm, b':', s, ss] = *text.as_bytes() else { return None };
+        let ([h, hh, b':', m, mm, b':', s, ss] | [h, hh, b'.', m, mm, b'.', s, ss]) =
+            *text.as_bytes()
+        else {
+            return None;
+        };
         let below = |limit: i64, digits: [u8; 2]| {
             let [tens, ones] = digits.map(|digit| i64::from(digit.wrapping_sub(b'0')));
             Some(10 * tens + ones).filter(|number| ones < 10 && *number < limit)

@@ -24,7 +24,11 @@ pub fn find(sheet: &Sheet) -> Vec<usize> {
         // An amount that repeats the running balance beside it moved no money.
         let figures = Vec::from_iter(sheet.figures.iter().map(|it| it[0]).filter(|it| *it != 0.0));
         let is_repeated = figures.windows(2).any(|pair| pair[0] == pair[1]);
-        return Vec::from_iter((is_found[0] && is_repeated).then_some(0));
+        let is_running = |it: &&Vec<f64>| sheet.open().all(|at| it[at] != 0.0);
+        let own = Vec::from_iter(sheet.figures.iter().filter(|it| it[0] != 0.0));
+        let has_no_amount =
+            sheet.figures.len() > 1 && matches!(&own[..], [only] if is_running(only));
+        return Vec::from_iter((is_found[0] && (is_repeated || has_no_amount)).then_some(0));
     }
     let is_turnover = |at: &usize| sheet.rows[*at].cells().any(words::names_a_turnover);
     for closing in closings {

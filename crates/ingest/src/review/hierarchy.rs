@@ -21,6 +21,18 @@ pub struct Hierarchy {
     pub codes: Option<usize>,
 }
 
+impl Hierarchy {
+    /// With the levels that were found before it, below its own.
+    pub fn around(mut self, inner: Option<Self>) -> Self {
+        let Some(mut inner) = inner else { return self };
+        for (line, path) in &mut self.paths {
+            path.extend(inner.paths.remove(line).unwrap_or_default());
+            path.truncate(MOST_LEVELS);
+        }
+        Self { codes: inner.codes.or(self.codes), ..self }
+    }
+}
+
 #[derive(Clone)]
 pub struct Parent {
     /// The column of its name.

@@ -9,6 +9,7 @@ mod hierarchy;
 mod members;
 mod sheet;
 mod statement;
+mod summaries;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,6 +44,10 @@ impl Findings {
         if sheet.figures.is_empty() || sheet.rows.len() < 3 {
             return findings;
         }
+        let what =
+            "Rows that are worked out from other rows were left out, so that nothing counts twice";
+        let summaries = [summaries::footer(&sheet), summaries::periodic(&sheet)].concat();
+        findings.leave_out(&mut sheet, summaries, what);
         let continuations = if may_join { continuations::find(&sheet) } else { Vec::new() };
         findings.joined = continuations::joined(&sheet, &continuations);
         findings.leave_out(
@@ -52,21 +57,26 @@ impl Findings {
         );
 
         let balances = balances::find(&sheet);
-        let what =
+        let why =
             "Opening and closing balances and turnovers are no transactions, and were left out";
-        findings.leave_out(&mut sheet, balances, what);
-
-        if let Some((parents, hierarchy)) = hierarchy::find(&sheet) {
-            findings.hierarchy = Some(hierarchy);
-            let what = "Rows that add up a group were left out, and became its label";
-            findings.leave_out(&mut sheet, parents, what);
+        findings.leave_out(&mut sheet, balances, why);
+        // Indents may show the lower levels, and only the sums the upper one.
+        let mut parents = Vec::new();
+        for _ in 0..2 {
+            let Some((more, outer)) = hierarchy::find(&sheet) else { break };
+            more.iter().for_each(|at| sheet.is_open[*at] = false);
+            parents.extend(more);
+            findings.hierarchy = Some(outer.around(findings.hierarchy.take()));
         }
+        findings.leave_out(
+            &mut sheet,
+            parents,
+            "Rows that add up a group were left out, and became its label",
+        );
         let mut derived = statement::find(&sheet, findings.hierarchy.is_some());
         if derived.is_empty() {
             derived = members::find(&sheet, layout);
         }
-        let what =
-            "Rows that are worked out from other rows were left out, so that nothing counts twice";
         findings.leave_out(&mut sheet, derived, what);
         findings
     }

@@ -174,3 +174,18 @@ fn the_profit_lines_of_a_statement_are_in_no_section() {
     assert_eq!(table.column(0), ["Design", "Repairs", "Parts", "Rent", "Fuel"]);
     assert_eq!(table.column(3), ["Income", "Income", "Costs", "Overheads", "Overheads"]);
 }
+
+#[test]
+fn what_an_export_says_of_its_own_rows_is_left_out() {
+    let dated = "Date,Text,Amount\n2026-01-05,Tea,120\n2026-01-20,Jam,35\n";
+    let later = "2026-02-03,Oil,48\n2026-02-09,Rye,71\n";
+    for csv in [
+        format!("{dated}{later}\n,Total debit,155\n,Total credit,119\n"),
+        format!("{dated}2026-01-31,Turnover for January,155\n{later}2026-02-28,Turnover for February,119\n2026-02-28,Turnover so far,274\n"),
+        "Kind,Text,Amount\nA,Tea,120\nA,Jam,35\nB,Oil,48\nB,Rye,71\nTotal: all,,274\nTotal: A,,155\nTotal: B,,119\n".to_owned(),
+    ] {
+        assert_eq!(read(&csv).column(2), ["120", "35", "48", "71"], "{csv}");
+    }
+    let pending = read(format!("{dated}{later}2026-02-10,Total Fuel,9\n\n,Mug,5\n"));
+    assert_eq!(pending.column(2), ["120", "35", "48", "71", "9", "5"]);
+}

@@ -1,6 +1,6 @@
 //! Rows that totals leave out, such as cancelled payments.
 
-use asktab_semantic::{Aggregate, Exclusion, Hop};
+use asktab_semantic::{Aggregate, Exclusion, Hop, Role};
 
 use super::figures::{Fold, Leaf, Source, over_rows};
 use super::{Compiler, Table};
@@ -11,9 +11,10 @@ impl Compiler<'_> {
     pub(super) fn exclusions(&self, leaves: &[Leaf], names: &[&Expr]) -> Vec<(Table, Exclusion)> {
         let mut found = Vec::new();
         for (leaf, rows) in over_rows(leaves).into_iter().filter(|it| !it.0.context.has_all_rows) {
-            let read = Vec::from_iter(
-                leaf.amounts().into_iter().filter_map(|it| self.place(&rows.root, it).ok()),
-            );
+            let read = leaf.amounts().into_iter().filter_map(|it| self.place(&rows.root, it).ok());
+            // A price is money only in a total, as of price times quantity.
+            let is_total = leaf.fold == Fold::Of(Aggregate::Sum);
+            let read = Vec::from_iter(read.filter(|it| is_total || it.column.role != Role::Level));
             let others = self
                 .model
                 .tables

@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::{Expr, Name, Note};
 
 /// Where a row's values are.
-#[expect(clippy::large_enum_variant, reason = "it lives for one call")]
+#[allow(clippy::large_enum_variant, reason = "it lives for one call")]
 enum Values {
     InCell(Sql, List),
     InColumns(Vec<Sql>),

@@ -45,6 +45,7 @@ pub fn holders(table: &Table) -> Option<Vec<&Column>> {
                 .filter(|it| {
                     !is_own(it)
                         && (is_account(it)
+                            || currency_column(table).is_some_and(|own| own.name == it.name)
                             || HOLDERS.iter().any(|concept| Name::new(&it.name).mentions(concept)))
                 })
                 .collect(),

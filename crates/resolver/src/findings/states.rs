@@ -2,6 +2,7 @@
 
 use asktab_protocol::{Column, Table, Value};
 use asktab_semantic::Exclusion;
+use asktab_text::fold;
 
 use crate::closing::cues::{BOOK, Cue};
 use crate::closing::{Statement, cancelled, is_level, top_values};
@@ -29,14 +30,21 @@ pub fn exclusions(table: &Table, fields: &[Field]) -> Vec<Exclusion> {
     let voided = states().filter(|it| it.name.mentions("status")).find_map(|state| {
         // The sum that was refunded stands on those very rows.
         let amounts = money.iter().filter(|it| !it.name.mentions("refund")).copied();
-        exclusion(state.column, is_void, amounts)
+        let prices = fields.iter().filter(|it| it.role == Role::Level && it.name.mentions("price"));
+        exclusion(state.column, is_void, amounts.chain(prices))
     });
-    let lists_sales =
-        |it: &&Field| top_values(it.column).iter().any(|it| Name::new(&it.0).is("sale"));
+    let is_return = |it: &str| BOOK.is_in(Cue::Returned, it);
+    // «Возврат прихода» names what it undoes.
+    let lists_sales = |kind: &&Field| {
+        let (returns, others): (Vec<_>, Vec<_>) =
+            top_values(kind.column).iter().map(|it| &it.0).partition(|it| is_return(it));
+        let is_undone = |it: &String| returns.iter().any(|own| fold(own).contains(&fold(it)));
+        others.into_iter().any(|it| Name::new(it).is("sale") || is_undone(it))
+    };
     let kinds = states().filter(|it| !has_negatives && !it.name.mentions("status"));
     let returned = kinds.filter(lists_sales).find_map(|kind| {
         let amounts = fields.iter().filter(|it| it.role.is_amount() && !is_level(it.column));
-        let found = exclusion(kind.column, |it| BOOK.is_whole(Cue::Returned, it), amounts)?;
+        let found = exclusion(kind.column, is_return, amounts)?;
         Some(Exclusion { is_subtracted: true, ..found })
     });
     voided.into_iter().chain(returned).collect()

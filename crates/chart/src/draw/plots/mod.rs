@@ -69,8 +69,8 @@ impl<'a> Parts<'a> {
         let has_order = x.is_time() || x.is_number();
         let (sorted, keep) = match spec.kind {
             Waterfall => (false, Keep::First(MAX_NAMED)),
-            Bar | Box if has_order => (false, Keep::First(MAX_STANDING)),
-            Bar | Box => (false, Keep::First(MAX_NAMED)),
+            Bar | Box | Combo if has_order => (false, Keep::First(MAX_STANDING)),
+            Bar | Box | Combo => (false, Keep::First(MAX_NAMED)),
             Heatmap if has_order => (true, Keep::First(MAX_STANDING)),
             Heatmap => (true, Keep::Largest(MAX_NAMED, first)),
             Pie => (false, Keep::First(usize::MAX)),
@@ -121,7 +121,14 @@ impl<'a> Parts<'a> {
             ChartKind::Box => self.boxes(panel),
             ChartKind::Heatmap => self.heatmap(panel),
             ChartKind::Waterfall => Some(self.waterfall(panel)),
-            ChartKind::Pivot => None,
+            ChartKind::Combo => {
+                let (mut bars, mut line) =
+                    (self.bars(panel).traces, self.lines(panel).traces.pop()?);
+                line.style = json!({"yAxisIndex": 1});
+                bars[1] = line;
+                Some(self.upright(panel, self.categories(), bars))
+            }
+            ChartKind::Pivot | ChartKind::Map => None,
         }
     }
 

@@ -330,7 +330,8 @@ fn a_later_driver_is_labelled_with_what_it_leaves_out() {
     let csv = retail_csv(Edition::English);
     let answer = desk(&csv).ask("why did profit fall in 2026", &[]);
     let header = Vec::from_iter(csv.lines().next().unwrap().split(','));
-    let change = |keeps: &dyn Fn(&dyn Fn(&Segment) -> bool) -> bool| {
+    type IsIn<'a> = &'a dyn Fn(&Segment) -> bool;
+    let change = |keeps: &dyn Fn(IsIn) -> bool| {
         let last = csv
             .lines()
             .skip(1)
