@@ -4,12 +4,13 @@
 import { chartImage, mountChart } from "./chart.js";
 import { copy, copyTable } from "./clipboard.js";
 import { fetchModule, getEngine, loadCharts, startWorker } from "./code.js";
+import * as device from "./device.js";
 import * as linked from "./linked.js";
 import * as parser from "./parser.js";
 import { print, printBoard } from "./print.js";
 import * as storage from "./storage.js";
 
-Object.assign(globalThis, { asktab: { chartImage, copy, copyTable, fetchModule, getEngine, linked, loadCharts, mountChart, parser, print, printBoard, startWorker, storage } });
+Object.assign(globalThis, { asktab: { chartImage, copy, copyTable, device, fetchModule, getEngine, linked, loadCharts, mountChart, parser, print, printBoard, startWorker, storage } });
 
 const notice = document.getElementById("starting");
 try {

@@ -5,8 +5,8 @@
 
 /** Filled in by `cargo xtask`. @type {{ folder: string, files: string[] }} */
 const BUILD = { folder: "", files: [] };
-/** Most people open no document and predict nothing, so that code is fetched, and kept, at its first use. */
-const AT_NEED = /\/reader\/|split_learner/;
+/** Most people open no document, predict nothing and run no model, so that code is fetched, and kept, at its first use. */
+const AT_NEED = /\/(reader|wllama)\/|split_learner/;
 /** How long a slow network may keep a person from the copy. */
 const PATIENCE_MS = 3000;
 

@@ -1,11 +1,12 @@
 // The saved work's folder in the browser's origin-private file system.
 
-import { stopWriter, writeFile } from "./writer.js";
-
 import { DATABASE } from "./linked.js";
+import { FOLDER as MODELS } from "./model-store.js";
+import { Writer } from "./writer.js";
 
 const FOLDER = "asktab";
 const IN_USE = "asktab.file.";
+const writer = new Writer();
 const erasures = new BroadcastChannel("asktab.erased");
 
 /** @param {unknown} error */
@@ -40,7 +41,7 @@ async function heldLocks() {
 export async function lock() {
   if (!isSecureContext) throw new Error("browsers store files only for pages served over HTTPS");
   const free = await hold("asktab.saving", "exclusive");
-  return () => (stopWriter(), free());
+  return () => (writer.stop(), free());
 }
 
 /** Also counts this tab as open from now on. */
@@ -73,7 +74,7 @@ export async function read(name) {
  * @param {Blob} content
  */
 export function write(name, content) {
-  return writeFile(FOLDER, name, content);
+  return writer.write(FOLDER, name, content);
 }
 
 /** @param {string} name */
@@ -103,7 +104,7 @@ export async function erase() {
   indexedDB.deleteDatabase(DATABASE);
   // A private window may have no file system, and so nothing in one.
   const root = await navigator.storage?.getDirectory().catch(() => undefined);
-  await root?.removeEntry(FOLDER, { recursive: true }).catch(ifMissing);
+  for (const name of [FOLDER, MODELS]) await root?.removeEntry(name, { recursive: true }).catch(ifMissing);
   erasures.postMessage(undefined);
 }
 

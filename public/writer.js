@@ -34,26 +34,29 @@ function inWorker() {
 
 /** A worker starts from a blob, since one loaded by URL would escape the page's policy. */
 const script = URL.createObjectURL(new Blob([`(${inWorker})();`], { type: "text/javascript" }));
-/** @type {Worker | undefined} */
-let writer;
 
-/**
- * One at a time.
- * @param {string} folder
- * @param {string} name
- * @param {Blob} content
- * @returns {Promise<void>}
- */
-export function writeFile(folder, name, content) {
-  const worker = (writer ??= new Worker(script, { name: "writer" }));
-  return new Promise((written, failed) => {
-    worker.onmessage = ({ data: error }) => (error ? failed(error) : written());
-    worker.onerror = (event) => (event.preventDefault(), failed(event));
-    worker.postMessage({ folder, name, content });
-  });
-}
+/** Writes one file at a time. */
+export class Writer {
+  /** @type {Worker | undefined} */
+  #worker;
 
-export function stopWriter() {
-  writer?.terminate();
-  writer = undefined;
+  /**
+   * @param {string} folder
+   * @param {string} name
+   * @param {Blob} content
+   * @returns {Promise<void>}
+   */
+  write(folder, name, content) {
+    const worker = (this.#worker ??= new Worker(script, { name: "writer" }));
+    return new Promise((written, failed) => {
+      worker.onmessage = ({ data: error }) => (error ? failed(error) : written());
+      worker.onerror = (event) => (event.preventDefault(), failed(event));
+      worker.postMessage({ folder, name, content });
+    });
+  }
+
+  stop() {
+    this.#worker?.terminate();
+    this.#worker = undefined;
+  }
 }

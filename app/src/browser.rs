@@ -69,6 +69,40 @@ pub mod parser {
     }
 }
 
+/// Language models inside the tab, from `public/device.js`. `on_progress` is told the share that is kept.
+pub mod device {
+    use super::*;
+
+    #[wasm_bindgen(js_namespace = ["asktab", "device"])]
+    extern "C" {
+        #[wasm_bindgen(js_name = hasGpu)]
+        pub async fn has_gpu() -> JsValue;
+
+        /// An array of names.
+        #[wasm_bindgen(catch)]
+        pub async fn list() -> Result<JsValue, JsValue>;
+
+        #[wasm_bindgen(catch)]
+        pub async fn add(file: &web_sys::File, on_progress: JsValue) -> Result<(), JsValue>;
+
+        #[wasm_bindgen(catch)]
+        pub async fn download(
+            frame: &web_sys::Window,
+            url: &str,
+            on_progress: JsValue,
+        ) -> Result<(), JsValue>;
+
+        #[wasm_bindgen(catch)]
+        pub async fn remove(name: &str) -> Result<(), JsValue>;
+
+        pub fn complete(
+            body: &str,
+            context_tokens: usize,
+            abort: &web_sys::AbortSignal,
+        ) -> web_sys::Response;
+    }
+}
+
 /// Files on disk that tables are linked to, from `public/linked.js`. Each takes a table's id.
 pub mod linked {
     use super::*;

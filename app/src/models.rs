@@ -29,6 +29,8 @@ pub struct Models {
     pub policy_problem: RwSignal<Option<String>>,
     pub ledger: RwSignal<Vec<(String, LedgerEntry)>>,
     pub pending: RwSignal<Option<Pending>>,
+    /// The share of a model's weights that is on this device, while they arrive.
+    pub arriving: RwSignal<Option<f64>>,
     verdict: StoredValue<Option<oneshot::Sender<bool>>>,
     approved: StoredValue<HashMap<Recipient, HashSet<String>>>,
 }
@@ -41,6 +43,7 @@ impl Models {
             policy_problem: RwSignal::default(),
             ledger: RwSignal::default(),
             pending: RwSignal::default(),
+            arriving: RwSignal::default(),
             verdict: StoredValue::default(),
             approved: StoredValue::default(),
         };
@@ -58,7 +61,10 @@ impl Models {
         preferences: &Preferences,
     ) -> Result<Option<Client<PageTransport>>, String> {
         let policy = self.policy.get_untracked();
-        Ok(preferences.settings()?.map(|it| Client::new(it, policy, PageTransport::new(self))))
+        Ok(preferences.settings()?.map(|settings| {
+            let transport = PageTransport::new(self, settings.context());
+            Client::new(settings, policy, transport)
+        }))
     }
 
     pub fn record(self, request: LedgerEntry) {

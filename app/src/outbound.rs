@@ -6,7 +6,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
-use asktab_llm::{Incoming, Outbound, Transport};
+use asktab_llm::{Incoming, LedgerEntry, Outbound, Provider, Transport};
 use futures::StreamExt;
 use gloo_net::http::{Method, Request, RequestBuilder, Response};
 use js_sys::{Promise, Uint8Array};
@@ -17,7 +17,7 @@ use web_sys::{
     AbortController, HtmlIFrameElement, ReferrerPolicy, RequestCredentials, RequestRedirect,
 };
 
-use crate::browser::describe;
+use crate::browser::{describe, device};
 use crate::models::Models;
 
 /// A file of the site, or `None` where it has no such file.
@@ -28,6 +28,28 @@ pub async fn site_file(url: &str) -> Result<Option<Vec<u8>>, String> {
         404 => Ok(None),
         status => Err(format!("{url} came with status {status}")),
     }
+}
+
+/// The hub, and the hosts that it hands its large files to.
+const MODEL_HUB: &str = "https://huggingface.co https://*.hf.co";
+
+pub async fn download_model(
+    models: Models,
+    url: &str,
+    on_progress: JsValue,
+) -> Result<(), JsValue> {
+    // A frame of its own, so that a question to another model does not end the download.
+    let frame = Frame::open(MODEL_HUB.to_owned())?;
+    let window = narrowed(&frame.element, frame.loaded.clone(), MODEL_HUB).await?;
+    let (url, headers) = (url.to_owned(), Vec::new());
+    models.record(LedgerEntry {
+        method: "GET",
+        url: url.clone(),
+        headers,
+        body: None,
+        level: None,
+    });
+    device::download(&window, &url, on_progress).await
 }
 
 /// A frame that can reach one origin. A policy never widens, so another origin needs another frame.
@@ -60,19 +82,26 @@ impl Frame {
             let frame = current.insert(frame);
             Ok::<_, JsValue>((frame.element.clone(), frame.loaded.clone()))
         })?;
-        JsFuture::from(loaded).await?;
-        let unusable =
-            || js_sys::Error::new("the site does not let model-frame.html open in a frame");
-        let content = element.content_document().ok_or_else(unusable)?;
-        if content.get_element_by_id("narrowed").is_none() {
-            let policy = content.create_element("meta")?;
-            policy.set_id("narrowed");
-            policy.set_attribute("http-equiv", "Content-Security-Policy")?;
-            policy.set_attribute("content", &format!("connect-src {origin}"))?;
-            content.query_selector("head")?.ok_or_else(unusable)?.append_child(&policy)?;
-        }
-        Ok(element.content_window().ok_or_else(unusable)?)
+        narrowed(&element, loaded, origin).await
     }
+}
+
+async fn narrowed(
+    element: &HtmlIFrameElement,
+    loaded: Promise,
+    origin: &str,
+) -> Result<web_sys::Window, JsValue> {
+    JsFuture::from(loaded).await?;
+    let unusable = || js_sys::Error::new("the site does not let model-frame.html open in a frame");
+    let content = element.content_document().ok_or_else(unusable)?;
+    if content.get_element_by_id("narrowed").is_none() {
+        let policy = content.create_element("meta")?;
+        policy.set_id("narrowed");
+        policy.set_attribute("http-equiv", "Content-Security-Policy")?;
+        policy.set_attribute("content", &format!("connect-src {origin}"))?;
+        content.query_selector("head")?.ok_or_else(unusable)?.append_child(&policy)?;
+    }
+    Ok(element.content_window().ok_or_else(unusable)?)
 }
 
 impl Drop for Frame {
@@ -93,6 +122,7 @@ impl Drop for Abort {
 /// Serves one question or one test.
 pub struct PageTransport {
     models: Models,
+    context_tokens: usize,
     /// One "no" stands for all of the question's requests.
     refused: Cell<bool>,
     /// Several candidates go at once, and the person is asked for the first only.
@@ -100,13 +130,37 @@ pub struct PageTransport {
 }
 
 impl PageTransport {
-    pub fn new(models: Models) -> Self {
-        Self { models, refused: Cell::new(false), asking: Default::default() }
+    pub fn new(models: Models, context_tokens: usize) -> Self {
+        Self { models, context_tokens, refused: Cell::new(false), asking: Default::default() }
     }
 
     async fn fetch(&self, request: &Outbound) -> Result<Incoming, JsValue> {
-        let frame = Frame::window_for(&request.endpoint().origin()).await?;
         let abort = Abort(AbortController::new()?);
+        let response = Response::from(match request.provider() {
+            Provider::Device => device::complete(
+                request.body().unwrap_or_default(),
+                self.context_tokens,
+                &abort.0.signal(),
+            ),
+            _ => self.fetch_in_frame(request, &abort).await?,
+        });
+        let chunks = response.body().map(|body| {
+            wasm_streams::ReadableStream::from_raw(body.unchecked_into()).into_stream()
+        });
+        let body = futures::stream::iter(chunks).flatten().map(move |chunk| {
+            let _held_until_the_end = &abort;
+            chunk.map(|bytes| bytes.unchecked_into::<Uint8Array>().to_vec()).map_err(describe)
+        });
+        let retry_after = response.headers().get("retry-after");
+        Ok(Incoming { status: response.status(), retry_after, body: body.boxed_local() })
+    }
+
+    async fn fetch_in_frame(
+        &self,
+        request: &Outbound,
+        abort: &Abort,
+    ) -> Result<web_sys::Response, JsValue> {
+        let frame = Frame::window_for(&request.endpoint().origin()).await?;
         let mut builder = RequestBuilder::new(request.url())
             .method(if request.body().is_some() { Method::POST } else { Method::GET })
             .credentials(RequestCredentials::Omit)
@@ -123,16 +177,7 @@ impl PageTransport {
         let built = built.map_err(|error| JsError::new(&error.to_string()))?;
         self.models.record(request.ledger_entry());
         let reply = JsFuture::from(frame.fetch_with_request(&built.into())).await?;
-        let response = Response::from(reply.unchecked_into::<web_sys::Response>());
-        let chunks = response.body().map(|body| {
-            wasm_streams::ReadableStream::from_raw(body.unchecked_into()).into_stream()
-        });
-        let body = futures::stream::iter(chunks).flatten().map(move |chunk| {
-            let _held_until_the_end = &abort;
-            chunk.map(|bytes| bytes.unchecked_into::<Uint8Array>().to_vec()).map_err(describe)
-        });
-        let retry_after = response.headers().get("retry-after");
-        Ok(Incoming { status: response.status(), retry_after, body: body.boxed_local() })
+        Ok(reply.unchecked_into())
     }
 }
 

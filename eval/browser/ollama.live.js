@@ -2,35 +2,12 @@
 // The model is tiny. It proves the wire and the guard, and says nothing of accuracy.
 
 import assert from "node:assert/strict";
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
+import { test } from "node:test";
 
+import { endpoint, home, run } from "./support/ollama.js";
 import { open } from "./support/page.js";
-
-const run = promisify(execFile);
-const home = mkdtempSync(join(tmpdir(), "asktab-ollama-"));
-const probe = createServer().listen(0, "127.0.0.1");
-await once(probe, "listening");
-const endpoint = `http://127.0.0.1:${probe.address().port}`;
-await once(probe.close(), "close");
-
-const env = { ...process.env, HOME: home, OLLAMA_HOST: endpoint, OLLAMA_MODELS: home, OLLAMA_NO_CLOUD: "1" };
-const server = spawn("ollama", ["serve"], { env, stdio: "ignore" });
-after(() => {
-  server.kill();
-  rmSync(home, { recursive: true, force: true });
-});
-while (server.exitCode === null && !(await fetch(endpoint).catch(() => null))) await sleep(200);
-const chatTemplate = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n";
-writeFileSync(join(home, "Modelfile"), `FROM ${process.env.ASKTAB_TEST_MODEL}\nTEMPLATE """${chatTemplate}"""\n`);
-await run("ollama", ["create", "tiny", "-f", join(home, "Modelfile")], { env });
 
 const shops = join(home, "shops.csv");
 writeFileSync(shops, "town,takings\nAstana,7\nAstana,4\nAlmaty,9\nAlmaty,6\n");

@@ -14,7 +14,11 @@ const FIXED: &[&str] = &["icon.png", "icon.svg", "manifest.json", "model-frame.h
 /// The same, but the service worker asks the network for these first.
 const UNCACHED: &[&str] = &["config.json", "index.html", "offline.js"];
 
-const ECHARTS: &[&str] = &["dist/echarts.min.js", "LICENSE", "NOTICE"];
+/// For each folder of the site: the package that fills it, and its files.
+const LIBRARIES: &[(&str, &str, &[&str])] = &[
+    ("echarts", "echarts", &["dist/echarts.min.js", "LICENSE", "NOTICE"]),
+    ("wllama", "@wllama/wllama", &["esm/index.min.js", "esm/wasm/wllama.wasm", "LICENCE"]),
+];
 
 /// `encoder` is the folder of the parser's encoder.
 pub fn build(shell: &Shell, profile: Profile, encoder: &Path) -> Result<PathBuf> {
@@ -28,12 +32,14 @@ pub fn build(shell: &Shell, profile: Profile, encoder: &Path) -> Result<PathBuf>
     for source in [shell.current_dir().join("public"), modules] {
         copy_folder(shell, &source, &site)?;
     }
-    let echarts = shell.create_dir(site.join("echarts"))?;
-    for file in ECHARTS {
-        shell.copy_file(format!("node_modules/echarts/{file}"), &echarts)?;
+    for (folder, package, files) in LIBRARIES {
+        let folder = shell.create_dir(site.join(folder))?;
+        for file in *files {
+            shell.copy_file(format!("node_modules/{package}/{file}"), &folder)?;
+        }
     }
     shell.write_file(
-        echarts.join("countries.json"),
+        site.join("echarts/countries.json"),
         cmd!(shell, "node xtask/countries.js").read()?,
     )?;
     let _in_site = shell.push_dir(&site);

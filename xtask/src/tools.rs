@@ -15,7 +15,7 @@ const BINARYEN: &str = "121";
 const PYTORCH: &str = "2.14.1";
 const TRINO: &str = "434";
 const OLLAMA: &str = "0.24.0";
-const TEST_MODEL: &str = "SmolLM2-135M-Instruct";
+const TEST_MODEL: &str = "SmolLM2-360M-Instruct";
 const TEST_MODEL_FILES: &[&str] = &[
     "config.json",
     "generation_config.json",

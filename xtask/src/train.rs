@@ -7,7 +7,7 @@ use crate::tools::Tools;
 
 const WORK: &str = "target/training";
 const MODEL: &str = "crates/parser/model";
-const EPOCHS: &str = "8";
+const EPOCHS: &str = "12";
 
 pub fn run(shell: &Shell, sets: &[&str]) -> Result<()> {
     let tools = Tools::for_building(shell)?;

@@ -11,6 +11,7 @@ mod composer;
 mod controls;
 mod designer;
 mod desk;
+mod device;
 mod dialog;
 mod dictionary;
 mod exports;
@@ -176,10 +177,10 @@ fn Privacy() -> impl IntoView {
     let statement = move || {
         let chosen = models.preferences.read();
         let sent = match (chosen.provider, chosen.level) {
-            (None, _) if is_served() => {
+            (None | Some(Provider::Device), _) if is_served() => {
                 return t("Your data stays with the companion on this computer, and with your own databases.").into();
             }
-            (None, _) => {
+            (None | Some(Provider::Device), _) => {
                 return t("Nothing leaves this tab: no upload, no account, no tracking.").into();
             }
             (Some(Provider::Ollama), None) => {

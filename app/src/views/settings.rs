@@ -7,6 +7,7 @@ use asktab_llm::{Level, Provider};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
+use super::device::DeviceModels;
 use super::dialog::Dialog;
 use super::profile::comma_list;
 use crate::locale::{t, tf, tm};
@@ -37,10 +38,12 @@ pub fn what_is_sent(level: Level) -> &'static str {
 
 fn provider_name(provider: Provider) -> &'static str {
     match provider {
+        Provider::Device => t("On this device"),
         Provider::Ollama => "Ollama",
+        Provider::LlamaCpp => "llama.cpp",
         Provider::Gemini => "Google Gemini",
         Provider::Anthropic => "Anthropic",
-        Provider::OpenAi => t("OpenAI-compatible (llama.cpp, LM Studio, vLLM, OpenRouter…)"),
+        Provider::OpenAi => t("OpenAI-compatible (LM Studio, vLLM, OpenRouter…)"),
     }
 }
 
@@ -63,7 +66,7 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
         outcome.set(None);
     };
     let option = move |own: Provider| {
-        let is_barred = move || !models.policy.read().remote_models && own != Provider::Ollama;
+        let is_barred = move || !models.policy.read().remote_models && !own.can_be_local();
         view! {
             <option value=own.id() selected=provider.get_untracked() == Some(own) disabled=is_barred>
                 {provider_name(own)}
@@ -89,9 +92,10 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
             "The site's config.json cannot be read ({0}), so only local models are allowed.",
             &[&cause],
         )),
-        (None, false) => {
-            Some(t("This site allows only models that Ollama runs on this computer.").to_owned())
-        }
+        (None, false) => Some(
+            t("This site allows only models that run on this computer, in this tab or in Ollama.")
+                .to_owned(),
+        ),
         (None, true) => None,
     };
     let shown = |outcome: Result<String, String>| {
@@ -111,7 +115,10 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
             </select>
         </label>
         {move || provider.get().map(|provider| view! {
-            <Connection provider draft outcome />
+            {match provider {
+                Provider::Device => view! { <DeviceModels draft outcome /> }.into_any(),
+                _ => view! { <Connection provider draft outcome /> }.into_any(),
+            }}
             <Levels provider draft />
             <AllowedWords draft />
             <Advanced draft />
@@ -206,8 +213,7 @@ fn Connection(
 #[component]
 fn Levels(provider: Provider, draft: RwSignal<Preferences>) -> impl IntoView {
     let policy = expect_context::<Models>().policy;
-    // Only with Ollama does the usual level depend on the model.
-    let usual = (provider != Provider::Ollama).then_some(Level::Schema);
+    let usual = (!provider.can_be_local()).then_some(Level::Schema);
     let choice = move |level: Option<Level>| {
         let name = level.map_or(t("Automatic"), level_name);
         let meaning = level.map_or(

@@ -1,6 +1,7 @@
 //! The flows from a question to an answer, written once for the page and the terminal.
 
 mod answer;
+mod assistant;
 mod binding;
 mod candidates;
 mod charts;
@@ -47,6 +48,7 @@ use asktab_resolver::{Context, Resolution, resolve};
 use chrono::NaiveDate;
 
 pub use crate::answer::{Answer, Choice, Source, Status};
+pub use crate::assistant::Assisted;
 pub use crate::candidates::Candidate;
 pub use crate::charts::sentence;
 pub use crate::database::Database;

@@ -47,7 +47,10 @@ impl<'a> Planner<'a> {
                 // A budget has its own column of stores, and no link to the sales.
                 let namesake = root.column(&at.column).filter(|_| !is_linked);
                 let columns = linked.into_iter().chain(namesake.map(|it| Expr::column(&it.name)));
-                columns.filter_map(|it| test.of(it)).collect()
+                // A store has many sales, and stays if one of them passes.
+                let among = test.of(Expr::column(&at.column)).filter(|_| is_linked);
+                let among = among.map(|it| Expr::Has(at.table.clone(), Some(it.into())));
+                columns.filter_map(|it| test.of(it)).chain(among).collect()
             }
             Filter::Search { table, text } => {
                 let columns =

@@ -296,13 +296,24 @@ enum ProviderName {
     Gemini,
     Anthropic,
     Openai,
+    LlamaCpp,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum LevelName {
+pub enum LevelName {
     Schema,
     Summaries,
     Samples,
+}
+
+impl From<LevelName> for Level {
+    fn from(name: LevelName) -> Self {
+        match name {
+            LevelName::Schema => Self::Schema,
+            LevelName::Summaries => Self::Summaries,
+            LevelName::Samples => Self::Samples,
+        }
+    }
 }
 
 impl ModelChoice {
@@ -313,6 +324,7 @@ impl ModelChoice {
             ProviderName::Gemini => (Provider::Gemini, Some("GEMINI_API_KEY")),
             ProviderName::Anthropic => (Provider::Anthropic, Some("ANTHROPIC_API_KEY")),
             ProviderName::Openai => (Provider::OpenAi, Some("OPENAI_API_KEY")),
+            ProviderName::LlamaCpp => (Provider::LlamaCpp, None),
         };
         // Parsed here and not by clap, whose error would repeat an address that holds a password.
         let endpoint: Endpoint = (self.endpoint.as_deref().or(provider.usual_endpoint()))
@@ -332,11 +344,7 @@ impl ModelChoice {
         Ok(Some(ModelSettings {
             allowed_words: self.allow_word.clone(),
             key: key.map(|(_, key)| key.parse()).transpose().map_err(anyhow::Error::msg)?,
-            level: self.disclose.map(|level| match level {
-                LevelName::Schema => Level::Schema,
-                LevelName::Summaries => Level::Summaries,
-                LevelName::Samples => Level::Samples,
-            }),
+            level: self.disclose.map(Level::from),
             context_tokens: self.context,
             timeout: Duration::from_secs(self.timeout.into()),
             ..ModelSettings::new(provider, endpoint, self.model.clone().unwrap_or_default())

@@ -88,7 +88,7 @@ impl Editor<'_> {
             let label = fold(it.label.trim_end_matches('…'));
             let is_whole = |word: &&str| label.split_whitespace().any(|it| it == *word);
             let is_loose = !it.is_typed && !finished.iter().all(is_whole);
-            (is_loose, it.is_typed, !words.is_empty() && label != words)
+            (is_loose, it.is_typed, !words.is_empty() && label != words, !label.contains(&words))
         });
         for entry in offered {
             let fits =

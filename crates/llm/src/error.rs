@@ -42,6 +42,8 @@ pub enum ModelError {
     Rejected { status: u16, detail: String },
     #[error("The model failed in the middle of its reply. {0}")]
     Interrupted(String),
+    #[error("The model on this device stopped. {0}")]
+    Device(String),
     #[error("The provider blocked the request or its reply ({0}). Try other words.")]
     Blocked(String),
     #[error("The model reached its length limit before it finished its reply.")]
@@ -88,7 +90,7 @@ fn reach_advice(provider: Provider, origin: Option<&str>) -> String {
              asks; Safari does not let an https page reach Ollama.",
             origins_advice(origin)
         ),
-        (Provider::OpenAi, Some(origin)) => format!(
+        (Provider::OpenAi | Provider::LlamaCpp, Some(origin)) => format!(
             "Check that the server is running and allows requests from {origin} (CORS; LM Studio \
              needs --cors)."
         ),

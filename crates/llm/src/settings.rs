@@ -15,10 +15,15 @@ pub enum Provider {
     Anthropic,
     /// Any server that speaks OpenAI's chat completions.
     OpenAi,
+    #[serde(rename = "llama-cpp")]
+    LlamaCpp,
+    /// llama.cpp inside the tab.
+    Device,
 }
 
 impl Provider {
-    pub const ALL: [Self; 4] = [Self::Ollama, Self::Gemini, Self::Anthropic, Self::OpenAi];
+    pub const ALL: [Self; 6] =
+        [Self::Device, Self::Ollama, Self::LlamaCpp, Self::Gemini, Self::Anthropic, Self::OpenAi];
 
     pub fn id(self) -> &'static str {
         match self {
@@ -26,7 +31,14 @@ impl Provider {
             Self::Gemini => "gemini",
             Self::Anthropic => "anthropic",
             Self::OpenAi => "openai",
+            Self::LlamaCpp => "llama-cpp",
+            Self::Device => "device",
         }
+    }
+
+    /// Whether a model of its can be known to run on this computer. Any other may be a proxy.
+    pub fn can_be_local(self) -> bool {
+        matches!(self, Self::Ollama | Self::Device)
     }
 
     /// No server is the usual one among the OpenAI-compatible, so none is assumed.
@@ -36,6 +48,9 @@ impl Provider {
             Self::Gemini => Some("https://generativelanguage.googleapis.com"),
             Self::Anthropic => Some("https://api.anthropic.com"),
             Self::OpenAi => None,
+            Self::LlamaCpp => Some("http://localhost:8080/v1"),
+            // Its requests have a server's form, and go to no address.
+            Self::Device => Some("http://localhost"),
         }
     }
 }
@@ -167,7 +182,7 @@ pub struct ModelSettings {
     pub endpoint: Endpoint,
     pub model: String,
     pub key: Option<ApiKey>,
-    /// `None` is `samples` for a model that Ollama runs on this computer, and otherwise `schema`.
+    /// `None` is `samples` for a model that Ollama or the tab runs on this computer, and otherwise `schema`.
     pub level: Option<Level>,
     /// Words that are sent as they are, though they may be cells.
     pub allowed_words: Vec<String>,
@@ -201,6 +216,7 @@ impl ModelSettings {
             // Ollama's own /v1 has this context, and cuts a longer prompt without a word.
             Provider::OpenAi if self.endpoint.is_loopback() => 4_096,
             Provider::OpenAi => 32_000,
+            Provider::LlamaCpp | Provider::Device => 4_096,
         })
     }
 }
@@ -211,15 +227,18 @@ impl ModelSettings {
 pub struct HostPolicy {
     pub remote_models: bool,
     pub max_disclosure: Level,
+    /// Whether the page may fetch a model's weights from a hub.
+    pub model_downloads: bool,
 }
 
 impl HostPolicy {
     /// Stands in for a file that cannot be read, since its host may have meant to forbid.
-    pub const STRICTEST: Self = Self { remote_models: false, max_disclosure: Level::Schema };
+    pub const STRICTEST: Self =
+        Self { remote_models: false, max_disclosure: Level::Schema, model_downloads: false };
 }
 
 impl Default for HostPolicy {
     fn default() -> Self {
-        Self { remote_models: true, max_disclosure: Level::Samples }
+        Self { remote_models: true, max_disclosure: Level::Samples, model_downloads: true }
     }
 }

@@ -23,6 +23,10 @@ pub struct Outbound {
 }
 
 impl Outbound {
+    pub fn provider(&self) -> Provider {
+        self.provider
+    }
+
     pub fn endpoint(&self) -> &Endpoint {
         &self.endpoint
     }
@@ -73,7 +77,7 @@ impl Outbound {
         let key = key.map(|key| match self.provider {
             Provider::Gemini => ("x-goog-api-key", key.to_owned()),
             Provider::Anthropic => ("x-api-key", key.to_owned()),
-            Provider::Ollama | Provider::OpenAi => ("authorization", format!("Bearer {key}")),
+            _ => ("authorization", format!("Bearer {key}")),
         });
         let own = anthropic::HEADERS.iter().filter(|_| self.provider == Provider::Anthropic);
         json.into_iter().chain(key).chain(own.map(|it| (it.0, it.1.to_owned()))).collect()

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use asktab_query::{Request, Task, compile};
+use asktab_query::{Expr, Request, Select, Task, compile};
+use asktab_semantic::Operator;
 
-use crate::input::{Item, Target};
+use crate::input::Target;
 use crate::{Fit, Hypothesis, Input, NONE, Tables, Token, tokens_of};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -28,7 +29,9 @@ impl Tables<'_> {
         for &Hypothesis { ref text, probability } in hypotheses {
             if text == NONE {
                 found.unanswerable = probability;
-            } else if let Some(request) = text.parse().ok().filter(|it| self.compiles(it)) {
+            } else if let Some(request) =
+                text.parse().ok().filter(|it| !stutters(it) && self.compiles(it))
+            {
                 match found.requests.iter_mut().find(|it| it.request == request) {
                     Some(same) => same.probability += probability,
                     None => found.requests.push(Candidate { request, probability }),
@@ -57,30 +60,53 @@ impl Tables<'_> {
         });
         let used = items.clone().flat_map(|it| &it.links).map(|it| &it.0).chain(quoted);
         let used = Vec::from_iter(used);
-        let unused = |ways: &[&str]| {
-            let links = input.items.iter().flat_map(|it| &it.links);
-            let spans = links.filter(|it| ways.contains(&it.1.as_str())).map(|it| &it.0);
-            let is_free = |span: &&Range<usize>| {
-                used.iter().all(|it| it.end <= span.start || span.end <= it.start)
-            };
-            // A keyword such as "one" or "total" may also be a number, a cell or a header.
-            let is_keyword = |span: &&Range<usize>| {
-                input.tags.iter().any(|it| it.0 == **span && !is_form(&it.1))
-            };
-            spans.filter(is_free).any(|it| !is_keyword(&it))
+        let is_free = |span: &Range<usize>| {
+            used.iter().all(|it| it.end <= span.start || span.end <= it.start)
         };
-        let is_guessed = |item: &&Item| {
-            matches!(item.target, Target::Column { .. } | Target::Cell { .. })
-                && item.links.is_empty()
-                && !item.features.iter().any(|it| it.starts_with("was in"))
+        // A keyword such as "one" or "total" may also be a number, a cell or a header.
+        let keywords = || input.tags.iter().filter(|it| !is_form(&it.1)).map(|it| &it.0);
+        let links = input.items.iter().flat_map(|it| &it.links);
+        let dropped = links.filter(|(span, _)| is_free(span) && keywords().all(|it| it != span));
+        let new = items.filter(|item| !item.features.iter().any(|it| it.starts_with("was in")));
+        let guessed = |is_kind: fn(&Target) -> bool| {
+            new.clone().filter(|it| it.links.is_empty() && is_kind(&it.target)).count()
         };
+        let is_loose =
+            |(_, how): &(_, String)| ["Partial cell", "Misspelt cell"].contains(&how.as_str());
+        let is_idle =
+            |span: &Range<usize>| is_free(span) && keywords().all(|it| !it.contains(&span.start));
         Fit {
-            drops_value: unused(&["spells", "Exact cell", "Inflected cell"]),
-            drops_column: unused(&["says name"]),
-            guesses: items.filter(is_guessed).count(),
+            dropped: dropped.map(|it| it.1.clone()).collect(),
+            guesses: [
+                guessed(|it| matches!(it, Target::Column { .. })),
+                guessed(|it| matches!(it, Target::Cell { .. })),
+                guessed(|it| matches!(it, Target::Literal(_))),
+            ],
+            loose_cells: new
+                .clone()
+                .filter(|it| !it.links.is_empty() && it.links.iter().all(is_loose))
+                .count(),
+            idle_words: asktab_text::words(&input.text)
+                .iter()
+                .filter(|it| is_idle(&it.span))
+                .count(),
             length: tokens.len(),
         }
     }
+}
+
+/// Whether it has one thing twice where two are due, as in `corr(x, x)`. No question means that.
+fn stutters(request: &Request) -> bool {
+    let repeats = |all: Vec<&Expr>| (1..all.len()).any(|at| all[..at].contains(&all[at]));
+    let Select { items, by, filter, having, .. } = &request.query.select;
+    let outputs = Vec::from_iter(by.iter().chain(items).map(|it| &it.expr));
+    let mut parts = outputs.iter().copied().chain(filter).chain(having).flat_map(Expr::walk);
+    let has_twins = parts.any(|it| match it {
+        Expr::Call(call) => repeats(call.arguments.iter().collect()),
+        Expr::Between(_) | Expr::Arithmetic(Operator::Times, _) => false,
+        _ => repeats(it.parts()),
+    });
+    has_twins || repeats(outputs)
 }
 
 /// Whether a tag only tells how a stretch is written.

@@ -1,7 +1,7 @@
 //! How likely a reading is to be right: a logistic model, which `training/calibrate.py` fits on
 //! tables that the network never saw.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 static WEIGHTS: LazyLock<BTreeMap<String, f32>> = LazyLock::new(|| {
@@ -24,23 +24,28 @@ pub enum Grammar {
 }
 
 /// How a request fits the question's words.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Fit {
-    /// A number, a date or a cell is named, and not used.
-    pub drops_value: bool,
-    pub drops_column: bool,
-    /// Columns and cells that no word resembles.
-    pub guesses: usize,
+    /// The ways in which the question names something that the request does not use.
+    pub dropped: BTreeSet<String>,
+    /// Columns, cells and constants that no word resembles.
+    pub guesses: [usize; 3],
+    /// Cells that a word resembles only in part, or with a slip.
+    pub loose_cells: usize,
+    /// Words that are no keyword, and name nothing that the request uses.
+    pub idle_words: usize,
     pub length: usize,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Evidence {
     /// The network's, for all the requests that give these rows.
     pub probability: f32,
     /// The highest such for other rows.
     pub rival: f32,
     pub unanswerable: f32,
+    /// The sum for all requests that make sense.
+    pub found: f32,
     pub grammar: Grammar,
     pub fit: Fit,
     /// No rows, or only blanks and zeros.
@@ -63,14 +68,23 @@ impl Evidence {
             ("probability", self.probability),
             ("rival", self.rival),
             ("unanswerable", self.unanswerable),
-            ("drops value", self.fit.drops_value.into()),
-            ("drops column", self.fit.drops_column.into()),
-            ("guesses", self.fit.guesses.min(3) as f32),
+            ("odds among those found", odds(self.probability / self.found.max(FLOOR))),
+            ("guessed columns", self.fit.guesses[0].min(3) as f32),
+            ("guessed cells", self.fit.guesses[1].min(3) as f32),
+            ("guessed constants", self.fit.guesses[2].min(3) as f32),
+            ("loose cells", self.fit.loose_cells.min(2) as f32),
+            ("idle words", (1.0 + self.fit.idle_words as f32).ln()),
             ("length", (1.0 + self.fit.length as f32).ln()),
             ("is empty", self.is_empty.into()),
             ("follows answer", self.follows_answer.into()),
         ];
-        plain.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(named).collect()
+        let dropped = self.fit.dropped.iter().map(|it| (format!("drops {it}"), 1.0));
+        plain
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .chain(named)
+            .chain(dropped)
+            .collect()
     }
 
     pub fn confidence(&self) -> f32 {

@@ -258,7 +258,6 @@ impl Condition {
             Self::OneOf(column, _)
             | Self::Text(column, ..)
             | Self::Blank(column)
-            | Self::InSet(column)
             | Self::During(column, _)
             | Self::Hours(column, ..)
             | Self::Among(column, _)
@@ -267,6 +266,7 @@ impl Condition {
                 [left.columns(), right.columns()].concat()
             }
             Self::Compare(quantity, _) => quantity.columns(),
+            Self::InSet(_) => Vec::new(),
             Self::Unlinked(link) => vec![&link.to],
             Self::Not(condition) => condition.columns(),
             Self::Any(conditions) => conditions.iter().flat_map(Self::columns).collect(),

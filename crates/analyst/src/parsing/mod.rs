@@ -31,8 +31,8 @@ const LEAST_TO_OFFER: f32 = 0.05;
 const LEAST_TO_ASK: f32 = 0.25;
 const MOST_CHOICES: usize = 3;
 /// Each costs a query.
-const MOST_TRIED: usize = 4;
-const LEAST_TRIED: f32 = 0.015;
+const MOST_TRIED: usize = 5;
+const LEAST_TRIED: f32 = 0.01;
 
 /// Where the network runs: a worker for the page, this process for the terminal.
 pub trait Parser {
@@ -129,6 +129,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             let others = probabilities.iter().enumerate().filter(|it| it.0 != place);
             evidence.rival = others.map(|it| *it.1).fold(0.0, f32::max);
             evidence.unanswerable = parsed.unanswerable;
+            evidence.found = parsed.requests.iter().map(|it| it.probability).sum();
             evidence.fit = tables.fit(&candidate.request, &input);
             evidence.is_empty = result.as_ref().is_some_and(agreement::is_empty);
             evidence.follows_answer = last.is_some();

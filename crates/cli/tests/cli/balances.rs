@@ -167,12 +167,9 @@ fn a_row_with_no_date_is_not_the_last() {
 
 #[test]
 fn stock_that_would_be_added_over_time_is_declined() {
-    for question in [
-        "total sold and total stock by weekday",
-        "total sold and total stock where stock is over 30",
-    ] {
-        let report = ask(SHOP, question);
-        assert_eq!(report["status"], "declined", "{question}");
-        assert_has(text(&report), "This would add Stock up over time");
-    }
+    let report = ask(SHOP, "total sold and total stock by weekday");
+    assert_eq!(report["status"], "declined");
+    assert_has(text(&report), "This would add Stock up over time");
+    // A test is of the last readings, and not of the three earlier ones that pass it.
+    assert_rows(&[("total sold and total stock where stock is over 20", json!([[27, 24]]))]);
 }

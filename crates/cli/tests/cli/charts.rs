@@ -179,17 +179,14 @@ fn a_long_line_keeps_its_peaks_and_a_long_scatter_its_span() {
         [Caption::Extremes { shown: 1_000..=5_000, total: 30_000 }]
     ));
     let scatter = run(&mut desk, &scatter);
-    assert_eq!(
-        scatter
-            .drawn()
-            .unwrap()
-            .head
-            .iter()
-            .filter(|row| row[0].as_f64() >= Some(15_000.0))
-            .count(),
-        2_500
-    );
-    assert_eq!(drawn(&scatter).captions, [Caption::EvenSample { shown: 5_000, total: 30_000 }]);
+    let points = &scatter.drawn().unwrap().head;
+    assert!(points.contains(&vec![Value::Int(17_777), Value::Int(9_999)]));
+    let late = points.iter().filter(|row| row[0].as_f64() >= Some(15_000.0)).count();
+    assert!((2 * late).abs_diff(points.len()) <= 2, "{late} of {}", points.len());
+    assert!(matches!(
+        drawn(&scatter).captions[..],
+        [Caption::EvenSample { shown: 3_000..=5_000, total: 30_000 }]
+    ));
     assert_eq!(scatter.recipe().unwrap().chart_sql, None);
 }
 

@@ -89,7 +89,7 @@ impl<T: Transport> Client<T> {
         if self.settings.model.trim().is_empty() {
             return Err(ModelError::NoModel);
         }
-        let mut is_local = false;
+        let mut is_local = self.settings.provider == Provider::Device;
         if self.settings.provider == Provider::Ollama && self.settings.endpoint.is_loopback() {
             // Only the list says whether Ollama runs a model itself. Where it does not say, the
             // model counts as remote.

@@ -1,6 +1,7 @@
 //! The one place that decides what a model sees. A [`Prompt`] can be made nowhere else, and a
 //! request's body can be made from nothing else.
 
+mod assistant;
 mod binding;
 mod feedback;
 mod ideas;
@@ -19,8 +20,8 @@ use self::binding::Bindings;
 pub use self::feedback::{Feedback, fixed_cause};
 pub use self::ideas::{Idea, read_ideas};
 pub use self::prompt::Prompt;
-pub(crate) use self::prompt::REPLY_TOKENS;
-use self::prompt::{INSTRUCTIONS, tokens};
+pub(crate) use self::prompt::{REPLY_TOKENS, Vocabulary};
+use self::prompt::{SQL_RULES, TASK, tokens};
 pub(crate) use self::relevance::own_words;
 pub use self::texts::Told;
 pub use self::tools::{Call, Observation, Seen, ToolCard};
@@ -29,6 +30,19 @@ use crate::{Earlier, Level, Masked, Masker, ModelError};
 const SAMPLE_ROWS: usize = 3;
 const EXAMPLES: usize = 3;
 const EARLIER_TURNS: usize = 3;
+
+const TABLES: &str = "Tables";
+const EARLIER: &str = "Earlier in this conversation";
+const PLACEHOLDERS: &str = "Placeholders";
+const TODAY: &str = "Today";
+
+/// A title and its text.
+type Section = (&'static str, String);
+
+fn headed<'a>(sections: impl Iterator<Item = &'a Section>) -> String {
+    let filled = sections.filter(|(_, text)| !text.is_empty());
+    Vec::from_iter(filled.map(|(title, text)| format!("# {title}\n{text}"))).join("\n\n")
+}
 
 /// A question with the SQL that answered it.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -85,6 +99,7 @@ pub struct Material<'a> {
 /// What a model is told about one question, and the values that were kept from it.
 pub struct Briefing {
     opening: Prompt,
+    sections: Vec<Section>,
     question: Masked,
     kept: Vec<Kept>,
     level: Level,
@@ -186,7 +201,7 @@ async fn brief(
     kept.extend(more);
     asked += &said;
 
-    let mut room = room.saturating_sub(tokens(INSTRUCTIONS) + tokens(&asked));
+    let mut room = room.saturating_sub(tokens(TASK) + tokens(SQL_RULES) + tokens(&asked));
     // A gap in the conversation would make a follow-up change the wrong answer.
     let mut earlier = Vec::new();
     for exchange in material.history.iter().rev().take(EARLIER_TURNS) {
@@ -233,18 +248,17 @@ async fn brief(
     }
 
     let sections = [
-        ("Tables", schema::describe(&picks, catalog, level, &own_words, &samples)),
+        (TABLES, schema::describe(&picks, catalog, level, &own_words, &samples)),
         ("Confirmed examples", examples.join("\n")),
-        ("Earlier in this conversation", earlier.join("\n")),
-        ("Placeholders", bindings.legend()),
-        ("Today", material.today.to_owned()),
+        (EARLIER, earlier.join("\n")),
+        (PLACEHOLDERS, bindings.legend()),
+        (TODAY, material.today.to_owned()),
         ("Question", asked),
     ];
-    let filled = sections.iter().filter(|(_, text)| !text.is_empty());
-    let message: Vec<String> = filled.map(|(title, text)| format!("# {title}\n{text}")).collect();
     let shown: usize = picks.iter().map(|pick| pick.columns.len()).sum();
     Ok(Some(Briefing {
-        opening: Prompt::new(level, message.join("\n\n"), catalog),
+        opening: Prompt::new(level, headed(sections.iter()), catalog),
+        sections: sections.into(),
         question: explained.masked,
         kept,
         forgets_last_answer: earlier.is_empty() && !material.history.is_empty(),

@@ -1,6 +1,6 @@
 //! The messages that a model is sent, and their size.
 
-use asktab_protocol::Catalog;
+use asktab_protocol::{Catalog, Table};
 use asktab_sql::quote_name;
 use serde_json::Value;
 
@@ -10,12 +10,11 @@ use crate::Level;
 /// Room kept for the reply.
 pub(crate) const REPLY_TOKENS: usize = 1_024;
 
-pub(super) const INSTRUCTIONS: &str = r#"You turn a question about tables into one SQL query. Reply with one JSON object and nothing else:
+pub(super) const TASK: &str = r#"You turn a question about tables into one SQL query. Reply with one JSON object and nothing else:
 {"action": "query", "sql": "SELECT ...", "chart": "auto", "message": ""}
-Use "action": "ask" with a short question in "message" if the question has several meanings, and "action": "decline" with the reason if the tables cannot answer it. Write "message" in the language of the question. Set "chart" only if a kind is asked for.
+Use "action": "ask" with a short question in "message" if the question has several meanings, and "action": "decline" with the reason if the tables cannot answer it. Write "message" in the language of the question. Set "chart" only if a kind is asked for."#;
 
-SQL rules:
-- One read-only SELECT in the PostgreSQL style, using only the listed tables and columns. Put names in double quotes and text in single quotes.
+pub(super) const SQL_RULES: &str = r#"- One read-only SELECT in the PostgreSQL style, using only the listed tables and columns. Put names in double quotes and text in single quotes.
 - $1, $2 and so on stand for values that you cannot see. Write them as they are: WHERE "City" = $1.
 - For any other value, write the plain word that you mean, such as 'Netherlands' or 'yes'. It is matched to the cells for you.
 - row_number() OVER () numbers the rows in the file's order.
@@ -36,19 +35,37 @@ pub struct Prompt {
     turns: Vec<String>,
     level: Option<Level>,
     names: Vec<String>,
+    /// Only where the reply is a query.
+    vocabulary: Option<Vocabulary>,
+}
+
+/// The names that a query may use. All of them are in the prompt.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Vocabulary {
+    pub tables: Vec<String>,
+    pub columns: Vec<String>,
 }
 
 impl Prompt {
     pub(super) fn new(level: Level, message: String, catalog: &Catalog) -> Self {
         let (turns, names) = (Vec::new(), Vec::new());
-        Self {
-            system: INSTRUCTIONS.to_owned(),
+        let prompt = Self {
+            system: format!("{TASK}\n\nSQL rules:\n{SQL_RULES}"),
             form: crate::reply::schema(),
             turns,
             level: Some(level),
             names,
+            vocabulary: None,
         }
-        .with_turn(message, catalog)
+        .with_turn(message, catalog);
+        let shown = |is_kind: &dyn Fn(&Table, &str) -> bool| {
+            let is_so = |name: &&String| catalog.tables.iter().any(|it| is_kind(it, name));
+            Vec::from_iter(prompt.names.iter().filter(is_so).cloned())
+        };
+        let tables = shown(&|table, name| table.name == name);
+        let columns = shown(&|table, name| table.columns.iter().any(|it| it.name == name));
+        let has_both = !tables.is_empty() && !columns.is_empty();
+        Self { vocabulary: has_both.then_some(Vocabulary { tables, columns }), ..prompt }
     }
 
     /// For a test of the connection. It says nothing of any table.
@@ -62,6 +79,7 @@ impl Prompt {
             turns: vec![message.to_owned()],
             level: None,
             names: Vec::new(),
+            vocabulary: None,
         }
     }
 
@@ -87,7 +105,11 @@ impl Prompt {
     }
 
     pub(super) fn with_task(self, system: String, form: Value) -> Self {
-        Self { system, form, ..self }
+        Self { system, form, vocabulary: None, ..self }
+    }
+
+    pub(crate) fn vocabulary(&self) -> Option<&Vocabulary> {
+        self.vocabulary.as_ref()
     }
 
     /// Each message, with whether it is the model's.

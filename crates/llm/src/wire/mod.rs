@@ -2,6 +2,8 @@
 
 pub(crate) mod anthropic;
 mod gemini;
+mod grammar;
+mod llama_cpp;
 mod ollama;
 mod openai;
 mod stream;
@@ -99,6 +101,7 @@ pub(crate) fn of(provider: Provider) -> &'static dyn Wire {
         Provider::Anthropic => &anthropic::Anthropic,
         Provider::Gemini => &gemini::Gemini,
         Provider::OpenAi => &openai::OpenAi,
+        Provider::LlamaCpp | Provider::Device => &llama_cpp::LlamaCpp,
     }
 }
 

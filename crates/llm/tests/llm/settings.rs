@@ -3,7 +3,7 @@ use asktab_llm::{ApiKey, Endpoint, HostPolicy, Level};
 #[test]
 fn a_hosts_file_may_leave_a_setting_out_but_not_misspell_it() {
     let read = |json| serde_json::from_str::<HostPolicy>(json).ok();
-    let capped = HostPolicy { remote_models: true, max_disclosure: Level::Schema };
+    let capped = HostPolicy { max_disclosure: Level::Schema, ..HostPolicy::default() };
     assert_eq!(read(r#"{"max_disclosure": "schema"}"#), Some(capped));
     assert_eq!(read(r#"{"remote_model": false}"#), None);
     assert_eq!(read(r#"{"max_disclosure": "none"}"#), None);

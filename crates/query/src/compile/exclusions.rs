@@ -23,7 +23,11 @@ impl Compiler<'_> {
             for table in [&rows.table].into_iter().chain(others) {
                 for exclusion in &table.exclusions {
                     let is_its_amount = |own: &Vec<String>| {
-                        read.iter().any(|it| it.table == *table && own.contains(&it.column.name))
+                        // Rows are compared with the average of them all, since none of them is left out.
+                        (is_total || !self.is_yardstick)
+                            && read
+                                .iter()
+                                .any(|it| it.table == *table && own.contains(&it.column.name))
                     };
                     let pair = (table.clone(), exclusion.clone());
                     if exclusion.amounts.as_ref().is_none_or(is_its_amount)

@@ -190,7 +190,8 @@ impl Compiler<'_> {
             // It would look along the result as it is, and not along the other rows that are asked for.
             Expr::Call(call)
                 if matches!(call.function, Function::Window(_))
-                    && *context != Context::default() =>
+                    && (Context { has_all_rows: false, ..context.clone() })
+                        != Context::default() =>
             {
                 Err(Cause::Misplaced.at(expr))
             }

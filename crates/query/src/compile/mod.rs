@@ -141,11 +141,13 @@ struct Compiler<'a> {
     defined: Vec<(String, ast::Query)>,
     notes: Vec<Note>,
     work: usize,
+    /// Whether the query in hand gives a value that rows are compared with.
+    is_yardstick: bool,
 }
 
 impl<'a> Compiler<'a> {
     fn new(model: &'a SemanticModel, today: NaiveDate) -> Self {
-        Self { model, today, defined: Vec::new(), notes: Vec::new(), work: 0 }
+        Self { model, today, defined: Vec::new(), notes: Vec::new(), work: 0, is_yardstick: false }
     }
 
     fn finish(mut self, stage: Stage, weekdays: &[String]) -> Compiled {

@@ -104,7 +104,10 @@ impl Compiler<'_> {
         whole: &Expr,
         query: &Query,
     ) -> Result<Term> {
-        let stage = self.query(query, Some(&scope.root), false)?;
+        let outer = std::mem::replace(&mut self.is_yardstick, true);
+        let stage = self.query(query, Some(&scope.root), false);
+        self.is_yardstick = outer;
+        let stage = stage?;
         let last = stage.ends[1];
         let (keys, mut select, mut stored) =
             match stage.keys.clone().filter(|_| query.steps.is_empty()) {

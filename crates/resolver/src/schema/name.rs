@@ -76,7 +76,12 @@ impl Name {
             .unwrap_or_default();
         let is_total = |(concept, _): &(Concept, _)| *concept == "total";
         let is_only = |concept| !concepts.is_empty() && concepts.iter().all(|it| *it == concept);
-        if is_only("total") || (is_only("price") && mentions.iter().any(is_total)) {
+        let is_total_of_receipt =
+            is_only("receipt") && !pack.head_first && mentions.first().is_some_and(is_total);
+        if is_only("total")
+            || is_total_of_receipt
+            || (is_only("price") && mentions.iter().any(is_total))
+        {
             concepts = vec!["amount"];
         }
         // "Cost Amount" and «Себестоимость отгрузки» are the cost.
