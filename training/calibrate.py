@@ -1,8 +1,8 @@
 """Fits the confidence of a reading to whether it was right, on tables that training never saw.
 
-Usage: calibrate.py CASES OUT
+Usage: calibrate.py OUT CASES...
 
-CASES is the `cases.jsonl` that `asktab eval --out` writes.
+Each of CASES is a `cases.jsonl` that `asktab eval --out` writes.
 """
 
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-PENALTY = 1.0
+PENALTY = 3.0
 ROUNDS = 30
 
 
@@ -25,8 +25,9 @@ def fitted(features: np.ndarray, is_right: np.ndarray) -> np.ndarray:
     return weights
 
 
-def main(cases: Path, out: Path) -> None:
-    readings = [reading for line in cases.open() for reading in json.loads(line).get("readings", [])]
+def main(out: Path, *cases: Path) -> None:
+    lines = [line for path in cases for line in path.open()]
+    readings = [reading for line in lines for reading in json.loads(line).get("readings", [])]
     names = sorted({name for reading in readings for name in reading["evidence"]})
     features = np.array([[reading["evidence"].get(name, 0.0) for name in names] for reading in readings])
     is_right = np.array([reading["is_right"] for reading in readings], float)
@@ -39,4 +40,4 @@ def main(cases: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(*map(Path, sys.argv[1:]))

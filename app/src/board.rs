@@ -219,7 +219,15 @@ impl Board {
                 let answer =
                     with_no_model(self.sources, async |it| it.run_built(&request, language).await)
                         .await;
-                let title = answer.reading.clone().filter(|_| answer.status == Status::Answered);
+                let header = answer
+                    .result
+                    .as_ref()
+                    .filter(|_| size == Size::FIGURE)
+                    .and_then(|it| it.columns.first());
+                let title = header
+                    .map(|it| it.name.clone())
+                    .or(answer.reading.clone())
+                    .filter(|_| answer.status == Status::Answered);
                 let tables = Bindings::of(&self.sources.recipes());
                 title
                     .into_iter()

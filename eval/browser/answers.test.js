@@ -24,7 +24,7 @@ test("a dropped file answers in English and Russian, and nothing goes to another
     series: [{ type: "line", data: months.map(([, revenue]) => revenue) }],
   });
   assert.deepEqual(await rowsInView(monthly), months.slice(0, 10).map((row) => row.map(String)));
-  assert.match(await monthly.getByTestId("answer-sql").innerText(), /sum\("Revenue"\)[^]*GROUP BY/);
+  assert.match(await monthly.getByTestId("answer-sql").innerText(), /sum\("sales"\."Revenue"\)[^]*GROUP BY/);
 
   const leader = await ask("какой магазин лидирует по выручке");
   const stores = [...totals(sales, (row) => row.Store, "Revenue")].sort((a, b) => b[1] - a[1]);

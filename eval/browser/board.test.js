@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Random } from "../differential/random.js";
-import { csv, open, rowsInView } from "./support/page.js";
+import { csv, open, rowsInView, totals } from "./support/page.js";
 
 const STORES = { 1: ["Bath", "South"], 2: ["York", "North"], 3: ["Hull", "North"], 4: ["Deal", "South"], 5: ["Ely", "East"] };
 const STORES_FILE = csv("stores.csv", ["Store ID,Store,Region", ...Object.entries(STORES).map((it) => it.flat())].join("\n"));
@@ -24,7 +24,7 @@ function sales(seed, fromWeek, weeks) {
 const file = (name, rows) => csv(name, ["Date,Store ID,Category,Revenue,Cost", ...rows.map((it) => [it.Date, it.store, it.Category, it.Revenue, it.Cost])].join("\n"));
 const sum = (rows, name) => rows.reduce((total, it) => total + it[name], 0);
 const rounded = (rows) => rows.map((row) => row.map((cell) => (Number.isFinite(+cell) ? (+cell).toFixed(2) : cell))).sort();
-const revenueBy = (key) => (rows) => Object.entries(Object.groupBy(rows, (it) => it[key])).map(([label, own]) => [label, sum(own, "Revenue")]);
+const revenueBy = (key) => (rows) => [...totals(rows, (it) => it[key], "Revenue")];
 const profit = (rows) => sum(rows, "Revenue") - sum(rows, "Cost");
 const TILES = [
   (rows) => [[sum(rows, "Revenue")]],
@@ -129,7 +129,7 @@ test("the grid sorts, filters, sums, copies, corrects and takes a question", asy
   const cell = (row, column) => id("grid").locator(`tbody tr:nth-child(${row + 1}) td:nth-child(${column + 1})`);
   const upwards = (own) => own.map((it) => it.Revenue).sort((a, b) => a - b);
   await id("grid-count").getByText("7,000 rows").waitFor();
-  await page.getByRole("columnheader", { name: "Revenue" }).click();
+  await id("grid").getByRole("columnheader", { name: "Revenue" }).click();
   await idle();
   assert.equal(await cell(0, 3).innerText(), String(upwards(rows)[0]));
   await cell(0, 3).click();

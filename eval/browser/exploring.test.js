@@ -26,7 +26,7 @@ test("fields dragged to shelves make a chart, whose bars lead to their rows", as
   await id("filter-test").selectOption("≥");
   await id("filter-value").fill("2");
   await id("filter-value").blur();
-  await id("design-sql").getByText(">=").waitFor();
+  await id("design-sql").getByText(">=").first().waitFor();
   const answer = await nextAnswer(() => id("keep-design").click());
 
   const sales = readSample(SALES).filter((row) => row.Quantity >= 2);
@@ -47,7 +47,7 @@ test("a million points are drawn as a stated sample", async (t) => {
   const answer = await ask("SELECT a.n + b.n / 1000 AS x, sin(a.n / 100) + b.n / 5000 AS y FROM n a, n b");
   const [{ data }] = (await chartOption(answer)).series;
   assert.ok(Math.max(...data.map(([x]) => x)) > 999);
-  assert.match(await answer.locator("figcaption").innerText(), /sample: 5,000 of 1,000,000/);
+  assert.match(await answer.locator("figcaption").innerText(), /sample: 4,000 of 1,000,000/);
 });
 
 test("the SQL editor completes names and marks a fault where it stands", async (t) => {

@@ -30,7 +30,7 @@ test("a link holds no row, and runs on the receiver's file, mapped where its hea
   assert.match(reveals, /revenue by city[^]*GROUP BY[^]*shop: City \(text\), Revenue \(number\)[^]*Rows\s+None/);
 
   const same = await open(t, { url });
-  assert.match(await same.id("link-card").innerText(), /revenue by city[^]*sum\("Revenue"\)/);
+  assert.match(await same.id("link-card").innerText(), /revenue by city[^]*sum\("shop"\."Revenue"\)/);
   const ran = await same.nextAnswer(() => same.add(csv("mine.csv", "revenue,city\n1,Aktau\n2,Aktau\n9,Semey\n")));
   assert.deepEqual(await rowsInView(ran), [["Semey", "9"], ["Aktau", "3"]]);
   assert.deepEqual((await chartOption(ran)).labels, ["Semey", "Aktau"]);

@@ -36,7 +36,7 @@ test("a shipped profile is offered where the columns fit", async (t) => {
   await add(csv("meter.csv", "Time,Global_active_power\n2026-01-01 00:00,30\n2026-01-01 00:01,90\n"), csv("other.csv", "a,b\n1,2\n"));
   assert.deepEqual(await id("profile-offer").allInnerTexts(), ["Use the energy profile"]);
   await id("profile-offer").click();
-  assert.match(await (await ask("总用电量是多少")).locator(".sentence").innerText(), /：2\skWh/);
+  assert.match(await (await ask("总用电量是多少")).locator(".sentence").innerText(), /为2\skWh/);
 });
 
 test("a histogram is drawn to scale, and a declined question offers near ones", async (t) => {
@@ -49,7 +49,8 @@ test("a histogram is drawn to scale, and a declined question offers near ones", 
   assert.deepEqual(series[0].data, labels.map((_, band) => bands.get(band) ?? 0));
 
   const declined = await ask("organic revenue by city");
-  const near = await nextAnswer(() => declined.getByRole("button", { name: "revenue by city", exact: true }).click());
-  const cities = [...totals(sales, (row) => row.City, "Revenue")].map((row) => row.map(String));
-  assert.deepEqual((await rowsInView(near)).sort(), cities.sort());
+  assert.match(await declined.getByTestId("unknown-word").innerText(), /organic/);
+  const near = await nextAnswer(() => declined.getByRole("button", { name: "Revenue by month", exact: true }).click());
+  const months = [...totals(sales, (row) => row.Date.slice(0, 7), "Revenue")].map((row) => row.map(String));
+  assert.deepEqual((await rowsInView(near)).sort(), months.sort());
 });

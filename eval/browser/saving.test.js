@@ -10,10 +10,10 @@ const SHOP = csv("shop.csv", "City,Revenue\nOral,5\nTaraz,30\nOral,7\n");
 const BY_CITY = [["Taraz", "30"], ["Oral", "12"]];
 const LARGE = csv("large.csv", `n,word\n${Array.from({ length: 200_000 }, (_, n) => `${n},w${n}`).join("\n")}\n`);
 
-/** All that the origin has stored, apart from the site's own files. */
+/** All that the origin has stored, apart from the site's own files and the setting that `open` writes. */
 function stored(page) {
   return page.evaluate(async () => {
-    const found = [...Object.keys(localStorage), ...(await indexedDB.databases()).map(({ name }) => name)];
+    const found = [...Object.keys(localStorage).filter((it) => it !== "asktab.unfolded.1"), ...(await indexedDB.databases()).map(({ name }) => name)];
     for await (const folder of (await navigator.storage.getDirectory()).values()) {
       found.push(folder.name);
       for await (const file of folder.values()) found.push((await (await file.getFile()).text()).slice(0, 13));

@@ -29,6 +29,7 @@ mod repeat;
 mod report;
 mod rules;
 mod second_opinion;
+mod stated;
 mod steps;
 mod tables;
 mod teaching;
@@ -243,7 +244,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let last = history.iter().rfind(|answer| answer.can_be_followed());
         let previous = last.and_then(|answer| answer.intent.as_ref());
         let context = Context { catalog, matches, today: self.today, previous };
-        if let Some(answer) = self.define(question, &context) {
+        if let Some(answer) =
+            self.define(question, &context).or_else(|| stated::quoted(question, &context))
+        {
             return Ok(answer);
         }
         if let Some((language, target)) =

@@ -43,7 +43,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             }
             let verdict = match is_sql {
                 true => Verdict::Deferred(None),
-                false => Box::pin(self.parse(question, &resolution, last, context, trace)).await?,
+                false => {
+                    Box::pin(self.parse(question, &resolution, history, context, trace)).await?
+                }
             };
             let settled = match verdict {
                 Verdict::Settled(answer) => Ok(*answer),

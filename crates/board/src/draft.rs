@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use asktab_protocol::{ColumnRef, Distribution, Value};
-use asktab_query::{Cut, End, Expr, Request, Select, Span, When};
-use asktab_resolver::outline::{MeasureKind, Outline};
+use asktab_query::{Cut, End, Expr, Output, Request, Select, Span, When};
+use asktab_resolver::outline::{MeasureKind, Measured, Outline};
 use asktab_semantic::{Grain, Period, Role, TableModel};
 use asktab_wording::period_name;
 
@@ -57,8 +57,11 @@ impl<'a> Planner<'a> {
         let mut measured = self.outline(root).map(|it| it.figures).unwrap_or_default();
         let has_total = measured.first().is_some_and(|it| it.kind == MeasureKind::Total);
         measured.truncate(FIGURES - 1);
-        let mut figures = Vec::from_iter(measured.into_iter().map(|it| it.figure));
-        figures.insert(if has_total { figures.len() } else { 0 }, Expr::count_rows());
+        // "Profit" says more than its formula.
+        let output =
+            |it: Measured| Output { name: it.column.is_none().then_some(it.name), expr: it.figure };
+        let mut figures = Vec::from_iter(measured.into_iter().map(output));
+        figures.insert(if has_total { figures.len() } else { 0 }, Expr::count_rows().into());
 
         let by = |key: Expr| Select::of([figures[0].clone()]).group_by([key]);
         let over_time = self.date(root).map(|it| by(it.bucket(self.grain(root))));

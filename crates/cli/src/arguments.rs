@@ -70,6 +70,8 @@ pub enum Command {
     Features(Predicting),
     /// Serve the page on this computer, with large files and databases behind it
     Serve(Serving),
+    /// Give a desktop assistant tools for these tables, over the Model Context Protocol
+    Mcp(Assisting),
     /// Score a set of questions
     Eval(Evaluation),
     /// List a provider's models or, with --model, test the connection to one
@@ -85,6 +87,20 @@ pub struct Serving {
     /// The folder of the built page [default: site, beside this program]
     #[arg(long, value_name = "DIR")]
     pub site: Option<PathBuf>,
+    #[command(flatten)]
+    pub files: Inputs,
+}
+
+#[derive(Args)]
+pub struct Assisting {
+    /// What the assistant may see
+    #[arg(long, value_enum, default_value = "schema")]
+    pub disclose: LevelName,
+    /// Add each call and its reply to this file, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub ledger: Option<PathBuf>,
+    #[command(flatten)]
+    pub profile: ProfileChoice,
     #[command(flatten)]
     pub files: Inputs,
 }

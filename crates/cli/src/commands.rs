@@ -120,6 +120,7 @@ pub async fn run(arguments: Arguments) -> Result<Printout> {
         Command::Report(reporting) => crate::reporting::run(&reporting).await,
         Command::Features(asked) => crate::features::run(&asked).await,
         Command::Serve(serving) => crate::serve::run(&serving, arguments.json),
+        Command::Mcp(assisting) => crate::mcp::run(&assisting).await.map(|()| Printout::nothing()),
         Command::Eval(evaluation) => crate::eval::run(&evaluation).await,
         Command::Models(choice) => models(&choice).await,
     }

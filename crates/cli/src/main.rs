@@ -8,6 +8,7 @@ mod files;
 mod http;
 mod inputs;
 mod interrupt;
+mod mcp;
 mod parser;
 mod printout;
 mod reporting;

@@ -61,6 +61,11 @@ impl Printout {
         Self { status: Status::Answered, text, fields, rows: None, details: Vec::new() }
     }
 
+    /// For a command whose standard output is a protocol's.
+    pub fn nothing() -> Self {
+        Self::plain(String::new(), Value::Null)
+    }
+
     pub fn with_detail(mut self, detail: String) -> Self {
         self.details.push(detail);
         self
@@ -277,6 +282,9 @@ impl Printout {
     }
 
     pub fn print(&self, as_json: bool) {
+        if self.text.is_empty() && self.fields.is_null() {
+            return;
+        }
         let mut out = BufWriter::new(std::io::stdout().lock());
         let parts = std::iter::once(&self.text).chain(&self.details);
         // A control character in a cell would be a command to the terminal.

@@ -40,7 +40,9 @@ pub fn write(encoder: &Path, out: &Path, files: &[PathBuf]) -> Result<()> {
     std::fs::create_dir_all(out)?;
     let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
     for path in files {
-        let target = out.join(path.file_name().context("it is no file")?).with_extension("jsonl");
+        // Each of the project's sets is a `set.jsonl`, in a folder that has its name.
+        let named = path.parent().filter(|_| path.ends_with("set.jsonl")).unwrap_or(path);
+        let target = out.join(named.file_name().context("it is no file")?).with_extension("jsonl");
         if changed(&target) > changed(path) {
             continue;
         }

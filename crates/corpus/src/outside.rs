@@ -1,4 +1,4 @@
-//! Examples from public question sets, whose SQL is converted to the query language.
+//! Examples from question sets, whose SQL is converted to the query language.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -22,7 +22,8 @@ struct Case {
     lang: String,
     files: Vec<String>,
     question: String,
-    sql: String,
+    /// None for a question that has no answer.
+    sql: Option<String>,
     #[serde(default)]
     after: Vec<String>,
 }
@@ -51,7 +52,8 @@ fn add_database(name: &str, loaded: Loaded, cases: &[Case], writer: &mut Writer)
     let Loaded { mut engine, mut catalog, mut model, .. } = loaded;
     let mut requests = Vec::new();
     for case in cases {
-        let converted = from_sql(&case.sql, &model, Fidelity::Natural).ok();
+        let converted =
+            case.sql.as_ref().and_then(|it| from_sql(it, &model, Fidelity::Natural).ok());
         // Tables that are cut short hide some of their links.
         model.links.extend(converted.iter().flat_map(|it| it.links.clone()));
         requests.push(converted.map(|it| standard(Request::from(it.query))));

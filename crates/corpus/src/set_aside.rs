@@ -37,13 +37,15 @@ pub fn write(out: &Path, files: &[PathBuf]) -> Result<()> {
                     (true, _) => "follow-up",
                     (false, _) => "question",
                 };
+                // People seldom start a new conversation for a new subject.
+                let unrelated = usize::from(pair.line % 2 == 0).min(before.len());
                 let case = json!({
                     "id": format!("{number}-{}-{nth}", pair.line),
                     "lang": question.language,
                     "category": category,
                     "files": names,
                     "question": question.text,
-                    "after": if question.is_follow_up { &before[..] } else { &[] },
+                    "after": if question.is_follow_up { &before[..] } else { &before[..unrelated] },
                     "rows": rows,
                 });
                 writeln!(lines, "{case}")?;

@@ -14,7 +14,7 @@ const LONGEST_ITEM_BYTES: usize = 120;
 
 pub(crate) fn list(counts: &Counts) -> Option<List> {
     let cells = Some(counts.values.keys()).filter(|it| (3..=MOST_CELLS).contains(&it.len()))?;
-    let has_signs = cells.clone().any(|it| it.contains([';', '|', ',', '、', '，', '；']));
+    let has_signs = cells.clone().any(|it| it.contains(['┋', ';', '|', ',', '、', '，', '；']));
     SEPARATORS.into_iter().filter(|_| has_signs).find_map(|separator| {
         let (mut first, mut later, mut lengths) =
             (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());

@@ -8,6 +8,8 @@ use asktab_semantic::Operator;
 use crate::input::Target;
 use crate::{Fit, Hypothesis, Input, NONE, Tables, Token, tokens_of};
 
+const PICKING: [&str; 6] = ["where", "having", "top", "bottom", "first", "last"];
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Candidates {
     /// The likeliest first.
@@ -67,30 +69,26 @@ impl Tables<'_> {
         let keywords = || input.tags.iter().filter(|it| !is_form(&it.1)).map(|it| &it.0);
         let links = input.items.iter().flat_map(|it| &it.links);
         let dropped = links.filter(|(span, _)| is_free(span) && keywords().all(|it| it != span));
-        let new = items.filter(|item| !item.features.iter().any(|it| it.starts_with("was in")));
+        let new = items.clone().filter(|it| !it.was_used());
+        let Select { filter, having, cut, .. } = &request.query.select;
+        let picks_rows = filter.is_some() || having.is_some() || cut.is_some();
         let guessed = |is_kind: fn(&Target) -> bool| {
             new.clone().filter(|it| it.links.is_empty() && is_kind(&it.target)).count()
         };
-        let is_loose =
-            |(_, how): &(_, String)| ["Partial cell", "Misspelt cell"].contains(&how.as_str());
-        let is_idle =
-            |span: &Range<usize>| is_free(span) && keywords().all(|it| !it.contains(&span.start));
         Fit {
             dropped: dropped.map(|it| it.1.clone()).collect(),
             guesses: [
                 guessed(|it| matches!(it, Target::Column { .. })),
                 guessed(|it| matches!(it, Target::Cell { .. })),
-                guessed(|it| matches!(it, Target::Literal(_))),
             ],
-            loose_cells: new
-                .clone()
-                .filter(|it| !it.links.is_empty() && it.links.iter().all(is_loose))
-                .count(),
-            idle_words: asktab_text::words(&input.text)
-                .iter()
-                .filter(|it| is_idle(&it.span))
-                .count(),
             length: tokens.len(),
+            inherits: items.clone().any(|it| it.links.is_empty() && it.was_used()),
+            forgets: !picks_rows
+                && input.items.iter().any(|it| {
+                    PICKING.iter().any(|clause| {
+                        it.features.iter().any(|it| it.strip_prefix("in ") == Some(clause))
+                    })
+                }),
         }
     }
 }

@@ -28,13 +28,24 @@ pub enum Grammar {
 pub struct Fit {
     /// The ways in which the question names something that the request does not use.
     pub dropped: BTreeSet<String>,
-    /// Columns, cells and constants that no word resembles.
-    pub guesses: [usize; 3],
-    /// Cells that a word resembles only in part, or with a slip.
-    pub loose_cells: usize,
-    /// Words that are no keyword, and name nothing that the request uses.
-    pub idle_words: usize,
+    /// Columns, and cells, that no word resembles.
+    pub guesses: [usize; 2],
     pub length: usize,
+    /// Whether it keeps a column or a value of the last request that the question does not name.
+    pub inherits: bool,
+    /// Whether the last request picked some rows, and this one picks none.
+    pub forgets: bool,
+}
+
+/// What came just before the question.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Turn {
+    #[default]
+    Nothing,
+    Answer,
+    /// Readings were offered, and none was picked.
+    Doubt,
+    Refusal,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -50,7 +61,9 @@ pub struct Evidence {
     pub fit: Fit,
     /// No rows, or only blanks and zeros.
     pub is_empty: bool,
-    pub follows_answer: bool,
+    pub before: Turn,
+    /// Whether a word of the question points back at an earlier answer.
+    pub refers_back: bool,
 }
 
 impl Evidence {
@@ -64,6 +77,8 @@ impl Evidence {
                 odds(self.probability),
             ),
         ];
+        let follows = self.before != Turn::Nothing;
+        let refers = follows && self.refers_back;
         let plain = [
             ("probability", self.probability),
             ("rival", self.rival),
@@ -71,12 +86,14 @@ impl Evidence {
             ("odds among those found", odds(self.probability / self.found.max(FLOOR))),
             ("guessed columns", self.fit.guesses[0].min(3) as f32),
             ("guessed cells", self.fit.guesses[1].min(3) as f32),
-            ("guessed constants", self.fit.guesses[2].min(3) as f32),
-            ("loose cells", self.fit.loose_cells.min(2) as f32),
-            ("idle words", (1.0 + self.fit.idle_words as f32).ln()),
             ("length", (1.0 + self.fit.length as f32).ln()),
             ("is empty", self.is_empty.into()),
-            ("follows answer", self.follows_answer.into()),
+            ("follows", follows.into()),
+            ("inherits", self.fit.inherits.into()),
+            ("inherits a doubt", (self.fit.inherits && self.before != Turn::Answer).into()),
+            ("refers to a miss", (refers && self.before != Turn::Answer).into()),
+            ("refers but starts afresh", (refers && !self.fit.inherits).into()),
+            ("refers but forgets", (refers && self.fit.forgets).into()),
         ];
         let dropped = self.fit.dropped.iter().map(|it| (format!("drops {it}"), 1.0));
         plain

@@ -19,7 +19,7 @@ mod tokenizer;
 mod tokens;
 
 pub use self::candidates::{Candidate, Candidates};
-pub use self::confidence::{Evidence, Fit, Grammar};
+pub use self::confidence::{Evidence, Fit, Grammar, Turn};
 pub use self::example::{Example, Output};
 pub use self::input::{Input, Tables};
 pub use self::labels::{Unlabelled, tokens_of};

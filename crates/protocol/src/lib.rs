@@ -27,8 +27,8 @@ pub use message::{
 };
 pub use place::{Elsewhere, Place, Profiled};
 pub use reading::{
-    CellText, ColumnOrigin, Extract, HeaderChoice, Part, ReadOptions, Reading, Sheet, TypeChoice,
-    UNCALCULATED, parts_of,
+    CellText, ColumnOrigin, Extract, HeaderChoice, Part, ReadOptions, Reading, Sheet, StatedLine,
+    TypeChoice, UNCALCULATED, parts_of,
 };
 pub use rows::{Field, ResultId, ResultSet, Row, Value};
 pub use step::{Applied, Branch, Step};

@@ -41,7 +41,8 @@ pub use mentions::{Meant, Mention, MentionFinder};
 pub use plan::Plan;
 pub use prediction::predicted;
 pub use resolve::{
-    Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, resolve,
+    Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, refers_back,
+    resolve,
 };
 pub use schema::same_truth;
 pub use wording::{describe_result, name_nth, name_period, say};

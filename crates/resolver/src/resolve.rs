@@ -46,6 +46,11 @@ pub struct Decline {
     pub unknown_words: Vec<String>,
 }
 
+/// Whether the question has a word such as "their" or "what about".
+pub fn refers_back(question: &str, language: Language) -> bool {
+    Pack::of(language).refers_back(&asktab_text::words(opening(question)))
+}
+
 pub fn language_of(question: &str, context: &Context) -> Language {
     Question::new(opening(question), context.matches, context.catalog).pack.language
 }

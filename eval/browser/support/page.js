@@ -101,7 +101,7 @@ export function rowsInView(answer) {
 }
 
 export async function chartOption(answer) {
-  await answer.getByTestId("answer-chart").locator("canvas").first().waitFor();
+  await answer.locator(".canvas canvas").first().waitFor();
   return answer.locator(".canvas").evaluate((element) => {
     const { series, xAxis, yAxis } = globalThis.echarts.getInstanceByDom(element).getOption();
     const labels = xAxis?.[0]?.data ?? yAxis?.[0]?.data;

@@ -151,7 +151,9 @@ pub fn SheetView(sheet: Sheet, label: String) -> impl IntoView {
 }
 
 fn header(Sheet { pages, filtering, .. }: Sheet, column: Field, longest: usize) -> impl IntoView {
-    let letters = (longest + 3).max(column.name.chars().count() + 7).min(40);
+    // A total is longer than its parts.
+    let spare = if column.kind == ColumnType::Number { 9 } else { 3 };
+    let letters = (longest + spare).max(column.name.chars().count() + 7).min(40);
     let (width, held) = (RwSignal::new(8 * letters as i32), StoredValue::new(None));
     let (name, is_number, column) =
         (column.name.clone(), column.kind == ColumnType::Number, StoredValue::new(column));

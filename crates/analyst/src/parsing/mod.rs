@@ -6,10 +6,10 @@
 pub(crate) mod agreement;
 
 use asktab_llm::Transport;
-use asktab_parser::{Evidence, Grammar, Hypothesis, Input, Tables};
+use asktab_parser::{Evidence, Grammar, Hypothesis, Input, Tables, Turn};
 use asktab_protocol::{Catalog, Failure, Language, Query, ResultSet};
 use asktab_query::{Request, Task};
-use asktab_resolver::{Context, Plan, Resolution, dated_model, say};
+use asktab_resolver::{Context, Plan, Resolution, dated_model, refers_back, say};
 use asktab_text::words;
 use asktab_wording::Wording;
 use chrono::Datelike;
@@ -20,7 +20,7 @@ use crate::candidates::{Candidate, tell_apart};
 use crate::second_opinion::converted;
 use crate::trace::Trace;
 use crate::voice::Voice;
-use crate::{Analyst, Answer, Database, Depth, Stage};
+use crate::{Analyst, Answer, Database, Depth, Stage, Status};
 
 /// docs/parser.md plots right against wrong answers as this moves.
 const LEAST_TO_ANSWER: f32 = 0.8;
@@ -71,7 +71,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         &self,
         question: &str,
         resolution: &Resolution,
-        last: Option<&Answer>,
+        history: &[&Answer],
         context: &Context<'_>,
         trace: &Trace<'_>,
     ) -> Result<Verdict, Failure> {
@@ -85,7 +85,18 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         let (catalog, voice) = (context.catalog, Voice(language));
         let model = dated_model(catalog, self.today.year());
         let tables = Tables::new(catalog, &model, self.today);
-        let earlier = last.and_then(|it| it.request.clone().or_else(|| converted(it, &model)));
+        let offered = history.last().filter(|it| it.status == Status::Clarify);
+        let offered = offered.and_then(|it| it.choices.first()?.request());
+        let before = match history.last() {
+            None => Turn::Nothing,
+            Some(_) if offered.is_some() => Turn::Doubt,
+            Some(last) if last.status == Status::Answered => Turn::Answer,
+            Some(_) => Turn::Refusal,
+        };
+        let last = history.iter().rfind(|it| it.can_be_followed());
+        let earlier = offered
+            .cloned()
+            .or_else(|| last.and_then(|it| it.request.clone().or_else(|| converted(it, &model))));
         let input = tables.input(question, context.matches, earlier.as_ref());
         let parsed = match trace.time(Stage::Parse, parser.parse(&input)).await {
             Ok(hypotheses) => tables.candidates(&hypotheses),
@@ -132,7 +143,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
             evidence.found = parsed.requests.iter().map(|it| it.probability).sum();
             evidence.fit = tables.fit(&candidate.request, &input);
             evidence.is_empty = result.as_ref().is_some_and(agreement::is_empty);
-            evidence.follows_answer = last.is_some();
+            (evidence.before, evidence.refers_back) = (before, refers_back(question, language));
         }
         let mut weighed =
             Vec::from_iter(readings.into_iter().map(|it| (it.evidence.confidence(), it)));

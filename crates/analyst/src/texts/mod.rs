@@ -101,7 +101,8 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         }
         let last = history.iter().copied().rfind(|it| it.can_be_followed());
         let resolution = asktab_resolver::resolve(question, context);
-        let verdict = Box::pin(self.parse(question, &resolution, last, context, trace)).await?;
+        let verdict =
+            Box::pin(self.parse(question, &resolution, last.as_slice(), context, trace)).await?;
         let Verdict::Settled(answer) = verdict else { return Ok(None) };
         let is_query =
             |it: Option<&asktab_query::Request>| it.is_some_and(|it| it.task != Task::Search);

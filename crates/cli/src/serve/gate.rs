@@ -19,8 +19,8 @@ impl Gate {
         Ok(Self { port, token: format!("{:032x}", u128::from_le_bytes(bytes)) })
     }
 
-    pub fn url(&self) -> String {
-        format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
+    pub fn url_of(&self, path: &str) -> String {
+        format!("http://127.0.0.1:{}/{path}?token={}", self.port, self.token)
     }
 
     /// Another host is a name that a site has pointed at loopback. Another origin is that site itself.
@@ -36,6 +36,10 @@ impl Gate {
 
     pub fn has_token(&self, request: &Request) -> bool {
         let given = field(request, "Authorization").and_then(|it| it.strip_prefix("Bearer "));
-        given.is_some_and(|it| it.as_bytes().ct_eq(self.token.as_bytes()).into())
+        given.is_some_and(|it| self.is_token(it))
+    }
+
+    pub fn is_token(&self, given: &str) -> bool {
+        given.as_bytes().ct_eq(self.token.as_bytes()).into()
     }
 }

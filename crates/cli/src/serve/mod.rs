@@ -13,7 +13,7 @@ use asktab_protocol::{Envelope, WorkerEvent};
 use serde_json::json;
 use tiny_http::{HTTPVersion, Header, Method, Request, Response, ResponseBox, Server};
 
-use self::gate::Gate;
+pub use self::gate::Gate;
 use self::sessions::Sessions;
 use self::site::Site;
 use crate::arguments::Serving;
@@ -43,7 +43,7 @@ pub fn run(serving: &Serving, as_json: bool) -> Result<Printout> {
         .map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen)
         .map_err(|error| anyhow!("Asktab cannot listen on that port: {error}"))?;
     let gate = Gate::new(server.server_addr().to_ip().map_or(0, |it| it.port()))?;
-    let (url, catalog) = (gate.url(), files.catalog());
+    let (url, catalog) = (gate.url_of(""), files.catalog());
     let tables = catalog.tables.len();
     let companion =
         Arc::new(Companion { gate, site, sessions: Sessions::new(files.into_engine()) });
@@ -126,7 +126,7 @@ impl Companion {
 
 /// As HTTP/1.0, so that the browser closes the connection. Of several that come at once, tiny_http
 /// may leave one waiting until another has ended.
-fn send(request: Request, response: ResponseBox) -> std::io::Result<()> {
+pub fn send(request: Request, response: ResponseBox) -> std::io::Result<()> {
     let (is_head, mut socket) = (*request.method() == Method::Head, request.into_writer());
     response.raw_print(&mut socket, HTTPVersion(1, 0), &[], is_head, None)?;
     socket.flush()
@@ -136,10 +136,10 @@ fn field<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
     request.headers().iter().find(|it| it.field.equiv(name)).map(|it| it.value.as_str())
 }
 
-fn header(name: &str, value: &str) -> Header {
+pub fn header(name: &str, value: &str) -> Header {
     Header::from_bytes(name, value).expect("these headers are ASCII")
 }
 
-fn refusal(status: u16, why: &str) -> ResponseBox {
+pub fn refusal(status: u16, why: &str) -> ResponseBox {
     Response::from_string(why).with_status_code(status).boxed()
 }

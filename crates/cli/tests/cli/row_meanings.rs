@@ -140,3 +140,22 @@ fn a_percent_is_a_fraction_in_a_typed_formula() {
         assert_eq!(report["rows"], json!([[240.0]]), "{formula}");
     }
 }
+
+#[test]
+fn a_state_on_an_orders_first_line_holds_for_all_its_lines() {
+    let csv = "Order,Status,Channel,Total,Product,Subtotal after discount\n\
+        A1,Paid,Web,30,Mug,10\nA1,,,,Cap,20\nA2,Cancelled,Web,700,Mug,300\nA2,,,,Cap,400\nA3,Paid,Till,5,Mug,5\n";
+    assert_eq!(rows(csv, "sum(Subtotal after discount), sum(Total)"), json!([[35, 35, 735, 735]]));
+}
+
+#[test]
+fn a_statements_own_profit_is_quoted_and_never_worked_out_from_other_rows() {
+    let csv = "Line,2025,2026\nGoods,900,1000\nServices,100,250\nTotal income,1000,1250\n\
+        Rent,300,310\nWages,420,400\nTotal expenses,720,710\nNet profit,280,540\n";
+    let report = Folder::new().with("t.csv", csv).json("ask t.csv -q", &["net profit in 2026"]);
+    crate::support::assert_has(
+        crate::support::text(&report),
+        "“Net profit” as 2025: 280; 2026: 540",
+    );
+    assert_eq!(report["rows"], json!([]));
+}

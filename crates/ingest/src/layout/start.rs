@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::groups::has_repeats;
 use super::header::restates;
 use super::shape::Shape;
+use crate::body::total_label_of;
 use crate::cell::Cell;
 use crate::row::Row;
 
@@ -22,7 +23,8 @@ pub fn find(rows: &[Row]) -> usize {
         let above = &top[first_wide..at];
         is_header
             && ((are_details(above, &rows[at..], &shape) && !is_first_export(above, &top[at]))
-                || are_notes(above, &rows[at..], width, &shape))
+                || are_notes(above, &rows[at..], width, &shape)
+                || is_summary(above, &rows[at..], &shape))
     });
     let start = below_details.unwrap_or(first_wide);
     sparse_header_above(rows, start, &shape).unwrap_or(start)
@@ -61,6 +63,15 @@ fn are_details(rows: &[Row], table: &[Row], shape: &Shape) -> bool {
         let is_mostly_words = data_rows * 2 < rows.len();
         are_pairs && is_label_row && (has_colons || (is_set_off && is_mostly_words))
     }
+}
+
+/// Whether `rows` are a header and one line of totals, set off above a table that names its columns otherwise.
+fn is_summary(rows: &[Row], table: &[Row], shape: &Shape) -> bool {
+    let ([above, totals], [header, first, _, _, ..]) = (rows, table) else { return false };
+    header.gap > 0
+        && [above, totals].into_iter().any(|row| total_label_of(row.cell(0)).is_some())
+        && header.filled().all(|(_, cell)| Cell::of(cell).is_text())
+        && shape.fit(first).values > 0
 }
 
 fn is_first_export(rows: &[Row], header: &Row) -> bool {

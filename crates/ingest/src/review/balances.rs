@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::sheet::Sheet;
+use super::sheet::{Sheet, is_same};
 use super::words::{self, Balance};
 
 /// An opening balance with no closing one and no running one is an entry that the others add to.
@@ -41,4 +41,26 @@ pub fn find(sheet: &Sheet) -> Vec<usize> {
     let days = HashSet::<&str>::from_iter(found.iter().map(|at| sheet.rows[*at].cell(date)));
     let has_transactions = others.iter().any(|at| !days.contains(sheet.rows[*at].cell(date)));
     if has_transactions { found } else { Vec::new() }
+}
+
+/// The undated rows at the two ends of a dated table, where their figures show them to be its balances.
+pub fn by_figures(sheet: &Sheet) -> Vec<usize> {
+    let (dated, undated): (Vec<_>, Vec<_>) = sheet.open().partition(|at| sheet.has_date(*at));
+    let ([first, _, .., last], &[opening, closing]) = (&dated[..], &undated[..]) else {
+        return Vec::new();
+    };
+    let moved = |column: &Vec<f64>| {
+        dated.iter().map(|at| column[*at]).filter(|it| *it != 0.0).collect::<Vec<_>>()
+    };
+    let leads = |column: &Vec<f64>| {
+        let change = column[closing] - column[opening];
+        column[opening] != 0.0 && change != 0.0 && is_same(moved(column).iter().sum(), change)
+    };
+    let stands_apart = |at: usize| {
+        sheet.has_figures(at)
+            && sheet.figures.iter().all(|it| it[at] == 0.0 || moved(it).is_empty())
+    };
+    let are_balances =
+        sheet.figures.iter().any(leads) || (stands_apart(opening) && stands_apart(closing));
+    if opening < *first && *last < closing && are_balances { undated } else { Vec::new() }
 }

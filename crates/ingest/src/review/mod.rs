@@ -14,6 +14,8 @@ mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use asktab_protocol::StatedLine;
+
 pub use self::hierarchy::{Hierarchy, Parent};
 use self::sheet::Sheet;
 use crate::column::Format;
@@ -27,6 +29,7 @@ pub struct Findings {
     /// Rows with the text of the lines that continue them.
     joined: BTreeMap<u64, Row>,
     pub hierarchy: Option<Hierarchy>,
+    pub stated: Vec<StatedLine>,
     pub notes: Vec<String>,
 }
 
@@ -60,6 +63,8 @@ impl Findings {
         let why =
             "Opening and closing balances and turnovers are no transactions, and were left out";
         findings.leave_out(&mut sheet, balances, why);
+        let balances = balances::by_figures(&sheet);
+        findings.leave_out(&mut sheet, balances, why);
         // Indents may show the lower levels, and only the sums the upper one.
         let mut parents = Vec::new();
         for _ in 0..2 {
@@ -74,8 +79,12 @@ impl Findings {
             "Rows that add up a group were left out, and became its label",
         );
         let mut derived = statement::find(&sheet, findings.hierarchy.is_some());
+        findings.stated = derived.iter().filter_map(|at| sheet.stated(*at, layout)).collect();
         if derived.is_empty() {
             derived = members::find(&sheet, layout);
+        }
+        if derived.is_empty() && findings.hierarchy.is_none() {
+            derived.extend(summaries::grand_total(&sheet));
         }
         findings.leave_out(&mut sheet, derived, what);
         findings

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use asktab_protocol::StatedLine;
+
 use crate::cell::Cell;
 use crate::column::Format;
 use crate::layout::Layout;
@@ -20,6 +22,8 @@ pub struct Sheet<'a> {
     pub is_open: Vec<bool>,
     /// Columns that could be summed, with zeros for blanks.
     pub figures: Vec<Vec<f64>>,
+    /// The place of each of them.
+    places: Vec<usize>,
     pub labels: Vec<Labels<'a>>,
     pub dates: Vec<usize>,
     pub formats: &'a [Format],
@@ -57,9 +61,9 @@ impl<'a> Sheet<'a> {
                 }
                 _ => 0.0,
             };
-            (!layout.shape.holds_years(at)).then(|| Vec::from_iter(rows.iter().map(figure)))
+            (!layout.shape.holds_years(at)).then(|| (at, Vec::from_iter(rows.iter().map(figure))))
         });
-        let figures = Vec::from_iter(figures.take(MOST_FIGURES));
+        let (places, figures) = figures.take(MOST_FIGURES).unzip();
         let is_text = |at: &usize| {
             matches!(formats[*at], Format::Text { .. })
                 && rows.iter().any(|row| !row.cell(*at).is_empty())
@@ -76,7 +80,7 @@ impl<'a> Sheet<'a> {
             )
         };
         let dates = (0..formats.len()).filter(is_date).collect();
-        Self { rows, is_open, figures, labels, dates, formats }
+        Self { rows, is_open, figures, places, labels, dates, formats }
     }
 
     pub fn open(&self) -> impl DoubleEndedIterator<Item = usize> {
@@ -94,6 +98,14 @@ impl<'a> Sheet<'a> {
     /// The row's cells in the columns of text.
     pub fn words(&self, at: usize) -> impl Iterator<Item = &'a str> {
         self.labels.iter().map(move |it| it.values[it.codes[at]]).filter(|it| !it.is_empty())
+    }
+
+    pub fn stated(&self, at: usize, layout: &Layout) -> Option<StatedLine> {
+        let figures = self.places.iter().zip(&self.figures);
+        Some(StatedLine {
+            label: self.words(at).find(|it| super::words::names_a_result(it))?.to_owned(),
+            figures: figures.map(|(place, it)| (layout.name(*place).to_owned(), it[at])).collect(),
+        })
     }
 
     pub fn agreement(&self, total: usize, parts: &[usize]) -> Agreement {

@@ -1,6 +1,8 @@
 //! What an export says of its own rows: a block under them, and the totals of each period among them.
 
-use super::sheet::Sheet;
+use std::collections::HashSet;
+
+use super::sheet::{CONVINCING_DIGITS, Labels, Sheet};
 use super::words;
 use crate::body::total_label_of;
 use crate::cell::Cell;
@@ -46,7 +48,15 @@ pub fn footer(sheet: &Sheet) -> Vec<usize> {
 pub fn periodic(sheet: &Sheet) -> Vec<usize> {
     let (mut found, mut parts, mut start, mut period) = (Vec::new(), Vec::new(), 0, 0..0);
     let is_turnover = |at: usize| sheet.words(at).any(words::names_a_turnover);
-    if sheet.dates.is_empty() || sheet.open().filter(|at| is_turnover(*at)).count() > 200 {
+    let names = sheet
+        .open()
+        .filter(|at| is_turnover(*at))
+        .map(|at| sheet.words(at).find(|it| words::names_a_turnover(it)));
+    let names = Vec::from_iter(names);
+    // A ledger may write its months and days apart. A statement's sections each have a name of their own.
+    let is_ledger = !sheet.dates.is_empty()
+        || 2 * HashSet::<&Option<&str>>::from_iter(&names).len() <= names.len();
+    if !is_ledger || names.len() > 200 {
         return found;
     }
     for at in sheet.open() {
@@ -65,4 +75,23 @@ pub fn periodic(sheet: &Sheet) -> Vec<usize> {
         }
     }
     found
+}
+
+/// A first or last row that adds up all the others, and has a total's word or lacks the name that they all have.
+pub fn grand_total(sheet: &Sheet) -> Option<usize> {
+    let rows = Vec::from_iter(sheet.open());
+    let ends = [rows.split_first()?, rows.split_last()?];
+    let is_total = |&(&at, parts): &(&usize, &[usize])| {
+        let is_blank = |column: &Labels, at: usize| column.values[column.codes[at]].is_empty();
+        let lacks_name = |column: &Labels| {
+            let names = HashSet::<usize>::from_iter(parts.iter().map(|at| column.codes[*at]));
+            is_blank(column, at) && !parts.iter().any(|at| is_blank(column, *at)) && names.len() > 2
+        };
+        let (agreement, is_named) =
+            (sheet.agreement(at, parts), sheet.words(at).any(words::starts_as_total));
+        // A payment that settles all the invoices agrees in one column.
+        let is_unnamed = agreement.agreeing > 1 && sheet.labels.iter().any(lacks_name);
+        parts.len() > 2 && agreement.digits >= CONVINCING_DIGITS && (is_named || is_unnamed)
+    };
+    ends.into_iter().find(is_total).map(|it| *it.0)
 }

@@ -116,3 +116,13 @@ pub fn names_a_turnover(label: &str) -> bool {
     let lowercase = lowercase(label);
     TURNOVERS.iter().any(|start| lowercase.starts_with(start))
 }
+
+/// `Totals and averages`, `Grand total for March`.
+pub fn starts_as_total(label: &str) -> bool {
+    label
+        .split_whitespace()
+        .next()
+        .into_iter()
+        .chain([label])
+        .any(|it| total_label_of(it).is_some())
+}

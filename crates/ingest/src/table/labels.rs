@@ -13,6 +13,11 @@ use crate::limits::MOST_LABELLED_ROWS;
 use crate::notes::{counted, quote};
 use crate::{ReadTable, value_type};
 
+/// An order's number is among the first columns.
+const KEY_COLUMNS: usize = 2;
+/// Fewer columns might be blank on the later lines by chance.
+const FEWEST_OF_AN_ORDER: usize = 3;
+
 /// What else shows that a sheet was laid out for reading.
 pub struct Signs<'a> {
     pub has_subtotals: bool,
@@ -122,6 +127,7 @@ pub fn fill(table: &mut ReadTable, signs: &Signs) {
         )
     }));
     notes.extend((0..sheet.columns.len()).map_while(|at| from_above(&mut sheet, at, is_laid_out)));
+    notes.extend(from_first_lines(&mut sheet));
     if !notes.is_empty() {
         (table.schema, table.batches) = batches(&sheet.columns);
         table.columns.resize_with(sheet.columns.len(), Default::default);
@@ -193,4 +199,29 @@ fn from_above(sheet: &mut Sheet, at: usize, is_laid_out: bool) -> Option<String>
         quote(&sheet.columns[at].0),
         counted(blanks as u64, "cell")
     ))
+}
+
+/// An order's state stands on its first line alone, and holds for the lines under it that repeat its number.
+fn from_first_lines(sheet: &mut Sheet) -> Option<String> {
+    let keys = (0..KEY_COLUMNS).find_map(|at| sheet.texts(at))?;
+    let goes_on = Vec::from_iter(
+        (0..sheet.rows).map(|row| row > 0 && keys[row].is_some() && keys[row] == keys[row - 1]),
+    );
+    let is_on_first = |at: &usize| {
+        sheet.filled(*at).iter().zip(&goes_on).all(|(filled, goes_on)| filled != goes_on)
+    };
+    goes_on.contains(&true).then_some(())?;
+    let once = Vec::from_iter((0..sheet.columns.len()).filter(is_on_first));
+    let mut names = Vec::new();
+    for &at in once.iter().filter(|_| once.len() >= FEWEST_OF_AN_ORDER) {
+        let Some(labels) = sheet.texts(at) else { continue };
+        sheet.columns[at].2 = sheet.chunked(&filled_down(labels.into_iter(), None));
+        names.push(quote(&sheet.columns[at].0));
+    }
+    (!names.is_empty()).then(|| {
+        format!(
+            "Labels on an order's first line were given to its other lines: {}.",
+            names.join(", ")
+        )
+    })
 }

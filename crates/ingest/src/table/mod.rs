@@ -134,6 +134,7 @@ pub fn read(
             let copies = kept.unwrap_or(&mut own_copies);
             *copies = reading.columns.copies.take().unwrap_or_default();
             let notes = [rows.notes(), findings.notes].concat();
+            found.stated = findings.stated;
             found.titles = source.titles.iter().rev().cloned().collect();
             if let Some((wanted, left)) = trail.zip(reading.columns.trail.take()) {
                 *wanted =

@@ -189,3 +189,46 @@ fn what_an_export_says_of_its_own_rows_is_left_out() {
     let pending = read(format!("{dated}{later}2026-02-10,Total Fuel,9\n\n,Mug,5\n"));
     assert_eq!(pending.column(2), ["120", "35", "48", "71", "9", "5"]);
 }
+
+#[test]
+fn a_total_at_the_top_is_found_by_its_word_or_by_two_sums_and_no_name() {
+    let rows = "2026-03-01,Search,4994,3839\n2026-03-01,Mail,4625,3861\n2026-03-01,Maps,1466,572\n";
+    for (first, count) in [
+        ("2026-03-01,Totals and averages,11085,7000", 3),
+        ("2026-03-01,,11085,8272", 3),
+        ("2026-03-01,,11085,7000", 4),
+        ("2026-03-01,Video,11085,8272", 4),
+    ] {
+        assert_eq!(
+            read(format!("from,source,visits,people\n{first}\n{rows}")).lines().len(),
+            1 + count,
+            "{first}"
+        );
+    }
+}
+
+#[test]
+fn balances_at_the_two_ends_are_found_under_any_name() {
+    let rows = "2026-01-05,Paid in,595\n2026-01-28,Yield,32\n2026-02-05,Paid in,425\n";
+    let lines = |last: u32| {
+        read(format!("day,what,sum\n,Savings then,3184\n{rows},Savings now,{last}\n")).lines()
+    };
+    assert_eq!((lines(3184 + 595 + 32 + 425).len(), lines(4000).len()), (4, 6));
+}
+
+#[test]
+fn a_ledger_with_no_column_of_dates_loses_its_monthly_totals() {
+    let table = read(
+        "月,摘要,借方\n01,销售,231\n01,销售,129\n01,本月合计,360\n01,本年累计,360\n\
+         02,销售,101\n02,销售,140\n02,本月合计,241\n02,本年累计,601\n",
+    );
+    assert_eq!(table.lines().len(), 5);
+}
+
+#[test]
+fn a_summary_above_a_table_of_its_width_is_not_its_header() {
+    let rows = "2026-03-01;Tea;5\n2026-03-02;Jam;6\n2026-03-03;Tea;7\n";
+    let table =
+        read(format!("Total;Daily mean;Clicks\nMarch;6;18\n\nDate;Campaign;Clicks\n{rows}"));
+    assert_eq!(table.lines()[..2], ["Date|Campaign|Clicks", "2026-03-01|Tea|5"]);
+}

@@ -2,7 +2,7 @@
 
 use asktab_query::Request;
 
-use super::{Input, Tables, Target};
+use super::{Input, Item, Tables, Target};
 use crate::labels::{Symbol, symbols};
 
 /// A longer request is not followed up on.
@@ -42,5 +42,12 @@ pub(super) fn add(input: &mut Input, tables: &Tables, last: &Request) {
         if let Some(before) = before.replace(place) {
             input.relate(place, before, "follows");
         }
+    }
+}
+
+impl Item {
+    /// Whether the last request has it.
+    pub(crate) fn was_used(&self) -> bool {
+        self.features.iter().any(|it| it.starts_with("was in"))
     }
 }

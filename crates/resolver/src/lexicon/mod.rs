@@ -81,6 +81,8 @@ pub struct Pack {
     plural_endings: String,
     #[serde(default)]
     ordinal_endings: String,
+    /// Words that point back at an earlier answer.
+    referring: String,
     phrases: BTreeMap<String, String>,
     concepts: BTreeMap<String, String>,
     say: HashMap<String, String>,
@@ -180,6 +182,14 @@ impl Pack {
     /// The cues that the words start with, each with its number of words.
     pub fn cues_at(&self, typed: &[Word]) -> impl Iterator<Item = (Cue, usize)> {
         self.cues.iter().filter(|(_, it)| self.starts(typed, it)).map(|(cue, it)| (*cue, it.len()))
+    }
+
+    pub fn refers_back(&self, typed: &[Word]) -> bool {
+        self.referring.split(',').map(words).any(|phrase| {
+            typed
+                .windows(phrase.len())
+                .any(|it| it.iter().zip(&phrase).all(|(a, b)| a.folded == b.folded))
+        })
     }
 
     fn starts(&self, typed: &[Word], pattern: &[PatternWord]) -> bool {

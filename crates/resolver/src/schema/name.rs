@@ -55,6 +55,13 @@ impl Name {
         }
         let terms = terms(&words, meanings);
         let mut mentions: Vec<_> = terms.iter().flat_map(|it| mentions(&words, it, pack)).collect();
+        // "Subtotal after discount" is no discount.
+        let qualifies = |word: &Word| {
+            [Keyword::After, Keyword::Before].iter().any(|it| pack.means(&word.folded, *it))
+        };
+        if let Some(at) = words.iter().skip(1).position(qualifies) {
+            mentions.retain(|it| it.1.start <= at);
+        }
         if !pack.head_first {
             mentions.reverse();
         }
