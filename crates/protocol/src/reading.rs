@@ -41,15 +41,6 @@ pub struct ReadOptions {
     /// The columns that a database declares to point at another table's key.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub foreign_keys: Vec<(String, ColumnRef)>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub stated: Vec<StatedLine>,
-}
-
-/// A profit line that was left out of a statement's rows, with its figure under each header.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct StatedLine {
-    pub label: String,
-    pub figures: Vec<(String, f64)>,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -147,6 +138,15 @@ pub struct Reading {
     pub file_column: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub foreign_keys: Vec<(String, ColumnRef)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stated: Vec<StatedLine>,
+}
+
+/// A profit line that was left out of a statement's rows, with its figure under each header.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct StatedLine {
+    pub label: String,
+    pub figures: Vec<(String, f64)>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -1,14 +1,14 @@
 //! The binary with a model behind it.
 
-use asktab_llm::Provider::{self, Ollama, OpenAi};
+use asktab_llm::Provider::{Ollama, OpenAi};
 use serde_json::{Value, json};
 
 use crate::support::server::{Reply, StandIn};
-use crate::support::{KEY, assert_has, assert_lacks, query, shop, text};
+use crate::support::{KEY, SERVERS, assert_has, assert_lacks, query, shop, text};
 
 #[test]
 fn every_provider_answers_and_only_a_local_ollama_sees_cells() {
-    for provider in Provider::ALL {
+    for provider in SERVERS {
         let sql = "SELECT sum(Revenue) FROM sales WHERE City = $1";
         let tags = (provider == Ollama).then(Reply::tags);
         let replies = tags.into_iter().chain([Reply::spoken(provider, &query(sql))]);

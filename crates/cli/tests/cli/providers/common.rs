@@ -8,11 +8,11 @@ use serde_json::json;
 
 use super::{Line, error_of, prompt};
 use crate::support::server::{Reply, StandIn, piece};
-use crate::support::{KEY, assert_has, assert_lacks};
+use crate::support::{KEY, SERVERS, assert_has, assert_lacks};
 
 #[test]
 fn a_reply_arrives_whole_though_its_characters_are_split() {
-    for provider in Provider::ALL {
+    for provider in SERVERS {
         let text = "Қарағанды, 北京 🙂";
         let line = Line::new(provider, &[Reply::spoken(provider, text)]);
         let shown = std::cell::RefCell::new(Vec::new());
@@ -27,7 +27,7 @@ fn a_reply_arrives_whole_though_its_characters_are_split() {
 
 #[test]
 fn a_reply_that_stops_early_or_has_a_hole_is_not_used() {
-    for provider in Provider::ALL {
+    for provider in SERVERS {
         let start = Reply::stream(provider, &[piece(provider, "SELECT sum(x) FROM t")]);
         let holed = start.clone().then("{\"torn\n").then(Reply::spoken(provider, "").body);
         for reply in [start, holed, Reply::new(200, "")] {
@@ -38,7 +38,7 @@ fn a_reply_that_stops_early_or_has_a_hole_is_not_used() {
 
 #[test]
 fn a_web_page_is_told_from_a_provider() {
-    for provider in Provider::ALL {
+    for provider in SERVERS {
         let page = "<!doctype html>\n<style>p {}</style>\n";
         assert_eq!(error_of(provider, Reply::new(200, page)), ModelError::NotThisProvider);
         for status in [200, 404] {
@@ -52,7 +52,7 @@ fn a_web_page_is_told_from_a_provider() {
 
 #[test]
 fn a_silent_server_times_out() {
-    for provider in Provider::ALL {
+    for provider in SERVERS {
         let timeout = Duration::from_secs(7);
         let line = Line::custom(provider, &[Reply::SILENCE], HostPolicy::default(), |it| {
             it.timeout = timeout
@@ -63,7 +63,7 @@ fn a_silent_server_times_out() {
 
 #[test]
 fn a_redirect_is_not_followed() {
-    for provider in Provider::ALL {
+    for provider in SERVERS {
         for status in [301, 302, 307, 308] {
             let elsewhere = StandIn::new([Reply::spoken(provider, "hello")]);
             let moved = Reply::new(status, "").with_header("location", &elsewhere.url());
@@ -75,7 +75,7 @@ fn a_redirect_is_not_followed() {
 
 #[test]
 fn a_key_goes_in_one_header_and_is_cleaned_from_whatever_comes_back() {
-    for provider in Provider::ALL {
+    for provider in SERVERS {
         let echo = json!({"error": {"message": format!("Incorrect key: {KEY}")}});
         let line = Line::new(provider, &[Reply::new(401, echo)]);
         assert_eq!(line.complete(), Err(ModelError::BadKey("Incorrect key: [your key]".into())));
@@ -83,7 +83,7 @@ fn a_key_goes_in_one_header_and_is_cleaned_from_whatever_comes_back() {
         let name = match provider {
             Provider::Gemini => "x-goog-api-key:",
             Provider::Anthropic => "x-api-key:",
-            Provider::Ollama | Provider::OpenAi => "authorization: Bearer",
+            _ => "authorization: Bearer",
         };
         assert_has(&chat.headers, &format!("{name} {KEY}\n"));
         assert_lacks(&format!("{} {} {:?}", chat.path, chat.body, line.client.settings()), KEY);
@@ -134,7 +134,7 @@ fn no_setting_passes_the_hosts_cap() {
 
 #[test]
 fn a_test_of_the_connection_fails_on_an_empty_or_cut_off_reply() {
-    for provider in Provider::ALL {
+    for provider in SERVERS {
         let test = |reply| block_on(Line::new(provider, &[reply]).client.test());
         assert_eq!(test(Reply::spoken(provider, " ")), Err(ModelError::Empty));
         assert_eq!(test(Reply::stream(provider, &[piece(provider, "{")])), Err(ModelError::CutOff));

@@ -3,6 +3,7 @@
 mod anthropic;
 mod common;
 mod gemini;
+mod llama_cpp;
 mod ollama;
 mod openai;
 

@@ -12,6 +12,11 @@ use tempfile::TempDir;
 
 pub const KEY: &str = "sk-test-0123456789abcdef";
 /// With the day fixed, since the answer to a question on "this year" or on 2027 depends on it.
+/// The providers that are reached over HTTP.
+pub const SERVERS: [asktab_llm::Provider; 5] = {
+    use asktab_llm::Provider::{Anthropic, Gemini, LlamaCpp, Ollama, OpenAi};
+    [Ollama, Gemini, Anthropic, OpenAi, LlamaCpp]
+};
 pub const SCORE_SET: &str = "eval --today 2026-12-25";
 
 #[track_caller]

@@ -33,7 +33,7 @@ impl Reply {
             Provider::Anthropic => {
                 format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or("error"))
             }
-            Provider::OpenAi => format!("data: {event}\n\n"),
+            _ => format!("data: {event}\n\n"),
         });
         Self::new(200, framed.collect::<String>())
     }
@@ -61,7 +61,7 @@ impl Reply {
                 json!({"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 5}}),
                 "event: message_stop\ndata: {\"type\": \"message_stop\"}\n\n",
             ),
-            Provider::OpenAi => (
+            _ => (
                 json!({"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 5}}),
                 "data: [DONE]\n\n",
             ),
@@ -92,7 +92,7 @@ pub fn piece(provider: Provider, text: &str) -> Value {
         Provider::Anthropic => {
             json!({"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}})
         }
-        Provider::OpenAi => {
+        _ => {
             json!({"choices": [{"delta": {"content": text}, "finish_reason": null}]})
         }
     }
