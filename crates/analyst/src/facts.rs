@@ -9,6 +9,10 @@ pub(crate) fn with_facts(catalog: &Catalog) -> Catalog {
     for (table, own) in catalog.tables.iter_mut().zip(&model.tables) {
         for column in &mut table.columns {
             column.facts = own.column(&column.name).map(|it| facts(it, own)).unwrap_or_default();
+            let exclusions =
+                own.exclusions.iter().filter(|it| it.column == column.name && !it.is_subtracted);
+            let values = exclusions.flat_map(|it| &it.values);
+            column.voids = values.filter_map(|it| Some(it.as_str()?.to_owned())).collect();
         }
     }
     catalog

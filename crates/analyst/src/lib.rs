@@ -178,7 +178,7 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
                 answer.warnings.push(warning);
             }
         }
-        answer
+        left_out::unless_uncalculated(answer, &self.database.catalog())
     }
 
     /// What the tree of the answer's SQL shows: cells that could not be read, and rules that it breaks.

@@ -88,7 +88,10 @@ impl Editor<'_> {
             let label = fold(it.label.trim_end_matches('…'));
             let is_whole = |word: &&str| label.split_whitespace().any(|it| it == *word);
             let is_loose = !it.is_typed && !finished.iter().all(is_whole);
-            (is_loose, it.is_typed, !words.is_empty() && label != words, !label.contains(&words))
+            // Of those that have all of several words, the shortest has the least besides.
+            let spare = if finished.is_empty() || it.is_typed { 0 } else { label.len() };
+            let lacks_word = !finished.iter().all(is_whole);
+            (is_loose, it.is_typed, lacks_word, !words.is_empty() && label != words, spare)
         });
         for entry in offered {
             let fits =

@@ -154,6 +154,9 @@ pub struct Column {
     /// What the semantic model says of it, for a prompt. They hold no cell.
     #[serde(skip)]
     pub facts: Vec<String>,
+    /// The cells of rows that totals leave out. A prompt gets placeholders for them.
+    #[serde(skip)]
+    pub voids: Vec<String>,
     pub stats: ColumnStats,
 }
 

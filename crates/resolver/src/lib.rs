@@ -44,7 +44,7 @@ pub use resolve::{
     Clarification, Context, Decline, LONGEST_QUESTION, Resolution, language_of, refers_back,
     resolve,
 };
-pub use schema::same_truth;
+pub use schema::{same_truth, truth};
 pub use wording::{describe_result, name_nth, name_period, say};
 
 /// Reads the word lists, which the first table or question would otherwise wait for.

@@ -133,3 +133,27 @@ fn sql_is_held_to_the_rules_that_a_query_obeys() {
         warning.inspect(|it| assert_has(&warnings[0], it));
     }
 }
+
+const ORDERS: &str = "Plan,Paid,Status,Revenue\nENT,Y,Shipped,10\nENT,N,Shipped,20\nPRO,N,Cancelled by Zelda,400\nPRI,N,Shipped,8\n";
+
+#[test]
+fn a_word_is_taken_as_the_one_code_that_shortens_it() {
+    let mut desk = Desk::new(&Folder::new().with("t.csv", ORDERS), &["t.csv"]);
+    let sql = "SELECT count(*) FROM t WHERE Plan = 'Enterprise' AND Paid = 'нет'";
+    let answer = desk.ask("who owes", &[sql]);
+    assert_eq!(rows(&answer), json!([[1]]));
+    assert_has(&answer.notes.join(" "), "“Enterprise” was taken as Plan = ENT.");
+    assert_ne!(
+        rows(&desk.ask("who owes", &["SELECT count(*) FROM t WHERE Plan = 'Priority'"])),
+        json!([[1]])
+    );
+}
+
+#[test]
+fn a_model_can_leave_cancelled_rows_out_without_seeing_their_state() {
+    let mut desk = Desk::new(&Folder::new().with("t.csv", ORDERS), &["t.csv"]);
+    let answer = desk.ask("takings", &["SELECT sum(Revenue) FROM t WHERE Status <> $1"]);
+    assert_eq!(rows(&answer), json!([[38]]));
+    assert_has(&desk.last_prompt(), r#"leave out rows where "t"."Status" is $1"#);
+    crate::support::assert_lacks(&desk.last_prompt(), "Zelda");
+}

@@ -159,3 +159,25 @@ fn a_statements_own_profit_is_quoted_and_never_worked_out_from_other_rows() {
     );
     assert_eq!(report["rows"], json!([]));
 }
+
+#[test]
+fn spending_is_what_was_paid_out_however_the_file_marks_it() {
+    for csv in [
+        "Date,Text,Amount,Mark\n2026-01-02,Shop,25,\n2026-01-03,Fuel,70,\n2026-01-04,Repaid,300,CR\n",
+        "Date,Product,Amount,Balance\n2026-01-02,Current,300,300\n2026-01-03,Current,-25,275\n2026-01-04,Current,-70,205\n",
+        "Date,Way,List amount,Amount paid\n2026-01-02,out,30,25\n2026-01-03,in,9,9\n2026-01-04,out,80,70\n",
+    ] {
+        let report =
+            Folder::new().with("t.csv", csv).json("ask t.csv -q", &["how much did I spend"]);
+        assert_eq!(report["rows"][0][0].as_f64(), Some(95.0), "{csv}");
+    }
+}
+
+#[test]
+fn orders_are_counted_by_a_number_that_is_only_called_their_name() {
+    let csv = "Name,Created,Product,Revenue\n#1,2026-01-02,Mug,1\n#1,2026-01-02,Cap,2\n#2,2026-01-03,Mug,3\n#3,2026-01-04,Pen,4\n#3,2026-01-04,Cap,5\n";
+    assert_eq!(
+        Folder::new().with("t.csv", csv).json("ask t.csv -q", &["how many orders"])["rows"],
+        json!([[3]])
+    );
+}

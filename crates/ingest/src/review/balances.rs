@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::sheet::{Sheet, is_same};
 use super::words::{self, Balance};
+use crate::cell::Cell;
 
 /// An opening balance with no closing one and no running one is an entry that the others add to.
 pub fn find(sheet: &Sheet) -> Vec<usize> {
@@ -43,24 +44,28 @@ pub fn find(sheet: &Sheet) -> Vec<usize> {
     if has_transactions { found } else { Vec::new() }
 }
 
-/// The undated rows at the two ends of a dated table, where their figures show them to be its balances.
+/// The undated rows before and after a dated table, where their figures show them to be its balances.
 pub fn by_figures(sheet: &Sheet) -> Vec<usize> {
-    let (dated, undated): (Vec<_>, Vec<_>) = sheet.open().partition(|at| sheet.has_date(*at));
-    let ([first, _, .., last], &[opening, closing]) = (&dated[..], &undated[..]) else {
-        return Vec::new();
+    let is_dated = |at: &usize| {
+        let mut cells = sheet.dates.iter().map(|place| sheet.rows[*at].cell(*place));
+        cells.any(|it| !it.is_empty() && !Cell::of(it).is_text())
     };
+    let dated = Vec::from_iter(sheet.open().filter(is_dated));
+    let [1, _, .., last] = dated[..] else { return Vec::new() };
     let moved = |column: &Vec<f64>| {
-        dated.iter().map(|at| column[*at]).filter(|it| *it != 0.0).collect::<Vec<_>>()
-    };
-    let leads = |column: &Vec<f64>| {
-        let change = column[closing] - column[opening];
-        column[opening] != 0.0 && change != 0.0 && is_same(moved(column).iter().sum(), change)
+        Vec::from_iter(dated.iter().map(|at| column[*at]).filter(|it| *it != 0.0))
     };
     let stands_apart = |at: usize| {
         sheet.has_figures(at)
             && sheet.figures.iter().all(|it| it[at] == 0.0 || moved(it).is_empty())
     };
-    let are_balances =
-        sheet.figures.iter().any(leads) || (stands_apart(opening) && stands_apart(closing));
-    if opening < *first && *last < closing && are_balances { undated } else { Vec::new() }
+    let closes = |at: &usize| {
+        let leads = |column: &Vec<f64>| {
+            let change = column[*at] - column[0];
+            column[0] != 0.0 && change != 0.0 && is_same(moved(column).iter().sum(), change)
+        };
+        sheet.figures.iter().any(leads) || (stands_apart(0) && stands_apart(*at))
+    };
+    let closing = (last + 1..sheet.rows.len()).take(3).find(closes);
+    closing.map(|it| vec![0, it]).unwrap_or_default()
 }

@@ -48,8 +48,7 @@ pub fn footer(sheet: &Sheet) -> Vec<usize> {
 pub fn periodic(sheet: &Sheet) -> Vec<usize> {
     let (mut found, mut parts, mut start, mut period) = (Vec::new(), Vec::new(), 0, 0..0);
     let is_turnover = |at: usize| sheet.words(at).any(words::names_a_turnover);
-    let names = sheet
-        .open()
+    let names = (0..sheet.rows.len())
         .filter(|at| is_turnover(*at))
         .map(|at| sheet.words(at).find(|it| words::names_a_turnover(it)));
     let names = Vec::from_iter(names);

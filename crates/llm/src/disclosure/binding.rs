@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use asktab_protocol::{Catalog, ColumnRef, Failure, Request, Response, Value, ValueMatch};
+use asktab_protocol::{
+    Catalog, Column, ColumnRef, Failure, Request, Response, Table, Value, ValueMatch,
+};
 use asktab_sql::{Refusal, quote_name, quote_text};
 use asktab_text::{Word, words};
 
@@ -146,6 +148,18 @@ impl<'a> Bindings<'a> {
             return Ok(None);
         }
         Ok(Some(told))
+    }
+
+    /// The rule that leaves a column's voided rows out, if it has any.
+    pub fn voids(&mut self, table: &Table, column: &Column) -> Option<String> {
+        let at = ColumnRef::new(&table.name, &column.name);
+        let slots = column.voids.iter().map(|it| self.bind_in(it, Fit::Whole, vec![at.clone()]));
+        let slots = Vec::from_iter(slots.map(|it| format!("${}", it + 1)));
+        let name = format!("{}.{}", quote_name(&at.table), quote_name(&at.column));
+        (!slots.is_empty()).then(|| one_line(&format!(
+            "Rule: amounts of money leave out rows where {name} is {}, unless the question is about those rows",
+            slots.join(" or ")
+        )))
     }
 
     fn bind(&mut self, value: Value) -> usize {

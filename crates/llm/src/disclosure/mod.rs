@@ -247,8 +247,12 @@ async fn brief(
         }
     }
 
+    let mut tables = vec![schema::describe(&picks, catalog, level, &own_words, &samples)];
+    for pick in &picks {
+        tables.extend(pick.columns.iter().filter_map(|it| bindings.voids(pick.table, it)));
+    }
     let sections = [
-        (TABLES, schema::describe(&picks, catalog, level, &own_words, &samples)),
+        (TABLES, tables.join("\n")),
         ("Confirmed examples", examples.join("\n")),
         (EARLIER, earlier.join("\n")),
         (PLACEHOLDERS, bindings.legend()),

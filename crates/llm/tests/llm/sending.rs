@@ -59,8 +59,9 @@ fn client(provider: Provider, page: &Page) -> Client<&Page> {
 
 #[test]
 fn requests_at_once_are_approved_in_turn_and_one_refusal_stops_them_all() {
+    let events = "data: {\"choices\": [{\"delta\": {\"content\": \"ok\"}}]}\ndata: [DONE]\n";
     for (refuses, dialogs, sent) in [(false, 3, 3), (true, 1, 0)] {
-        let page = Page { events: Some("data: [DONE]\n"), refuses, ..Page::default() };
+        let page = Page { events: Some(events), refuses, ..Page::default() };
         let client = client(Provider::OpenAi, &page);
         let outcomes = block_on(join_all([(); 3].map(|()| client.test())));
         assert!(outcomes.iter().all(|outcome| outcome.is_err() == refuses), "{outcomes:?}");

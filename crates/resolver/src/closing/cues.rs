@@ -88,6 +88,8 @@ pub enum Cue {
     Counted,
     Incoming,
     Outgoing,
+    /// The amount that left the account, beside a list price.
+    Paid,
     Account,
     Stock,
     Rate,

@@ -48,6 +48,8 @@ impl Statement {
         let is_goods = |it: &Column| {
             ["quantity", "product"].iter().any(|concept| Name::new(&it.name).is(concept))
                 && it.stats.max.as_f64().is_none_or(|it| it < 1e4)
+                // A bank's products are a current and a savings account.
+                && (it.kind == ColumnType::Number || it.stats.distinct.is_none_or(|it| it > 2))
         };
         if table.columns.iter().any(is_goods)
             || table.columns.iter().all(|it| !it.kind.is_temporal())
@@ -77,9 +79,9 @@ impl Statement {
                 is_plain: true,
             });
         }
-        let amount = figures
-            .iter()
-            .find(|it| Name::new(&it.name).mentions("amount"))
+        let amounts = || figures.iter().filter(|it| Name::new(&it.name).mentions("amount"));
+        let amount = (amounts().find(|it| BOOK.is_in(Cue::Paid, &it.name)))
+            .or(amounts().next())
             .or(figures.first().filter(|_| figures.len() == 1))?;
         let (own, amounts) = (Expr::column(&amount.name), vec![(*amount).clone()]);
         let direction = |column: &Column| {
@@ -92,15 +94,17 @@ impl Statement {
                 )
             };
             let [incoming, outgoing] = [Cue::Incoming, Cue::Outgoing].map(way);
-            let tells_all = !incoming.is_empty()
-                && !outgoing.is_empty()
-                && column.stats.distinct == Some((incoming.len() + outgoing.len()) as u64)
-                && column.stats.blanks == 0;
-            tells_all.then(|| {
-                let size = own.clone().apply(RowFunction::Abs);
-                let is_outgoing = Expr::column(&column.name).one_of(outgoing);
-                is_outgoing.choose(Expr::number(0.0) - size.clone(), size)
-            })
+            let is_all_marks =
+                column.stats.distinct == Some((incoming.len() + outgoing.len()) as u64);
+            let (marks, size) = (Expr::column(&column.name), own.clone().apply(RowFunction::Abs));
+            let spent = Expr::number(0.0) - size.clone();
+            match (incoming.is_empty(), outgoing.is_empty(), column.stats.blanks) {
+                _ if !is_all_marks => None,
+                (false, false, 0) => Some(marks.one_of(outgoing).choose(spent, size)),
+                // A card's statement marks only its credits.
+                (false, true, 1..) => Some(marks.one_of(incoming).choose(size, spent)),
+                _ => None,
+            }
         };
         let has_both_signs = amount
             .stats

@@ -90,7 +90,8 @@ impl<'a> Parser<'a> {
             // What was spent is not the balance of what came in and went out.
             let is_netted = is_money
                 && outline.figures.is_empty()
-                && !self.scope.has("product")
+                && (!self.scope.has("product")
+                    || crate::closing::Statement::of(self.scope.table).is_some())
                 && hint.quantity.columns().iter().any(|it| self.scope.is_ledger(it))
                 && outline.filters.iter().all(|it| !it.it.condition.periods().is_empty());
             require(!is_netted)?;

@@ -67,6 +67,22 @@ impl<'a> Field<'a> {
         if column.kind == ColumnType::Text {
             name.concepts.retain(|it| CONCEPTS.role(it) != Some(ConceptRole::Money));
         }
+        // A bare "Name" that stands on each of an order's lines, with the order's date, is its number.
+        let is_dated = |(own, chance): &(String, f64)| {
+            *chance < 0.2 && table.column(own).is_some_and(|it| it.kind.is_temporal())
+        };
+        if name.words.len() == 1
+            && name.is("name")
+            && table
+                .dependencies
+                .iter()
+                .any(|it| it.key == column.name && it.columns.iter().any(is_dated))
+            && crate::closing::top_values(column)
+                .first()
+                .is_some_and(|it| it.0.ends_with(|it: char| it.is_ascii_digit()))
+        {
+            name.concepts = vec!["receipt"];
+        }
         // An "Area" of text is a part of town.
         if column.kind == ColumnType::Text && name.is("area") {
             name.concepts = vec!["district", "region"];
@@ -258,9 +274,14 @@ fn means(text: &str, truth: bool) -> bool {
     Pack::all().iter().any(|pack| pack.means(&fold(text), keyword))
 }
 
+/// Whether the text is a yes or a no, in any language.
+pub fn truth(text: &str) -> Option<bool> {
+    [true, false].into_iter().find(|it| means(text, *it))
+}
+
 /// Where the text is a yes or a no, the one value of the column that says the same.
 pub fn same_truth(text: &str, column: &Column) -> Option<String> {
-    let truth = [true, false].into_iter().find(|it| means(text, *it))?;
+    let truth = truth(text)?;
     let Distribution::Top(top) = &column.stats.distribution else { return None };
     let mut alike = top.iter().filter(|it| top.len() <= 3 && means(&it.0, truth));
     alike.next().filter(|_| alike.next().is_none()).map(|it| it.0.clone())

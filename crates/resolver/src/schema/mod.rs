@@ -11,7 +11,7 @@ pub use asktab_semantic::{Role, path};
 use asktab_text::words;
 
 pub use derived::{Figure, Operand};
-pub use field::{Field, same_truth};
+pub use field::{Field, same_truth, truth};
 pub use name::{Name, concepts_named, meanings};
 
 pub struct Schema<'a> {
@@ -144,6 +144,9 @@ impl<'a> Scope<'a> {
         };
         let range = self.field(amount).and_then(Field::range);
         range.is_some_and(|(lowest, highest)| highest > 0.0 && -lowest > highest / 10.0)
+            || crate::closing::Statement::of(self.table).is_some_and(|it| {
+                it.is_plain && matches!(&it.amounts[..], [only] if only.name == amount.column)
+            })
             || self
                 .schema
                 .fields_of(&amount.table)

@@ -83,8 +83,12 @@ impl Name {
             .unwrap_or_default();
         let is_total = |(concept, _): &(Concept, _)| *concept == "total";
         let is_only = |concept| !concepts.is_empty() && concepts.iter().all(|it| *it == concept);
-        let is_total_of_receipt =
-            is_only("receipt") && !pack.head_first && mentions.first().is_some_and(is_total);
+        let is_total_of_receipt = words.len() == 2
+            && concepts_named(&words[..1]).contains(&"receipt")
+            && concepts_named(&words[1..]).contains(&"total");
+        if is_total_of_receipt {
+            mentions.insert(0, ("amount", 0..2));
+        }
         if is_only("total")
             || is_total_of_receipt
             || (is_only("price") && mentions.iter().any(is_total))

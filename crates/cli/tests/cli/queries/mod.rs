@@ -156,7 +156,7 @@ fn a_question_follows_what_the_profile_says_of_the_rows() {
     for (question, first) in [
         ("total amount", 30 + 20 + 15 + 40),
         ("total shipping", 5 + 5),
-        ("total amount of large orders", 30 + 40),
+        ("total amount for large orders", 30 + 40),
         ("total tax", (30 + 20 + 15 + 40) / 5),
     ] {
         let report = folder.json("ask lines.csv --profile lines.toml -q", &[question]);
