@@ -2,7 +2,7 @@
 
 import * as store from "./model-store.js";
 
-export { add, download, list } from "./model-store.js";
+export { list } from "./model-store.js";
 
 /** @typedef {import("@wllama/wllama/esm/index.js").Wllama} Wllama */
 
@@ -11,6 +11,14 @@ let loaded;
 
 /** @param {string} file */
 const own = (file) => new URL(`wllama/${file}`, import.meta.url).href;
+
+/** The service worker keeps what is fetched, so a model that has arrived runs offline from its first question. */
+const keepRuntime = () => Promise.allSettled(["index.min.js", "wllama.wasm"].map(async (file) => (await fetch(own(file))).blob()));
+
+/** @type {typeof store.add} */
+export const add = async (...given) => void (await Promise.all([store.add(...given), keepRuntime()]));
+/** @type {typeof store.download} */
+export const download = async (...given) => void (await Promise.all([store.download(...given), keepRuntime()]));
 
 export async function hasGpu() {
   const { gpu } = /** @type {{ gpu?: { requestAdapter(): Promise<unknown> } }} */ (navigator);

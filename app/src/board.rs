@@ -211,11 +211,11 @@ impl Board {
     }
 
     /// Fills a new board with the answers to these requests.
-    pub fn draft(self, requests: Vec<(Request, Size)>, language: Language) {
+    pub fn draft(self, requests: Vec<(String, Request, Size)>, language: Language) {
         self.start(&self.current.get_untracked());
         *self.filtering.write() += 1;
         spawn_local(async move {
-            for (request, size) in requests {
+            for (title, request, size) in requests {
                 let answer =
                     with_no_model(self.sources, async |it| it.run_built(&request, language).await)
                         .await;
@@ -226,7 +226,7 @@ impl Board {
                     .and_then(|it| it.columns.first());
                 let title = header
                     .map(|it| it.name.clone())
-                    .or(answer.reading.clone())
+                    .or(Some(title))
                     .filter(|_| answer.status == Status::Answered);
                 let tables = Bindings::of(&self.sources.recipes());
                 title

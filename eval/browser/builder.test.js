@@ -69,6 +69,8 @@ test("a taught word outlasts a reload and a newer file", async (t) => {
   await page.reload();
   await id("answer").nth(2).waitFor();
   await id("files").setInputFiles(csv("shop.csv", "Outlet,Qty,Wst\nBath,9,4\nYork,8,7\nYork,1,20\n"));
+  await page.getByRole("button", { name: "Replace shop with" }).click();
+  await id("table").nth(1).waitFor({ state: "detached" });
   await id("table").getByText("3 rows").waitFor();
   assert.deepEqual(await rowsInView(await ask("total spoilage of north")), [["27"]]);
 });

@@ -78,6 +78,13 @@ impl<'a> Planner<'a> {
         figures.chain(charts.map(|it| (it.into(), Size::CHART))).collect()
     }
 
+    /// A tile names its file, so its title leaves the table out.
+    pub fn title(&self, request: &Request) -> String {
+        let mut short = request.clone();
+        short.query.table = None;
+        self.wording().reading(if self.compiles(&short.query) { &short } else { request }).line
+    }
+
     fn days(&self, root: &'a TableModel) -> Option<(chrono::NaiveDate, chrono::NaiveDate)> {
         let (owner, date) = self.clock(root)?;
         let covered = owner.column(date)?.coverage?;

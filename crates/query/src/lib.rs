@@ -11,6 +11,7 @@ mod convert;
 mod diagnostic;
 mod functions;
 mod periods;
+mod renaming;
 mod request;
 mod text;
 
@@ -25,5 +26,6 @@ pub use compile::{
 pub use convert::{Conversion, Fidelity, Unconverted, formula_from_sql, from_sql};
 pub use diagnostic::{Cause, Diagnostic, Note};
 pub use functions::{Elapsed, Function, GroupFunction, RowFunction, WindowFunction};
+pub use renaming::Renaming;
 pub use request::{Direction, Request, Task};
 pub use text::{MAX_CHARS, MAX_DEPTH, MAX_STEPS};

@@ -103,6 +103,7 @@ fn rename(answer: &mut Answer, names: &Renames) {
         names.iter().find(|it| it.0 == table && column.is_none()).map(|it| it.1.clone())
     };
     answer.analysis.iter_mut().for_each(|it| it.rename(&new_name));
+    answer.request.iter_mut().for_each(|it| it.query.rename(&new_name));
     let subject = answer.analysis.iter_mut().map(|it| &mut it.subject.rows);
     let mut queries = Vec::from_iter(results.chain(subject));
     for step in &mut answer.steps {
@@ -122,5 +123,5 @@ fn rename(answer: &mut Answer, names: &Renames) {
         asktab_sql::rename_tables(sql, names).map(|renamed| *sql = renamed).ok();
     }
     // These name tables outside SQL, and a saved answer does without them too.
-    (answer.intent, answer.design, answer.request) = (None, None, None);
+    (answer.intent, answer.design) = (None, None);
 }

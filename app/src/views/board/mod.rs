@@ -43,7 +43,13 @@ pub fn board_name(name: &str) -> String {
 #[component]
 pub fn MakeDashboard() -> impl IntoView {
     let (board, meanings) = (expect_context::<Board>(), expect_context::<Meanings>());
-    let make = move |_| meanings.plan(|it| board.draft(it.draft(), it.language));
+    let make = move |_| {
+        meanings.plan(|planner| {
+            let titled =
+                planner.draft().into_iter().map(|(it, size)| (planner.title(&it), it, size));
+            board.draft(titled.collect(), planner.language);
+        })
+    };
     view! { <button class="primary" data-testid="make-dashboard" on:click=make>{t("Make a dashboard")}</button> }
 }
 

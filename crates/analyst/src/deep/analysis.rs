@@ -1,7 +1,7 @@
 //! An analysis as links and saved work hold it.
 
 use asktab_protocol::Value;
-use asktab_query::{Expr, Name, Query, Step};
+use asktab_query::{Query, Renaming};
 use asktab_semantic::{Grain, Period};
 use serde::{Deserialize, Serialize};
 
@@ -114,9 +114,6 @@ mod text_form {
     }
 }
 
-/// The new name of a table, or of one of its columns, if it has one.
-pub type Renaming<'a> = &'a dyn Fn(&str, Option<&str>) -> Option<String>;
-
 impl Subject {
     /// Whether a fresh reading of its question is of the same figure. SQL alone can only be told by its name.
     pub(crate) fn is_read_as(&self, fresh: &Self) -> bool {
@@ -137,48 +134,6 @@ impl Analysis {
                 renaming(table, Some(column)).inspect(|new| column.clone_from(new));
             }
         }
-        rename_query(query, "", renaming);
+        query.rename(renaming);
     }
-}
-
-fn rename_query(query: &mut Query, enclosing: &str, renaming: Renaming) {
-    let table = query.table.clone().unwrap_or(enclosing.to_owned());
-    query.table.iter_mut().for_each(|it| rename_table(it, renaming));
-    let select = &mut query.select;
-    let outputs = select.items.iter_mut().chain(&mut select.by).map(|it| &mut it.expr);
-    let sort = select.sort.iter_mut().map(|it| &mut it.expr);
-    let cut = select.cut.iter_mut().flat_map(|it| it.key.iter_mut().chain(&mut it.per));
-    for expr in outputs.chain(&mut select.filter).chain(&mut select.having).chain(sort).chain(cut) {
-        rename_expr(expr, &table, renaming);
-    }
-    for step in &mut query.steps {
-        if let Step::Combine(_, other) = step {
-            rename_query(other, enclosing, renaming);
-        }
-    }
-}
-
-fn rename_table(name: &mut String, renaming: Renaming) {
-    if let Some(new) = renaming(name, None) {
-        *name = new;
-    }
-}
-
-fn rename_expr(expr: &mut Expr, table: &str, renaming: Renaming) {
-    match expr {
-        Expr::Name(Name { path, name }) => {
-            if let Some(new) = renaming(path.last().map_or(table, String::as_str), Some(name)) {
-                *name = new;
-            }
-            path.iter_mut().for_each(|it| rename_table(it, renaming));
-        }
-        Expr::Row(path) => path.iter_mut().for_each(|it| rename_table(it, renaming)),
-        Expr::Has(other, filter) => {
-            filter.iter_mut().for_each(|it| rename_expr(it, other, renaming));
-            rename_table(other, renaming);
-        }
-        Expr::Lookup(query) | Expr::InQuery(_, query) => rename_query(query, table, renaming),
-        _ => {}
-    }
-    expr.parts_mut().into_iter().for_each(|it| rename_expr(it, table, renaming));
 }
