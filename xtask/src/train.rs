@@ -7,7 +7,7 @@ use crate::tools::Tools;
 
 const WORK: &str = "target/training";
 const MODEL: &str = "crates/parser/model";
-const EPOCHS: &str = "12";
+const EPOCHS: &str = "18";
 /// Each with the day that it is asked on. The corpus leans to hard questions, so everyday ones are added.
 const CALIBRATING: [(&str, &str); 3] = [
     ("target/training/set-aside", "2026-12-15"),

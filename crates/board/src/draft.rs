@@ -82,7 +82,9 @@ impl<'a> Planner<'a> {
     pub fn title(&self, request: &Request) -> String {
         let mut short = request.clone();
         short.query.table = None;
-        self.wording().reading(if self.compiles(&short.query) { &short } else { request }).line
+        self.wording()
+            .reading(if self.compiles(&short.query) { &short } else { request })
+            .to_string()
     }
 
     fn days(&self, root: &'a TableModel) -> Option<(chrono::NaiveDate, chrono::NaiveDate)> {

@@ -104,6 +104,10 @@ impl Evidence {
             .collect()
     }
 
+    pub fn is_follow_up(&self) -> bool {
+        self.before != Turn::Nothing && (self.fit.inherits || self.refers_back)
+    }
+
     pub fn confidence(&self) -> f32 {
         let features = self.features().into_iter();
         let odds: f32 =

@@ -106,6 +106,7 @@ impl<'a> Translator<'a> {
             select.items.push(Output { expr, name: self.heading(measure, pack) });
             select.items.extend(amount);
         }
+        select.items.dedup();
         select.having = Expr::all(intent.thresholds.iter().map(|(measure, bound)| {
             let mean = || figure(measure).apply_per(Aggregate::Average, keys.clone());
             self.bounded(figure(measure), bound, || mean().apply(GroupFunction::Overall))

@@ -23,7 +23,9 @@ use crate::voice::Voice;
 use crate::{Analyst, Answer, Database, Depth, Stage, Status};
 
 /// docs/parser.md plots right against wrong answers as this moves.
-const LEAST_TO_ANSWER: f32 = 0.8;
+const LEAST_TO_ANSWER: f32 = 0.75;
+/// People's follow-ups leave more unsaid than those that the confidence was fitted on.
+const LEAST_TO_FOLLOW: f32 = 0.85;
 /// A large model is right about 19 times in 20, so the parser must do better than that.
 const LEAST_BESIDE_MODEL: f32 = 0.98;
 const LEAST_TO_OFFER: f32 = 0.05;
@@ -216,7 +218,10 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
         language: Language,
         trace: &Trace<'_>,
     ) -> Result<Verdict, Failure> {
-        let best = weighed.first().filter(|it| it.0 >= LEAST_TO_ANSWER);
+        let best = weighed.first().filter(|(confidence, it)| {
+            *confidence
+                >= if it.evidence.is_follow_up() { LEAST_TO_FOLLOW } else { LEAST_TO_ANSWER }
+        });
         if self.model.is_some() && best.is_none_or(|it| it.0 <= LEAST_BESIDE_MODEL) {
             return Ok(Verdict::Unsure(best.map(|it| it.1.candidate.clone().into())));
         }

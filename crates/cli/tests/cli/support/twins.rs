@@ -79,8 +79,10 @@ impl Outcome {
     pub fn difference(&self, other: &Self) -> Option<String> {
         let [own, others] =
             [self, other].map(|it| it.answer.result.as_ref().map(|it| (&it.columns, &it.sql)));
+        // Only a file has an order of rows to break ties by.
+        let is_by_file = own.is_some_and(|it| it.1.contains("\"#row\""));
         self.difference_in_rows(other)
-            .or_else(|| (own != others).then(|| format!("{own:?}\n{others:?}")))
+            .or_else(|| (own != others && !is_by_file).then(|| format!("{own:?}\n{others:?}")))
     }
 
     /// Order counts where the query asks for one. Numbers agree to ten digits.
