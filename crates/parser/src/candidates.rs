@@ -82,6 +82,8 @@ impl Tables<'_> {
                 guessed(|it| matches!(it, Target::Cell { .. })),
             ],
             length: tokens.len(),
+            ignores_denial: input.tags.iter().any(|it| ["Not", "Except"].contains(&it.1.as_str()))
+                && !has_test(request),
             inherits: items.clone().any(|it| it.links.is_empty() && it.was_used()),
             forgets: !picks_rows
                 && input.items.iter().any(|it| {
@@ -91,6 +93,21 @@ impl Tables<'_> {
                 }),
         }
     }
+}
+
+fn has_test(request: &Request) -> bool {
+    let Select { items, by, filter, having, .. } = &request.query.select;
+    let is_test = |part: &Expr| match part {
+        Expr::Call(call) => call.filter.is_some(),
+        _ => matches!(
+            part,
+            Expr::Compare(..) | Expr::In(..) | Expr::IsBlank(_) | Expr::Not(_) | Expr::Has(..)
+        ),
+    };
+    filter.is_some()
+        || having.is_some()
+        || !request.query.steps.is_empty()
+        || items.iter().chain(by).flat_map(|it| it.expr.walk()).any(is_test)
 }
 
 /// Whether it has one thing twice where two are due, as in `corr(x, x)`. No question means that.

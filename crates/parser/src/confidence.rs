@@ -35,6 +35,8 @@ pub struct Fit {
     pub inherits: bool,
     /// Whether the last request picked some rows, and this one picks none.
     pub forgets: bool,
+    /// Whether the question says "not" or "except", and the request tests nothing.
+    pub ignores_denial: bool,
 }
 
 /// What came just before the question.
@@ -112,6 +114,9 @@ impl Evidence {
         let features = self.features().into_iter();
         let odds: f32 =
             features.filter_map(|(name, value)| Some(WEIGHTS.get(&name)? * value)).sum();
-        1.0 / (1.0 + (-odds).exp())
+        // Such a word turns the meaning round, however seldom it was dropped in calibration.
+        let is_suspect =
+            self.fit.ignores_denial && self.grammar != Grammar::Agrees && !self.is_follow_up();
+        1.0 / (1.0 + (-if is_suspect { odds.min(0.0) } else { odds }).exp())
     }
 }

@@ -92,3 +92,16 @@ fn a_column_is_found_among_two_thousand() {
     let report = ask(&folder, &["what is the second highest humidity?"]);
     assert!(offered(&folder, &report).contains(&json!([[55]])), "{report}");
 }
+
+#[test]
+fn a_denial_is_never_dropped() {
+    let folder = office().with("leavers.csv", "emp_name,reason\nBo Chan,Moved\nGus Tam,Retired\n");
+    let report = folder.json(
+        "ask staff.csv leavers.csv -q",
+        &["total salary by dept excluding those who have gone"],
+    );
+    assert!(
+        report["status"] != "answered" || report["rows"].to_string().contains("52000"),
+        "{report}"
+    );
+}

@@ -181,3 +181,9 @@ fn orders_are_counted_by_a_number_that_is_only_called_their_name() {
         json!([[3]])
     );
 }
+
+#[test]
+fn a_failed_payment_is_left_out_of_each_of_a_statements_amounts() {
+    let csv = "Date,Status,Amount,Amount charged\n2026-01-02,OK,-5,-50\n2026-01-03,FAILED,-9,-90\n2026-01-04,OK,20,200\n";
+    assert_eq!(rows(csv, "sum(Amount), sum(Amount charged)"), json!([[15, 150, 6, 60]]));
+}

@@ -103,7 +103,7 @@ impl<'a> Sheet<'a> {
     pub fn stated(&self, at: usize, layout: &Layout) -> Option<StatedLine> {
         let figures = self.places.iter().zip(&self.figures);
         Some(StatedLine {
-            label: self.words(at).find(|it| super::words::names_a_result(it))?.to_owned(),
+            label: self.words(at).next()?.to_owned(),
             figures: figures.map(|(place, it)| (layout.name(*place).to_owned(), it[at])).collect(),
         })
     }

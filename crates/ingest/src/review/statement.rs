@@ -25,7 +25,11 @@ pub fn find(sheet: &Sheet, has_parents: bool) -> Vec<usize> {
     for at in 0..sheet.rows.len() {
         let own = Term::from_iter(sheet.figures.iter().map(|column| column[at]));
         let is_total = total_label(sheet.rows[at]).is_some();
-        let is_result = has_subtotal && sheet.words(at).any(words::names_a_result);
+        // Under any name, a line that follows a section and nets the last two in several columns.
+        let nets = matches!(&sections[..], [.., _, _] if lines.is_empty()
+            && own.iter().filter(|it| **it != 0.0).count() > 1
+            && is_made_of(&own, &sections[sections.len() - 2..]));
+        let is_result = has_subtotal && (nets || sheet.words(at).any(words::names_a_result));
         if has_parents && !is_total && !sheet.is_open[at] {
             sections.extend(sum(&std::mem::take(&mut lines)));
             continue;

@@ -121,3 +121,12 @@ fn a_profit_line_after_parents_is_left_out() {
     );
     assert_eq!(table.column(0), ["Goods", "Work", "Rent", "Pay"]);
 }
+
+#[test]
+fn a_line_that_nets_two_sections_is_no_row_whatever_its_name() {
+    let table = read(
+        "line,2025,2026\nGoods,900,1000\nServices,100,250\nTotal sales,1000,1250\n\
+         Rent,300,310\nWages,420,400\nTotal costs,720,710\nFrom trading,280,540\n",
+    );
+    assert_eq!(table.lines().len(), 5);
+}

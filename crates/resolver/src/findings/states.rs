@@ -14,9 +14,10 @@ const MOST_WORDS: usize = 4;
 
 pub fn exclusions(table: &Table, fields: &[Field]) -> Vec<Exclusion> {
     if let Some((cancelled, statement)) = cancelled(table).zip(Statement::of(table)) {
-        let amounts =
-            statement.amounts.iter().chain(table.columns.iter().filter(|it| is_level(it)));
-        let amounts = Some(amounts.map(|it| it.name.clone()).collect());
+        let amounts = fields.iter().filter(|it| {
+            it.role == Role::Money || is_level(it.column) || statement.amounts.contains(it.column)
+        });
+        let amounts = Some(amounts.map(|it| it.column.name.clone()).collect());
         return vec![Exclusion { amounts, ..cancelled }];
     }
     let money = Vec::from_iter(fields.iter().filter(|it| it.role == Role::Money));
