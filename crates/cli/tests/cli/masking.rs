@@ -289,3 +289,12 @@ fn any_text_is_masked_whole_and_its_mask_reads_back() {
         assert_eq!(Masked::from(String::from(masked.clone())), masked);
     }
 }
+
+#[test]
+fn a_placeholder_keeps_its_kazakh_case() {
+    let folder =
+        Folder::new().with("t.csv", "Қайдан,Қайда,Сома\nШымкент,Астана,5\nАстана,Шымкент,7\n");
+    let mut desk = Desk::new(&folder, &["t.csv"]);
+    desk.ask("Шымкенттен Астанаға қанша", &["SELECT count(*) FROM t"]);
+    assert_has(&desk.last_prompt(), "$1-дан $2-ға қанша");
+}

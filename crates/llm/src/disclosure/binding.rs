@@ -43,6 +43,18 @@ enum Fit {
     Whole,
 }
 
+/// Kazakh says "from" and "to" by an ending. One form stands for each case, since the others follow the value's last sound.
+fn case_ending(typed: &str, value: &str) -> Option<&'static str> {
+    const CASES: [(&str, [&str; 6]); 3] = [
+        ("-дан", ["дан", "ден", "тан", "тен", "нан", "нен"]),
+        ("-ға", ["ға", "ге", "қа", "ке", "на", "не"]),
+        ("-да", ["да", "де", "та", "те", "нда", "нде"]),
+    ];
+    let added = typed.chars().count().checked_sub(value.chars().count())?;
+    let is_added = |ending: &&str| ending.chars().count() <= added && typed.ends_with(ending);
+    CASES.iter().find(|it| it.1.iter().any(is_added)).map(|it| it.0)
+}
+
 impl<'a> Bindings<'a> {
     pub fn new(level: Level, material: &Material<'a>) -> Self {
         let allowed = material.allowed_words.iter().map(|it| words(it));
@@ -108,6 +120,7 @@ impl<'a> Bindings<'a> {
             };
             said += &as_typed(&text[end..span.start]);
             said += &format!("${}", slot + 1);
+            said.extend(self.slots[slot].value.as_str().and_then(|it| case_ending(typed, it)));
             end = span.end;
             // Chinese has no spaces, and `$1` before `2025` would be `$12025`.
             said.extend(text[end..].starts_with(char::is_alphanumeric).then_some(' '));
