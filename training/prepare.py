@@ -29,7 +29,7 @@ def encoded(texts: Iterable[Text], encoder: Encoder, embeddings: Tensor) -> dict
     by_length = defaultdict(list)
     for text in dict.fromkeys(texts):
         by_length[len(text)].append(text)
-    states = {(): torch.zeros(0, STATE, dtype=PRECISION)}
+    states: dict[Text, Tensor] = {(): torch.zeros(0, STATE, dtype=PRECISION)}
     for length, alike in by_length.items():
         size = BATCH_TOKENS // (length + 2)
         for start in range(0, len(alike) if length else 0, size):

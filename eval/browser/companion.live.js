@@ -43,7 +43,7 @@ test("the page answers from a database, says where, and is told no password", as
 
   await page.keyboard.press("Escape");
   const ticks = id("table").filter({ hasText: "ticks" });
-  await ticks.locator("summary").click();
+  await ticks.locator("summary").first().click();
   await ticks.locator(".spark i").first().waitFor();
   const long = await ask("SELECT tick FROM ticks");
   await long.getByTestId("export").click();

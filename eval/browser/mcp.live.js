@@ -50,11 +50,11 @@ test("at schema the assistant gets shapes, the person gets figures, and the ledg
   ];
   for (const { text } of replies) assert.doesNotMatch(text, MARKERS);
   const [tables, asked, bound, all, failed, refused] = replies;
-  assert.match(tables.text, /"Salary" integer/);
-  assert.match(asked.text, /one row[^]*sum\("Salary"\)/);
+  assert.match(tables.text, /"Salary" number/);
+  assert.match(asked.text, /one row[^]*sum\("staff"\."Salary"\)/);
   assert.match(await seenAt(asked.link), /148,774/);
   assert.match(await seenAt(bound.link), /134,226/);
-  assert.match(all.text, /text, text, integer.*several rows/);
+  assert.match(all.text, /text, text, number.*several rows/);
   assert.deepEqual([failed.isError, refused.isError, replies.at(-1).isError], [true, true, true]);
   assert.equal((await fetch(all.link.replace(/token=.*/, "token=0"))).status, 403);
 

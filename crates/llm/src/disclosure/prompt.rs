@@ -16,7 +16,7 @@ Use "action": "ask" with a short question in "message" if the question has sever
 
 pub(super) const SQL_RULES: &str = r#"- One read-only SELECT in the PostgreSQL style, using only the listed tables and columns. Put names in double quotes and text in single quotes.
 - $1, $2 and so on stand for values that you cannot see. Write them as they are: WHERE "City" = $1.
-- For any other value, write the plain word that you mean, such as 'Netherlands' or 'yes'. It is matched to the cells for you.
+- For any other value, write the plain word that you mean, such as a country's name or 'yes'. It is matched to the cells for you.
 - row_number() OVER () numbers the rows in the file's order.
 - Compute every figure in SQL. Division is exact. Give shares and changes as percentages.
 - Keep years apart: a month is to_char("Date", 'YYYY-MM'), a quarter is to_char("Date", 'YYYY-"Q"Q'), a year is date_part('year', "Date").
