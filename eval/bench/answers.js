@@ -44,3 +44,13 @@ export async function timeAnswers(file) {
   await page.context().close();
   return { median_ms: median(times), worst_ms: Math.max(...times), each_ms: times };
 }
+
+/** From a drop of many files until all are listed and the page is idle.
+ * @param {import("playwright-core").Page} page @param {string[]} paths */
+export async function timeDropping(page, paths) {
+  const start = performance.now();
+  await page.getByTestId("files").setInputFiles(paths);
+  await page.getByTestId("table").nth(paths.length - 1).waitFor();
+  await page.evaluate(() => new Promise((done) => requestIdleCallback(done)));
+  return Math.round(performance.now() - start);
+}

@@ -1,12 +1,12 @@
 // Measures the built site, beside DuckDB-WASM where it has a like: `cargo xtask bench [--json] [PART...]`.
 
-import { mkdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { parseArgs } from "node:util";
 
-import { timeAnswers } from "./answers.js";
+import { timeAnswers, timeDropping } from "./answers.js";
 import { timeBoard, timeGrid } from "./board.js";
 import { measureBulk, timeSchema } from "./companion.js";
-import { READINGS_QUERIES, SALES_QUERIES, writeCustomers, writeHeadlines, writeLedgers, writeReadings, writeSales, writeWide } from "./data.js";
+import { writeCustomers, writeHeadlines, writeLedgers, writeReadings, writeSales, writeWide } from "./data.js";
 import { measureDownloads } from "./downloads.js";
 import { asktab } from "./engines.js";
 import { timeFeatures } from "./features.js";
@@ -15,18 +15,27 @@ import { timeReconciling } from "./reconcile.js";
 import { timeReports } from "./reports.js";
 import { timeResolver } from "./resolver.js";
 import { timeSearches } from "./search.js";
+import { SHAPES } from "./shapes.js";
 import { soak } from "./soak.js";
 import { FOLDER, browser, freshPage, median, rounded, site, siteWithParser } from "./stage.js";
+import { raceTerminal } from "./terminal.js";
 import { timeWhy } from "./why.js";
 
 const FILES = "target/bench";
 const [SALES, READINGS, WIDE, HEADLINES] = ["sales", "readings", "wide", "headlines"].map((name) => `${FILES}/${name}.csv`);
 
-/** @param {number} rows @param {number} rounds */
-function raceSales(rows, rounds) {
-  writeSales(SALES, rows);
-  return race(SALES, rows, SALES_QUERIES, rounds);
+/** @type {Record<string, Record<string, string>>} */
+const COMPILED = JSON.parse(readFileSync(new URL("compiled.json", import.meta.url), "utf8"));
+
+/** @param {string} shape @param {number} rows */
+function writeShape(shape, rows) {
+  const paths = SHAPES[shape].tables.map((name) => `${FILES}/${name}.csv`);
+  SHAPES[shape].write(paths, rows);
+  return paths;
 }
+
+/** @param {string} shape @param {number} rows @param {number} rounds */
+const raceShape = (shape, rows, rounds) => race(writeShape(shape, rows), rows, COMPILED[shape], rounds);
 
 /** @template T @param {(page: import("playwright-core").Page) => Promise<T>} measure */
 async function alone(measure, address = site) {
@@ -46,15 +55,13 @@ async function loadWide(width) {
 /** Each gives fields of the report. */
 const PARTS = {
   downloads: async () => ({ downloads: await measureDownloads() }),
-  small: async () => ({ small: await raceSales(100_000, 5) }),
-  async million() {
-    const million = await raceSales(1_000_000, 5);
-    return { ...million, load_ratio: million.load.ratio };
-  },
-  large: async () => ({ large: await raceSales(10_000_000, 1) }),
-  async readings() {
-    writeReadings(READINGS, 2_000_000);
-    return { readings: await race(READINGS, 2_000_000, READINGS_QUERIES, 3) };
+  small: async () => ({ small: await raceShape("sales", 100_000, 3) }),
+  ...Object.fromEntries(Object.keys(SHAPES).map((shape) => [shape, async () => ({ [shape]: await raceShape(shape, 1_000_000, 3) })])),
+  large: async () => ({ large: await raceShape("sales", 10_000_000, 1) }),
+  async files() {
+    const paths = Array.from({ length: 60 }, (_, at) => `${FILES}/table_${at}.csv`);
+    paths.forEach((path, at) => writeWide(path, 200, 6, `part_${at}`));
+    return { files_ms: { 6: await alone((page) => timeDropping(page, paths.slice(0, 6))), 60: await alone((page) => timeDropping(page, paths)) } };
   },
   wide: async () => ({ wide: { "200 columns": await loadWide(200), "2000 columns": await loadWide(2_000) } }),
   async answers() {
@@ -103,6 +110,7 @@ const PARTS = {
 
 /** These need a native build, servers and 5 GB of disk, so they run only by name. */
 const COMPANION_PARTS = {
+  terminal: async () => ({ terminal: raceTerminal(["sales", "events", "panel"].map((shape) => [writeShape(shape, 1_000_000)[0], Object.values(COMPILED[shape])[3]])) }),
   schema: async () => ({ schema: await timeSchema(FOLDER) }),
   bulk: async () => ({ bulk: await measureBulk(SALES) }),
 };
@@ -120,17 +128,27 @@ function growth(from, to) {
 const report = { browser: browser.version() };
 try {
   const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
-  const unknown = positionals.find((name) => !Object.hasOwn(ALL_PARTS, name));
+  const named = positionals.flatMap((name) => (name === "million" ? Object.keys(SHAPES) : name));
+  const unknown = named.find((name) => !Object.hasOwn(ALL_PARTS, name));
   if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${Object.keys(ALL_PARTS).join(", ")}.`);
   mkdirSync(FILES, { recursive: true });
   for (const [name, measure] of Object.entries(positionals.length ? ALL_PARTS : PARTS)) {
-    if (positionals.length && !positionals.includes(name)) continue;
+    if (positionals.length && !named.includes(name)) continue;
     const figures = await measure();
     console.dir(figures, { depth: null, breakLength: 140 });
     Object.assign(report, figures);
   }
-  if (report.small && report.load && report.large) {
-    report.ten_times_the_rows = { to_a_million: growth(report.small, report), to_ten_million: growth(report, report.large) };
+  /** @type {Race[]} */
+  const races = Object.keys(SHAPES).flatMap((shape) => report[shape] ?? []);
+  if (races.length) {
+    /** @param {(race: Race) => number} ratio */
+    const worst = (ratio) => Math.max(...races.map(ratio));
+    const ratios = { load_ratio: worst((it) => it.load.ratio), query_ratio: worst((it) => it.query_ratio), worst_query_ratio: worst((it) => it.worst_query_ratio) };
+    console.dir(ratios);
+    Object.assign(report, ratios);
+  }
+  if (report.small && report.sales && report.large) {
+    report.ten_times_the_rows = { to_a_million: growth(report.small, report.sales), to_ten_million: growth(report.sales, report.large) };
     console.table(report.ten_times_the_rows);
   }
   if (values.json) console.log(JSON.stringify(report));

@@ -54,7 +54,7 @@ export async function timeGrid(page, file) {
   await page.getByTestId("grid-totals").waitFor();
   const sorts = [];
   for (const name of ["day", "product", "revenue"]) {
-    sorts.push(await timed(page, "grid", () => page.getByRole("columnheader", { name, exact: true }).click()));
+    sorts.push(await timed(page, "grid", () => page.getByTestId("grid").getByRole("columnheader", { name, exact: true }).click()));
   }
   const frames = await page.locator(".sheet").evaluate(async (sheet) => {
     const times = [];

@@ -7,7 +7,7 @@ import { Random } from "../differential/random.js";
 const LINES_IN_WRITE = 1_000;
 
 /** @param {string} path @param {string} header @param {number} rows @param {(at: number) => unknown[]} row */
-function write(path, header, rows, row) {
+export function write(path, header, rows, row) {
   const file = openSync(path, "w");
   writeSync(file, `${header}\n`);
   for (let start = 0; start < rows; start += LINES_IN_WRITE) {
@@ -104,42 +104,9 @@ export function writeHeadlines(path, rows) {
 
 /** Whole numbers, fractions, words and dates in turn.
  * @param {string} path @param {number} rows @param {number} width */
-export function writeWide(path, rows, width) {
-  const random = new Random("wide");
+export function writeWide(path, rows, width, stem = "column") {
+  const random = new Random(stem);
   const cells = [() => random.below(1_000), () => (random.below(100_000) / 100).toFixed(2), () => `kind ${random.below(20)}`, () => `2025-0${1 + random.below(9)}-15`];
   const places = [...Array(width).keys()];
-  write(path, places.map((at) => `column_${at}`).join(), rows, () => places.map((at) => cells[at % 4]()));
+  write(path, places.map((at) => `${stem}_${at}`).join(), rows, () => places.map((at) => cells[at % 4]()));
 }
-
-/** Both engines run the same text, and each query has one right order. */
-export const SALES_QUERIES = {
-  total: "SELECT sum(revenue) FROM sales",
-  "filtered count": "SELECT count(*) FROM sales WHERE city = 'Astana' AND quantity > 4",
-  "date range": "SELECT sum(revenue) FROM sales WHERE day >= DATE '2025-03-01' AND day < DATE '2025-04-01'",
-  "by city": "SELECT city, sum(revenue), avg(price) FROM sales GROUP BY 1 ORDER BY 1",
-  "by two columns": "SELECT store, category, sum(quantity) FROM sales GROUP BY 1, 2 ORDER BY 1, 2",
-  "by month": "SELECT strftime(day, '%Y-%m'), sum(revenue) FROM sales GROUP BY 1 ORDER BY 1",
-  "by quarter": "SELECT year(day), quarter(day), sum(revenue) FROM sales GROUP BY 1, 2 ORDER BY 1, 2",
-  "top ten": "SELECT product, sum(revenue) AS total FROM sales GROUP BY 1 ORDER BY total DESC LIMIT 10",
-  "largest rows": "SELECT receipt, revenue FROM sales ORDER BY revenue DESC, receipt LIMIT 10",
-  "distinct count": "SELECT count(DISTINCT receipt) FROM sales",
-  median: "SELECT category, median(price) FROM sales GROUP BY 1 ORDER BY 1",
-  margin: "SELECT city, 100 * sum(revenue - cost) / sum(revenue) FROM sales GROUP BY 1 ORDER BY 1",
-  shares: "SELECT payment, 100 * sum(revenue) / sum(sum(revenue)) OVER () FROM sales GROUP BY 1 ORDER BY 1",
-  "text search": "SELECT count(*) FROM sales WHERE product ILIKE '%no 12%'",
-  "above average": "SELECT count(*) FROM sales WHERE price > (SELECT avg(price) FROM sales)",
-  join: `SELECT s.city, count(*) FROM sales s JOIN (SELECT product, avg(price) AS usual FROM sales GROUP BY 1) p
-         ON s.product = p.product WHERE s.price > p.usual GROUP BY 1 ORDER BY 1`,
-};
-
-export const READINGS_QUERIES = {
-  range: "SELECT avg(power), min(voltage), max(voltage) FROM readings",
-  "by hour": "SELECT hour(moment), avg(power) FROM readings GROUP BY 1 ORDER BY 1",
-  "by month": "SELECT strftime(moment, '%Y-%m'), sum(power) / 60 FROM readings GROUP BY 1 ORDER BY 1",
-  "peak days": `SELECT strftime(day, '%Y-%m-%d'), total FROM (SELECT date_trunc('day', moment) AS day, sum(power) AS total FROM readings GROUP BY 1)
-                ORDER BY total DESC LIMIT 5`,
-  "one week": "SELECT sum(kitchen + laundry + heating) FROM readings WHERE moment >= TIMESTAMP '2022-03-07 00:00:00' AND moment < TIMESTAMP '2022-03-14 00:00:00'",
-  correlation: "SELECT corr(power, current) FROM readings",
-  missing: "SELECT year(moment), count(*) - count(power) FROM readings GROUP BY 1 ORDER BY 1",
-  peaks: "SELECT power, voltage FROM readings ORDER BY power DESC, voltage LIMIT 10",
-};

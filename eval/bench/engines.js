@@ -24,21 +24,22 @@ export async function duckdbFiles() {
     await database.instantiate(new URL("duckdb-eh.wasm", location.href).href);
     const connection = await database.connect();
     await connection.query("SET autoinstall_known_extensions = false; SET autoload_known_extensions = false");
+    await connection.query("CREATE MACRO to_char(day, form) AS strftime(day, form)");
     globalThis.query = async (sql) => {
       const table = await connection.query(sql);
-      const cell = (value) => (typeof value === "string" ? value : Number(value));
+      const cell = (value) => (typeof value === "string" || value === null ? value : Number(value));
       return table.toArray().map((row) => row.toArray().map(cell));
     };
     globalThis.readyAt = performance.now();
     globalThis.loaded = async (file) => {
-      await database.registerFileHandle("file.csv", file, duckdb.DuckDBDataProtocol.BROWSER_FILEREADER, true);
-      await connection.query("CREATE TABLE " + file.name.replace(".csv", "") + " AS FROM read_csv('file.csv')");
+      await database.registerFileHandle(file.name, file, duckdb.DuckDBDataProtocol.BROWSER_FILEREADER, true);
+      await connection.query("CREATE TABLE " + file.name.replace(".csv", "") + " AS FROM read_csv('" + file.name + "')");
     };`;
   const bundle = await build({ stdin: { contents, resolveDir: here }, bundle: true, format: "esm", write: false });
   /** @param {string} name */
   const own = (name) => readFile(`node_modules/@duckdb/duckdb-wasm/dist/${name}`);
   return {
-    "duckdb.html": '<!doctype html><input type="file"><script type="module" src="duckdb.js"></script>',
+    "duckdb.html": '<!doctype html><input type="file" data-testid="files"><script type="module" src="duckdb.js"></script>',
     "duckdb.js": bundle.outputFiles[0].text,
     "duckdb-eh.js": await own("duckdb-browser-eh.worker.js"),
     "duckdb-eh.wasm": await own("duckdb-eh.wasm"),
@@ -65,10 +66,11 @@ export const asktab = {
         if (Err) throw new Error(Err.message);
         return Ok.Result.head;
       };
+      const count = () => document.querySelectorAll("[data-testid=table], [data-testid=problem]").length;
       const loaded = () =>
         new Promise((resolve) => {
-          const look = () => document.querySelector("[data-testid=table], [data-testid=problem]") && resolve(null);
-          new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
+          const before = count();
+          new MutationObserver(() => count() > before && resolve(null)).observe(document.body, { childList: true, subtree: true });
         });
       Object.assign(globalThis, { query, loaded });
     });

@@ -1,4 +1,4 @@
-// Starts both engines, loads one file into each, and puts the same queries to them.
+// Starts both engines, loads the same files into each, and puts the same queries to them.
 
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
@@ -21,8 +21,7 @@ export async function load(page, path) {
   const timing = page.evaluate(async () => {
     /** @type {File | undefined} */
     const file = await new Promise((resolve) => {
-      const take = () => resolve(document.querySelector("input")?.files?.[0]);
-      addEventListener("change", take, { capture: true });
+      addEventListener("change", ({ target }) => resolve(/** @type {HTMLInputElement} */ (target).files?.[0]), { capture: true });
     });
     const start = performance.now();
     let [last, stall] = [start, 0];
@@ -32,7 +31,7 @@ export async function load(page, path) {
     clearInterval(ticking);
     return { ms: performance.now() - start, stall, startMs: Number(Reflect.get(globalThis, "readyAt")) };
   });
-  await page.locator("input[type=file]").setInputFiles(path);
+  await page.getByTestId("files").setInputFiles(path);
   return { ...(await timing), peak: peak() };
 }
 
@@ -47,17 +46,19 @@ export function run(page, sql) {
 }
 
 /** @param {(string | number)[][]} ours @param {(string | number)[][]} theirs @param {string} name */
-function assertSame(ours, theirs, name) {
+export function assertSame(ours, theirs, name) {
   assert.equal(ours.length, theirs.length, name);
   const wanted = theirs.flat();
   ours.flat().forEach((cell, index) => {
-    const close = typeof cell === "number" && Math.abs(cell - Number(wanted[index])) <= 1e-9 * Math.abs(cell);
+    // DuckDB gives a date as milliseconds.
+    const own = typeof cell === "string" && typeof wanted[index] === "number" ? Date.parse(cell.includes("T") ? `${cell}Z` : cell) : cell;
+    const close = typeof own === "number" && wanted[index] !== null && Math.abs(own - Number(wanted[index])) <= (own === cell ? 1e-9 * Math.abs(own) : 0);
     assert.ok(close || cell === wanted[index], `${name}: ${cell} is not ${wanted[index]}`);
   });
 }
 
 /** @param {number[][]} times Asktab's, and DuckDB's */
-function compared(times) {
+export function compared(times) {
   const [ours, theirs] = times.map(median);
   return { asktab_ms: rounded(ours, 1), duckdb_ms: rounded(theirs, 1), ratio: rounded(ours / theirs, 2) };
 }
@@ -65,8 +66,8 @@ function compared(times) {
 /** @param {number[]} values */
 export const geometricMean = (values) => values.reduce((product, value) => product * value) ** (1 / values.length);
 
-/** @param {string} path @param {number} rows @param {Record<string, string>} queries @param {number} rounds of loading */
-export async function race(path, rows, queries, rounds) {
+/** The last file has the `rows`. @param {string[]} paths @param {number} rows @param {Record<string, string>} queries @param {number} rounds of loading */
+export async function race(paths, rows, queries, rounds) {
   /** @type {Page[]} */
   const pages = [];
   /** @type {Awaited<ReturnType<typeof load>>[][]} */
@@ -75,8 +76,10 @@ export async function race(path, rows, queries, rounds) {
     await Promise.all(pages.splice(0).map((page) => page.context().close()));
     for (const [side, contender] of [asktab, duckdb].entries()) {
       pages.push(await freshPage(contender));
-      loads[side].push(await load(pages[side], path));
-      assert.deepEqual((await run(pages[side], `SELECT count(*) FROM ${basename(path, ".csv")}`)).rows, [[rows]]);
+      const each = [];
+      for (const path of paths) each.push(await load(pages[side], path));
+      loads[side].push(each.reduce((sum, it) => ({ ...sum, ms: sum.ms + it.ms, peak: sum.peak + it.peak, stall: Math.max(sum.stall, it.stall) })));
+      assert.deepEqual((await run(pages[side], `SELECT count(*) FROM ${basename(paths[paths.length - 1], ".csv")}`)).rows, [[rows]]);
       await pages[side].waitForTimeout(SETTLING_MS);
     }
   }
@@ -95,7 +98,7 @@ export async function race(path, rows, queries, rounds) {
   await Promise.all(pages.map((page) => page.context().close()));
   /** @param {keyof (typeof loads)[0][0]} field */
   const both = (field) => loads.map((side) => side.map((it) => it[field]));
-  const [bytes, ratios] = [statSync(path).size, Object.values(timed).map(({ ratio }) => ratio)];
+  const [bytes, ratios] = [paths.reduce((sum, path) => sum + statSync(path).size, 0), Object.values(timed).map(({ ratio }) => ratio)];
   const [asktab_mb, duckdb_mb] = both("peak").map((peaks) => rounded(median(peaks) / 1e6));
   return {
     file_mb: rounded(bytes / 1e6),

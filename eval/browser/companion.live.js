@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { after, test } from "node:test";
 
@@ -79,4 +79,20 @@ test("a file is read in place, and a page without the token or the companion say
   assert.deepEqual(await rowsInView(await ask("total revenue in Almaty")), [["8"]]);
   await companion.stop();
   assert.match(await (await ask("total revenue")).innerText(), /The companion does not answer/);
+});
+
+test("a program with no page beside it serves the site's archive, and keeps it", async (t) => {
+  mkdirSync(`${folder}/alone`);
+  copyFileSync(`${folder}/asktab`, `${folder}/alone/asktab`);
+  writeFileSync(`${folder}/alone/sales.csv`, "city,revenue\nAlmaty,3\nAstana,4\n");
+  const start = (...words) => startCompanion(t, `${folder}/alone/asktab`, ["sales.csv", ...words], `${folder}/alone`, { XDG_CACHE_HOME: `${folder}/cache` });
+  await assert.rejects(start("--site", process.env.ASKTAB_ARCHIVE), /not the site's archive/);
+  await assert.rejects(start("--site", "sales.csv"), /no whole \.tar\.gz archive/);
+  await (await start("--site", process.env.ASKTAB_SITE_ARCHIVE)).stop();
+  writeFileSync(`${folder}/cache/asktab/${readdirSync(`${folder}/cache/asktab`)[0]}/kept.txt`, "kept");
+
+  const { url } = await start();
+  assert.equal(await (await fetch(new URL("/kept.txt", url))).text(), "kept");
+  const { ask } = await open(t, { url });
+  assert.deepEqual(await rowsInView(await ask("total revenue")), [["7"]]);
 });

@@ -4,14 +4,14 @@ mod archive;
 mod encoder;
 mod fuzz;
 mod modules;
-mod server;
 mod site;
 mod tools;
 mod train;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use asktab_loopback::Server;
 use asktab_sample::Edition;
 use xshell::{Shell, cmd};
 
@@ -27,12 +27,16 @@ cargo xtask test [FLAG...]    run the lints and all tests; each flag adds those 
     --latex                   a LaTeX compiler
 cargo xtask test --quick      run only the native tests that need no DataFusion
 cargo xtask build             build the page into target/site
-cargo xtask dist [--site]     write the optimised site to dist/ and, without --site, the release archive
+cargo xtask dist              write the optimised site to dist/, and the release's archives
+    --site                    only the site and its archive
+    --program                 only the program's archive, with the site that is in dist/
 cargo xtask bench [--json]    time the optimised site and the companion; more words name its parts
 cargo xtask fuzz TARGET SECS  fuzz the guard, link, workspace, resolver or reply
 cargo xtask train [SET...]    train the parser on its corpus, and on these question sets with SQL
 cargo xtask sample DIR        write the sample data as files";
 
+const ARCHIVES: &str = "target/archive";
+const USUAL_PORT: u16 = 8080;
 const TEST_FLAGS: [&str; 4] = ["--databases", "--trino", "--ollama", "--latex"];
 
 /// Named as targets, since choosing packages would resolve other features and build them all again.
@@ -56,14 +60,15 @@ fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     match words[..] {
-        ["serve"] => server::serve(&build(Profile::Everyday)?, None),
+        ["serve"] => serve(&build(Profile::Everyday)?, None),
         ["serve", "--port", port] => {
             let port = port.parse().context("the port must be a number")?;
-            server::serve(&build(Profile::Everyday)?, Some(port))
+            serve(&build(Profile::Everyday)?, Some(port))
         }
         ["build"] => build(Profile::Everyday).map(drop),
-        ["dist"] => dist(true),
-        ["dist", "--site"] => dist(false),
+        ["dist"] => release_site().and_then(|()| release_program()),
+        ["dist", "--site"] => release_site(),
+        ["dist", "--program"] => release_program(),
         ["test", "--quick"] => test_quickly(),
         ["test", ref flags @ ..] if flags.iter().all(|it| TEST_FLAGS.contains(it)) => test(flags),
         ["bench", ..] => bench(&words[1..]),
@@ -92,14 +97,26 @@ fn build(profile: Profile) -> Result<PathBuf> {
     site::build(&shell, profile, &tools.encoder()?)
 }
 
-fn dist(has_archive: bool) -> Result<()> {
-    let (site, shell) = (build(Profile::Dist)?, shell()?);
-    println!("The site is in {}", site.display());
-    if has_archive {
-        Tools::for_building(&shell)?;
-        let archive = archive::pack(&shell, &archive::companion(&shell)?, &site, "target/archive")?;
-        println!("The release archive is {}", archive.display());
-    }
+fn serve(site: &Path, port: Option<u16>) -> Result<()> {
+    let server = Server::listen(port, USUAL_PORT).context("cannot listen on that port")?;
+    println!("Asktab is at http://127.0.0.1:{}/ (Ctrl+C stops it)", server.port);
+    Ok(server.run(asktab_loopback::files(site))?)
+}
+
+fn release_site() -> Result<()> {
+    let site = build(Profile::Dist)?;
+    let archive = archive::pack_site(&shell()?, &site, ARCHIVES)?;
+    println!("The site is in {}, and in {}", site.display(), archive.display());
+    Ok(())
+}
+
+fn release_program() -> Result<()> {
+    let shell = shell()?;
+    let site = shell.current_dir().join("dist");
+    ensure!(site.join("index.html").exists(), "dist/ holds no site. Run cargo xtask dist --site");
+    Tools::for_program(&shell)?;
+    let archive = archive::pack(&shell, &archive::companion(&shell)?, &site, ARCHIVES)?;
+    println!("The release archive is {}", archive.display());
     Ok(())
 }
 
@@ -140,6 +157,7 @@ fn test(flags: &[&str]) -> Result<()> {
             shell
                 .set_var("ASKTAB_ARCHIVE", archive::pack(&shell, &program, &site, "target/trial")?);
         }
+        shell.set_var("ASKTAB_SITE_ARCHIVE", archive::pack_site(&shell, &site, "target/trial")?);
         cmd!(shell, "npm run test:companion").run()?;
     }
     if flags.contains(&"--trino") {
@@ -162,8 +180,13 @@ fn bench(flags: &[&str]) -> Result<()> {
     let tools = Tools::for_building(&shell)?;
     shell.set_var("ASKTAB_CHROMIUM", tools.chromium()?);
     build(Profile::Dist)?;
-    if flags.iter().any(|it| ["schema", "bulk"].contains(it)) {
+    if flags.contains(&"schema") {
         tools.databases()?;
+    }
+    if flags.contains(&"terminal") {
+        tools.duckdb()?;
+    }
+    if flags.iter().any(|it| ["schema", "bulk", "terminal"].contains(it)) {
         shell.set_var("ASKTAB_PROGRAM", archive::companion(&shell)?);
     }
     Ok(cmd!(shell, "node eval/bench/bench.js {flags...}").run()?)

@@ -34,16 +34,22 @@ pub struct Tools<'a> {
 }
 
 impl<'a> Tools<'a> {
-    /// Leaves `shell` with everything on its `PATH` that building the site needs.
-    pub fn for_building(shell: &'a Shell) -> Result<Self> {
+    /// Leaves `shell` ready to build the program, which needs nothing but Rust.
+    pub fn for_program(shell: &'a Shell) -> Result<Self> {
         let cache = dirs::cache_dir().context("there is no cache folder")?.join("asktab");
         let tools = Self { shell, cache: shell.create_dir(cache)? };
+        tools.target_folder()?;
+        Ok(tools)
+    }
+
+    /// Leaves `shell` with everything on its `PATH` that building the site needs.
+    pub fn for_building(shell: &'a Shell) -> Result<Self> {
+        let tools = Self::for_program(shell)?;
         tools.rust()?;
         tools.clang()?;
         tools.wasm_split()?;
         tools.wasm_bindgen()?;
         tools.node_packages()?;
-        tools.target_folder()?;
         Ok(tools)
     }
 
@@ -233,6 +239,14 @@ impl<'a> Tools<'a> {
             return Ok(());
         }
         self.system_package("mariadb-server postgresql openssl", "brew install mariadb postgresql")
+    }
+
+    pub fn duckdb(&self) -> Result<()> {
+        let prefix = self.prefer("duckdb")?;
+        let is_there =
+            self.find("duckdb").is_some() || self.conda(&prefix, &["duckdb-cli".to_owned()])?;
+        ensure!(is_there, "install DuckDB's command line program");
+        Ok(())
     }
 
     /// Gives the folder that holds Trino and its Java.

@@ -62,7 +62,7 @@ pub fn Suggestions(questions: Vec<String>) -> impl IntoView {
 
 #[component]
 pub fn Overview() -> impl IntoView {
-    let sources = expect_context::<Sources>();
+    let (sources, meanings) = (expect_context::<Sources>(), expect_context::<Meanings>());
     // With no table's statistics there would be nothing to suggest.
     let tables = sources.catalog.get_untracked().tables;
     if !tables.iter().any(|it| it.profiled.is_known()) {
@@ -73,7 +73,7 @@ pub fn Overview() -> impl IntoView {
             .inspect(|it| sources.look_into(it.name.clone()));
     }
     let suggestions = move || {
-        let mut catalog = sources.described();
+        let mut catalog = meanings.plan(|it| it.catalog.clone());
         let unknown = catalog.tables.extract_if(.., |it| !it.profiled.is_known());
         Vec::from_iter(unknown).iter().for_each(|it| catalog.remove(&it.name));
         let questions = asktab_resolver::suggestions(&catalog, locale::language_for(&catalog));

@@ -84,8 +84,8 @@ pub struct Serving {
     /// The port on 127.0.0.1 [default: 8470, or any that is free]
     #[arg(long)]
     pub port: Option<u16>,
-    /// The folder of the built page [default: site, beside this program]
-    #[arg(long, value_name = "DIR")]
+    /// The folder of the built page, or its archive, which is then kept [default: site, beside this program]
+    #[arg(long, value_name = "PATH")]
     pub site: Option<PathBuf>,
     #[command(flatten)]
     pub files: Inputs,

@@ -7,7 +7,7 @@ use asktab_protocol::ColumnStats;
 use datafusion::common::{HashMap, HashSet};
 
 /// Counting stops past this many different values, which also bounds the value index.
-const MAX_DISTINCT: usize = 200_000;
+pub(crate) const MAX_DISTINCT: usize = 200_000;
 /// A column with this many values is given room for all at once, and is never rehashed again.
 const MANY_DISTINCT: usize = 1 << 14;
 const MOST_SLOT_BITS: u32 = 13;
@@ -19,30 +19,37 @@ fn stats(distinct: usize, unique: bool) -> ColumnStats {
 
 /// How often each text occurs.
 pub(crate) struct Counts<'a> {
-    pub values: HashMap<&'a str, u64>,
+    pub values: Vec<(&'a str, u64)>,
 }
 
 impl<'a> Counts<'a> {
     pub fn of(mut chunks: impl Iterator<Item = impl Iterator<Item = Option<&'a str>>>) -> Self {
-        let mut counts = Self { values: HashMap::new() };
-        chunks.try_for_each(|chunk| counts.take(chunk));
-        counts
+        let mut counts = HashMap::new();
+        chunks.try_for_each(|chunk| take_texts(&mut counts, chunk));
+        Self { values: counts.into_iter().collect() }
     }
 
-    #[inline(never)]
-    fn take(&mut self, texts: impl Iterator<Item = Option<&'a str>>) -> Option<()> {
-        texts.flatten().try_for_each(|text| {
-            *self.values.entry(text).or_insert(0) += 1;
-            if self.values.len() == MANY_DISTINCT {
-                self.values.reserve(MAX_DISTINCT - MANY_DISTINCT + 1);
-            }
-            (self.values.len() <= MAX_DISTINCT).then_some(())
-        })
+    pub fn texts(&self) -> impl ExactSizeIterator<Item = &'a str> + Clone {
+        self.values.iter().map(|it| it.0)
     }
 
     pub fn stats(&self) -> ColumnStats {
-        stats(self.values.len(), self.values.values().all(|count| *count == 1))
+        stats(self.values.len(), self.values.iter().all(|it| it.1 == 1))
     }
+}
+
+#[inline(never)]
+fn take_texts<'a>(
+    counts: &mut HashMap<&'a str, u64>,
+    texts: impl Iterator<Item = Option<&'a str>>,
+) -> Option<()> {
+    texts.flatten().try_for_each(|text| {
+        *counts.entry(text).or_insert(0) += 1;
+        if counts.len() == MANY_DISTINCT {
+            counts.reserve(MAX_DISTINCT - MANY_DISTINCT + 1);
+        }
+        (counts.len() <= MAX_DISTINCT).then_some(())
+    })
 }
 
 /// Whether figures repeat, and how many differ. They are given by their bits.

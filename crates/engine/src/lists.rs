@@ -13,7 +13,7 @@ const LONGEST: usize = 16;
 const LONGEST_ITEM_BYTES: usize = 120;
 
 pub(crate) fn list(counts: &Counts) -> Option<List> {
-    let cells = Some(counts.values.keys()).filter(|it| (3..=MOST_CELLS).contains(&it.len()))?;
+    let cells = Some(counts.texts()).filter(|it| (3..=MOST_CELLS).contains(&it.len()))?;
     let has_signs = cells.clone().any(|it| it.contains(['┋', ';', '|', ',', '、', '，', '；']));
     SEPARATORS.into_iter().filter(|_| has_signs).find_map(|separator| {
         let (mut first, mut later, mut lengths) =

@@ -6,7 +6,7 @@ use asktab_protocol::{ColumnStats, Distribution, Value};
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, PrimitiveArray};
 use datafusion::arrow::datatypes::{
     ArrowPrimitiveType, DataType, Date32Type, Float64Type, Int64Type, TimestampMicrosecondType,
-    UInt16Type,
+    UInt32Type,
 };
 
 use crate::cells;
@@ -16,6 +16,8 @@ const BINS: usize = 16;
 const TOP_VALUES: usize = 12;
 const MOST_MONTHS: usize = 240;
 const PROSE_SAMPLE: usize = 500;
+/// Of each of those cells.
+const PROSE_BYTES: usize = 20_000;
 /// The least for a cell, on average.
 const PROSE_WORDS: usize = 5;
 
@@ -26,8 +28,8 @@ pub(crate) fn count_texts<'a>(chunks: &[&'a ArrayRef]) -> Counts<'a> {
     let values = coded.values().as_string::<i32>();
     let mut rows = vec![0; values.len()];
     for chunk in chunks {
-        let codes = filled(chunk.as_dictionary::<UInt16Type>().keys());
-        tally(codes.iter().map(|code| usize::from(*code)), &mut rows);
+        let codes = filled(chunk.as_dictionary::<UInt32Type>().keys());
+        tally(codes.iter().map(|code| *code as usize), &mut rows);
     }
     Counts { values: values.iter().flatten().zip(rows).filter(|(_, rows)| *rows > 0).collect() }
 }
@@ -35,9 +37,7 @@ pub(crate) fn count_texts<'a>(chunks: &[&'a ArrayRef]) -> Counts<'a> {
 /// Every text of a column, at least once, however many there are.
 pub(crate) fn texts<'a>(chunks: &[&'a ArrayRef]) -> Box<dyn Iterator<Item = &'a str> + 'a> {
     if chunks.first().is_some_and(|chunk| chunk.as_any_dictionary_opt().is_some()) {
-        let mut values = Vec::from_iter(count_texts(chunks).values.into_keys());
-        values.sort_unstable();
-        return Box::new(values.into_iter());
+        return Box::new(count_texts(chunks).values.into_iter().map(|it| it.0));
     }
     let arrays = Vec::from_iter(chunks.iter().map(|chunk| chunk.as_string::<i32>()));
     Box::new(arrays.into_iter().flatten().flatten())
@@ -72,11 +72,11 @@ pub(crate) fn stats(kind: &DataType, chunks: &[&ArrayRef]) -> ColumnStats {
 }
 
 pub(crate) fn months(counts: &Counts) -> Option<Vec<(String, Option<i32>, u32)>> {
-    let texts = Some(counts.values.keys()).filter(|it| it.len() <= MOST_MONTHS)?;
-    let month = |text: &&str| {
+    let texts = Some(counts.texts()).filter(|it| it.len() <= MOST_MONTHS)?;
+    let month = |text: &str| {
         asktab_ingest::month_in(text)
             .filter(|it| it.rest.is_empty())
-            .map(|it| ((*text).to_owned(), it.year, it.month))
+            .map(|it| (text.to_owned(), it.year, it.month))
     };
     let mut months = texts.map(month).collect::<Option<Vec<_>>>()?;
     months.sort_by(|a, b| (a.1, a.2, &a.0).cmp(&(b.1, b.2, &b.0)));
@@ -89,7 +89,10 @@ fn is_prose(counts: &Counts, chunks: &[&ArrayRef]) -> bool {
     let (mut cells, mut words) = (0, 0);
     for chunk in firsts.filter_map(|it| cells::decoded(&it).ok()) {
         for cell in chunk.as_string::<i32>().iter().flatten() {
-            (cells, words) = (cells + 1, words + asktab_text::word_count(cell));
+            (cells, words) = (
+                cells + 1,
+                words + asktab_text::word_count(&cell[..cell.floor_char_boundary(PROSE_BYTES)]),
+            );
         }
         if cells >= PROSE_SAMPLE {
             break;
@@ -100,7 +103,7 @@ fn is_prose(counts: &Counts, chunks: &[&ArrayRef]) -> bool {
 }
 
 pub(crate) fn categories(counts: &Counts) -> ColumnStats {
-    let mut ranked: Vec<(&str, u64)> = counts.values.iter().map(|(text, n)| (*text, *n)).collect();
+    let mut ranked = counts.values.clone();
     let commonest_first = |a: &(&str, u64), b: &(&str, u64)| b.1.cmp(&a.1).then(a.0.cmp(b.0));
     if ranked.len() > TOP_VALUES {
         ranked.select_nth_unstable_by(TOP_VALUES, commonest_first);

@@ -70,7 +70,7 @@ fn repeated_rows(data: &Batches) -> Result<usize> {
 /// Values that differ only in case, accents, spaces, dots or inner hyphens.
 fn spellings(chunks: &[&ArrayRef]) -> Option<String> {
     let mut alike: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for value in profile::count_texts(chunks).values.into_keys() {
+    for value in profile::count_texts(chunks).texts().take(crate::counts::MAX_DISTINCT + 1) {
         let has_digits = value.contains(|c: char| c.is_ascii_digit());
         let key = fold(value)
             .replace(|c: char| c.is_whitespace() || (!has_digits && ".-_".contains(c)), "");

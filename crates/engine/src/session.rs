@@ -30,8 +30,8 @@ use futures::TryStreamExt;
 use crate::coded::CodedPlan;
 use crate::functions::Functions;
 use crate::mends::{
-    conversions, hide_equalities, mend_sort_keys, numbered_key, set_aliases_apart, set_keys_apart,
-    step_rules,
+    bound_window_texts, conversions, hide_equalities, mend_sort_keys, numbered_key,
+    set_aliases_apart, set_keys_apart, step_rules,
 };
 use crate::size;
 use crate::tables::{Batches, Tables};
@@ -55,6 +55,11 @@ impl Default for Session {
         options.execution.skip_physical_aggregate_schema_check = true;
         // A union forgets which columns are equal, so its halves' sorts may not match their merge.
         options.optimizer.repartition_sorts = false;
+        // No table here takes a filter.
+        options.optimizer.enable_dynamic_filter_pushdown = false;
+        options.optimizer.enable_join_dynamic_filter_pushdown = false;
+        options.optimizer.enable_aggregate_dynamic_filter_pushdown = false;
+        options.optimizer.enable_leaf_expression_pushdown = false;
         options.sql_parser.enable_ident_normalization = false;
         options.sql_parser.map_string_types_to_utf8view = false;
         options.sql_parser.default_null_ordering = "nulls_last".to_owned();
@@ -110,6 +115,7 @@ impl Session {
         self.runtime.block_on(async {
             let planner = self.state.query_planner();
             let physical = planner.create_physical_plan(&coded.plan, &self.state).await?;
+            let physical = asktab_operators::specialise(physical)?;
             let schema = coded.attached_schema(&physical.schema());
             let mut rows = Batches { schema, batches: Vec::new() };
             let mut stream = execute_stream(physical, self.state.task_ctx())?;
@@ -140,7 +146,7 @@ impl Session {
 }
 
 pub fn optimised(plan: LogicalPlan, state: &SessionState) -> Result<LogicalPlan> {
-    hide_equalities(state.optimize(&mend_sort_keys(plan)?)?)
+    hide_equalities(state.optimize(&bound_window_texts(mend_sort_keys(plan)?)?)?)
 }
 
 /// The rows are put in last, as codes.

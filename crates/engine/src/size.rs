@@ -14,13 +14,13 @@ pub(crate) const RESULT_ALLOWANCE_BYTES: usize = 256 << 20;
 /// Pairs of rows in a join with no equality to go by.
 const MAX_PAIRS: f64 = 1e9;
 /// For the text made from one batch of rows.
-const MAX_TEXT_BYTES: u64 = 64 << 20;
+pub(crate) const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 pub(crate) fn check_text(bytes: u64) -> Result<()> {
     if bytes > MAX_TEXT_BYTES { Err(too_much_text()) } else { Ok(()) }
 }
 
-fn too_much_text() -> DataFusionError {
+pub(crate) fn too_much_text() -> DataFusionError {
     too_large("The query builds text that is too large to hold.")
 }
 

@@ -32,7 +32,7 @@ fn values<'a>(table: &Table, data: &'a Batches, name: &str) -> Result<Vec<&'a st
     if column.kind != ColumnType::Text {
         return Err(refused(format!("The column “{name}” does not hold text.")));
     }
-    let mut counted = Vec::from_iter(count_texts(&data.column(place)).values);
+    let mut counted = count_texts(&data.column(place)).values;
     counted.sort_unstable_by_key(|(text, count)| (Reverse(*count), *text));
     Ok(counted.into_iter().map(|it| it.0).collect())
 }

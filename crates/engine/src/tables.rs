@@ -1,5 +1,6 @@
 //! The loaded tables, with what is derived from them: the catalog and the value index.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -9,7 +10,8 @@ use asktab_text::{PartSearch, ValueIndex};
 use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 
-use crate::coded::coded_dates;
+use crate::coded::{coded_dates, codes};
+use crate::counts::MAX_DISTINCT;
 use crate::dependencies::dependencies;
 use crate::links::LinkFinder;
 use crate::{cells, profile};
@@ -72,7 +74,12 @@ pub(crate) struct Tables {
     index: ValueIndex,
     /// Values are indexed at the first question, so that loading and plain SQL never pay for it.
     unindexed: Vec<String>,
+    /// By table and column, each found at the first filter on it.
+    spans: RefCell<BTreeMap<(String, usize), Spans>>,
 }
+
+/// For each batch, the least and greatest of a column's ordinals or codes.
+type Spans = Arc<[Option<(i64, i64)>]>;
 
 impl Tables {
     pub fn catalog(&self) -> &Catalog {
@@ -85,6 +92,17 @@ impl Tables {
 
     pub fn bytes(&self) -> usize {
         self.data.values().map(Batches::bytes).sum()
+    }
+
+    pub fn spans(&self, name: &str, column: usize) -> Spans {
+        let find = || {
+            self.data[name]
+                .column(column)
+                .iter()
+                .map(|it| asktab_operators::span(&codes(it)))
+                .collect()
+        };
+        self.spans.borrow_mut().entry((name.to_owned(), column)).or_insert_with(find).clone()
     }
 
     pub fn fork(&self) -> Self {
@@ -132,6 +150,7 @@ impl Tables {
     pub fn remove(&mut self, name: &str) {
         self.data.remove(name);
         self.catalog.remove(name);
+        self.spans.get_mut().retain(|at, _| at.0 != name);
         self.links.forget(name);
         self.index.remove_table(name);
         self.unindexed.retain(|table| table != name);
@@ -143,7 +162,7 @@ impl Tables {
             for (index, field) in data.schema.fields().iter().enumerate() {
                 if value_type(field.data_type()).is_string() {
                     let counts = profile::count_texts(&data.column(index));
-                    let mut values: Vec<&str> = counts.values.into_keys().collect();
+                    let mut values: Vec<&str> = counts.texts().take(MAX_DISTINCT + 1).collect();
                     let at = ColumnRef::new(&name, field.name());
                     if let Some(list) =
                         self.catalog.column(&at).and_then(|it| it.stats.list.as_ref())

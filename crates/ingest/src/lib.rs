@@ -33,13 +33,13 @@ pub use cell::month::{Month, month_in};
 pub use cell::unit::of_header as unit_of_header;
 pub use error::ReadError;
 pub use formats::{Readers, needs_readers};
-pub use limits::{MAX_CODED_BYTES, MAX_CODES, MAX_TABLE_BYTES};
+pub use limits::{FREE_CODES, MAX_CODED_BYTES, MAX_CODES, MAX_TABLE_BYTES};
 pub use stack::stack;
 pub use survey::{Batches, Survey};
 pub use written::Written;
 
 /// Columns are nullable `Utf8`, `Int64`, `Float64`, `Boolean`, `Date32` or microsecond timestamps
-/// without a zone. Text with few values is a `UInt16` dictionary, whose values all batches share.
+/// without a zone. Text whose values repeat is a `UInt32` dictionary, whose values all batches share.
 /// Names are trimmed, non-empty and unique ignoring case.
 #[derive(Debug, Clone)]
 pub struct ReadTable {

@@ -9,7 +9,9 @@ pub const MAX_FILE_BYTES: u64 = 2 << 30;
 /// For all tables together.
 pub const MAX_TABLE_BYTES: u64 = 2 << 30;
 /// A text column is held as codes while it has no more different values than this, and none longer.
-pub const MAX_CODES: usize = 60_000;
+pub const MAX_CODES: usize = 1 << 20;
+/// As many as it may have even if none repeats.
+pub const FREE_CODES: usize = 1 << 17;
 pub const MAX_CODED_BYTES: usize = 512;
 /// For the formats that are held whole while they are read: workbooks, Parquet, Arrow and JSON.
 pub const MAX_WHOLE_FILE_BYTES: u64 = 1 << 30;

@@ -21,7 +21,7 @@ pub use ast::{
 };
 pub use compile::{
     Compiled, Pairing, RESULT, ResultColumn, compile, compile_test, compile_with_names, explicit,
-    result_columns, rows_behind,
+    result_columns, rows_behind, sql,
 };
 pub use convert::{Conversion, Fidelity, Unconverted, formula_from_sql, from_sql};
 pub use diagnostic::{Cause, Diagnostic, Note};

@@ -9,6 +9,7 @@ use crate::{Refusal, check, edit_expressions, parse, quote_name};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Formula {
+    pub tree: Expr,
     pub sql: String,
     pub aggregates: bool,
     pub columns: Vec<String>,
@@ -62,7 +63,7 @@ pub fn formula(
     let columns =
         checked.needs().iter().flat_map(|it| &it.columns).map(|it| it.name.clone()).collect();
     refusal.map_or_else(
-        || Ok(Formula { sql: print_part(expr), aggregates, columns }),
+        || Ok(Formula { sql: print_part(expr.clone()), tree: expr, aggregates, columns }),
         |it| Err(Refusal::unsupported(it)),
     )
 }

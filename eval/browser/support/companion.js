@@ -74,8 +74,8 @@ export async function startDatabase(owner, kind) {
 }
 
 /** @param {Owner} owner @param {string} program @param {string[]} words @param {string} [cwd] */
-export async function startCompanion(owner, program, words, cwd) {
-  const child = spawn(program, ["serve", "--json", "--port", "0", ...words], { cwd });
+export async function startCompanion(owner, program, words, cwd, variables = {}) {
+  const child = spawn(program, ["serve", "--json", "--port", "0", ...words], { cwd, env: { ...process.env, ...variables } });
   let printed = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (printed += text));
   const stop = () => end(child, "SIGKILL");

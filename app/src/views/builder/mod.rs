@@ -27,8 +27,13 @@ pub struct Meanings(Memo<(Catalog, SemanticModel)>);
 
 impl Meanings {
     pub fn of(sources: Sources) -> Self {
+        // Of many files that are dropped together, only the last makes it worth finding again.
+        let steady = Memo::new(move |old: Option<&Catalog>| {
+            let old = old.filter(|it| sources.loads.read().len() > 1 && !it.tables.is_empty());
+            old.cloned().unwrap_or_else(|| sources.described())
+        });
         Self(Memo::new(move |_| {
-            let catalog = sources.described();
+            let catalog = steady.get();
             let model = asktab_resolver::dated_model(&catalog, today().year());
             (catalog, model)
         }))

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use asktab_protocol::ColumnRef;
+use asktab_query::sql::{self, Function, Operator, int};
 
-use super::columns::{Form, Kind, Usable};
+use super::columns::{Form, Kind, Usable, days_between};
 use super::ground::Ground;
 use super::routes::Route;
 use super::terms::{Family, Term, slug};
@@ -61,7 +62,7 @@ impl Ground {
             family,
             name: String::new(),
             meaning: String::new(),
-            sql: String::new(),
+            sql: sql::null(),
             joins: if route.is_look_up() { self.look_up(route) } else { Vec::new() },
             reads: columns.iter().cloned().chain(tables.rev()).collect(),
             is_number: true,
@@ -106,7 +107,7 @@ impl Ground {
             Term {
                 name: names.give(&["days since", &hop.alias, column.name()]),
                 meaning: voice.tell("days from {0} to {1}", &[&meaning, &shown]),
-                sql: format!("date_diff('day', {}, {end})", plain.sql),
+                sql: days_between(plain.sql.clone(), end),
                 ..plain
             }
         };
@@ -116,9 +117,9 @@ impl Ground {
         terms.push(Term {
             name: names.give(&["has", &hop.alias]),
             meaning: voice.tell("1 if there is a linked row in {0}, and otherwise 0", &[&place]),
-            sql: format!(
-                "CASE WHEN {} IS NULL THEN 0 ELSE 1 END",
-                super::columns::named(&hop.alias, &hop.key)
+            sql: sql::case(
+                [(sql::is_blank(sql::column(&hop.alias, &hop.key)), int(0))],
+                Some(int(1)),
             ),
             ..self.along(route, Family::LookUp, &[])
         });
@@ -145,7 +146,7 @@ impl Ground {
                 terms.push(Term {
                     name: names.give(&[name, word]),
                     meaning,
-                    sql: format!("date_part('{part}', {})", own.sql),
+                    sql: sql::call("date_part", [sql::text(part), own.sql.clone()]),
                     ..own.clone()
                 });
             }
@@ -153,7 +154,7 @@ impl Ground {
                 terms.push(Term {
                     name: names.give(&["days", other.name(), "to", name]),
                     meaning: voice.tell("days from {0} to {1}", &[other.name(), name]),
-                    sql: format!("date_diff('day', {}, {})", other.sql("t"), own.sql),
+                    sql: days_between(other.sql("t"), own.sql.clone()),
                     reads: vec![self.sheets[0].at(other), self.sheets[0].at(date)],
                     ..own.clone()
                 });
@@ -175,26 +176,27 @@ impl Ground {
                 names.give(&["rows with same", by.name()]),
                 Term { family: Family::Group, is_number: true, ..self.own(by) },
             );
-            let (count, join) = self.group(by.name(), &name, "count(*)");
+            let (count, join) = self.group(by.name(), &name, Function::count_rows().into());
             let meaning =
                 voice.tell("the number of rows in {0} with the same {1}", &[&own.name, by.name()]);
             terms.push(Term {
                 name,
                 meaning,
-                sql: format!("coalesce({count}, 0)"),
+                sql: sql::call("coalesce", [count, int(0)]),
                 joins: vec![join],
                 ..plain.clone()
             });
             for number in numbers {
                 let name = names.give(&[&number.name, "against", by.name()]);
-                let (mean, join) = self.group(by.name(), &name, &format!("avg({})", number.sql));
+                let (mean, join) =
+                    self.group(by.name(), &name, sql::call("avg", [number.sql.clone()]));
                 terms.push(Term {
                     name,
                     meaning: voice.tell(
                         "{0}, less its average over the rows in {1} with the same {2}",
                         &[&number.name, &own.name, by.name()],
                     ),
-                    sql: format!("{} - {mean}", number.sql),
+                    sql: sql::arithmetic(number.sql.clone(), Operator::Minus, mean),
                     joins: vec![join],
                     reads: [&number.reads[..], &plain.reads].concat(),
                     ..plain.clone()
@@ -219,15 +221,15 @@ impl Ground {
                 }
             });
             let ways = [
-                ("/", "per", voice.tell("{0} divided by {1}", &[&first, &second])),
-                ("-", "minus", voice.tell("{0} minus {1}", &[&first, &second])),
-                ("*", "times", voice.tell("{0} times {1}", &[&first, &second])),
+                (Operator::Divide, "per", voice.tell("{0} divided by {1}", &[&first, &second])),
+                (Operator::Minus, "minus", voice.tell("{0} minus {1}", &[&first, &second])),
+                (Operator::Times, "times", voice.tell("{0} times {1}", &[&first, &second])),
             ];
             terms.extend(ways.map(|(sign, word, meaning)| Term {
                 family: Family::Pair,
                 name: names.give(&[&a.name, word, &b.name]),
                 meaning,
-                sql: format!("CAST({} AS DOUBLE) {sign} ({})", a.sql, b.sql),
+                sql: sql::arithmetic(sql::as_fraction(a.sql.clone()), sign, b.sql.clone()),
                 joins: [&a.joins[..], &b.joins].concat(),
                 reads: [&a.reads[..], &b.reads].concat(),
                 is_number: true,

@@ -1,9 +1,10 @@
 //! What each column is to a search: a number, a label, a key or a date.
 
-use asktab_protocol::{Column, ColumnType, Distribution, Failure, Query, Rollup, Table, Value};
-use asktab_sql::quote_name;
+use asktab_protocol::{Column, ColumnType, Distribution, Failure, Rollup, Table, Value};
+use asktab_query::sql::{self, Comparator, Function, Operator, Sql, int};
 use asktab_text::{fold, split_at_capitals, words};
 
+use super::probes::{self, count_where};
 use crate::Database;
 
 const MOST_LABELS: u64 = 1_000;
@@ -59,8 +60,14 @@ pub(super) struct Usable {
     pub kind: Kind,
 }
 
-pub(super) fn named(alias: &str, column: &str) -> String {
-    format!("{}.{}", quote_name(alias), quote_name(column))
+/// The year, the month and the day of a number such as 19930705.
+fn date_parts(number: &Sql) -> [Sql; 3] {
+    let above = |digits: i64| sql::call("div", [number.clone(), int(digits)]);
+    [above(10_000), sql::remainder(above(100), int(100)), sql::remainder(number.clone(), int(100))]
+}
+
+pub(super) fn days_between(from: Sql, to: Sql) -> Sql {
+    sql::call("date_diff", [sql::text("day"), from, to])
 }
 
 fn name_words(name: &str) -> Vec<String> {
@@ -130,15 +137,27 @@ impl Usable {
             }
             _ => return Ok(self),
         };
-        let (own, from) = (quote_name(&self.column.name), quote_name(&table.name));
-        let month = format!("div({own}, 100) % 100");
-        let days = format!(
-            "CASE WHEN {month} = 2 THEN CASE WHEN div({own}, 10000) % 4 = 0 THEN 29 ELSE 28 END WHEN {month} IN (4, 6, 9, 11) THEN 30 ELSE 31 END"
-        );
-        let sql = format!(
-            "SELECT count_if({month} NOT BETWEEN 1 AND 12 OR {own} % 100 NOT BETWEEN 1 AND {days}) = 0 AND count(DISTINCT {month}) > 1 FROM {from}"
-        );
-        let are_dates = database.run(Query::new(sql)).await?.head == [[Value::Bool(true)]];
+        let [year, month, day] = date_parts(&probes::own(self.name()));
+        let is = |value: Sql, numbers: &[i64]| {
+            sql::one_of(value, numbers.iter().copied().map(int).collect())
+        };
+        let february =
+            sql::case([(is(sql::remainder(year, int(4)), &[0]), int(29))], Some(int(28)));
+        let lengths =
+            [(is(month.clone(), &[2]), february), (is(month.clone(), &[4, 6, 9, 11]), int(30))];
+        let bounds = [(month.clone(), int(12)), (day, sql::case(lengths, Some(int(31))))];
+        let faults = bounds.into_iter().flat_map(|(part, last)| {
+            [
+                sql::compare(part.clone(), Comparator::Less, int(1)),
+                sql::compare(part, Comparator::Greater, last),
+            ]
+        });
+        let counts = sql::any(faults)
+            .map(count_where)
+            .into_iter()
+            .chain([Function::count_distinct(month).into()]);
+        let counts = probes::run(database, probes::from(&table.name), counts).await?.head.concat();
+        let are_dates = matches!(counts[..], [Value::Int(0), Value::Int(2..)]);
         Ok(if are_dates { Self { kind: Kind::Moment(form), ..self } } else { self })
     }
 
@@ -150,26 +169,26 @@ impl Usable {
         matches!(self.kind, Kind::Moment(_))
     }
 
-    pub fn sql(&self, alias: &str) -> String {
-        self.read(&named(alias, self.name()))
+    pub fn sql(&self, alias: &str) -> Sql {
+        self.read(sql::column(alias, self.name()))
     }
 
-    fn read(&self, cell: &str) -> String {
-        let Kind::Moment(Form::Digits { has_century }) = self.kind else { return cell.to_owned() };
-        let year = if has_century {
-            format!("div({cell}, 10000)")
-        } else {
-            format!("1950 + (div({cell}, 10000) + 50) % 100")
-        };
-        format!("make_date({year}, div({cell}, 100) % 100, {cell} % 100)")
+    fn read(&self, cell: Sql) -> Sql {
+        let Kind::Moment(Form::Digits { has_century }) = self.kind else { return cell };
+        let [mut year, month, day] = date_parts(&cell);
+        if !has_century {
+            let since = sql::remainder(sql::arithmetic(year, Operator::Plus, int(50)), int(100));
+            year = sql::arithmetic(int(1950), Operator::Plus, since);
+        }
+        sql::call("make_date", [year, month, day])
     }
 
     /// Its last day, as SQL and as it is shown.
-    pub fn latest(&self) -> (String, String) {
+    pub fn latest(&self) -> (Sql, String) {
         let max = &self.column.stats.max;
         match max.as_str().and_then(|it| it.get(..10)) {
-            Some(day) => (format!("DATE '{day}'"), day.to_owned()),
-            None => (self.read(&max.to_string()), max.to_string()),
+            Some(day) => (sql::date(day), day.to_owned()),
+            None => (self.read(asktab_sql::literal_of(max)), max.to_string()),
         }
     }
 

@@ -1,12 +1,12 @@
 //! What a search stands on: the target, the columns that it may read, the joins and the dates.
 
-use asktab_protocol::{
-    Catalog, ColumnRef, ColumnType, Failure, FailureKind, Link, Query, Table, Value,
-};
-use asktab_sql::{literal, quote_name};
+use asktab_protocol::{Catalog, ColumnRef, ColumnType, Failure, FailureKind, Link, Table, Value};
+use asktab_query::sql::{self, Comparator, Join, Select, Source, Sql};
+use asktab_sql::literal_of;
 use asktab_text::fold;
 
-use super::columns::{Usable, clock, named};
+use super::columns::{Usable, clock};
+use super::probes::{self, own};
 use super::routes::{Keys, Route};
 use super::{AsOf, FeatureSearch};
 use crate::Database;
@@ -18,6 +18,8 @@ const FEWEST_ROWS: f64 = 15.0;
 const YES: [&str; 10] = ["1", "true", "yes", "y", "да", "иа", "ya", "是", "t", "有"];
 /// A start is the date of the decision only if this share of the events comes before it.
 const LEAST_BEFORE: f64 = 0.1;
+/// The rows whose events that is judged by.
+const DATED_ROWS: u32 = 2_000;
 
 /// A table, with only the columns that a feature may read.
 #[derive(Debug, Clone)]
@@ -45,8 +47,8 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    pub fn sql(&self) -> String {
-        format!("{} = {}", named("t", &self.column), literal(&self.yes))
+    pub fn sql(&self) -> Sql {
+        sql::same(own(&self.column), literal_of(&self.yes), false)
     }
 }
 
@@ -76,11 +78,7 @@ async fn outcome(
     target: &str,
     voice: Voice,
 ) -> Result<Outcome, Failure> {
-    let (own, from) = (quote_name(target), quote_name(&table.name));
-    let sql = format!(
-        "SELECT {own}, count(*) FROM {from} WHERE {own} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 3"
-    );
-    let classes = database.run(Query::new(sql)).await?.head;
+    let classes = probes::classes(database, &ColumnRef::new(&table.name, target)).await?;
     let (no, yes) = match &classes[..] {
         [] => return Err(refused(voice.tell("The target {0} is blank in every row.", &[target]))),
         [only] => {
@@ -272,28 +270,16 @@ impl Ground {
         };
         if is_guess && date.is_start() {
             let mut before = 0.0_f64;
-            for (hop, own) in
+            for (hop, clock) in
                 events.iter().filter_map(|it| Some((&it.0[0], self.sheets[it.0[0].sheet].clock()?)))
             {
-                let [rows, others] = [0, hop.sheet].map(|it| quote_name(&self.sheets[it].name));
-                let pairs = format!(
-                    "(SELECT * FROM {rows} LIMIT 2000) AS t JOIN {others} AS e ON {} = {}",
-                    named("e", &hop.key),
-                    named("t", &hop.from)
-                );
-                let sql = format!(
-                    "SELECT count_if({} < {}) / count(*) FROM {pairs}",
-                    own.sql("e"),
-                    date.sql("t")
-                );
-                before = before.max(
-                    database
-                        .run(Query::new(sql))
-                        .await?
-                        .head
-                        .first()
-                        .map_or(0.0, |it| number(&it[0])),
-                );
+                let mut first = probes::from(&self.sheets[0].name);
+                (first.all_columns, first.limit) = (Some(None), Some((DATED_ROWS, 0)));
+                let mut pairs = Select::of(Source::subquery(first.finish(Vec::new()), "t"));
+                let on = sql::same(sql::column("e", &hop.key), own(&hop.from), false);
+                pairs.add(Source::table(&self.sheets[hop.sheet].name, "e"), Join::Inner(on));
+                let is_before = sql::compare(clock.sql("e"), Comparator::Less, date.sql("t"));
+                before = before.max(probes::share_passing(database, pairs, is_before).await?);
             }
             if before < LEAST_BEFORE {
                 self.warnings.extend((!events.is_empty()).then(|| voice.tell("{0} looks like a start, which the events follow, so every linked event counts. Any that came after the outcome flatters the result.", &[date.name()])));

@@ -2,12 +2,13 @@
 //! around it, and it is shown no target to read.
 
 use asktab_llm::{Client, Idea, Transport, read_ideas};
-use asktab_protocol::{Catalog, ColumnRef, ColumnType, Failure, FailureKind, Query, Table, Value};
+use asktab_protocol::{Catalog, ColumnRef, ColumnType, Failure, FailureKind, Table, Value};
+use asktab_query::sql::{self, Select, Source};
 
 use super::Watch;
 use super::candidates::Names;
-use super::columns::named;
 use super::ground::Ground;
+use super::probes::{self, own};
 use super::terms::{Family, ROW, Rows, Term};
 use crate::model::Asked;
 use crate::trace::Trace;
@@ -80,7 +81,7 @@ impl Ground {
                 family: Family::Idea,
                 name,
                 meaning,
-                sql: formula.sql,
+                sql: formula.tree,
                 joins: Vec::new(),
                 reads,
                 is_number: false,
@@ -89,9 +90,9 @@ impl Ground {
         };
         let mut term =
             Term { meaning, is_number: false, ..self.along(route, Family::Idea, &reads) };
-        term.sql = formula.sql;
+        term.sql = formula.tree;
         if formula.aggregates {
-            let (column, join) = self.summary(route, &name, &term.sql);
+            let (column, join) = self.summary(route, &name, term.sql.clone());
             (term.sql, term.joins) = (column, vec![join]);
         }
         Ok(Term { name, ..term })
@@ -180,14 +181,9 @@ impl<D: Database, T: Transport> Analyst<'_, D, T> {
     /// Runs an idea by itself on every row, so that it cannot fail the others later.
     async fn tried(&self, ground: &Ground, term: Term) -> Result<Term, Failure> {
         let all = Rows { table: &ground.sheets[0].name, only: None }.scored(&[], &[&term]);
-        let own = asktab_sql::quote_name(&term.name);
-        let result = self
-            .database
-            .run(Query::new(format!(
-                "SELECT max({own}), count({}) FROM ({all}) AS t",
-                named("t", ROW)
-            )))
-            .await?;
+        let figures = [sql::call("max", [own(&term.name)]), sql::call("count", [own(ROW)])];
+        let result =
+            probes::run(self.database, Select::of(Source::subquery(all, "t")), figures).await?;
         match result.columns[0].kind {
             kind if kind.is_temporal() => {
                 Err(Failure { kind: FailureKind::Types, ..refused("A feature is no date.") })

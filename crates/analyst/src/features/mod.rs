@@ -4,6 +4,7 @@ mod candidates;
 mod columns;
 mod ground;
 mod ideas;
+mod probes;
 mod routes;
 mod search;
 mod summaries;

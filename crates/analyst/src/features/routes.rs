@@ -1,18 +1,16 @@
 //! The ways from the training table to the others, at most two joins long.
 
-use asktab_protocol::{ColumnRef, Failure, Link, Query, table_name};
-use asktab_sql::quote_name;
+use asktab_protocol::{ColumnRef, Failure, Link, table_name};
 use asktab_text::fold;
 
 use super::columns::{Kind, Usable, is_only_a_key_word};
 use super::ground::Sheet;
+use super::probes::{self, share_found};
 use crate::Database;
-use crate::deep::number;
 
 const MOST_ROUTES: usize = 24;
 /// Of joined rows, where each training row has its own date and so its own events.
 const MOST_PAIRS: f64 = 3e7;
-const SAMPLED_KEYS: usize = 2_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Hop {
@@ -37,25 +35,6 @@ impl Route {
     pub fn end(&self) -> &Hop {
         &self.0[self.0.len() - 1]
     }
-}
-
-async fn figure(database: &impl Database, sql: String) -> Result<f64, Failure> {
-    Ok(database.run(Query::new(sql)).await?.head.first().map_or(0.0, |row| number(&row[0])))
-}
-
-/// The share of `from`'s different values that `to` holds.
-async fn share_found(
-    database: &impl Database,
-    from: &ColumnRef,
-    to: &ColumnRef,
-) -> Result<f64, Failure> {
-    let [(own, table), (other, others)] =
-        [from, to].map(|it| (quote_name(&it.column), quote_name(&it.table)));
-    let sample = format!(
-        "(SELECT DISTINCT {own} AS k FROM {table} WHERE {own} IS NOT NULL LIMIT {SAMPLED_KEYS})"
-    );
-    let found = format!("SELECT count(*) FROM {sample} WHERE k IN (SELECT {other} FROM {others})");
-    figure(database, format!("SELECT ({found}) / (SELECT count(*) FROM {sample})")).await
 }
 
 /// Sets of columns that hold the same keys.
@@ -196,16 +175,8 @@ impl Keys {
                 else {
                     continue;
                 };
-                let key = quote_name(&to.column);
                 // The catalog stops counting at some size, and a repeat would multiply the rows.
-                let fan = figure(
-                    database,
-                    format!(
-                        "SELECT count({key}) / count(DISTINCT {key}) FROM {}",
-                        quote_name(&to.table)
-                    ),
-                )
-                .await?;
+                let fan = probes::fan(database, to).await?;
                 hops.push(Hop {
                     from: column.name().to_owned(),
                     sheet,

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use asktab_protocol::{
-    ColumnRef, Entrant, Failure, FailureKind, Learned, Lesson, Query, Score, Value,
-};
-use asktab_sql::quote_name;
+use asktab_protocol::{ColumnRef, Entrant, Failure, FailureKind, Learned, Lesson, Score, Value};
+use asktab_query::sql::{self, Comparator, Operator, Select, Source, int};
 
 use super::candidates::Names;
-use super::columns::{Kind, named};
+use super::columns::Kind;
 use super::ground::Ground;
-use super::terms::{Family, ROW, Rows, Term};
+use super::probes::{self, text_of};
+use super::terms::{Family, ROW, Rows, Term, both};
 use super::{FeatureSearch, Watch};
 use crate::Database;
 
@@ -66,10 +65,9 @@ impl<D: Database> Searcher<'_, D> {
     fn own_columns(&self) -> Vec<Term> {
         let sheet = &self.ground.sheets[0];
         let own = |column: &super::columns::Usable| match column.kind {
-            Kind::Key => column.makes_groups(sheet.rows / 3).then(|| Term {
-                sql: format!("CAST({} AS VARCHAR)", column.sql("t")),
-                ..self.ground.own(column)
-            }),
+            Kind::Key => column
+                .makes_groups(sheet.rows / 3)
+                .then(|| Term { sql: sql::as_text(column.sql("t")), ..self.ground.own(column) }),
             _ => Some(self.ground.own(column)),
         };
         sheet.columns.iter().filter_map(own).collect()
@@ -89,17 +87,15 @@ impl<D: Database> Searcher<'_, D> {
         let kept_rare = rare.min(most / 2.0);
         let [no, yes] = outcome.counts.map(|count| {
             (PRIME * if count == rare { kept_rare / rare } else { (most - kept_rare) / usual })
-                .ceil()
+                .ceil() as i64
         });
-        let drawn = format!(
-            " AND {} * 6185 % {PRIME} < CASE WHEN {} THEN {yes} ELSE {no} END",
-            named("t", ROW),
-            outcome.sql()
-        );
-        let only = format!(
-            "{} IS NOT NULL{}",
-            named("t", &outcome.column),
-            if rare + usual > most { &drawn } else { "" }
+        let scattered = sql::arithmetic(probes::own(ROW), Operator::Times, int(6_185));
+        let room = sql::case([(outcome.sql(), int(yes))], Some(int(no)));
+        let drawn =
+            sql::compare(sql::remainder(scattered, int(PRIME as i64)), Comparator::Less, room);
+        let only = both(
+            sql::is_filled(probes::own(&outcome.column)),
+            (rare + usual > most).then_some(drawn),
         );
         Rows { table: &self.wanted.train, only: Some(only) }
     }
@@ -113,14 +109,11 @@ impl<D: Database> Searcher<'_, D> {
             .filter(|it| it.0 >= FEWEST_GROUPS)
             .max_by_key(|it| it.0);
         let first = [
-            format!("CASE WHEN {} THEN 1 ELSE 0 END AS \"#outcome\"", self.ground.outcome.sql()),
-            format!(
-                "CAST({} AS VARCHAR) AS \"#group\"",
-                group.map_or("NULL".to_owned(), |it| it.1.sql("t"))
-            ),
+            (sql::case([(self.ground.outcome.sql(), int(1))], Some(int(0))), "#outcome".to_owned()),
+            (sql::as_text(group.map_or(sql::null(), |it| it.1.sql("t"))), "#group".to_owned()),
         ];
-        let sql =
-            self.sample(self.working_rows()).scored(&first, &Vec::from_iter(&self.own_columns()));
+        let rows = self.sample(self.working_rows());
+        let sql = text_of(rows.scored(&first, &Vec::from_iter(&self.own_columns())));
         self.database.learn(Lesson::Open { sql }).await.map(drop)
     }
 
@@ -145,7 +138,7 @@ impl<D: Database> Searcher<'_, D> {
                 break;
             }
             self.watch.report(found);
-            match self.scores(Lesson::Screen { sql: rows.scored(&[], &batch) }).await {
+            match self.scores(Lesson::Screen { sql: text_of(rows.scored(&[], &batch)) }).await {
                 Ok(scores) => scored.extend(
                     batch
                         .into_iter()
@@ -280,24 +273,19 @@ impl<D: Database> Searcher<'_, D> {
                 .filter(|it| it.1)
                 .map(|it| (*it.0.0, it.0.1))
                 .unzip();
-            self.database.learn(Lesson::Hold { sql: rows.scored(&[], &terms), entrants }).await?;
+            self.database
+                .learn(Lesson::Hold { sql: text_of(rows.scored(&[], &terms)), entrants })
+                .await?;
         }
         Ok(())
     }
 
     async fn filled_in_test(&self, terms: &[&Term]) -> Result<Vec<bool>, Failure> {
         let Some(table) = &self.wanted.test else { return Ok(vec![true; terms.len()]) };
-        let rows = Rows { table, only: Some(format!("{} <= {SCREENED_ROWS}", named("t", ROW))) };
-        let counts =
-            Vec::from_iter(terms.iter().map(|it| format!("count({})", quote_name(&it.name))));
-        let result = self
-            .database
-            .run(Query::new(format!(
-                "SELECT {} FROM ({})",
-                counts.join(", "),
-                rows.scored(&[], terms)
-            )))
-            .await?;
+        let only = sql::compare(probes::own(ROW), Comparator::AtMost, int(SCREENED_ROWS as i64));
+        let rows = Source::subquery(Rows { table, only: Some(only) }.scored(&[], terms), "t");
+        let counts = terms.iter().map(|it| sql::call("count", [probes::own(&it.name)]));
+        let result = probes::run(self.database, Select::of(rows), counts).await?;
         Ok(result.head.concat().iter().map(|it| *it != Value::Int(0)).collect())
     }
 }

@@ -1,10 +1,11 @@
 //! Aggregates of the many rows that a route leads to.
 
 use asktab_protocol::ColumnRef;
-use asktab_sql::literal;
+use asktab_query::sql::{self, Comparator, Function, Sql, as_fraction, int};
+use asktab_sql::literal_of;
 
 use super::candidates::{MOST_COLUMNS, Names};
-use super::columns::{Kind, Usable};
+use super::columns::{Kind, Usable, days_between};
 use super::ground::Ground;
 use super::routes::{Hop, Route};
 use super::terms::{Family, Term};
@@ -16,7 +17,7 @@ const MOST_SUBSET_NUMBERS: usize = 3;
 
 /// Some of the linked rows.
 struct Subset {
-    test: String,
+    test: Sql,
     name: String,
     /// The rows, in words.
     rows: String,
@@ -37,13 +38,13 @@ impl Writer<'_> {
         family: Family,
         name: &[&str],
         meaning: String,
-        aggregate: String,
+        aggregate: Sql,
         reads: &[ColumnRef],
     ) {
         let name = self.names.give(&[&[&*self.route.end().alias], name].concat());
-        let (column, join) = self.ground.summary(self.route, &name, &aggregate);
-        let adds_up = ["count(", "sum("].iter().any(|it| aggregate.starts_with(it));
-        let sql = if adds_up { format!("coalesce({column}, 0)") } else { column };
+        let adds_up = matches!(&aggregate, Sql::Function(call) if ["count", "sum"].contains(&&*call.name.to_string()));
+        let (column, join) = self.ground.summary(self.route, &name, aggregate);
+        let sql = if adds_up { sql::call("coalesce", [column, int(0)]) } else { column };
         self.terms.push(Term {
             name,
             meaning,
@@ -64,10 +65,7 @@ impl Ground {
         }
     }
 
-    fn columns<'a>(
-        &'a self,
-        hop: &'a Hop,
-    ) -> impl Iterator<Item = (&'a Usable, String, ColumnRef)> {
+    fn columns<'a>(&'a self, hop: &'a Hop) -> impl Iterator<Item = (&'a Usable, Sql, ColumnRef)> {
         let sheet = &self.sheets[hop.sheet];
         let columns = sheet.columns.iter().filter(|it| it.name() != hop.key).take(MOST_COLUMNS);
         columns.map(|it| (it, it.sql(&hop.alias), sheet.at(it)))
@@ -85,7 +83,7 @@ impl Ground {
                 Family::Summary,
                 &["count"],
                 voice.tell("the number of {0}", &[&rows]),
-                "count(*)".to_owned(),
+                Function::count_rows().into(),
                 &[],
             );
         }
@@ -107,7 +105,7 @@ impl Ground {
                     Family::Summary,
                     &[fold, name],
                     meaning,
-                    format!("{fold}(CAST({cell} AS DOUBLE))"),
+                    sql::call(fold, [as_fraction(cell.clone())]),
                     std::slice::from_ref(&at),
                 );
             }
@@ -117,12 +115,12 @@ impl Ground {
                     Family::Summary,
                     &["distinct", name],
                     meaning,
-                    format!("count(DISTINCT {cell})"),
+                    Function::count_distinct(cell.clone()).into(),
                     std::slice::from_ref(&at),
                 );
             }
             subsets.extend(column.values().into_iter().map(|value| Subset {
-                test: format!("{cell} = {}", literal(&value)),
+                test: sql::same(cell.clone(), literal_of(&value), false),
                 name: format!("{name} {value}"),
                 rows: voice.tell("{0} where {1} is {2}", &[&rows, name, &voice.label(&value)]),
                 reads: at.clone(),
@@ -130,7 +128,7 @@ impl Ground {
         }
         subsets.truncate(MOST_SUBSETS);
         for Subset { test, name, rows, reads } in &subsets {
-            let share = format!("avg(CASE WHEN {test} THEN 1.0 ELSE 0.0 END)");
+            let share = sql::call("avg", [sql::case([(test.clone(), int(1))], Some(int(0)))]);
             out.add(
                 Family::Summary,
                 &["share", name],
@@ -145,11 +143,9 @@ impl Ground {
             let (now, shown) = self
                 .date_within(route)
                 .zip(self.as_of.as_ref())
-                .map_or_else(|| clock.latest(), |(sql, it)| (sql.to_owned(), it.name().to_owned()));
-            let (age, reads) = (
-                format!("date_diff('day', {}, {now})", clock.sql(&hop.alias)),
-                self.sheets[hop.sheet].at(clock),
-            );
+                .map_or_else(|| clock.latest(), |(sql, it)| (sql, it.name().to_owned()));
+            let (age, reads) =
+                (days_between(clock.sql(&hop.alias), now), self.sheets[hop.sheet].at(clock));
             let ends = [
                 (
                     "min",
@@ -167,12 +163,12 @@ impl Ground {
                     Family::Summary,
                     &[name],
                     meaning,
-                    format!("{fold}({age})"),
+                    sql::call(fold, [age.clone()]),
                     std::slice::from_ref(&reads),
                 );
             }
             subsets.extend(WINDOWS.map(|days| Subset {
-                test: format!("{age} <= {days}"),
+                test: sql::compare(age.clone(), Comparator::AtMost, int(days)),
                 name: format!("last {days} days"),
                 rows:
                     voice.tell("{0}, within {1} days of {2}", &[&rows, &days.to_string(), &shown]),
@@ -188,7 +184,8 @@ impl Ground {
                 .take(MOST_SUBSET_NUMBERS),
         );
         for Subset { test, name, rows, reads } in &subsets {
-            let count = format!("count(CASE WHEN {test} THEN 1 END)");
+            let passing = |value| sql::case([(test.clone(), value)], None);
+            let count = sql::call("count", [passing(int(1))]);
             out.add(
                 Family::Subset,
                 &["count", name],
@@ -202,8 +199,7 @@ impl Ground {
                     ("sum", voice.tell("the total of {0} over {1}", &words)),
                     ("avg", voice.tell("the average of {0} over {1}", &words)),
                 ] {
-                    let aggregate =
-                        format!("{fold}(CASE WHEN {test} THEN CAST({cell} AS DOUBLE) END)");
+                    let aggregate = sql::call(fold, [passing(as_fraction(cell.clone()))]);
                     out.add(
                         Family::Subset,
                         &[fold, column.name(), name],

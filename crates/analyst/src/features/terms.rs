@@ -1,15 +1,13 @@
 //! A possible feature, and the queries that compute any set of them on the training or the test table.
 
 use asktab_protocol::ColumnRef;
-use asktab_sql::quote_name;
+use asktab_query::sql::{self, Comparator, Function, Select, Source, Sql, Statement};
 
-use super::columns::named;
 use super::ground::Ground;
+use super::probes::{self, own, text_of};
 use super::routes::{Hop, Route};
 
 pub(super) const ROW: &str = "#row";
-/// Stands in a join for the rows that features are computed on. No name or value holds it.
-const OWN_ROWS: &str = "\0rows\0";
 const LONGEST_NAME: usize = 60;
 
 /// Candidates of one family compete with chance together.
@@ -24,13 +22,50 @@ pub(super) enum Family {
     Pair,
 }
 
-/// Every kind gives at most one row for each of the table's own.
+/// Joins under one alias differ only in their column, and are written as one.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Join {
-    before: String,
-    /// What a subquery computes. Joins that differ only here are written as one.
-    column: Option<String>,
-    after: String,
+    rows: Joined,
+    alias: String,
+    on: Sql,
+    /// What a subquery computes, and its name.
+    column: Option<(Sql, String)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Joined {
+    Table(String),
+    /// A row for each of these keys of the rows that features are computed on, over what they lead to.
+    Summary {
+        keys: Vec<(Sql, String)>,
+        hops: Vec<Join>,
+    },
+    Groups {
+        table: String,
+        key: String,
+    },
+}
+
+impl Join {
+    fn source(&self, own_rows: &Source, columns: Vec<(Sql, String)>) -> Source {
+        let (mut select, keys) = match &self.rows {
+            Joined::Table(table) => return Source::table(table, &self.alias),
+            Joined::Summary { keys, hops } => {
+                let mut spine = Select::of(own_rows.clone());
+                spine.is_distinct = true;
+                let mut select = Select::of(Source::subquery(spine.finish(keys.clone()), "k"));
+                for hop in hops {
+                    select.add(hop.source(own_rows, Vec::new()), sql::Join::Inner(hop.on.clone()));
+                }
+                (select, keys.iter().map(|it| (sql::column("k", &it.1), it.1.clone())).collect())
+            }
+            Joined::Groups { table, key } => {
+                (probes::from(table), vec![(own(key), "id".to_owned())])
+            }
+        };
+        select.group = Some(keys.iter().map(|it| it.0.clone()).collect());
+        Source::subquery(select.finish([keys, columns].concat()), &self.alias)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,7 +74,8 @@ pub(super) struct Term {
     pub name: String,
     pub meaning: String,
     /// An expression over the table, which is called `t`, and the joins.
-    pub sql: String,
+    pub sql: Sql,
+    /// Each gives at most one row for each of the table's own.
     pub joins: Vec<Join>,
     /// An empty column stands for the table's rows themselves.
     pub reads: Vec<ColumnRef>,
@@ -58,143 +94,119 @@ pub(super) fn slug(text: &str) -> String {
 
 impl Ground {
     /// `from` is the key on the other side, and `date` the row's own.
-    fn hop(&self, hop: &Hop, from: &str, date: Option<&str>) -> String {
+    fn hop(&self, hop: &Hop, from: Sql, date: Option<&Sql>) -> Join {
         let sheet = &self.sheets[hop.sheet];
         // An account that was opened that day is known; the day's events may not be yet.
-        let sign = if hop.fan == 1.0 { "<=" } else { "<" };
-        let earlier = sheet
-            .clock()
-            .zip(date)
-            .map(|(own, date)| format!(" AND {} {sign} {date}", own.sql(&hop.alias)));
-        format!(
-            "JOIN {} AS {} ON {} = {from}{}",
-            quote_name(&sheet.name),
-            quote_name(&hop.alias),
-            named(&hop.alias, &hop.key),
-            earlier.unwrap_or_default()
-        )
+        let sign = if hop.fan == 1.0 { Comparator::AtMost } else { Comparator::Less };
+        let earlier = sheet.clock().zip(date);
+        let earlier =
+            earlier.map(|(own, date)| sql::compare(own.sql(&hop.alias), sign, date.clone()));
+        let on = both(sql::same(sql::column(&hop.alias, &hop.key), from, false), earlier);
+        Join { rows: Joined::Table(sheet.name.clone()), alias: hop.alias.clone(), on, column: None }
     }
 
-    fn hops(&self, route: &Route, first_key: String, date: Option<&str>) -> Vec<String> {
-        let keys = [first_key]
-            .into_iter()
-            .chain(route.0.windows(2).map(|it| named(&it[0].alias, &it[1].from)));
-        route.0.iter().zip(keys).map(|(hop, from)| self.hop(hop, &from, date)).collect()
+    fn hops(&self, route: &Route, first_key: Sql, date: Option<Sql>) -> Vec<Join> {
+        let later = route.0.windows(2).map(|it| sql::column(&it[0].alias, &it[1].from));
+        let keys = [first_key].into_iter().chain(later);
+        route.0.iter().zip(keys).map(|(hop, from)| self.hop(hop, from, date.as_ref())).collect()
     }
 
     pub fn look_up(&self, route: &Route) -> Vec<Join> {
-        let date = self.as_of.as_ref().map(|it| it.sql("t"));
-        let joins = self.hops(route, named("t", &route.0[0].from), date.as_deref()).into_iter();
-        joins
-            .map(|it| Join { before: format!("LEFT {it}"), column: None, after: String::new() })
-            .collect()
+        self.hops(route, own(&route.0[0].from), self.as_of.as_ref().map(|it| it.sql("t")))
     }
 
     /// What an aggregate over a route knows the row's own date as, if it is cut there.
-    pub fn date_within(&self, route: &Route) -> Option<&'static str> {
-        (self.as_of.is_some() && self.is_dated(route)).then_some("k.as_of")
+    pub fn date_within(&self, route: &Route) -> Option<Sql> {
+        (self.as_of.is_some() && self.is_dated(route)).then(|| sql::column("k", "as_of"))
     }
 
     /// Gives the aggregate's column, and the join that brings it.
-    pub fn summary(&self, route: &Route, name: &str, aggregate: &str) -> (String, Join) {
-        let (key, alias) = (named("t", &route.0[0].from), format!("{} summary", route.end().alias));
+    pub fn summary(&self, route: &Route, name: &str, aggregate: Sql) -> (Sql, Join) {
+        let (key, alias) = (own(&route.0[0].from), format!("{} summary", route.end().alias));
         let date = self.date_within(route).and(self.as_of.as_ref()).map(|it| it.sql("t"));
-        let (spine, keys, tie) = match &date {
-            Some(date) => (
-                format!("{key} AS id, {date} AS as_of"),
-                "k.id, k.as_of",
-                format!(" AND {} = {date}", named(&alias, "as_of")),
-            ),
-            None => (format!("{key} AS id"), "k.id", String::new()),
-        };
-        let hops = self.hops(route, "k.id".to_owned(), self.date_within(route)).join(" ");
-        let join = Join {
-            before: format!("LEFT JOIN (SELECT {keys}"),
-            column: Some(format!("{aggregate} AS {}", quote_name(name))),
-            after: format!(
-                " FROM (SELECT DISTINCT {spine} FROM {OWN_ROWS} AS t) AS k {hops} GROUP BY {keys}) AS {} ON {} = {key}{tie}",
-                quote_name(&alias),
-                named(&alias, "id")
-            ),
-        };
-        (named(&alias, name), join)
+        let tie = |value: Sql, name: &str| sql::same(sql::column(&alias, name), value, false);
+        let on = both(tie(key.clone(), "id"), date.clone().map(|it| tie(it, "as_of")));
+        let keys = [key].into_iter().chain(date).zip(["id", "as_of"].map(String::from)).collect();
+        let hops = self.hops(route, sql::column("k", "id"), self.date_within(route));
+        let (rows, column) = (Joined::Summary { keys, hops }, Some((aggregate, name.to_owned())));
+        (sql::column(&alias, name), Join { rows, alias, on, column })
     }
 
     /// The groups are always the training table's, so that a test row gets the same figure.
-    pub fn group(&self, by: &str, name: &str, aggregate: &str) -> (String, Join) {
-        let (key, alias) = (named("t", by), format!("by {by}"));
-        let join = Join {
-            before: format!("LEFT JOIN (SELECT {key} AS id"),
-            column: Some(format!("{aggregate} AS {}", quote_name(name))),
-            after: format!(
-                " FROM {} AS t GROUP BY 1) AS {} ON {} = {key}",
-                quote_name(&self.sheets[0].name),
-                quote_name(&alias),
-                named(&alias, "id")
-            ),
-        };
-        (named(&alias, name), join)
+    pub fn group(&self, by: &str, name: &str, aggregate: Sql) -> (Sql, Join) {
+        let (table, alias) = (self.sheets[0].name.clone(), format!("by {by}"));
+        let on = sql::same(sql::column(&alias, "id"), own(by), false);
+        let (rows, column) =
+            (Joined::Groups { table, key: by.to_owned() }, Some((aggregate, name.to_owned())));
+        (sql::column(&alias, name), Join { rows, alias, on, column })
     }
+}
+
+pub(super) fn both(first: Sql, second: Option<Sql>) -> Sql {
+    sql::all([first].into_iter().chain(second)).expect("there is one at least")
 }
 
 /// The rows that a query computes features on.
 pub(super) struct Rows<'a> {
     pub table: &'a str,
     /// A condition on `t`, which may use its row's number.
-    pub only: Option<String>,
+    pub only: Option<Sql>,
 }
 
 impl Rows<'_> {
-    fn numbered(&self) -> String {
-        let all = format!(
-            "(SELECT *, row_number() OVER () AS {} FROM {})",
-            quote_name(ROW),
-            quote_name(self.table)
-        );
-        self.only
-            .as_ref()
-            .map_or(all.clone(), |test| format!("(SELECT * FROM {all} AS t WHERE {test})"))
+    fn numbered(&self) -> Source {
+        let with_all = |mut select: Select, more| {
+            select.all_columns = Some(None);
+            Source::subquery(select.finish(more), "t")
+        };
+        let number = Function::new("row_number", []).over(Vec::new(), Vec::new());
+        let all = with_all(probes::from(self.table), vec![(number, ROW.to_owned())]);
+        let Some(test) = self.only.clone() else { return all };
+        let mut some = Select::of(all);
+        some.filter.push(test);
+        with_all(some, Vec::new())
     }
 
-    fn select(&self, first: &str, from: &str, terms: &[&Term]) -> String {
-        let mut joins: Vec<(&Join, Vec<&str>)> = Vec::new();
+    fn with_terms(
+        &self,
+        mut select: Select,
+        first: &[(Sql, String)],
+        terms: &[&Term],
+    ) -> Statement {
+        let mut joins: Vec<(&Join, Vec<(Sql, String)>)> = Vec::new();
         for join in terms.iter().flat_map(|it| &it.joins) {
-            let place = joins
-                .iter()
-                .position(|it| (&it.0.before, &it.0.after) == (&join.before, &join.after));
-            let place = place.unwrap_or_else(|| {
+            let place = joins.iter().position(|it| it.0.alias == join.alias).unwrap_or_else(|| {
                 joins.push((join, Vec::new()));
                 joins.len() - 1
             });
-            let new = join.column.as_deref().filter(|it| !joins[place].1.contains(it));
+            let new = join.column.clone().filter(|it| !joins[place].1.contains(it));
             joins[place].1.extend(new);
         }
-        let own_rows = if self.only.is_some() { self.numbered() } else { quote_name(self.table) };
-        let written = |(join, columns): &(&Join, Vec<&str>)| {
-            let columns = String::from_iter(columns.iter().flat_map(|it| [", ", it]));
-            format!(" {}{columns}{}", join.before, join.after.replacen(OWN_ROWS, &own_rows, 1))
-        };
-        let columns = String::from_iter(
-            terms.iter().map(|it| format!(", {} AS {}", it.sql, quote_name(&it.name))),
-        );
-        format!(
-            "SELECT {first}{columns} FROM {from} AS t{}",
-            String::from_iter(joins.iter().map(written))
-        )
+        let own_rows =
+            if self.only.is_some() { self.numbered() } else { Source::table(self.table, "t") };
+        for (join, columns) in joins {
+            select.add(join.source(&own_rows, columns), sql::Join::Left(join.on.clone()));
+        }
+        let features = terms.iter().map(|it| (it.sql.clone(), it.name.clone()));
+        select.finish(first.iter().cloned().chain(features).collect())
     }
 
     /// For the learner: each row's number, then `more`, then the terms.
-    pub fn scored(&self, more: &[String], terms: &[&Term]) -> String {
-        self.select(&[&[named("t", ROW)], more].concat().join(", "), &self.numbered(), terms)
+    pub fn scored(&self, more: &[(Sql, String)], terms: &[&Term]) -> Statement {
+        let first = [&[(own(ROW), ROW.to_owned())], more].concat();
+        self.with_terms(Select::of(self.numbered()), &first, terms)
     }
 
     pub fn beside_own(&self, terms: &[&Term]) -> String {
-        self.select("t.*", &quote_name(self.table), terms)
+        let mut select = probes::from(self.table);
+        select.all_columns = Some(None);
+        text_of(self.with_terms(select, &[], terms))
     }
 
     /// The same, in the table's own order.
     pub fn in_order(&self, terms: &[&Term]) -> String {
-        let own = format!("t.* EXCLUDE ({})", quote_name(ROW));
-        format!("{} ORDER BY {}", self.select(&own, &self.numbered(), terms), named("t", ROW))
+        let mut select = Select::of(self.numbered());
+        (select.all_columns, select.order) = (Some(Some(ROW.to_owned())), vec![(own(ROW), false)]);
+        text_of(self.with_terms(select, &[], terms))
     }
 }

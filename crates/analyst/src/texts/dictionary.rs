@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use asktab_protocol::{Failure, Language, Query, Search, SearchScope, Table};
-use asktab_sql::quote_name;
+use asktab_query::sql::Select;
 
 use crate::Database;
 
@@ -30,10 +30,10 @@ pub async fn descriptions(
         .iter()
         .filter(|it| it.name != table.name && it.has_prose() && it.row_count <= MOST_LINES as u64)
     {
-        let rows = database
-            .run(Query::new(format!("SELECT * FROM {}", quote_name(&other.name))))
-            .await?
-            .head;
+        let mut all = Select::from(&other.name);
+        all.all_columns = Some(None);
+        let rows =
+            database.run(Query::new(asktab_sql::print_part(all.finish(Vec::new())))).await?.head;
         let line = |row: &Vec<asktab_protocol::Value>| {
             Vec::from_iter(row.iter().map(ToString::to_string)).join(" | ")
         };

@@ -3,11 +3,16 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 use asktab_analyst::{Answer, board_report};
-use tiny_http::{Request, Response, ResponseBox, Server};
+use asktab_loopback::Server;
+use axum::Router;
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
 
-use crate::serve::{Gate, header, refusal, send};
+use crate::serve::{Gate, Refusal};
 
 /// Older answers are forgotten.
 const MOST_ANSWERS: usize = 200;
@@ -29,18 +34,12 @@ pub struct Pages {
 
 impl Pages {
     pub fn start() -> Result<Self> {
-        let server = Server::http(("127.0.0.1", 0))
-            .map_err(|error| anyhow!("Asktab cannot listen: {error}"))?;
-        let gate = Gate::new(server.server_addr().to_ip().map_or(0, |it| it.port()))?;
-        let pages = Self { gate: gate.into(), kept: Arc::default() };
+        let server = Server::listen(None, 0).context("Asktab cannot listen")?;
+        let pages = Self { gate: Gate::new(server.port)?.into(), kept: Arc::default() };
         let serving = pages.clone();
-        std::thread::spawn(move || {
-            for request in server.incoming_requests() {
-                let response =
-                    serving.respond(&request).with_header(header("Cache-Control", "no-store"));
-                send(request, response.with_header(header("Content-Security-Policy", POLICY))).ok();
-            }
-        });
+        let routes =
+            Router::new().fallback(async move |request: Request| serving.respond(&request));
+        std::thread::spawn(move || server.run(routes));
         Ok(pages)
     }
 
@@ -73,20 +72,23 @@ impl Pages {
         self.gate.url_of(&path)
     }
 
-    fn respond(&self, request: &Request) -> ResponseBox {
-        let (path, token) = request.url().split_once("?token=").unwrap_or_default();
-        if !self.gate.is_for_us(request) || !self.gate.is_token(token) {
-            return refusal(
-                403,
-                "Open the whole address. It works only while the assistant's Asktab runs.",
-            );
+    fn respond(&self, request: &Request) -> Result<Response, Refusal> {
+        let token = request.uri().query().and_then(|it| it.strip_prefix("token="));
+        if !self.gate.is_for_us(request.headers())
+            || !token.is_some_and(|it| self.gate.is_token(it))
+        {
+            let why = "Open the whole address. It works only while the assistant's Asktab runs.";
+            return Err((StatusCode::FORBIDDEN, why));
         }
-        let (kept, path) = (self.kept(), path.trim_start_matches('/'));
+        let (kept, path) = (self.kept(), request.uri().path().trim_start_matches('/'));
         let (text, kind) = match kept.answers.iter().find(|it| it.0 == path) {
             Some((_, page)) => (page, "text/html; charset=utf-8"),
             None if path == "ledger" => (&kept.ledger, "text/plain; charset=utf-8"),
-            None => return refusal(404, "This answer is no longer kept. Ask again."),
+            None => {
+                return Err((StatusCode::NOT_FOUND, "This answer is no longer kept. Ask again."));
+            }
         };
-        Response::from_data(text.clone()).with_header(header("Content-Type", kind)).boxed()
+        Ok(([(CONTENT_TYPE, kind), (CONTENT_SECURITY_POLICY, POLICY)], text.clone())
+            .into_response())
     }
 }

@@ -2,8 +2,8 @@
 //! other user of the computer.
 
 use anyhow::{Result, anyhow};
+use axum::http::HeaderMap;
 use subtle::ConstantTimeEq;
-use tiny_http::Request;
 
 use super::field;
 
@@ -24,18 +24,18 @@ impl Gate {
     }
 
     /// Another host is a name that a site has pointed at loopback. Another origin is that site itself.
-    pub fn is_for_us(&self, request: &Request) -> bool {
+    pub fn is_for_us(&self, headers: &HeaderMap) -> bool {
         let is_own = |host: &&str| {
             ["127.0.0.1", "localhost"].iter().any(|it| **host == format!("{it}:{}", self.port))
         };
-        field(request, "Host").filter(is_own).is_some_and(|host| {
-            field(request, "Origin")
+        field(headers, "host").filter(is_own).is_some_and(|host| {
+            field(headers, "origin")
                 .is_none_or(|origin| origin.strip_prefix("http://") == Some(host))
         })
     }
 
-    pub fn has_token(&self, request: &Request) -> bool {
-        let given = field(request, "Authorization").and_then(|it| it.strip_prefix("Bearer "));
+    pub fn has_token(&self, headers: &HeaderMap) -> bool {
+        let given = field(headers, "authorization").and_then(|it| it.strip_prefix("Bearer "));
         given.is_some_and(|it| self.is_token(it))
     }
 

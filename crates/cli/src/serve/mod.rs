@@ -4,14 +4,21 @@ mod gate;
 mod sessions;
 mod site;
 
-use std::io::{Cursor, Read, Write};
+use std::io::Cursor;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use asktab_analyst::Database;
+use asktab_loopback::Server;
 use asktab_protocol::{Envelope, WorkerEvent};
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{Path, Request, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
 use serde_json::json;
-use tiny_http::{HTTPVersion, Header, Method, Request, Response, ResponseBox, Server};
 
 pub use self::gate::Gate;
 use self::sessions::Sessions;
@@ -24,13 +31,16 @@ use crate::printout::Printout;
 /// The browser keeps a person's work by port, so it is the same from start to start where it can be.
 const USUAL_PORT: u16 = 8470;
 /// The lengths of a body's parts: the message as JSON, and then any files.
-const SIZES: &str = "Asktab-Sizes";
+const SIZES: &str = "asktab-sizes";
 /// The engine holds no more than this.
-const MOST_BODY_BYTES: u64 = 2 << 30;
+const MOST_BODY_BYTES: usize = 2 << 30;
+
+pub type Refusal = (StatusCode, &'static str);
+
+const UNCLEAR: Refusal = (StatusCode::BAD_REQUEST, "The request cannot be read.");
 
 struct Companion {
     gate: Gate,
-    site: Site,
     sessions: Sessions,
 }
 
@@ -38,15 +48,12 @@ struct Companion {
 pub fn run(serving: &Serving, as_json: bool) -> Result<Printout> {
     let site = Site::find(serving.site.as_deref())?;
     let files = Files::load(&serving.files)?;
-    let listen = |port: u16| Server::http(("127.0.0.1", port));
-    let server = (serving.port)
-        .map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen)
-        .map_err(|error| anyhow!("Asktab cannot listen on that port: {error}"))?;
-    let gate = Gate::new(server.server_addr().to_ip().map_or(0, |it| it.port()))?;
+    let server =
+        Server::listen(serving.port, USUAL_PORT).context("Asktab cannot listen on that port")?;
+    let gate = Gate::new(server.port)?;
     let (url, catalog) = (gate.url_of(""), files.catalog());
     let tables = catalog.tables.len();
-    let companion =
-        Arc::new(Companion { gate, site, sessions: Sessions::new(files.into_engine()) });
+    let companion = Arc::new(Companion { gate, sessions: Sessions::new(files.into_engine()) });
     let interrupted = companion.clone();
     on_interrupt(move || interrupted.sessions.close_all())?;
     let text = format!(
@@ -54,63 +61,62 @@ pub fn run(serving: &Serving, as_json: bool) -> Result<Printout> {
     );
     Printout::plain(text, json!({"url": url})).with_servers(&catalog).print(as_json);
 
-    for mut request in server.incoming_requests() {
-        let companion = companion.clone();
-        std::thread::Builder::new().stack_size(asktab_engine::STACK_BYTES).spawn(move || {
-            let response = companion.respond(&mut request);
-            // A page that has left is no fault of the companion's.
-            send(request, response.with_header(header("X-Content-Type-Options", "nosniff"))).ok()
-        })?;
-    }
+    let sessions = Router::new().route("/sessions/{name}", post(answer).delete(close));
+    let routes = site.routes().merge(sessions.with_state(companion.clone()));
+    let routes = routes.layer(from_fn_with_state(companion, admit));
+    server.run(routes)?;
     Err(anyhow!("Asktab can take no more connections."))
 }
 
-impl Companion {
-    fn respond(&self, request: &mut Request) -> ResponseBox {
-        if !self.gate.is_for_us(request) {
-            return refusal(
-                403,
-                "Asktab answers only its own page, at the address that it printed.",
-            );
-        }
-        let path = request.url().split('?').next().unwrap_or_default().to_owned();
-        match (request.method(), path.strip_prefix("/sessions/")) {
-            (Method::Get | Method::Head, None) => self.site.file(&path),
-            _ if !self.gate.has_token(request) => refusal(
-                401,
-                "Open the whole address that asktab serve printed. It changes at each start.",
-            ),
-            (Method::Post, Some(session)) => self.answer(session, request).unwrap_or_else(|it| it),
-            (Method::Delete, Some(session)) => {
-                self.sessions.close(session);
-                Response::empty(204).boxed()
-            }
-            _ => refusal(404, "There is nothing here."),
-        }
+async fn admit(
+    companion: State<Arc<Companion>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let is_for_site = request.method().is_safe() && !request.uri().path().starts_with("/sessions/");
+    if !companion.gate.is_for_us(request.headers()) {
+        Err((
+            StatusCode::FORBIDDEN,
+            "Asktab answers only its own page, at the address that it printed.",
+        ))
+    } else if !is_for_site && !companion.gate.has_token(request.headers()) {
+        Err((
+            StatusCode::UNAUTHORIZED,
+            "Open the whole address that asktab serve printed. It changes at each start.",
+        ))
+    } else {
+        Ok(next.run(request).await)
     }
+}
 
-    fn answer(&self, session: &str, request: &mut Request) -> Result<ResponseBox, ResponseBox> {
-        let unclear = || refusal(400, "The request cannot be read.");
-        let sizes = field(request, SIZES).ok_or_else(unclear)?.split(',').map(str::parse);
-        let sizes: Vec<u64> = sizes.collect::<Result<_, _>>().map_err(|_| unclear())?;
-        if sizes.iter().fold(0, |sum: u64, it| sum.saturating_add(*it)) > MOST_BODY_BYTES {
-            return Err(refusal(
-                413,
-                "A file over 2 GB is not held in memory. Name it when you start asktab serve.",
-            ));
-        }
-        let mut parts = Vec::new();
-        for size in sizes {
-            let mut part = Vec::new();
-            let read = request.as_reader().take(size).read_to_end(&mut part);
-            read.ok().filter(|it| *it as u64 == size).ok_or_else(unclear)?;
-            parts.push(part);
-        }
-        let Envelope { id, request } =
-            serde_json::from_slice(&parts.remove(0)).map_err(|_| unclear())?;
-        let ended = || refusal(410, "The companion no longer holds this page's tables. Ask again.");
-        let session = self.sessions.get(session, id == 1).ok_or_else(ended)?;
+async fn close(companion: State<Arc<Companion>>, Path(session): Path<String>) -> StatusCode {
+    companion.sessions.close(&session);
+    StatusCode::NO_CONTENT
+}
 
+async fn parts_of(request: Request) -> Result<Vec<Bytes>, Refusal> {
+    let sizes = field(request.headers(), SIZES).ok_or(UNCLEAR)?.split(',').map(str::parse);
+    let sizes: Vec<usize> = sizes.collect::<Result<_, _>>().map_err(|_| UNCLEAR)?;
+    let total = sizes.iter().fold(0, |sum: usize, it| sum.saturating_add(*it));
+    if total > MOST_BODY_BYTES {
+        let why = "A file over 2 GB is not held in memory. Name it when you start asktab serve.";
+        return Err((StatusCode::PAYLOAD_TOO_LARGE, why));
+    }
+    let body = axum::body::to_bytes(request.into_body(), total).await;
+    let mut body = body.ok().filter(|it| it.len() == total).ok_or(UNCLEAR)?;
+    Ok(sizes.into_iter().map(|size| body.split_to(size)).collect())
+}
+
+async fn answer(
+    companion: State<Arc<Companion>>,
+    Path(session): Path<String>,
+    request: Request,
+) -> Result<Response, Refusal> {
+    let mut parts = parts_of(request).await?;
+    let Envelope { id, request } = serde_json::from_slice(&parts.remove(0)).map_err(|_| UNCLEAR)?;
+    let ended = (StatusCode::GONE, "The companion no longer holds this page's tables. Ask again.");
+    let session = companion.sessions.get(&session, id == 1).ok_or(ended)?;
+    let work = move || {
         let mut file = None;
         let outcome =
             session.answer(request, parts.into_iter().map(Cursor::new), |it| file = Some(it));
@@ -119,27 +125,16 @@ impl Companion {
         let sizes = [body.len()].into_iter().chain(file.as_ref().map(Vec::len));
         let sizes = Vec::from_iter(sizes.map(|it| it.to_string())).join(",");
         body.extend(file.unwrap_or_default());
-        let response = Response::from_data(body).with_header(header(SIZES, &sizes));
-        Ok(response.with_header(header("Cache-Control", "no-store")).boxed())
-    }
+        ([(SIZES, sizes)], body).into_response()
+    };
+    // The engine blocks on runtimes of its own, which a thread of this one's may not.
+    let (sender, reply) = futures::channel::oneshot::channel();
+    let thread = std::thread::Builder::new().stack_size(asktab_engine::STACK_BYTES);
+    thread.spawn(move || sender.send(work()).is_ok()).map_err(|_| ended)?;
+    reply.await.map_err(|_| ended)
 }
 
-/// As HTTP/1.0, so that the browser closes the connection. Of several that come at once, tiny_http
-/// may leave one waiting until another has ended.
-pub fn send(request: Request, response: ResponseBox) -> std::io::Result<()> {
-    let (is_head, mut socket) = (*request.method() == Method::Head, request.into_writer());
-    response.raw_print(&mut socket, HTTPVersion(1, 0), &[], is_head, None)?;
-    socket.flush()
-}
-
-fn field<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
-    request.headers().iter().find(|it| it.field.equiv(name)).map(|it| it.value.as_str())
-}
-
-pub fn header(name: &str, value: &str) -> Header {
-    Header::from_bytes(name, value).expect("these headers are ASCII")
-}
-
-pub fn refusal(status: u16, why: &str) -> ResponseBox {
-    Response::from_string(why).with_status_code(status).boxed()
+fn field<'a>(headers: &'a HeaderMap, name: &'static str) -> Option<&'a str> {
+    // One that is no text must not pass for one that is absent.
+    headers.get(name).map(|it| it.to_str().unwrap_or_default())
 }

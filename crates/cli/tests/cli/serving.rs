@@ -75,16 +75,16 @@ fn only_the_page_with_this_starts_token_is_answered() {
         ("403", token.clone()),
     ] {
         let reply = ask(&headers);
-        assert_has(&reply, &format!("HTTP/1.0 {status}"));
+        assert_has(&reply, &format!("HTTP/1.1 {status}"));
         assert_lacks(&reply, "hidden");
     }
     let page = served.send("GET /", &host, "");
     assert_has(&page, "asktab-companion");
     assert_lacks(&page, &served.token);
-    assert_has(&served.send("GET /../t.csv", &host, ""), "HTTP/1.0 404");
+    assert_has(&served.send("GET /../t.csv", &host, ""), "HTTP/1.1 404");
 
     let own = format!("{host}{token}");
-    assert_has(&served.send("POST /sessions/a", &own, "{"), "HTTP/1.0 400");
-    assert_has(&served.send("DELETE /sessions/a", &own, ""), "HTTP/1.0 204");
-    assert_has(&served.send("POST /sessions/a", &own, &run(2)), "HTTP/1.0 410");
+    assert_has(&served.send("POST /sessions/a", &own, "{"), "HTTP/1.1 400");
+    assert_has(&served.send("DELETE /sessions/a", &own, ""), "HTTP/1.1 204");
+    assert_has(&served.send("POST /sessions/a", &own, &run(2)), "HTTP/1.1 410");
 }

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use asktab_ingest::MAX_CODES;
 use datafusion::arrow::array::{
-    Array, ArrayRef, AsArray, Date32Array, DictionaryArray, UInt16Array, UInt32Array,
+    Array, ArrayRef, AsArray, Date32Array, DictionaryArray, UInt32Array,
 };
 use datafusion::arrow::compute::take;
-use datafusion::arrow::datatypes::{Date32Type, UInt16Type};
+use datafusion::arrow::datatypes::{Date32Type, UInt32Type};
 use datafusion::arrow::row::{RowConverter, SortField};
 use datafusion::common::HashMap;
 use datafusion::error::Result;
 
 /// A short table is not given a dictionary of more days than this.
 const FEW_DAYS: usize = 4_096;
+const MOST_DAYS: usize = 60_000;
 
 /// Its values differ from each other, and none is blank: a blank has a null code. Some may stand in
 /// no row.
@@ -22,14 +22,14 @@ pub(crate) struct Dictionary(ArrayRef);
 
 impl Dictionary {
     pub fn of(column: &ArrayRef) -> Option<Self> {
-        Some(Self(column.as_dictionary_opt::<UInt16Type>()?.values().clone()))
+        Some(Self(column.as_dictionary_opt::<UInt32Type>()?.values().clone()))
     }
 
     /// The different ones among `values`, and the code of each of `values`.
     pub(super) fn number(values: &ArrayRef) -> Result<(Self, UInt32Array)> {
         let converter = RowConverter::new(vec![SortField::new(values.data_type().clone())])?;
         let rows = converter.convert_columns(std::slice::from_ref(values))?;
-        let (mut codes, mut firsts) = (HashMap::new(), Vec::new());
+        let (mut codes, mut firsts) = (HashMap::with_capacity(values.len()), Vec::new());
         let code = |at: usize| {
             values.is_valid(at).then(|| {
                 *codes.entry(rows.row(at)).or_insert_with(|| {
@@ -42,25 +42,23 @@ impl Dictionary {
         Ok((Self(take(values, &UInt32Array::from(firsts), None)?), numbered))
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
+    pub(super) fn values(&self) -> &ArrayRef {
+        &self.0
     }
 
-    /// Every value that a row can have: these, and then a blank.
-    pub(super) fn with_blank(&self) -> Result<ArrayRef> {
-        let places: UInt32Array = (0..self.len() as u32).map(Some).chain([None]).collect();
-        Ok(take(&self.0, &places, None)?)
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub fn attach(&self, codes: &ArrayRef) -> Result<ArrayRef> {
-        let codes: &UInt16Array = codes.as_primitive();
+        let codes: &UInt32Array = codes.as_primitive();
         Ok(Arc::new(DictionaryArray::try_new(codes.clone(), self.0.clone())?))
     }
 }
 
 /// The codes of a coded column, and any other as it is.
 pub(crate) fn codes(column: &ArrayRef) -> ArrayRef {
-    let coded = column.as_dictionary_opt::<UInt16Type>();
+    let coded = column.as_dictionary_opt::<UInt32Type>();
     coded.map_or_else(|| column.clone(), |coded| Arc::new(coded.keys().clone()))
 }
 
@@ -71,13 +69,13 @@ pub(crate) fn coded_dates(chunks: &[&ArrayRef]) -> Option<Vec<ArrayRef>> {
     let first = chunks.iter().filter_map(|chunk| datafusion::arrow::compute::min(chunk)).min()?;
     let last = chunks.iter().filter_map(|chunk| datafusion::arrow::compute::max(chunk)).max()?;
     let rows: usize = chunks.iter().map(|chunk| chunk.len()).sum();
-    if last.abs_diff(first) as usize >= rows.clamp(FEW_DAYS, MAX_CODES) {
+    if last.abs_diff(first) as usize >= rows.clamp(FEW_DAYS, MOST_DAYS) {
         return None;
     }
     let days = Dictionary(Arc::new(Date32Array::from_iter_values(first..=last)));
     let coded = |chunk: &Date32Array| {
         // A blank's slot holds any number.
-        let codes: UInt16Array = chunk.unary(|day| (day.clamp(first, last) - first) as u16);
+        let codes: UInt32Array = chunk.unary(|day| (day.clamp(first, last) - first) as u32);
         days.attach(&(Arc::new(codes) as ArrayRef)).ok()
     };
     chunks.into_iter().map(coded).collect()

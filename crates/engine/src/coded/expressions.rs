@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use asktab_ingest::MAX_CODED_BYTES;
-use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
-use datafusion::arrow::compute::{CastOptions, cast_with_options, concat};
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch, new_null_array};
+use datafusion::arrow::compute::{concat, take};
 use datafusion::arrow::datatypes::{DataType, Metadata};
 use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion::common::{Column, DFSchema, HashMap};
@@ -27,33 +27,39 @@ pub(super) struct Input<'a> {
 }
 
 /// What an expression gives for each value of one coded column, and last for a blank.
-struct Tabulated {
-    column: Column,
-    results: ArrayRef,
-    is_nullable: bool,
+pub(super) struct Tabulated {
+    pub column: Column,
+    pub results: ArrayRef,
+    pub is_nullable: bool,
 }
 
+/// The parts that have been rewritten. Equal ones must stay equal, as in
+/// `string_agg(DISTINCT x ORDER BY x)`.
+pub(super) type Made = HashMap<Expr, Expr>;
+
 impl Tabulated {
-    fn lookup(self) -> Expr {
+    pub fn lookup(self) -> Expr {
         lookup(Expr::Column(self.column), self.results, self.is_nullable)
     }
 
     /// Fractions stay out, since 0 and -0 are one group but two values.
-    fn can_be_coded(&self) -> bool {
+    pub fn can_be_coded(&self) -> bool {
         let kind = self.results.data_type();
         kind.is_integer() || matches!(kind, DataType::Utf8 | DataType::Date32 | DataType::Boolean)
     }
 }
 
 impl Input<'_> {
-    fn dictionary(&self, column: &Column) -> Option<&Dictionary> {
+    pub fn dictionary(&self, column: &Column) -> Option<&Dictionary> {
         self.dictionaries[self.schema.maybe_index_of_column(column)?].as_ref()
     }
 
     /// An expression with the same values and type as `expr`.
     pub fn values(&self, expr: Expr) -> Result<Expr> {
-        // Equal parts must stay equal, as in `string_agg(DISTINCT x ORDER BY x)`.
-        let mut made: HashMap<Expr, Expr> = HashMap::new();
+        self.values_beside(expr, &mut Made::new())
+    }
+
+    pub fn values_beside(&self, expr: Expr, made: &mut Made) -> Result<Expr> {
         let rewritten = expr.transform_down(|part| {
             let new = match made.get(&part) {
                 Some(new) => new.clone(),
@@ -103,34 +109,15 @@ impl Input<'_> {
             None => return Ok((self.values(bare)?, None)),
         };
         let (dictionary, codes) = Dictionary::number(&table.results)?;
-        let strict = CastOptions { safe: false, ..CastOptions::default() };
-        let results = cast_with_options(&codes, &DataType::UInt16, &strict)?;
-        Ok((Tabulated { results, ..table }.lookup(), Some(dictionary)))
-    }
-
-    /// Two keys of a join, as numbers that are equal just where their values are if they can be.
-    pub fn keys(&self, own: Expr, other: &Input, theirs: Expr) -> Result<(Expr, Expr)> {
-        let tables = self.tabulated(&own).zip(other.tabulated(&theirs));
-        let Some((left, right)) = tables.filter(|(left, right)| {
-            left.can_be_coded() && left.results.data_type() == right.results.data_type()
-        }) else {
-            return Ok((self.values(own)?, other.values(theirs)?));
-        };
-        let (_, codes) = Dictionary::number(&concat(&[&left.results, &right.results])?)?;
-        let numbered = |table: Tabulated, start: usize| {
-            let results = Arc::new(codes.slice(start, table.results.len()));
-            Tabulated { results, ..table }.lookup()
-        };
-        let split = left.results.len();
-        Ok((numbered(left, 0), numbered(right, split)))
+        Ok((Tabulated { results: Arc::new(codes), ..table }.lookup(), Some(dictionary)))
     }
 
     pub fn decoded(&self, column: Column) -> Result<Expr> {
-        let dictionary = self.dictionary(&column);
+        let values = self.dictionary(&column).map(|it| it.values().clone());
         let codes = Expr::Column(column);
-        let Some(dictionary) = dictionary else { return Ok(codes) };
-        let is_nullable = codes.nullable(self.schema)?;
-        Ok(lookup(codes, dictionary.with_blank()?, is_nullable))
+        let Some(values) = values else { return Ok(codes) };
+        let (kind, is_nullable) = (values.data_type().clone(), codes.nullable(self.schema)?);
+        Ok(call(codes, kind, is_nullable, move |codes| Ok(take(&values, codes, None)?)))
     }
 
     fn with_columns_decoded(&self, expr: Expr) -> Result<Expr> {
@@ -142,7 +129,7 @@ impl Input<'_> {
     }
 
     /// The coded column whose value alone decides `expr`, if there is one.
-    fn sole_coded_column<'e>(&self, expr: &'e Expr) -> Option<&'e Column> {
+    pub fn sole_coded_column<'e>(&self, expr: &'e Expr) -> Option<&'e Column> {
         let mut sole = None;
         let walk = expr.apply(|part| {
             let fits = match part {
@@ -163,13 +150,15 @@ impl Input<'_> {
         sole.filter(|_| matches!(walk, Ok(TreeNodeRecursion::Continue)))
     }
 
-    fn tabulated(&self, expr: &Expr) -> Option<Tabulated> {
+    pub fn tabulated(&self, expr: &Expr) -> Option<Tabulated> {
         self.tabulate(expr, self.sole_coded_column(expr)?)
     }
 
     fn tabulate(&self, expr: &Expr, column: &Column) -> Option<Tabulated> {
-        let values = self.dictionary(column)?.with_blank().ok()?;
-        let results = self.function(expr, column).ok()?(values).ok()?;
+        let (values, compute) =
+            (self.dictionary(column)?.values(), self.function(expr, column).ok()?);
+        let [filled, blank] = [values.clone(), new_null_array(values.data_type(), 1)].map(compute);
+        let results = concat(&[&filled.ok()?, &blank.ok()?]).ok()?;
         let (_, field) = expr.to_field(self.schema).ok()?;
         // A long text, copied to every row, would pass the limits that text functions keep.
         let is_short = results

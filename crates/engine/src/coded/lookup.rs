@@ -4,10 +4,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use datafusion::arrow::array::{Array, ArrayRef, AsArray, BooleanArray, UInt16Array, UInt32Array};
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, BooleanArray, UInt32Array};
 use datafusion::arrow::buffer::Buffer;
 use datafusion::arrow::compute::take;
-use datafusion::arrow::datatypes::{DataType, Field, FieldRef, UInt32Type};
+use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
 use datafusion::error::Result;
 use datafusion::logical_expr::{
     ColumnarValue, Expr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature,
@@ -22,22 +22,22 @@ pub(super) fn lookup(codes: Expr, table: ArrayRef, is_nullable: bool) -> Expr {
     let flags = filled.as_boolean_opt().filter(|flags| flags.null_count() == 0);
     let flags: Option<Vec<bool>> = flags.map(|flags| flags.values().iter().collect());
     call(codes, table.data_type().clone(), is_nullable, move |codes| {
-        let codes: &UInt16Array = codes.as_primitive();
+        let codes: &UInt32Array = codes.as_primitive();
         Ok(if codes.null_count() > 0 {
-            let places = codes.iter().map(|code| code.map_or(blank as u32, u32::from));
+            let places = codes.iter().map(|code| code.unwrap_or(blank as u32));
             take(&table, &UInt32Array::from_iter_values(places), None)?
         } else if let Some(flags) = &flags {
             Arc::new(take_flags(flags, codes.values()))
         } else {
-            take(&filled, &codes.unary::<_, UInt32Type>(u32::from), None)?
+            take(&filled, codes, None)?
         })
     })
 }
 
 /// Most filters end here, and Arrow's `take` moves bits one at a time.
-fn take_flags(flags: &[bool], codes: &[u16]) -> BooleanArray {
-    let bit = |code: u16| u8::from(flags[usize::from(code)]);
-    let byte = |codes: &[u16]| codes.iter().rfold(0, |bits, code| bits << 1 | bit(*code));
+fn take_flags(flags: &[bool], codes: &[u32]) -> BooleanArray {
+    let bit = |code: u32| u8::from(flags[code as usize]);
+    let byte = |codes: &[u32]| codes.iter().rfold(0, |bits, code| bits << 1 | bit(*code));
     let (eights, rest) = codes.as_chunks::<8>();
     let bytes: Vec<u8> = eights.iter().map(|eight| byte(eight)).chain([byte(rest)]).collect();
     BooleanArray::new_from_packed(Buffer::from_vec(bytes), 0, codes.len())

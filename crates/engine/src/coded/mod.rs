@@ -1,15 +1,17 @@
 //! Runs a query on codes.
 //!
-//! Text with few values, and dates, are held as 16-bit codes into a dictionary. A query is planned
+//! Text whose values repeat, and dates, are held as codes into a dictionary. A query is planned
 //! and optimised as if they were not, so DataFusion's rules of types and comparison never meet a
 //! dictionary. Only then is the plan rewritten: whatever depends on one such column alone is worked
 //! out once for each of its values, and rows are grouped and joined by their codes.
 
 mod dictionary;
 mod expressions;
-mod groups;
+mod keys;
 mod lookup;
 mod plan;
+mod pruning;
+mod scan;
 mod ticks;
 
 pub(crate) use dictionary::{Dictionary, coded_dates, codes};

@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use datafusion::arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
+use asktab_operators::batch_of;
+use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::{DataType, Field, Metadata, Schema, SchemaRef};
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{Column, DFSchema, DFSchemaRef, JoinType, internal_err};
-use datafusion::datasource::{MemTable, provider_as_source};
+use datafusion::datasource::provider_as_source;
 use datafusion::error::Result;
 use datafusion::logical_expr::execution_props::ExecutionProps;
 use datafusion::logical_expr::{
     Aggregate, Expr, Filter, Join, Limit, LogicalPlan, Projection, Sort, SortExpr, SubqueryAlias,
-    TableScan, TableScanBuilder,
+    TableScan, TableScanBuilder, Window,
 };
 
-use super::expressions::Input;
-use super::{Dictionary, codes, groups};
+use super::Dictionary;
+use super::expressions::{Input, Made};
+use super::scan::Scan;
 use crate::tables::Tables;
 
 /// A plan with the same columns as the one that it was made from, some of them as codes.
@@ -37,7 +39,7 @@ impl CodedPlan {
         let fields = columns.map(|((field, planned), dictionary)| {
             let values = Box::new(planned.data_type().clone());
             let coded =
-                dictionary.as_ref().map(|_| DataType::Dictionary(DataType::UInt16.into(), values));
+                dictionary.as_ref().map(|_| DataType::Dictionary(DataType::UInt32.into(), values));
             Field::new(field.name(), coded.unwrap_or_else(|| field.data_type().clone()), true)
         });
         Arc::new(Schema::new(fields.collect::<Vec<_>>()))
@@ -47,18 +49,8 @@ impl CodedPlan {
         let columns = batch.columns().iter().zip(&self.dictionaries).map(|(column, dictionary)| {
             dictionary.as_ref().map_or_else(|| Ok(column.clone()), |it| it.attach(column))
         });
-        with_columns(batch, schema, columns.collect::<Result<_>>()?)
+        batch_of(&schema, columns.collect::<Result<_>>()?, batch.num_rows())
     }
-}
-
-/// There may be no column, as for `count(*)`, and still be rows.
-fn with_columns(
-    batch: &RecordBatch,
-    schema: SchemaRef,
-    columns: Vec<ArrayRef>,
-) -> Result<RecordBatch> {
-    let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
-    Ok(RecordBatch::try_new_with_options(schema, columns, &options)?)
 }
 
 /// Gives each expression the name of its column in `columns`.
@@ -94,7 +86,7 @@ impl Rewriter<'_> {
         let planned = plan.schema().clone();
         let plan = plan.map_subqueries(|query| self.decoded(query).map(Transformed::yes))?.data;
         let (plan, dictionaries) = match plan {
-            LogicalPlan::TableScan(scan) => self.scan(scan),
+            LogicalPlan::TableScan(scan) => self.scan(scan, None),
             LogicalPlan::Projection(step) => self.projection(step),
             LogicalPlan::Aggregate(step)
                 if !matches!(step.group_expr[..], [Expr::GroupingSet(_)]) =>
@@ -102,11 +94,10 @@ impl Rewriter<'_> {
                 self.aggregate(step)
             }
             LogicalPlan::Join(step) => self.join(step),
-            LogicalPlan::Filter(step) => self.passing(step.input, |input, below| {
-                Ok(LogicalPlan::Filter(Filter::try_new(input.values(step.predicate)?, below)?))
-            }),
+            LogicalPlan::Filter(step) => self.filter(step),
+            LogicalPlan::Window(step) => self.window(step),
             LogicalPlan::Sort(step) => self.passing(step.input, |input, below| {
-                let key = |key: SortExpr| Ok(SortExpr { expr: input.values(key.expr)?, ..key });
+                let key = |key: SortExpr| Ok(SortExpr { expr: input.sort_key(key.expr)?, ..key });
                 let expr = step.expr.into_iter().map(key).collect::<Result<_>>()?;
                 Ok(LogicalPlan::Sort(Sort { expr, input: below, fetch: step.fetch }))
             }),
@@ -150,10 +141,35 @@ impl Rewriter<'_> {
         Ok((step(&input, Arc::new(plan))?, dictionaries))
     }
 
-    fn scan(&self, scan: TableScan) -> Rewritten {
-        let Some(table) = self
-            .tables
-            .get(scan.table_name.table())
+    fn filter(&self, step: Filter) -> Rewritten {
+        let planned = step.input.schema().clone();
+        let (plan, dictionaries) = match Arc::unwrap_or_clone(step.input) {
+            LogicalPlan::TableScan(scan) => self.scan(scan, Some(&step.predicate))?,
+            other => self.step(other).map(|it| (it.plan, it.dictionaries))?,
+        };
+        let below = CodedPlan { plan, dictionaries, planned };
+        let step =
+            Filter::try_new(self.input(&below).values(step.predicate)?, Arc::new(below.plan))?;
+        Ok((LogicalPlan::Filter(step), below.dictionaries))
+    }
+
+    fn window(&self, step: Window) -> Rewritten {
+        let (columns, mut made) = (step.schema.columns(), Made::new());
+        let (plan, mut dictionaries) = self.passing(step.input, |input, below| {
+            let calls = step.window_expr.into_iter().map(|it| input.window(it, &mut made));
+            let calls =
+                named(calls.collect::<Result<Vec<_>>>()?, &columns[input.dictionaries.len()..]);
+            Window::try_new(calls, below).map(LogicalPlan::Window)
+        })?;
+        dictionaries.resize(columns.len(), None);
+        Ok((plan, dictionaries))
+    }
+
+    /// It leaves out the batches that have no row for `filter`.
+    fn scan(&self, scan: TableScan, filter: Option<&Expr>) -> Rewritten {
+        let name = scan.table_name.table();
+        let Some((table, described)) = (self.tables.get(name))
+            .zip(self.tables.catalog().table(name))
             .filter(|_| scan.filters.is_empty() && scan.skip.is_none())
         else {
             return internal_err!("a scan of {} does more than read it", scan.table_name);
@@ -163,19 +179,21 @@ impl Rewriter<'_> {
             places.iter().map(|at| Dictionary::of(table.batches.first()?.column(*at))).collect();
         let fields =
             scan.projected_schema.fields().iter().zip(&dictionaries).map(|(field, coded)| {
-                let kind = coded.as_ref().map_or(field.data_type(), |_| &DataType::UInt16);
+                let kind = coded.as_ref().map_or(field.data_type(), |_| &DataType::UInt32);
                 Field::new(field.name(), kind.clone(), true)
             });
         let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
-        let batches = table.batches.iter().map(|batch| {
-            with_columns(
-                batch,
-                schema.clone(),
-                places.iter().map(|at| codes(batch.column(*at))).collect(),
-            )
-        });
-        let rows = MemTable::try_new(schema.clone(), vec![batches.collect::<Result<_>>()?])?;
-        let source = provider_as_source(Arc::new(rows));
+        let (planned, properties) = (&scan.projected_schema, self.properties);
+        let input = Input { schema: planned, dictionaries: &dictionaries, properties };
+        let mut batches = Vec::from_iter(table.batches.iter().enumerate());
+        for (column, range) in filter.into_iter().flat_map(|it| input.bounds(it)) {
+            let spans = self.tables.spans(name, places[planned.index_of_column(&column)?]);
+            let meets = |(low, high)| low <= *range.end() && *range.start() <= high;
+            batches.retain(|(at, _)| spans[*at].is_some_and(meets));
+        }
+        let distinct = places.iter().map(|at| described.columns.get(*at)?.stats.distinct).collect();
+        let batches = batches.into_iter().map(|it| it.1.clone()).collect();
+        let source = provider_as_source(Arc::new(Scan { schema, places, batches, distinct }));
         let scan = TableScanBuilder::new(scan.table_name, source).with_fetch(scan.fetch).build()?;
         Ok((LogicalPlan::TableScan(scan), dictionaries))
     }
@@ -197,32 +215,18 @@ impl Rewriter<'_> {
         let figure_columns = &columns[keys.len()..];
         let figures = step.aggr_expr.into_iter().map(|expr| input.values(expr));
         let figures = named(figures.collect::<Result<Vec<_>>>()?, figure_columns);
-        let grouped = |keys| {
-            Aggregate::try_new(Arc::new(below.plan), keys, figures).map(LogicalPlan::Aggregate)
-        };
-        let plan = match groups::digits(&dictionaries) {
-            None => grouped(named(keys, &columns))?,
-            Some(digits) => {
-                let written = digits.iter().zip(keys).map(|(digit, key)| digit.write(key));
-                let number = written.reduce(|sum, next| sum + next);
-                // The number borrows the first key's name, which no figure can have.
-                let grouped = grouped(named(number, &columns))?;
-                let keys = digits.iter().map(|digit| digit.read(Expr::Column(columns[0].clone())));
-                let exprs = keys.chain(figure_columns.iter().cloned().map(Expr::Column));
-                LogicalPlan::Projection(Projection::try_new(
-                    named(exprs, &columns),
-                    Arc::new(grouped),
-                )?)
-            }
-        };
+        let step = Aggregate::try_new(Arc::new(below.plan), named(keys, &columns), figures)?;
+        let plan = LogicalPlan::Aggregate(step);
         dictionaries.resize(columns.len(), None);
         Ok((plan, dictionaries))
     }
 
     fn join(&self, step: Join) -> Rewritten {
         let (left, right) = (self.below(step.left)?, self.below(step.right)?);
-        let on =
-            step.on.into_iter().map(|(a, b)| self.input(&left).keys(a, &self.input(&right), b));
+        let on = step
+            .on
+            .into_iter()
+            .map(|(a, b)| self.input(&left).join_keys(a, &self.input(&right), b));
         let on = on.collect::<Result<_>>()?;
         let both = [&left.dictionaries[..], &right.dictionaries].concat();
         let filter = step.filter.map(|filter| {

@@ -74,10 +74,17 @@ impl AggregateUDFImpl for Sum {
 }
 
 /// The stretches of rows that hold no blank.
-fn filled_runs(values: &dyn Array) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn filled_runs(values: &dyn Array) -> impl Iterator<Item = Range<usize>> {
     let whole = values.nulls().is_none().then_some(0..values.len());
     let runs = values.nulls().into_iter().flat_map(|nulls| nulls.valid_slices());
     whole.into_iter().chain(runs.map(|(start, end)| start..end))
+}
+
+/// With blanks in the rows that fail the filter.
+pub(super) fn passing(values: &ArrayRef, filter: Option<&BooleanArray>) -> Result<ArrayRef> {
+    let Some(filter) = filter else { return Ok(values.clone()) };
+    let kept = filter.nulls().map_or(filter.values().clone(), |it| it.inner() & filter.values());
+    Ok(datafusion::arrow::compute::nullif(values, &BooleanArray::new(!&kept, None))?)
 }
 
 #[derive(Debug)]
@@ -161,7 +168,7 @@ impl<T: Total> GroupsAccumulator for Groups<T> {
         group_count: usize,
     ) -> Result<()> {
         self.0.resize_with(group_count, T::default);
-        let counted = self.convert_to_state(arguments, filter)?.remove(0);
+        let counted = passing(&arguments[0], filter)?;
         let values = counted.as_primitive::<T::Arrow>();
         for run in filled_runs(values) {
             for (group, value) in groups[run.clone()].iter().zip(&values.values()[run]) {
@@ -176,9 +183,7 @@ impl<T: Total> GroupsAccumulator for Groups<T> {
         arguments: &[ArrayRef],
         filter: Option<&BooleanArray>,
     ) -> Result<Vec<ArrayRef>> {
-        let Some(filter) = filter else { return Ok(vec![arguments[0].clone()]) };
-        let dropped: BooleanArray = filter.iter().map(|kept| Some(kept != Some(true))).collect();
-        Ok(vec![datafusion::arrow::compute::nullif(&arguments[0], &dropped)?])
+        Ok(vec![passing(&arguments[0], filter)?])
     }
 
     fn merge_batch(&mut self, states: &[ArrayRef], groups: &[usize], count: usize) -> Result<()> {

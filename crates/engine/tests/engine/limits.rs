@@ -155,6 +155,12 @@ fn a_query_that_is_too_large_fails_and_the_engine_carries_on() {
         for sql in [
             "SELECT count(*) FROM t AS a, t AS b WHERE a.n + b.n = 7",
             "SELECT repeat('x', 5000) FROM t AS a, (SELECT n FROM t LIMIT 3) AS b",
+            "SELECT max(length(s)) FROM (SELECT string_agg(repeat('x', 99 + n % 2), ',') OVER (ORDER BY n) AS s FROM t)",
+            "SELECT string_agg(CAST(n AS VARCHAR), ',') OVER () FROM t",
+            &format!(
+                "SELECT {} FROM t",
+                nested(9, "CAST(n AS VARCHAR)", "regexp_replace(@, '.', 'xxxxxxxxxx', 'g')")
+            ),
         ] {
             assert_eq!(engine.run(&Query::new(sql)).unwrap_err().kind, FailureKind::TooLarge);
         }

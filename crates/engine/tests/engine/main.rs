@@ -1,5 +1,6 @@
 //! The engine through its public API.
 
+mod batches;
 mod cases;
 mod exports;
 mod limits;

@@ -1,33 +1,35 @@
-//! Builds a text column: as codes into a list of its values while those are few and short, and
+//! Builds a text column: as codes into a list of its values while those repeat and are short, and
 //! otherwise in full.
 
 use std::sync::Arc;
 
-use arrow_array::builder::{ArrayBuilder, StringBuilder, UInt16Builder};
+use arrow_array::builder::{ArrayBuilder, StringBuilder, UInt32Builder};
 use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, DictionaryArray, StringArray, UInt16Array};
+use arrow_array::{ArrayRef, DictionaryArray, StringArray, UInt32Array};
 
 use super::chunks::{Chunks, take_figures};
 use super::vocabulary::Vocabulary;
+use crate::limits::FREE_CODES;
 
 /// The columns of a table share this many codes, which bounds the memory that finding them takes.
-const CODES_IN_TABLE: usize = 1 << 20;
+const CODES_IN_TABLE: usize = 1 << 23;
 
 #[derive(Default)]
 pub struct Texts {
     most_codes: usize,
+    closed_rows: usize,
     open: Open,
     closed: Chunks,
 }
 
 enum Open {
-    Coded(Vocabulary, UInt16Builder),
+    Coded(Vocabulary, UInt32Builder),
     Full(StringBuilder),
 }
 
 impl Default for Open {
     fn default() -> Self {
-        Self::Coded(Vocabulary::default(), UInt16Builder::with_capacity(0))
+        Self::Coded(Vocabulary::default(), UInt32Builder::with_capacity(0))
     }
 }
 
@@ -50,7 +52,9 @@ impl Texts {
             (Open::Full(values), text) => values.append_option(text),
             (Open::Coded(_, codes), None) => codes.append_null(),
             (Open::Coded(vocabulary, codes), Some(text)) => {
-                match vocabulary.code(text, is_word, self.most_codes) {
+                // Past the free codes, one row in ten must repeat a value.
+                let earned = FREE_CODES.max((self.closed_rows + codes.len()) / 10 * 9);
+                match vocabulary.code(text, is_word, self.most_codes.min(earned)) {
                     Some(code) => codes.append_value(code),
                     None => self.write_out(text),
                 }
@@ -64,9 +68,9 @@ impl Texts {
         let mut full = StringBuilder::new();
         let Open::Coded(vocabulary, codes) = &mut self.open else { return };
         let values = std::mem::take(vocabulary).into_values();
-        let value = |code: Option<u16>| Some(values.as_string::<i32>().value(code?.into()));
+        let value = |code: Option<u32>| Some(values.as_string::<i32>().value(code? as usize));
         for chunk in std::mem::take(&mut self.closed).arrays {
-            let codes: &UInt16Array = chunk.as_primitive();
+            let codes: &UInt32Array = chunk.as_primitive();
             self.closed.push(codes.iter().map(value).collect::<StringArray>());
         }
         full.extend(codes.finish().iter().map(value));
@@ -76,7 +80,10 @@ impl Texts {
 
     pub fn close_chunk(&mut self) {
         match &mut self.open {
-            Open::Coded(_, codes) => self.closed.push(take_figures(codes)),
+            Open::Coded(_, codes) => {
+                self.closed_rows += codes.len();
+                self.closed.push(take_figures(codes));
+            }
             Open::Full(values) => {
                 let next =
                     StringBuilder::with_capacity(values.len(), values.values_slice().len() / 8 * 9);
@@ -101,7 +108,7 @@ impl Texts {
         let Open::Coded(vocabulary, _) = self.open else { return self.closed.arrays };
         let values = vocabulary.into_values();
         let coded = |chunk: ArrayRef| -> ArrayRef {
-            let codes: &UInt16Array = chunk.as_primitive();
+            let codes: &UInt32Array = chunk.as_primitive();
             Arc::new(DictionaryArray::new(codes.clone(), values.clone()))
         };
         self.closed.arrays.into_iter().map(coded).collect()

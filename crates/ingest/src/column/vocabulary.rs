@@ -23,8 +23,8 @@ impl Default for Values {
 }
 
 impl Values {
-    fn get(&self, code: u16) -> &[u8] {
-        let (offsets, at) = (self.0.offsets_slice(), usize::from(code));
+    fn get(&self, code: u32) -> &[u8] {
+        let (offsets, at) = (self.0.offsets_slice(), code as usize);
         &self.0.values_slice()[offsets[at] as usize..offsets[at + 1] as usize]
     }
 }
@@ -32,17 +32,19 @@ impl Values {
 #[derive(Clone, Copy)]
 pub struct Entry {
     ends: Ends,
-    pub code: u16,
+    pub code: u32,
     /// Whether a cell that reads just so is plain text: no blank, figure or date.
     pub is_word: bool,
 }
 
 /// Up to 16 bytes these are the whole text, and WASM compares them far faster than it does bytes.
 #[derive(Clone, Copy, PartialEq)]
+#[repr(Rust, packed(2))]
 struct Ends {
     head: u64,
     tail: u64,
-    length: usize,
+    /// No coded text is as long as the greatest.
+    length: u16,
 }
 
 impl Ends {
@@ -55,7 +57,7 @@ impl Ends {
         } else {
             (bytes.iter().fold(0, |all, byte| all << 8 | u64::from(*byte)), 0)
         };
-        Self { head, tail, length: bytes.len() }
+        Self { head, tail, length: bytes.len().min(u16::MAX.into()) as u16 }
     }
 }
 
@@ -71,7 +73,7 @@ fn hash(ends: Ends, bytes: &[u8]) -> u64 {
         let product = (state ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         product ^ (product >> 32)
     };
-    let start = mix(mix(ends.length as u64, ends.head), ends.tail);
+    let start = mix(mix(ends.length.into(), ends.head), ends.tail);
     mix(middle(bytes).iter().fold(start, |state, word| mix(state, u64::from_le_bytes(*word))), 0)
 }
 
@@ -88,14 +90,14 @@ impl Vocabulary {
     }
 
     /// `None` where the text is too long, or one more than `most`.
-    pub fn code(&mut self, text: &str, is_word: bool, most: usize) -> Option<u16> {
+    pub fn code(&mut self, text: &str, is_word: bool, most: usize) -> Option<u32> {
         if let Some(entry) = self.find(text) {
             return Some(entry.code);
         }
         if self.entries.len() >= most.min(MAX_CODES) || text.len() > MAX_CODED_BYTES {
             return None;
         }
-        let (ends, code) = (Ends::of(text.as_bytes()), self.values.0.len() as u16);
+        let (ends, code) = (Ends::of(text.as_bytes()), self.values.0.len() as u32);
         self.values.0.append_value(text);
         let rehash = |entry: &Entry| hash(entry.ends, self.values.get(entry.code));
         self.entries.insert_unique(

@@ -1,5 +1,5 @@
 use arrow_schema::DataType;
-use asktab_ingest::{MAX_CODED_BYTES, MAX_CODES, read_table, read_table_within};
+use asktab_ingest::{FREE_CODES, MAX_CODED_BYTES, read_table, read_table_within};
 use encoding_rs::WINDOWS_1251;
 
 use crate::support::{BLANK, Metered, Table, read};
@@ -52,15 +52,18 @@ fn a_wide_row_stays_small() {
 fn text_is_the_same_as_codes_and_past_them() {
     // Texts of every length that differ in one place.
     let text = |n: usize| format!("w{}{n}{}", "a".repeat(n % 19), "b".repeat(n % 23));
-    for (different, last, is_coded) in [
-        (MAX_CODES - 1, "end".to_owned(), true),
-        (MAX_CODES, "end".to_owned(), false),
-        (900, "x".repeat(MAX_CODED_BYTES + 1), false),
+    // The number of different texts, and how many rows in a run have each.
+    for (different, run, last, is_coded) in [
+        (FREE_CODES - 1, 1, "end".to_owned(), true),
+        (FREE_CODES, 1, "end".to_owned(), false),
+        (FREE_CODES + 900, 2, "end".to_owned(), true),
+        (900, 1, "x".repeat(MAX_CODED_BYTES + 1), false),
     ] {
-        let cell = |n: usize| {
-            if n % 1_000 == 999 && n > different { String::new() } else { text(n % different) }
+        let cell = |n: usize| match n % 1_000 == 999 && n > run * different {
+            true => String::new(),
+            false => text(n / run % different),
         };
-        let cells: Vec<String> = (0..70_000).map(cell).chain([last]).collect();
+        let cells: Vec<String> = (0..run * different + 9_000).map(cell).chain([last]).collect();
         let table = read(cells.iter().fold("word,n\n".to_owned(), |file, it| file + it + ",1\n"));
         assert_eq!(*table.0.schema.field(0).data_type() != DataType::Utf8, is_coded);
         let shown = cells.iter().map(|cell| if cell.is_empty() { BLANK } else { cell });

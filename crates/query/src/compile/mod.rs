@@ -22,7 +22,7 @@ mod pairing;
 mod parts;
 mod scope;
 mod side_by_side;
-mod sql;
+pub mod sql;
 mod stage;
 mod subqueries;
 mod values;

@@ -1,7 +1,9 @@
 //! Builders of the SQL tree. A name or a value is always a leaf of it, and never text to be parsed.
+//!
+//! The search for features uses them too, for its joins that stop at each row's own date.
 
 use asktab_protocol::{Value, table_name};
-use asktab_semantic::{Comparator, Operator};
+pub use asktab_semantic::{Comparator, Operator};
 use asktab_sql::{edit_expressions, literal_of, operand, same_name};
 use sqlparser::ast::helpers::attached_token::AttachedToken;
 use sqlparser::ast::{
@@ -12,6 +14,7 @@ use sqlparser::ast::{
 use crate::SetOperator;
 
 pub type Sql = ast::Expr;
+pub type Statement = ast::Query;
 /// A key, and whether it descends.
 pub type Ordering = (Sql, bool);
 
@@ -54,12 +57,24 @@ pub fn cast(value: Sql, data_type: DataType) -> Sql {
     Sql::Cast { kind: ast::CastKind::Cast, expr: Box::new(value), data_type, format: None }
 }
 
+pub fn date(day: impl ToString) -> Sql {
+    typed(DataType::Date, day)
+}
+
+pub fn as_fraction(value: Sql) -> Sql {
+    cast(value, DataType::Double(ast::ExactNumberInfo::None))
+}
+
+pub fn as_text(value: Sql) -> Sql {
+    cast(value, DataType::Varchar(None))
+}
+
 fn tightness(operator: &Op) -> u8 {
     match operator {
         Op::Or => 0,
         Op::And => 1,
         Op::Plus | Op::Minus => 3,
-        Op::Multiply | Op::Divide => 4,
+        Op::Multiply | Op::Divide | Op::Modulo => 4,
         _ => 2,
     }
 }
@@ -87,6 +102,10 @@ pub fn arithmetic(left: Sql, operator: Operator, right: Sql) -> Sql {
         Operator::Divide => Op::Divide,
     };
     binary(left, op, right)
+}
+
+pub fn remainder(left: Sql, right: Sql) -> Sql {
+    binary(left, Op::Modulo, right)
 }
 
 pub fn compare(left: Sql, comparator: Comparator, right: Sql) -> Sql {
@@ -119,6 +138,10 @@ pub fn any(tests: impl IntoIterator<Item = Sql>) -> Option<Sql> {
 
 pub fn one_of(value: Sql, list: Vec<Sql>) -> Sql {
     Sql::InList { expr: Box::new(operand(value)), list, negated: false }
+}
+
+pub fn among(value: Sql, values: Statement) -> Sql {
+    Sql::InSubquery { expr: Box::new(operand(value)), subquery: Box::new(values), negated: false }
 }
 
 pub fn is_blank(value: Sql) -> Sql {
@@ -286,10 +309,21 @@ pub enum Join {
 
 #[derive(Debug, Clone)]
 pub struct Source {
-    /// A loaded table or a `WITH` table.
+    /// A loaded table or a `WITH` table, unless there is a subquery.
     pub table: String,
+    subquery: Option<Box<Statement>>,
     pub alias: String,
     join: Join,
+}
+
+impl Source {
+    pub fn table(table: &str, alias: &str) -> Self {
+        Self { table: table.to_owned(), subquery: None, alias: alias.to_owned(), join: Join::Cross }
+    }
+
+    pub fn subquery(rows: Statement, alias: &str) -> Self {
+        Self { subquery: Some(Box::new(rows)), ..Self::table("", alias) }
+    }
 }
 
 /// A `SELECT` that still lacks its columns. They and its clauses name each column with its table.
@@ -297,6 +331,8 @@ pub struct Source {
 pub struct Select {
     pub sources: Vec<Source>,
     pub is_distinct: bool,
+    /// Whether it starts with all the columns of its first source, and one that it leaves out.
+    pub all_columns: Option<Option<String>>,
     pub filter: Vec<Sql>,
     /// `None` where it does not aggregate.
     pub group: Option<Vec<Sql>>,
@@ -317,12 +353,16 @@ impl Select {
     /// Gives the table's alias, which `how` is told too.
     pub fn join(&mut self, table: &str, how: impl FnOnce(&str) -> Join) -> String {
         let alias = table_name(table, self.sources.iter().map(|it| it.alias.as_str()));
-        self.sources.push(Source {
-            table: table.to_owned(),
-            join: how(&alias),
-            alias: alias.clone(),
-        });
+        self.add(Source::table(table, &alias), how(&alias));
         alias
+    }
+
+    pub fn of(source: Source) -> Self {
+        Self { sources: vec![source], ..Self::default() }
+    }
+
+    pub fn add(&mut self, source: Source, join: Join) {
+        self.sources.push(Source { join, ..source });
     }
 
     /// Keeps only the rows of its result that pass.
@@ -352,7 +392,8 @@ impl Select {
             true => ast::SelectItem::UnnamedExpr(expr),
             false => ast::SelectItem::ExprWithAlias { expr, alias: ident(&name) },
         };
-        let is_alone = self.sources.len() == 1;
+        let is_alone = matches!(&self.sources[..], [Source { subquery: None, .. }]);
+        let all_columns = self.all_columns.map(|except| wildcard(&self.sources[0].alias, except));
         let keys = order_by(Vec::from_iter(self.group.into_iter().flatten().map(|it| (it, false))));
         let select = ast::Select {
             select_token: AttachedToken::empty(),
@@ -361,7 +402,7 @@ impl Select {
             select_modifiers: None,
             top: None,
             top_before_distinct: false,
-            projection: shown.into_iter().map(item).collect(),
+            projection: all_columns.into_iter().chain(shown.into_iter().map(item)).collect(),
             exclude: None,
             into: None,
             from: Vec::from_iter(joined(self.sources)),
@@ -406,18 +447,33 @@ fn alias(name: &str, explicit: bool) -> ast::TableAlias {
     ast::TableAlias { explicit, name: ident(name), columns: Vec::new(), at: None }
 }
 
+fn wildcard(table: &str, except: Option<String>) -> ast::SelectItem {
+    let name = |it: &str| ObjectName::from(vec![ident(it)]);
+    let opt_exclude = except.map(|it| ast::ExcludeSelectItem::Multiple(vec![name(&it)]));
+    ast::SelectItem::QualifiedWildcard(
+        ast::SelectItemQualifiedWildcardKind::ObjectName(name(table)),
+        ast::WildcardAdditionalOptions { opt_exclude, ..Default::default() },
+    )
+}
+
 fn joined(sources: Vec<Source>) -> Option<ast::TableWithJoins> {
-    let factor = |source: &Source| ast::TableFactor::Table {
-        name: ObjectName::from(vec![ident(&source.table)]),
-        alias: (source.alias != source.table).then(|| alias(&source.alias, true)),
-        args: None,
-        with_hints: Vec::new(),
-        version: None,
-        with_ordinality: false,
-        partitions: Vec::new(),
-        json_path: None,
-        sample: None,
-        index_hints: Vec::new(),
+    let factor = |source: &Source| match source.subquery.clone() {
+        Some(subquery) => {
+            let alias = Some(alias(&source.alias, true));
+            ast::TableFactor::Derived { lateral: false, subquery, alias, sample: None }
+        }
+        None => ast::TableFactor::Table {
+            name: ObjectName::from(vec![ident(&source.table)]),
+            alias: (source.alias != source.table).then(|| alias(&source.alias, true)),
+            args: None,
+            with_hints: Vec::new(),
+            version: None,
+            with_ordinality: false,
+            partitions: Vec::new(),
+            json_path: None,
+            sample: None,
+            index_hints: Vec::new(),
+        },
     };
     let relation = factor(sources.first()?);
     let joins = sources.into_iter().skip(1).map(|source| ast::Join {
