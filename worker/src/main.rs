@@ -16,7 +16,7 @@ use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageEvent};
 use crate::file::BlobReader;
 
 /// Each slice of a file is a round trip to the browser's process, so they are large.
-const SLICE_BYTES: usize = 8 << 20;
+const SLICE_BYTES: f64 = (16 << 20) as f64;
 /// Work that was waiting for the engine arrives within this time, and then nothing is rehearsed.
 const IDLE_MS: i32 = 100;
 
@@ -75,7 +75,11 @@ fn answer(engine: &mut Engine, Envelope { id, request }: Envelope, message: &Arr
     let files = message.iter().skip(1).zip(0..).map(|(file, before): (_, u32)| {
         let fraction = move |own: f64| (f64::from(before) + own) / count;
         let report = move |own| post(&WorkerEvent::Progress { id, fraction: fraction(own) });
-        BufReader::with_capacity(SLICE_BYTES, BlobReader::new(file.unchecked_into(), report))
+        let file: Blob = file.unchecked_into();
+        BufReader::with_capacity(
+            file.size().clamp(1.0, SLICE_BYTES) as usize,
+            BlobReader::new(file, report),
+        )
     });
     let outcome = engine.answer(request, files, post_file);
     post(&WorkerEvent::Done { id, outcome });

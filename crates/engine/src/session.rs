@@ -55,10 +55,6 @@ impl Default for Session {
         options.execution.skip_physical_aggregate_schema_check = true;
         // A union forgets which columns are equal, so its halves' sorts may not match their merge.
         options.optimizer.repartition_sorts = false;
-        // No table here takes a filter.
-        options.optimizer.enable_dynamic_filter_pushdown = false;
-        options.optimizer.enable_join_dynamic_filter_pushdown = false;
-        options.optimizer.enable_aggregate_dynamic_filter_pushdown = false;
         options.optimizer.enable_leaf_expression_pushdown = false;
         options.sql_parser.enable_ident_normalization = false;
         options.sql_parser.map_string_types_to_utf8view = false;

@@ -10,7 +10,7 @@ use asktab_text::{PartSearch, ValueIndex};
 use datafusion::arrow::array::{ArrayRef, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 
-use crate::coded::{coded_dates, codes};
+use crate::coded::{Translations, coded_dates, codes};
 use crate::counts::MAX_DISTINCT;
 use crate::dependencies::dependencies;
 use crate::links::LinkFinder;
@@ -76,6 +76,7 @@ pub(crate) struct Tables {
     unindexed: Vec<String>,
     /// By table and column, each found at the first filter on it.
     spans: RefCell<BTreeMap<(String, usize), Spans>>,
+    pub translations: Translations,
 }
 
 /// For each batch, the least and greatest of a column's ordinals or codes.
@@ -151,6 +152,7 @@ impl Tables {
         self.data.remove(name);
         self.catalog.remove(name);
         self.spans.get_mut().retain(|at, _| at.0 != name);
+        self.translations = Translations::default();
         self.links.forget(name);
         self.index.remove_table(name);
         self.unindexed.retain(|table| table != name);

@@ -10,6 +10,7 @@ mod operator;
 mod ordinals;
 mod rank;
 mod sort;
+mod ticks;
 
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ use datafusion::physical_plan::execution_plan::replace_children_if_necessary;
 
 pub use crate::operator::batch_of;
 pub use crate::ordinals::{has_ordinals, ordinals, span};
+pub use crate::ticks::ticks;
 
 /// It comes after the last of the optimiser's rules, which cannot see into these steps.
 pub fn specialise(plan: Arc<dyn ExecutionPlan>) -> Result<Arc<dyn ExecutionPlan>> {

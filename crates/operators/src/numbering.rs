@@ -1,6 +1,8 @@
 //! Numbers different keys from 0, in the order in which they first come.
 
-use datafusion::arrow::array::Array;
+use datafusion::arrow::array::{Array, AsArray};
+use datafusion::arrow::buffer::NullBuffer;
+use datafusion::arrow::datatypes::UInt32Type;
 use datafusion::common::HashMap;
 
 use crate::ordinals::ordinals;
@@ -34,68 +36,68 @@ impl Numbering {
 
     /// Blanks share one number.
     pub fn number(&mut self, column: &dyn Array) -> Vec<usize> {
-        let keys = ordinals(column);
-        let Some(nulls) = column.nulls().filter(|it| it.null_count() > 0) else {
-            return self.number_keys(&keys);
-        };
-        self.rows += keys.len();
-        let number = |(key, is_filled): (&i64, bool)| match is_filled {
-            true => self.number_key(*key),
-            false => self.number_blank(),
-        };
-        keys.iter().zip(nulls).map(number).collect()
+        let nulls = column.nulls().filter(|it| it.null_count() > 0);
+        match column.as_primitive_opt::<UInt32Type>() {
+            // Codes are the usual keys, and need no copy.
+            Some(codes) => self.number_keys(codes.values(), nulls),
+            None => self.number_keys(&ordinals(column), nulls),
+        }
     }
 
-    fn number_keys(&mut self, keys: &[i64]) -> Vec<usize> {
+    /// The first pass only reads, and so is tight. The second is for the keys that it did not find.
+    fn number_keys<T: Copy + Into<i64>>(
+        &mut self,
+        keys: &[T],
+        nulls: Option<&NullBuffer>,
+    ) -> Vec<usize> {
         self.rows += keys.len();
-        keys.iter().map(|key| self.number_key(*key)).collect()
+        let (first, slots, mut highest) = (self.first, &self.slots[..], 0);
+        let mut numbers = vec![0; keys.len()];
+        for (number, key) in numbers.iter_mut().zip(keys) {
+            let found = place(first, slots, (*key).into()).map_or(EMPTY, |at| slots[at]);
+            (*number, highest) = (found as usize, highest.max(found));
+        }
+        if let Some(nulls) = nulls {
+            (!nulls.inner()).set_indices().for_each(|at| numbers[at] = EMPTY as usize);
+        } else if highest != EMPTY {
+            return numbers;
+        }
+        for (at, number) in numbers.iter_mut().enumerate().filter(|it| *it.1 == EMPTY as usize) {
+            *number = match nulls.is_some_and(|it| it.is_null(at)) {
+                true => self.number_blank(),
+                false => self.find(keys[at].into()).unwrap_or_else(|| self.add(keys[at].into())),
+            } as usize;
+        }
+        numbers
     }
 
     #[inline(always)]
     pub fn find(&self, key: i64) -> Option<u32> {
-        match self.place(key).map(|at| self.slots[at]) {
-            Some(number) if number != EMPTY => Some(number),
-            _ if self.far.is_empty() => None,
-            _ => self.far.get(&key).copied(),
+        match self.place(key) {
+            Some(at) => Some(self.slots[at]).filter(|it| *it != EMPTY),
+            None => self.far.get(&key).copied(),
         }
     }
 
     #[inline(always)]
     fn place(&self, key: i64) -> Option<usize> {
-        let place = key.wrapping_sub(self.first) as u64;
-        (place < self.slots.len() as u64).then_some(place as usize)
+        place(self.first, &self.slots, key)
     }
 
-    #[inline(always)]
-    fn number_key(&mut self, key: i64) -> usize {
-        match self.place(key).map(|at| self.slots[at]) {
-            Some(number) if number != EMPTY => number as usize,
-            _ => self.number_unplaced(key) as usize,
-        }
-    }
-
-    fn number_blank(&mut self) -> usize {
-        if self.blank.is_none() {
-            self.blank = Some(self.keys.len() as u32);
+    fn number_blank(&mut self) -> u32 {
+        *self.blank.get_or_insert_with(|| {
             self.keys.push(0);
-        }
-        self.blank.unwrap_or_default() as usize
+            self.keys.len() as u32 - 1
+        })
     }
 
-    #[inline(never)]
-    fn number_unplaced(&mut self, key: i64) -> u32 {
-        let next = self.keys.len() as u32;
-        let number = match self.place(key).or_else(|| self.reach(key)) {
-            // It may have been hashed before the array reached it.
-            Some(at) => {
-                self.slots[at] = self.find(key).unwrap_or(next);
-                self.slots[at]
-            }
-            None => *self.far.entry(key).or_insert(next),
-        };
-        if number == next {
-            self.keys.push(key);
+    fn add(&mut self, key: i64) -> u32 {
+        let number = self.keys.len() as u32;
+        match self.place(key).or_else(|| self.reach(key)) {
+            Some(at) => self.slots[at] = number,
+            None => drop(self.far.insert(key, number)),
         }
+        self.keys.push(key);
         number
     }
 
@@ -120,8 +122,18 @@ impl Numbering {
         if is_before {
             self.slots.rotate_right(more);
         }
+        let Self { first, slots, far, .. } = self;
+        far.retain(|key, number| {
+            place(*first, slots, *key).map(|at| slots[at] = *number).is_none()
+        });
         self.place(key)
     }
+}
+
+#[inline(always)]
+fn place(first: i64, slots: &[u32], key: i64) -> Option<usize> {
+    let place = key.wrapping_sub(first) as u64;
+    (place < slots.len() as u64).then_some(place as usize)
 }
 
 /// Numbers pairs of numbers, each as one key with the second in its low bits.
@@ -139,11 +151,11 @@ impl Pairs {
             let Numbering { keys, rows, .. } = std::mem::take(&mut self.numbering);
             let widen = |key: &i64| (key >> old) << bits | key & ((1 << old) - 1);
             self.numbering.rows = rows - keys.len();
-            self.numbering.number_keys(&Vec::from_iter(keys.iter().map(widen)));
+            self.numbering.number_keys(&Vec::from_iter(keys.iter().map(widen)), None);
             self.bits = bits;
         }
         let key = |(first, second): (&usize, &usize)| (*first as i64) << bits | *second as i64;
-        self.numbering.number_keys(&Vec::from_iter(firsts.iter().zip(seconds).map(key)))
+        self.numbering.number_keys(&Vec::from_iter(firsts.iter().zip(seconds).map(key)), None)
     }
 }
 

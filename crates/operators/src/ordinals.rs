@@ -47,6 +47,7 @@ pub fn span(array: &dyn Array) -> Option<(i64, i64)> {
     let widen = |(low, high): (i64, i64), it: i64| (low.min(it), high.max(it));
     let (all, none) = (ordinals(array), (i64::MAX, i64::MIN));
     let (low, high) = match array.nulls() {
+        None if all.is_sorted() => (*all.first()?, *all.last()?),
         Some(nulls) => nulls.valid_indices().map(|at| all[at]).fold(none, widen),
         None => all.iter().copied().fold(none, widen),
     };

@@ -46,6 +46,10 @@ impl Dictionary {
         &self.0
     }
 
+    pub(super) fn is_text(&self) -> bool {
+        self.0.data_type().is_string()
+    }
+
     pub(super) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

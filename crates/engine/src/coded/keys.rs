@@ -1,5 +1,8 @@
 //! The keys of joins, sorts and windows as numbers, where codes allow that.
 
+use std::borrow::Borrow;
+use std::cell::RefCell;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, UInt32Array};
@@ -11,10 +14,42 @@ use datafusion::logical_expr::{Expr, ExprSchemable};
 
 use super::Dictionary;
 use super::expressions::{Input, Made, Tabulated};
-use super::lookup::call;
+use super::lookup::{call, lookup};
 
 /// Sorting a larger dictionary may take longer than sorting the few rows that a query has left.
 const MOST_RANKED: usize = 4_096;
+
+/// How many pairs of dictionaries are remembered.
+const MOST_TRANSLATIONS: usize = 16;
+
+/// The codes of one dictionary's texts in another, as the latest joins have needed them.
+#[derive(Default)]
+pub(crate) struct Translations(RefCell<Vec<([Dictionary; 2], ArrayRef)>>);
+
+impl Translations {
+    /// With a last entry for a blank.
+    fn between(&self, from: &Dictionary, to: &Dictionary) -> ArrayRef {
+        let mut known = self.0.borrow_mut();
+        if let Some((_, codes)) = known.iter().find(|([a, b], _)| a.is(from) && b.is(to)) {
+            return codes.clone();
+        }
+        let own: HashMap<&str, u32> =
+            to.values().as_string::<i32>().iter().flatten().zip(0..).collect();
+        let codes = translated(&own, from.values().as_string::<i32>().iter().chain([None]));
+        known.truncate(MOST_TRANSLATIONS - 1);
+        known.insert(0, ([from.clone(), to.clone()], codes.clone()));
+        codes
+    }
+}
+
+/// Texts that have no code get one that no row has.
+fn translated<'a>(
+    codes: &HashMap<impl Borrow<str> + Eq + Hash, u32>,
+    texts: impl Iterator<Item = Option<&'a str>>,
+) -> ArrayRef {
+    let code = |text: &str| codes.get(text).copied().unwrap_or(codes.len() as u32);
+    Arc::new(texts.map(|it| it.map(code)).collect::<UInt32Array>())
+}
 
 impl Input<'_> {
     fn dictionary_of(&self, expr: &Expr) -> Option<&Dictionary> {
@@ -22,17 +57,26 @@ impl Input<'_> {
     }
 
     /// Two keys of a join that are equal just where the given ones are.
-    pub fn join_keys(&self, own: Expr, other: &Input, theirs: Expr) -> Result<(Expr, Expr)> {
+    pub fn join_keys(
+        &self,
+        own: Expr,
+        other: &Input,
+        theirs: Expr,
+        known: &Translations,
+    ) -> Result<(Expr, Expr)> {
         let is_text = |expr: &Expr, input: &Input| {
             input.sole_coded_column(expr).is_none()
                 && expr.get_type(input.schema).is_ok_and(|it| it == DataType::Utf8)
         };
         match (self.dictionary_of(&own), other.dictionary_of(&theirs)) {
             (Some(left), Some(right)) if left.is(right) => return Ok((own, theirs)),
-            (Some(left), None) if is_text(&theirs, other) => {
+            (Some(left), Some(right)) if left.is_text() && right.is_text() => {
+                return Ok((own, lookup(theirs, known.between(right, left), true)));
+            }
+            (Some(left), None) if left.is_text() && is_text(&theirs, other) => {
                 return Ok((own, coded_by(left, other.values(theirs)?)));
             }
-            (None, Some(right)) if is_text(&own, self) => {
+            (None, Some(right)) if right.is_text() && is_text(&own, self) => {
                 return Ok((coded_by(right, self.values(own)?), theirs));
             }
             _ => {}
@@ -81,13 +125,10 @@ impl Input<'_> {
     }
 }
 
-/// The code of each of `texts`. Those that the dictionary lacks get one that no row has.
 fn coded_by(dictionary: &Dictionary, texts: Expr) -> Expr {
     let values = dictionary.values().as_string::<i32>();
     let codes: HashMap<Box<str>, u32> = values.iter().flatten().map(Box::from).zip(0..).collect();
-    call(texts, DataType::UInt32, true, move |texts| {
-        let code = |text| codes.get(text).copied().unwrap_or(codes.len() as u32);
-        let coded = texts.as_string::<i32>().iter().map(|it| it.map(code));
-        Ok(Arc::new(coded.collect::<UInt32Array>()) as ArrayRef)
+    call(texts, DataType::UInt32, true, move |it| {
+        Ok(translated(&codes, it.as_string::<i32>().iter()))
     })
 }

@@ -49,19 +49,32 @@ pub(super) fn call(
     is_nullable: bool,
     compute: impl Fn(&ArrayRef) -> Result<ArrayRef> + Send + Sync + 'static,
 ) -> Expr {
+    call_with(vec![argument], returns, is_nullable, move |arguments| compute(&arguments[0]))
+}
+
+pub(super) fn call_with(
+    arguments: Vec<Expr>,
+    returns: DataType,
+    is_nullable: bool,
+    compute: impl Fn(&[ArrayRef]) -> Result<ArrayRef> + Send + Sync + 'static,
+) -> Expr {
     // Messages name a value by its field.
-    let name = argument.try_as_col().map_or(NAME, |column| &column.name);
+    let name = arguments[0].try_as_col().map_or(NAME, |column| &column.name);
     let function = Closure {
         returns: Arc::new(Field::new(name, returns, is_nullable)),
-        signature: Signature::any(1, Volatility::Immutable),
+        signature: Signature::any(arguments.len(), Volatility::Immutable),
         compute: Arc::new(compute),
     };
-    ScalarUDF::new_from_impl(function).call(vec![argument])
+    ScalarUDF::new_from_impl(function).call(arguments)
+}
+
+pub(super) fn is_lookup(expr: &Expr) -> bool {
+    matches!(expr, Expr::ScalarFunction(call) if call.name() == NAME)
 }
 
 const NAME: &str = "lookup";
 
-type Compute = dyn Fn(&ArrayRef) -> Result<ArrayRef> + Send + Sync;
+type Compute = dyn Fn(&[ArrayRef]) -> Result<ArrayRef> + Send + Sync;
 
 /// Equal only to its own copies, so that the planner never takes one table for another.
 struct Closure {
@@ -113,6 +126,7 @@ impl ScalarUDFImpl for Closure {
     }
 
     fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
-        (self.compute)(&call.args[0].to_array(call.number_rows)?).map(ColumnarValue::Array)
+        let arguments = call.args.into_iter().map(|it| it.into_array(call.number_rows));
+        (self.compute)(&arguments.collect::<Result<Vec<_>>>()?).map(ColumnarValue::Array)
     }
 }

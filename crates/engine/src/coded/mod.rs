@@ -7,12 +7,13 @@
 
 mod dictionary;
 mod expressions;
+mod filters;
 mod keys;
 mod lookup;
 mod plan;
-mod pruning;
 mod scan;
 mod ticks;
 
 pub(crate) use dictionary::{Dictionary, coded_dates, codes};
+pub(crate) use keys::Translations;
 pub(crate) use plan::CodedPlan;

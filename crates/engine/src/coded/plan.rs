@@ -149,7 +149,7 @@ impl Rewriter<'_> {
         };
         let below = CodedPlan { plan, dictionaries, planned };
         let step =
-            Filter::try_new(self.input(&below).values(step.predicate)?, Arc::new(below.plan))?;
+            Filter::try_new(self.input(&below).filter(step.predicate)?, Arc::new(below.plan))?;
         Ok((LogicalPlan::Filter(step), below.dictionaries))
     }
 
@@ -223,10 +223,9 @@ impl Rewriter<'_> {
 
     fn join(&self, step: Join) -> Rewritten {
         let (left, right) = (self.below(step.left)?, self.below(step.right)?);
-        let on = step
-            .on
-            .into_iter()
-            .map(|(a, b)| self.input(&left).join_keys(a, &self.input(&right), b));
+        let on = step.on.into_iter().map(|(a, b)| {
+            self.input(&left).join_keys(a, &self.input(&right), b, &self.tables.translations)
+        });
         let on = on.collect::<Result<_>>()?;
         let both = [&left.dictionaries[..], &right.dictionaries].concat();
         let filter = step.filter.map(|filter| {

@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use datafusion::arrow::array::{ArrayRef, AsArray, TimestampMicrosecondArray, UInt32Array};
-use datafusion::arrow::compute::{max, min, take};
-use datafusion::arrow::datatypes::{DataType, TimestampMicrosecondType};
+use datafusion::arrow::array::{ArrayRef, AsArray};
+use datafusion::arrow::compute::take;
+use datafusion::arrow::datatypes::DataType;
 use datafusion::error::Result;
 use datafusion::logical_expr::{Cast, Expr};
 
@@ -17,7 +17,7 @@ const MICROS_IN_HOUR: i64 = MICROS_IN_DAY / 24;
 pub(super) fn tick_of(expr: &Expr) -> Option<(&Expr, i64)> {
     let call = match expr {
         Expr::Cast(Cast { expr, field }) if *field.data_type() == DataType::Date32 => {
-            return Some((expr, MICROS_IN_DAY));
+            return tick_of(expr).or(Some((expr, MICROS_IN_DAY)));
         }
         Expr::ScalarFunction(call) => call,
         _ => return None,
@@ -50,18 +50,9 @@ pub(super) fn by_ticks(
     tick: i64,
     compute: impl Fn(ArrayRef) -> Result<ArrayRef>,
 ) -> Result<ArrayRef> {
-    let times = moments.as_primitive::<TimestampMicrosecondType>();
-    let span = min(times).zip(max(times)).and_then(|(first, last)| {
-        let start = first.checked_sub(first.rem_euclid(tick))?;
-        Some((start, last.checked_sub(start)? / tick + 1, last))
-    });
-    let Some((start, count, last)) = span.filter(|(_, count, _)| *count <= times.len() as i64 / 2)
-    else {
+    let Some((starts, places)) = asktab_operators::ticks(moments.as_primitive(), tick) else {
         return compute(moments.clone());
     };
-    let starts = TimestampMicrosecondArray::from_iter_values((0..count).map(|n| start + n * tick));
-    // A blank's slot holds any number.
-    let places: UInt32Array = times.unary(|time| ((time.clamp(start, last) - start) / tick) as u32);
     // Each of these functions gives a blank for a blank, as `take` does.
     Ok(take(&compute(Arc::new(starts))?, &places, None)?)
 }

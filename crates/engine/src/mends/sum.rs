@@ -98,14 +98,12 @@ impl<T: Total> One<T> {
     fn apply(&mut self, values: &ArrayRef, sign: i64) {
         let values = values.as_primitive::<T::Arrow>();
         let Some(repeats) = &mut self.repeats else {
-            // A local total stays in registers.
-            let mut total = std::mem::take(&mut self.total);
-            for run in filled_runs(values) {
-                for value in &values.values()[run] {
-                    total.add(*value, sign);
+            for run in filled_runs(values).map(|it| &values.values()[it]) {
+                match sign {
+                    1 => self.total.add_all(run),
+                    _ => run.iter().for_each(|it| self.total.add(*it, sign)),
                 }
             }
-            self.total = total;
             return;
         };
         for value in values.iter().flatten() {
@@ -170,9 +168,15 @@ impl<T: Total> GroupsAccumulator for Groups<T> {
         self.0.resize_with(group_count, T::default);
         let counted = passing(&arguments[0], filter)?;
         let values = counted.as_primitive::<T::Arrow>();
+        let are_in_runs = groups.windows(2).take(64).filter(|it| it[0] != it[1]).count() < 8;
         for run in filled_runs(values) {
-            for (group, value) in groups[run.clone()].iter().zip(&values.values()[run]) {
-                self.0[*group].add(*value, 1);
+            let (groups, mut values) = (&groups[run.clone()], &values.values()[run]);
+            if are_in_runs {
+                for same in groups.chunk_by(PartialEq::eq) {
+                    self.0[same[0]].add_all(values.split_off(..same.len()).unwrap_or_default());
+                }
+            } else {
+                groups.iter().zip(values).for_each(|(group, value)| self.0[*group].add(*value, 1));
             }
         }
         Ok(())

@@ -13,6 +13,22 @@ pub(super) trait Total: Debug + Default + Send + Sync + 'static {
     /// `sign` is 1, or -1 to take a value out of a moving window.
     fn add(&mut self, value: Native<Self>, sign: i64);
 
+    fn merge(&mut self, other: Self);
+
+    /// Two totals are kept, in registers, so that no addition waits for the one before.
+    #[inline(always)]
+    fn add_all(&mut self, values: &[Native<Self>]) {
+        let (pairs, rest) = values.as_chunks::<2>();
+        let (mut even, mut odd) = (std::mem::take(self), Self::default());
+        for [first, second] in pairs {
+            even.add(*first, 1);
+            odd.add(*second, 1);
+        }
+        rest.iter().for_each(|it| even.add(*it, 1));
+        even.merge(odd);
+        *self = even;
+    }
+
     /// `None` where nothing was added.
     fn value(&self) -> Result<Option<Native<Self>>, ArrowError>;
 
@@ -34,6 +50,11 @@ impl Total for Whole {
     fn add(&mut self, value: i64, sign: i64) {
         self.sum += if sign < 0 { -i128::from(value) } else { i128::from(value) };
         self.count += sign;
+    }
+
+    #[inline(always)]
+    fn merge(&mut self, other: Self) {
+        (self.sum, self.count) = (self.sum + other.sum, self.count + other.count);
     }
 
     fn value(&self) -> Result<Option<i64>, ArrowError> {
@@ -71,6 +92,13 @@ impl Total for Fractional {
         self.sum = sum;
         self.magnitude += value.abs();
         self.count += sign;
+    }
+
+    #[inline(always)]
+    fn merge(&mut self, other: Self) {
+        let (magnitude, count) = (self.magnitude + other.magnitude, self.count + other.count);
+        self.add(other.sum, 1);
+        (self.lost, self.magnitude, self.count) = (self.lost + other.lost, magnitude, count);
     }
 
     fn value(&self) -> Result<Option<f64>, ArrowError> {

@@ -3,6 +3,7 @@
 mod added;
 mod assemble;
 pub mod date_time;
+mod feed;
 mod labels;
 
 use std::collections::BTreeMap;
@@ -114,14 +115,7 @@ pub fn read(
     let mut row = Row::default();
     for _ in 0..MAX_READINGS {
         let mut body = start_reading(&plan, &findings, sample.len(), copies_rows);
-        let mut checked = 0;
-        while rows.next_filled_into(&mut row)? {
-            body.push(&row);
-            let stored = body.columns().stored_bytes();
-            if std::mem::replace(&mut checked, stored) != stored && is_too_large(stored) {
-                return Err(ReadError::TableTooLarge);
-            }
-        }
+        feed::feed(rows, &mut body, file_bytes, is_too_large)?;
         let mut reading = finish_reading(body, &types);
         let keeps_leading_total = plan.keeps_leading_total || reading.report.lost_first_row;
         let confirmed = Plan { formats: reading.formats(), keeps_leading_total };

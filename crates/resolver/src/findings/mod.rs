@@ -3,6 +3,8 @@
 mod lines;
 mod states;
 
+use std::cell::RefCell;
+
 use asktab_protocol::{Catalog, Table};
 use asktab_semantic::{ColumnFindings, Findings, MonthNames, SemanticModel};
 
@@ -12,18 +14,35 @@ use crate::schema::{Field, Name, Schema, Scope};
 
 /// `catalog` has the profile laid over it.
 pub fn semantic_model(catalog: &Catalog) -> SemanticModel {
-    SemanticModel::new(catalog, findings)
+    SemanticModel::new(catalog, remembered)
 }
 
 /// The same, with dates for the tables that only name their months. Those that name no year get `year`.
 pub fn dated_model(catalog: &Catalog, year: i32) -> SemanticModel {
-    SemanticModel::with_month_names(catalog, findings, |table| month_names(table, year))
+    SemanticModel::with_month_names(catalog, remembered, |table| month_names(table, year))
 }
 
 pub(crate) fn month_names(table: &Table, year: i32) -> Option<MonthNames> {
     table.columns.iter().find(|it| !it.stats.months.is_empty())?;
     let years = table.columns.iter().find(|it| it.stats.whole && Name::new(&it.name).is("year"));
     MonthNames::of(table, years, year)
+}
+
+/// Every query needs the model, and a dashboard runs dozens over the same tables.
+fn remembered(table: &Table) -> Findings {
+    const MOST_TABLES: usize = 256;
+    thread_local!(static KNOWN: RefCell<Vec<(Table, Findings)>> = const { RefCell::new(Vec::new()) });
+    let known =
+        KNOWN.with_borrow(|all| all.iter().find(|it| it.0 == *table).map(|it| it.1.clone()));
+    known.unwrap_or_else(|| {
+        let found = findings(table);
+        KNOWN.with_borrow_mut(|all| {
+            all.retain(|it| it.0.name != table.name);
+            all.truncate(MOST_TABLES - 1);
+            all.insert(0, (table.clone(), found.clone()));
+        });
+        found
+    })
 }
 
 /// The table is judged alone and with no name, so that neither another file nor its own file's name
