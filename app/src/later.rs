@@ -6,7 +6,6 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, join};
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use wasm_split_helpers::{SplitLoaderError, wasm_split};
 
 use crate::browser::load_charts;
 
@@ -18,8 +17,14 @@ thread_local! {
     static ARRIVAL: Shared<LocalBoxFuture<'static, ()>> = download().boxed_local().shared();
 }
 
-#[wasm_split(rest, fallible)]
-fn load_rest() -> Result<(), SplitLoaderError> {
+#[cfg(not(feature = "whole"))]
+#[wasm_split_helpers::wasm_split(rest, fallible)]
+fn load_rest() -> Result<(), wasm_split_helpers::SplitLoaderError> {
+    Ok(())
+}
+
+#[cfg(feature = "whole")]
+async fn load_rest() -> Result<(), ()> {
     Ok(())
 }
 
@@ -48,12 +53,15 @@ macro_rules! later {
     ($(#[$doc:meta])* async fn $name:ident($($argument:ident: $kind:ty),*) -> $output:ty $body:block) => {
         $(#[$doc])*
         async fn $name($($argument: $kind),*) -> $output {
-            #[wasm_split_helpers::wasm_split(rest)]
+            #[cfg_attr(not(feature = "whole"), wasm_split_helpers::wasm_split(rest))]
             fn $name($($argument: $kind),*) -> futures::future::LocalBoxFuture<'static, $output> {
                 Box::pin(async move { $body })
             }
             $crate::later::arrival().await;
-            $name($($argument),*).await.await
+            let work = $name($($argument),*);
+            #[cfg(not(feature = "whole"))]
+            let work = work.await;
+            work.await
         }
     };
 }

@@ -7,6 +7,7 @@ mod modules;
 mod site;
 mod tools;
 mod train;
+mod trunk;
 
 use std::path::{Path, PathBuf};
 
@@ -20,6 +21,7 @@ use crate::tools::Tools;
 
 const USAGE: &str = "\
 cargo xtask serve [--port N]  build the page and serve it on this computer
+cargo xtask watch             serve it with Trunk, and build the page again at every change
 cargo xtask test [FLAG...]    run the lints and all tests; each flag adds those that need more:
     --databases               MariaDB and PostgreSQL
     --trino                   a Trino cluster
@@ -65,6 +67,8 @@ fn main() -> Result<()> {
             let port = port.parse().context("the port must be a number")?;
             serve(&build(Profile::Everyday)?, Some(port))
         }
+        ["watch"] => trunk::serve(&shell()?),
+        ["stage"] => trunk::stage(&shell()?),
         ["build"] => build(Profile::Everyday).map(drop),
         ["dist"] => release_site().and_then(|()| release_program()),
         ["dist", "--site"] => release_site(),

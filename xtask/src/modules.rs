@@ -46,12 +46,21 @@ const MODULES: [Module; 4] = [
 
 /// Gives a folder that holds one for each module.
 pub fn build(shell: &Shell, profile: Profile) -> Result<PathBuf> {
+    build_some(shell, profile, &MODULES)
+}
+
+/// The same, without building the page.
+pub fn build_workers(shell: &Shell, profile: Profile) -> Result<PathBuf> {
+    build_some(shell, profile, &MODULES[1..])
+}
+
+fn build_some(shell: &Shell, profile: Profile, modules: &[Module]) -> Result<PathBuf> {
     let name = match profile {
         Profile::Everyday => "web",
         Profile::Dist => "dist",
     };
     let built = Path::new(&shell.var("CARGO_TARGET_DIR")?).join(WASM).join(name);
-    for module in &MODULES {
+    for module in modules {
         // One at a time, so that the page's features of shared crates do not rebuild DataFusion.
         let package = module.package;
         cmd!(shell, "cargo build --locked --profile {name} --target {WASM} -p {package}").run()?;

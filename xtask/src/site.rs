@@ -29,8 +29,17 @@ pub fn build(shell: &Shell, profile: Profile, encoder: &Path) -> Result<PathBuf>
     let modules = modules::build(shell, profile)?;
     shell.remove_path(folder)?;
     let site = shell.create_dir(folder)?;
-    for source in [shell.current_dir().join("public"), modules] {
-        copy_folder(shell, &source, &site)?;
+    assemble(shell, &modules, encoder, &site)?;
+    let _in_site = shell.push_dir(&site);
+    seal(shell, &site)?;
+    copy_encoder(shell, encoder, &site)?;
+    Ok(site)
+}
+
+/// All of the site but the encoder.
+pub fn assemble(shell: &Shell, modules: &Path, encoder: &Path, site: &Path) -> Result<()> {
+    for source in [&shell.current_dir().join("public"), modules] {
+        copy_folder(shell, source, site)?;
     }
     for (folder, package, files) in LIBRARIES {
         let folder = shell.create_dir(site.join(folder))?;
@@ -42,16 +51,21 @@ pub fn build(shell: &Shell, profile: Profile, encoder: &Path) -> Result<PathBuf>
         site.join("echarts/countries.json"),
         cmd!(shell, "node xtask/countries.js").read()?,
     )?;
-    let _in_site = shell.push_dir(&site);
     let engine_bytes = site.join("engine/main_bg.wasm").metadata()?.len();
-    fill_in(shell, "code.js", "ENGINE_BYTES = 0", &format!("ENGINE_BYTES = {engine_bytes}"))?;
+    fill_in(
+        shell,
+        site.join("code.js"),
+        "ENGINE_BYTES = 0",
+        &format!("ENGINE_BYTES = {engine_bytes}"),
+    )?;
     let (folder, sizes) = (folder_name(), FILES.map(|it| encoder.join(it).metadata()));
     let bytes = sizes.into_iter().map(|it| Ok(it?.len())).sum::<Result<u64>>()?;
     let described = format!("{{ folder: {folder:?}, files: {FILES:?}, bytes: {bytes} }}");
-    fill_in(shell, "parser.js", r#"{ folder: "", files: [""], bytes: 0 }"#, &described)?;
-    seal(shell, &site)?;
-    copy_folder(shell, encoder, &site.join(folder))?;
-    Ok(site)
+    fill_in(shell, site.join("parser.js"), r#"{ folder: "", files: [""], bytes: 0 }"#, &described)
+}
+
+pub fn copy_encoder(shell: &Shell, encoder: &Path, site: &Path) -> Result<()> {
+    copy_folder(shell, encoder, &site.join(folder_name()))
 }
 
 pub fn copy_folder(shell: &Shell, from: &Path, to: &Path) -> Result<()> {

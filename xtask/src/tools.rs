@@ -241,6 +241,14 @@ impl<'a> Tools<'a> {
         self.system_package("mariadb-server postgresql openssl", "brew install mariadb postgresql")
     }
 
+    pub fn trunk(&self) -> Result<()> {
+        let prefix = self.prefer("trunk")?;
+        if self.find("trunk").is_none() && !self.conda(&prefix, &["trunk".to_owned()])? {
+            cmd!(self.shell, "cargo install --locked trunk --root {prefix}").run()?;
+        }
+        Ok(())
+    }
+
     pub fn duckdb(&self) -> Result<()> {
         let prefix = self.prefer("duckdb")?;
         let is_there =

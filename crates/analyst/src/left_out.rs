@@ -34,8 +34,20 @@ pub(crate) fn unless_uncalculated(answer: Answer, catalog: &Catalog) -> Answer {
 }
 
 pub(crate) fn warnings(used: &[ColumnRef], catalog: &Catalog, language: Language) -> Vec<String> {
-    let uncalculated = used.iter().filter(|at| is_uncalculated(at, catalog));
-    let unreadable = used.iter().filter_map(|at| {
+    // Few columns have such cells, and a query may use thousands.
+    let troubled = Vec::from_iter(catalog.tables.iter().flat_map(|table| {
+        let has_strays =
+            |at: usize| table.reading.columns.get(at).is_some_and(|it| !it.strays.is_empty());
+        let own = table
+            .columns
+            .iter()
+            .enumerate()
+            .filter(move |(at, it)| it.stats.unreadable > 0 || has_strays(*at));
+        own.map(|(_, it)| ColumnRef::new(&table.name, &it.name))
+    }));
+    let used = used.iter().filter(|it| troubled.contains(it));
+    let uncalculated = used.clone().filter(|at| is_uncalculated(at, catalog));
+    let unreadable = used.filter_map(|at| {
         let count = Some(catalog.column(at)?.stats.unreadable).filter(|it| *it > 0)?;
         Some(asktab_resolver::say(language, "unreadable", &[&at.column, &count.to_string()]))
     });

@@ -14,6 +14,8 @@ use crate::counts::{Counts, count_figures};
 
 const BINS: usize = 16;
 const TOP_VALUES: usize = 12;
+/// The catalog goes to the page and into every question, so it lists no longer text.
+const LONGEST_TOP_BYTES: usize = 4_000;
 const MOST_MONTHS: usize = 240;
 const PROSE_SAMPLE: usize = 500;
 /// Of each of those cells.
@@ -103,7 +105,8 @@ fn is_prose(counts: &Counts, chunks: &[&ArrayRef]) -> bool {
 }
 
 pub(crate) fn categories(counts: &Counts) -> ColumnStats {
-    let mut ranked = counts.values.clone();
+    let mut ranked =
+        Vec::from_iter(counts.values.iter().copied().filter(|it| it.0.len() <= LONGEST_TOP_BYTES));
     let commonest_first = |a: &(&str, u64), b: &(&str, u64)| b.1.cmp(&a.1).then(a.0.cmp(b.0));
     if ranked.len() > TOP_VALUES {
         ranked.select_nth_unstable_by(TOP_VALUES, commonest_first);

@@ -1,8 +1,9 @@
 //! JSON and JSON Lines as a table. Values stay as their source text, so long numbers keep every digit.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::fmt;
 
+use hashbrown::HashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -17,7 +18,13 @@ use crate::notes::{Examples, quote};
 const MAX_DEPTH: usize = 6;
 
 /// An object's members in their order, repeated names included.
-struct Members<'a>(Vec<(String, &'a RawValue)>);
+struct Members<'a>(Vec<Member<'a>>);
+
+type Member<'a> = (Cow<'a, str>, &'a RawValue);
+
+/// Borrowed, unless it has an escape in it.
+#[derive(serde::Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
@@ -33,14 +40,14 @@ impl<'de> Visitor<'de> for Members<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
+        while let Some((Text(name), value)) = map.next_entry()? {
+            self.0.push((name, value));
         }
         Ok(self)
     }
 }
 
-fn members(value: &RawValue) -> Option<Vec<(String, &RawValue)>> {
+fn members(value: &RawValue) -> Option<Vec<Member<'_>>> {
     let is_object = value.get().starts_with('{');
     is_object.then(|| serde_json::from_str::<Members>(value.get()).ok()).flatten().map(|it| it.0)
 }
@@ -220,26 +227,30 @@ impl Table {
     }
 
     fn put(&mut self, line: u32, place: usize, value: &RawValue) -> Result<(), ReadError> {
-        self.grid.put(line, place, &plain(value), is_number(value))
+        self.grid.put(line, place, &text_of(value), is_number(value))
+    }
+}
+
+fn text_of(value: &RawValue) -> Cow<'_, str> {
+    match value.get() {
+        "null" => "".into(),
+        text if text.starts_with('"') => {
+            serde_json::from_str(text).map_or(text.into(), |Text(it)| it)
+        }
+        text => text.into(),
     }
 }
 
 fn plain(value: &RawValue) -> String {
-    match value.get() {
-        "null" => String::new(),
-        text if text.starts_with('"') => {
-            serde_json::from_str(text).unwrap_or_else(|_| text.to_owned())
-        }
-        text => text.to_owned(),
-    }
+    text_of(value).into_owned()
 }
 
 fn keys(value: &RawValue) -> Option<Vec<String>> {
-    Some(members(value)?.into_iter().map(|it| it.0).collect())
+    Some(members(value)?.into_iter().map(|it| it.0.into_owned()).collect())
 }
 
 /// Whether some of the objects hold only numbers and others none. Records would each hold both.
-fn are_typed_apart(all: &[(String, &RawValue)]) -> bool {
+fn are_typed_apart(all: &[Member]) -> bool {
     let holds_numbers = |value| {
         let cells = members(value).filter(|it| it.len() > 1)?;
         let mut kinds = cells.iter().filter(|it| it.1.get() != "null").map(|it| is_number(it.1));
@@ -255,7 +266,7 @@ fn is_number(value: &RawValue) -> bool {
 }
 
 /// `{"a": [1, 2], "b": [3, 4]}`, or the same with each list as an object keyed by an index.
-fn as_columns<'a>(all: &[(String, &'a RawValue)]) -> Option<Vec<Vec<&'a RawValue>>> {
+fn as_columns<'a>(all: &[Member<'a>]) -> Option<Vec<Vec<&'a RawValue>>> {
     let is_ordinal =
         |key: &String| key.parse::<i64>().is_ok() || matches!(Cell::of(key), Cell::Date(_));
     let index =

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use asktab_protocol::{Catalog, Table};
 use asktab_semantic::{ColumnFindings, Findings, MonthNames, SemanticModel};
 
-use crate::closing::{currencies_of, holders, is_level, own_currency};
+use crate::closing::{currencies_of, currency_column, holders, is_level, own_currency};
 use crate::inquiry::subject::usual_clock;
 use crate::schema::{Field, Name, Schema, Scope};
 
@@ -53,6 +53,7 @@ fn findings(table: &Table) -> Findings {
     let (schema, table) = (Schema::new(&alone), &alone.tables[0]);
     let scope = Scope::new(&schema, table);
     let holders = holders(table).map(|all| Vec::from_iter(all.iter().map(|it| it.name.clone())));
+    let any_currencies = currency_column(table);
     let column = |field: &Field, once_per: Option<String>| ColumnFindings {
         role: field.role,
         adds_up: field.role.is_amount()
@@ -61,7 +62,9 @@ fn findings(table: &Table) -> Findings {
             || once_per.is_some(),
         level_of: holders.clone().filter(|_| is_level(field.column)),
         once_per,
-        currency: currencies_of(&field.at, &scope).map(|it| it.name.clone()),
+        currency: any_currencies
+            .and_then(|_| currencies_of(&field.at, &scope))
+            .map(|it| it.name.clone()),
         currency_code: own_currency(field.column),
         coverage: field.coverage(),
     };

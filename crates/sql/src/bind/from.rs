@@ -91,15 +91,28 @@ impl Binder<'_> {
                 )));
             }
         };
+        let places = Default::default();
         let source = match alias {
             Some(alias) => {
                 // Columns that are renamed by their places all count as used.
                 let renamed = fields.iter().filter(|_| !alias.columns.is_empty());
                 used.borrow_mut().extend(renamed.map(|field| field.name.clone()));
                 let fields = apply_alias(alias, fields)?;
-                Source { name: alias.name.value.clone(), hidden_name: own_name, fields, used }
+                Source {
+                    name: alias.name.value.clone(),
+                    hidden_name: own_name,
+                    fields,
+                    used,
+                    places,
+                }
             }
-            None => Source { name: own_name.unwrap_or_default(), hidden_name: None, fields, used },
+            None => Source {
+                name: own_name.unwrap_or_default(),
+                hidden_name: None,
+                fields,
+                used,
+                places,
+            },
         };
         let sources = &mut self.scope().sources;
         if sources.iter().any(|other| same_name(&other.name, &source.name)) {

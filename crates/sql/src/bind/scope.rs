@@ -1,7 +1,7 @@
 //! The names in sight within one `SELECT`.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use asktab_protocol::ColumnType;
@@ -27,11 +27,20 @@ pub(super) struct Source {
     pub hidden_name: Option<String>,
     pub fields: Vec<Field>,
     pub used: Used,
+    /// The first field of each name, since a table may have thousands.
+    pub places: OnceCell<HashMap<String, usize>>,
 }
 
 impl Source {
     pub fn field(&self, written: &str) -> Option<&Field> {
-        find(&self.fields, written, |field| &field.name)
+        self.exact_field(written)
+            .or_else(|| self.fields.iter().find(|it| same_name(&it.name, written)))
+    }
+
+    fn exact_field(&self, name: &str) -> Option<&Field> {
+        let places =
+            || self.fields.iter().enumerate().rev().map(|(at, it)| (it.name.clone(), at)).collect();
+        self.fields.get(*self.places.get_or_init(places).get(name)?)
     }
 
     pub fn qualified(&self, field: &Field) -> Expr {
@@ -117,7 +126,9 @@ impl Scope {
     /// The column that a bound reference names, if it is one of this scope's.
     pub fn field_of(&self, expr: &Expr) -> Option<&Field> {
         match expr {
-            Expr::Identifier(column) => self.fields().find(|field| field.name == column.value),
+            Expr::Identifier(column) => {
+                self.sources.iter().find_map(|it| it.exact_field(&column.value))
+            }
             Expr::CompoundIdentifier(parts) => {
                 let source = self.sources.iter().find(|source| source.name == parts[0].value)?;
                 source.field(&parts.get(1)?.value)
