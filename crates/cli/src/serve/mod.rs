@@ -38,6 +38,8 @@ const MOST_BODY_BYTES: usize = 2 << 30;
 pub type Refusal = (StatusCode, &'static str);
 
 const UNCLEAR: Refusal = (StatusCode::BAD_REQUEST, "The request cannot be read.");
+const ENDED: Refusal =
+    (StatusCode::GONE, "The companion no longer holds this page's tables. Ask again.");
 
 struct Companion {
     gate: Gate,
@@ -89,9 +91,19 @@ async fn admit(
     }
 }
 
-async fn close(companion: State<Arc<Companion>>, Path(session): Path<String>) -> StatusCode {
-    companion.sessions.close(&session);
-    StatusCode::NO_CONTENT
+/// An engine blocks, and has a runtime of its own, so it is neither used nor dropped on the server's thread.
+async fn apart<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
+    let (sender, reply) = futures::channel::oneshot::channel();
+    let thread = std::thread::Builder::new().stack_size(asktab_engine::STACK_BYTES);
+    thread.spawn(move || sender.send(work()).is_ok()).map_err(|_| ENDED)?;
+    reply.await.map_err(|_| ENDED)
+}
+
+async fn close(
+    companion: State<Arc<Companion>>,
+    Path(session): Path<String>,
+) -> Result<StatusCode, Refusal> {
+    apart(move || companion.sessions.close(&session)).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 async fn parts_of(request: Request) -> Result<Vec<Bytes>, Refusal> {
@@ -114,9 +126,8 @@ async fn answer(
 ) -> Result<Response, Refusal> {
     let mut parts = parts_of(request).await?;
     let Envelope { id, request } = serde_json::from_slice(&parts.remove(0)).map_err(|_| UNCLEAR)?;
-    let ended = (StatusCode::GONE, "The companion no longer holds this page's tables. Ask again.");
-    let session = companion.sessions.get(&session, id == 1).ok_or(ended)?;
     let work = move || {
+        let session = companion.sessions.get(&session, id == 1).ok_or(ENDED)?;
         let mut file = None;
         let outcome =
             session.answer(request, parts.into_iter().map(Cursor::new), |it| file = Some(it));
@@ -125,13 +136,9 @@ async fn answer(
         let sizes = [body.len()].into_iter().chain(file.as_ref().map(Vec::len));
         let sizes = Vec::from_iter(sizes.map(|it| it.to_string())).join(",");
         body.extend(file.unwrap_or_default());
-        ([(SIZES, sizes)], body).into_response()
+        Ok(([(SIZES, sizes)], body).into_response())
     };
-    // The engine blocks on runtimes of its own, which a thread of this one's may not.
-    let (sender, reply) = futures::channel::oneshot::channel();
-    let thread = std::thread::Builder::new().stack_size(asktab_engine::STACK_BYTES);
-    thread.spawn(move || sender.send(work()).is_ok()).map_err(|_| ended)?;
-    reply.await.map_err(|_| ended)
+    apart(work).await?
 }
 
 fn field<'a>(headers: &'a HeaderMap, name: &'static str) -> Option<&'a str> {

@@ -3,7 +3,7 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{
-    Date32Type, Float64Type, Int64Type, TimestampMicrosecondType, UInt16Type,
+    Date32Type, Float64Type, Int64Type, TimestampMicrosecondType, UInt32Type,
 };
 use arrow_schema::DataType;
 use asktab_ingest::{ReadTable, read_table, read_table_with, value_type};
@@ -80,8 +80,8 @@ fn show(array: &dyn Array, row: usize) -> String {
         _ if array.is_null(row) => BLANK.into(),
         DataType::Utf8 => array.as_string::<i32>().value(row).into(),
         DataType::Dictionary(..) => {
-            let coded = array.as_dictionary::<UInt16Type>();
-            show(coded.values(), coded.keys().value(row).into())
+            let coded = array.as_dictionary::<UInt32Type>();
+            show(coded.values(), coded.keys().value(row) as usize)
         }
         DataType::Boolean => array.as_boolean().value(row).to_string(),
         DataType::Int64 => array.as_primitive::<Int64Type>().value(row).to_string(),
