@@ -64,5 +64,5 @@ export async function timeGrid(page, file) {
     }
     return times.slice(1).map((time, at) => time - times[at]);
   });
-  return { grid_sort_ms: sorts, worst_frame_ms: Math.round(Math.max(...frames)) };
+  return { grid_sort_ms: sorts, worst_frame_ms: Math.round(Math.max(...frames)), frames_over_50_ms: frames.filter((it) => it > 51).length };
 }

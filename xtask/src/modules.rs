@@ -16,9 +16,15 @@ pub enum Profile {
     Dist,
 }
 
-/// With no limit, wasm-opt inlines whatever has one caller, into functions so large that a browser
-/// is slow to optimise them.
-const SHRINK: [&str; 3] = ["-Os", "--strip-debug", "--one-caller-inline-max-function-size=20"];
+const SHRINK: [&str; 4] = [
+    "-Oz",
+    // With no limit, it inlines whatever has one caller, into functions so large that a browser is
+    // slow to optimise them.
+    "--one-caller-inline-max-function-size=20",
+    // Copies of one generic function then lie side by side, where gzip finds them.
+    "--reorder-functions-by-name",
+    "--strip-debug",
+];
 
 struct Module {
     package: &'static str,
@@ -88,9 +94,9 @@ fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Res
         }
         false => shell.copy_file(linked, scratch.join("main.wasm"))?,
     }
+    let names = (profile == Profile::Everyday).then_some("--remove-name-section");
     let keep =
-        "--target web --no-typescript --no-demangle --keep-lld-exports --remove-name-section"
-            .split(' ');
+        "--target web --no-typescript --no-demangle --keep-lld-exports".split(' ').chain(names);
     cmd!(shell, "wasm-bindgen {keep...} --out-dir {scratch} {scratch}/main.wasm").run()?;
     // Beside the named parts are chunks of the code that two of them share.
     let is_part =

@@ -10,6 +10,7 @@ use web_sys::Blob;
 
 use crate::browser::{storage, text_blob, text_of};
 use crate::files::{Files, Place};
+use crate::later::later;
 
 /// That this file exists is the person's agreement.
 const LIST: &str = "workspace.json";
@@ -75,10 +76,10 @@ impl Store {
             Some(json) => json,
             None => read_text(LIST).await?,
         };
-        (!json.is_empty())
-            .then(|| Workspace::from_json(&json))
-            .transpose()
-            .map_err(Fault::Unreadable)
+        if json.is_empty() {
+            return Ok(None);
+        }
+        read_workspace(json).await.map(Some).map_err(Fault::Unreadable)
     }
 
     pub async fn write_list(&self, workspace: &Workspace) -> Result<(), JsValue> {
@@ -126,5 +127,12 @@ impl Store {
         let mut kept = names(listed.map(Workspace::files).unwrap_or_default());
         kept.extend([LIST, NEXT_LIST].map(str::to_owned));
         storage::remove_all_but(kept).await
+    }
+}
+
+later! {
+    /// An older list's queries are parsed, which the first screen has no code for.
+    async fn read_workspace(json: String) -> Result<Workspace, Unreadable> {
+        Workspace::from_json(&json)
     }
 }
