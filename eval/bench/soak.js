@@ -22,7 +22,7 @@ async function memoryOf(page) {
     const script = /** @type {HTMLLinkElement} */ (document.querySelector("link[href$='page/main.js']")).href;
     return (await (await import(script)).default()).memory.buffer.byteLength;
   });
-  const ofEngine = await page.workers()[0].evaluate(() => Reflect.get(globalThis, "engine").initSync().memory.buffer.byteLength);
+  const ofEngine = await page.workers()[0].evaluate(() => Reflect.get(globalThis, "program").initSync().memory.buffer.byteLength);
   const [script_heap_mb, page_wasm_mb, engine_wasm_mb] = [usedSize, ofPage, ofEngine].map((bytes) => rounded(bytes / 1e6, 1));
   return { script_heap_mb, page_wasm_mb, engine_wasm_mb, nodes, listeners: jsEventListeners, charts: await page.locator(".canvas:has(canvas)").count() };
 }
