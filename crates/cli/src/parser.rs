@@ -14,6 +14,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ureq::Agent;
 use ureq::tls::RootCerts;
 
+use crate::serve::kept_site;
+
 /// A folder with the encoder's files, or `none` to do without the parser.
 const SETTING: &str = "ASKTAB_ENCODER";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -67,13 +69,13 @@ fn load() -> Result<Network> {
     Network::load([&layers, &vocabulary]).map_err(|error| anyhow!("{}: {error}", folder.display()))
 }
 
-/// The release archive's copy, or else the one in the user's cache.
+/// The copy in a release's site, or else the one in the user's cache.
 fn installed() -> Result<PathBuf> {
     let is_whole = |folder: &Path| FILES.iter().all(|it| folder.join(it).is_file());
-    let beside =
-        std::env::current_exe()?.canonicalize()?.with_file_name("site").join(folder_name());
-    if is_whole(&beside) {
-        return Ok(beside);
+    let beside = std::env::current_exe()?.canonicalize()?.with_file_name("site");
+    let mut of_sites = [beside].into_iter().chain(kept_site()).map(|it| it.join(folder_name()));
+    if let Some(folder) = of_sites.find(|it| is_whole(it)) {
+        return Ok(folder);
     }
     let cached =
         dirs::cache_dir().context("there is no cache folder")?.join("asktab").join(folder_name());

@@ -27,7 +27,8 @@ impl Site {
             |folder: &PathBuf| folder.join(INDEX).metadata().and_then(|it| it.modified()).ok();
         let beside = std::env::current_exe()?.canonicalize()?.with_file_name("site");
         let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-        let others = ["dist", "target/site"].map(|it| checkout.join(it)).into_iter().chain(kept());
+        let others =
+            ["dist", "target/site"].map(|it| checkout.join(it)).into_iter().chain(kept_site());
         let folder = match named {
             Some(archive) if archive.is_file() => {
                 Some(unpack(archive).with_context(|| archive.display().to_string())?)
@@ -56,13 +57,13 @@ impl Site {
 }
 
 /// Where an archive's site stays. A page speaks only to the program of its own version.
-fn kept() -> Option<PathBuf> {
+pub fn kept_site() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("asktab").join(concat!("site-", env!("CARGO_PKG_VERSION"))))
 }
 
 /// A failure leaves an earlier site as it was.
 fn unpack(archive: &Path) -> Result<PathBuf> {
-    let folder = kept().context("there is no cache folder to unpack it in")?;
+    let folder = kept_site().context("there is no cache folder to unpack it in")?;
     let cache = folder.parent().expect("it is in the cache");
     std::fs::create_dir_all(cache)?;
     let scratch = tempfile::tempdir_in(cache)?;

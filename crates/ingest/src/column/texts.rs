@@ -13,6 +13,8 @@ use crate::limits::FREE_CODES;
 
 /// The columns of a table share this many codes, which bounds the memory that finding them takes.
 const CODES_IN_TABLE: usize = 1 << 23;
+/// Where the rows are not kept, codes only spare a repeated word its reading.
+const CODES_OF_DROPPED: usize = 1 << 14;
 
 #[derive(Default)]
 pub struct Texts {
@@ -93,6 +95,7 @@ impl Texts {
     }
 
     pub fn drop_chunks(&mut self) {
+        self.most_codes = self.most_codes.min(CODES_OF_DROPPED);
         self.closed = Chunks::default();
     }
 
