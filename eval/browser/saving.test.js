@@ -12,14 +12,15 @@ const LARGE = csv("large.csv", `n,word\n${Array.from({ length: 200_000 }, (_, n)
 
 /** All that the origin has stored, apart from the site's own files and the setting that `open` writes. */
 function stored(page) {
-  return page.evaluate(async () => {
+  // Between saves, since one may remove a file that has just been listed.
+  return page.evaluate(() => navigator.locks.request("asktab.saving", async () => {
     const found = [...Object.keys(localStorage).filter((it) => it !== "asktab.unfolded.1"), ...(await indexedDB.databases()).map(({ name }) => name)];
     for await (const folder of (await navigator.storage.getDirectory()).values()) {
       found.push(folder.name);
       for await (const file of folder.values()) found.push((await (await file.getFile()).text()).slice(0, 13));
     }
     return found;
-  });
+  }));
 }
 
 async function keeping(t) {
