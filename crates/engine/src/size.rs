@@ -35,8 +35,7 @@ pub(crate) fn too_large(why: impl Into<String>) -> DataFusionError {
 /// Counts only the part of a shared buffer that the batch uses, and no dictionary.
 pub(crate) fn bytes_of(batch: &RecordBatch) -> usize {
     let used = |array: &dyn Array| {
-        let array = array.as_any_dictionary_opt().map_or(array, |coded| coded.keys());
-        array.to_data().get_slice_memory_size().unwrap_or_else(|_| array.get_array_memory_size())
+        asktab_operators::used_bytes(array.as_any_dictionary_opt().map_or(array, |it| it.keys()))
     };
     batch.columns().iter().map(|array| used(array).max(array.len())).sum()
 }

@@ -33,7 +33,7 @@ pub use cell::month::{Month, month_in};
 pub use cell::unit::of_header as unit_of_header;
 pub use error::ReadError;
 pub use formats::{Readers, needs_readers};
-pub use limits::{FREE_CODES, MAX_CODED_BYTES, MAX_CODES, MAX_TABLE_BYTES};
+pub use limits::{FREE_CODES, MAX_CODED_BYTES, MAX_TABLE_BYTES};
 pub use stack::stack;
 pub use survey::{Batches, Survey};
 pub use written::Written;

@@ -18,7 +18,7 @@ use datafusion::error::Result;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::execution_plan::replace_children_if_necessary;
 
-pub use crate::operator::batch_of;
+pub use crate::operator::{batch_of, used_bytes};
 pub use crate::ordinals::{has_ordinals, ordinals, span};
 pub use crate::ticks::ticks;
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Formatter};
 use std::sync::Arc;
 
-use datafusion::arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
+use datafusion::arrow::array::{Array, ArrayRef, RecordBatch, RecordBatchOptions};
 use datafusion::arrow::datatypes::SchemaRef;
 use datafusion::common::internal_err;
 use datafusion::common::tree_node::TreeNodeRecursion;
@@ -79,9 +79,13 @@ pub(crate) fn reservation(context: &TaskContext) -> MemoryReservation {
     MemoryConsumer::new("operator").register(context.memory_pool())
 }
 
+/// Counts only the part of a shared buffer that the array uses.
+pub fn used_bytes(array: &dyn Array) -> usize {
+    array.to_data().get_slice_memory_size().unwrap_or_else(|_| array.get_array_memory_size())
+}
+
 pub(crate) fn bytes_of(columns: &[ArrayRef]) -> usize {
-    let used = |it: &ArrayRef| it.to_data().get_slice_memory_size().ok();
-    columns.iter().map(|it| used(it).unwrap_or_else(|| it.get_array_memory_size())).sum()
+    columns.iter().map(|it| used_bytes(it)).sum()
 }
 
 pub(crate) fn evaluate(expr: &dyn PhysicalExpr, batch: &RecordBatch) -> Result<ArrayRef> {
