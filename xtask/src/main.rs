@@ -142,6 +142,7 @@ fn test(flags: &[&str]) -> Result<()> {
     cmd!(shell, "ruff check --no-cache eval/features training").run()?;
     cmd!(shell, "mypy --cache-dir target/mypy --disallow-untyped-defs --ignore-missing-imports eval/features training").run()?;
     cmd!(shell, "cargo clippy --locked --all-targets -- -D warnings").run()?;
+    cmd!(shell, "cargo clippy --locked -p asktab-linker -- -D warnings").run()?;
     let for_browser =
         "--target wasm32-unknown-unknown -p asktab-app -p asktab-parser-worker -p asktab-reader -p asktab-worker"
             .split(' ');

@@ -65,17 +65,27 @@ fn build_some(shell: &Shell, profile: Profile, modules: &[Module]) -> Result<Pat
         Profile::Everyday => "web",
         Profile::Dist => "dist",
     };
-    let built = Path::new(&shell.var("CARGO_TARGET_DIR")?).join(WASM).join(name);
+    let target = PathBuf::from(shell.var("CARGO_TARGET_DIR")?);
+    let built = target.join(WASM).join(name);
+    cmd!(shell, "cargo build --locked --profile web -p asktab-linker").run()?;
+    // All are always named, so that the crates that they share have one set of features.
+    let packages = MODULES.iter().flat_map(|it| ["-p", it.package]);
+    let wanted = modules.iter().flat_map(|it| ["--bin", it.package]);
+    cmd!(shell, "cargo build --locked --profile {name} --target {WASM} {packages...} {wanted...}")
+        .run()?;
     for module in modules {
-        // One at a time, so that the page's features of shared crates do not rebuild DataFusion.
-        let package = module.package;
-        cmd!(shell, "cargo build --locked --profile {name} --target {WASM} -p {package}").run()?;
-        finish(shell, module, &built, profile)?;
+        finish(shell, &target.join("web/asktab-linker"), module, &built, profile)?;
     }
     Ok(built.join("modules"))
 }
 
-fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Result<()> {
+fn finish(
+    shell: &Shell,
+    linker: &Path,
+    module: &Module,
+    built: &Path,
+    profile: Profile,
+) -> Result<()> {
     let linked = built.join(format!("{}.wasm", module.package));
     let out = built.join("modules").join(module.folder);
     let script = out.join("main.js");
@@ -89,15 +99,14 @@ fn finish(shell: &Shell, module: &Module, built: &Path, profile: Profile) -> Res
     let scratch = scratch.path();
     match module.is_split {
         true => {
-            cmd!(shell, "wasm-split-cli {linked} {scratch}").run()?;
+            cmd!(shell, "{linker} split {linked} {scratch}").run()?;
             fill_in(shell, scratch.join("__wasm_split.js"), "= fetch(", "= asktab.fetchModule(")?;
         }
         false => shell.copy_file(linked, scratch.join("main.wasm"))?,
     }
-    let names = (profile == Profile::Everyday).then_some("--remove-name-section");
-    let keep =
-        "--target web --no-typescript --no-demangle --keep-lld-exports".split(' ').chain(names);
-    cmd!(shell, "wasm-bindgen {keep...} --out-dir {scratch} {scratch}/main.wasm").run()?;
+    // wasm-opt sorts the functions by their names.
+    let names = (profile == Profile::Dist).then_some("--keep-names");
+    cmd!(shell, "{linker} bind {scratch} {names...}").run()?;
     // Beside the named parts are chunks of the code that two of them share.
     let is_part =
         |it: &PathBuf| it.extension().is_some_and(|it| it == "wasm") && !it.ends_with("main.wasm");

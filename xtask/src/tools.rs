@@ -10,7 +10,6 @@ use anyhow::{Context, Result, bail, ensure};
 use xshell::{Shell, cmd};
 
 const RUST: &str = "1.96.0";
-const WASM_SPLIT: &str = "0.2.4";
 const BINARYEN: &str = "121";
 const PYTORCH: &str = "2.14.1";
 const TRINO: &str = "434";
@@ -47,8 +46,6 @@ impl<'a> Tools<'a> {
         let tools = Self::for_program(shell)?;
         tools.rust()?;
         tools.clang()?;
-        tools.wasm_split()?;
-        tools.wasm_bindgen()?;
         tools.node_packages()?;
         Ok(tools)
     }
@@ -110,14 +107,6 @@ impl<'a> Tools<'a> {
         self.system_package("clang", "brew install llvm, and put its bin folder first on PATH")
     }
 
-    fn wasm_split(&self) -> Result<()> {
-        let prefix = self.prefer(&format!("wasm-split-{WASM_SPLIT}"))?;
-        if !self.find("wasm-split-cli").is_some_and(|found| found.starts_with(&prefix)) {
-            cmd!(self.shell, "cargo install wasm_split_cli_support --version {WASM_SPLIT} --features build-binary --root {prefix}").run()?;
-        }
-        Ok(())
-    }
-
     pub fn wasm_opt(&self) -> Result<()> {
         let prefix = self.prefer(&format!("binaryen-{BINARYEN}"))?;
         if !self.find("wasm-opt").is_some_and(|found| found.starts_with(&prefix))
@@ -128,7 +117,7 @@ impl<'a> Tools<'a> {
         Ok(())
     }
 
-    /// The program must be of the very version of the library in `Cargo.lock`.
+    /// For Trunk. The program must be of the very version of the library in `Cargo.lock`.
     fn wasm_bindgen(&self) -> Result<()> {
         let lock: toml::Table = toml::from_str(&self.shell.read_file("Cargo.lock")?)?;
         let mut packages = lock["package"].as_array().into_iter().flatten();
@@ -242,6 +231,7 @@ impl<'a> Tools<'a> {
     }
 
     pub fn trunk(&self) -> Result<()> {
+        self.wasm_bindgen()?;
         let prefix = self.prefer("trunk")?;
         if self.find("trunk").is_none() && !self.conda(&prefix, &["trunk".to_owned()])? {
             cmd!(self.shell, "cargo install --locked trunk --root {prefix}").run()?;
