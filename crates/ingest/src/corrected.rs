@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use asktab_protocol::{CellText, Reading};
 
 use crate::ReadError;
-use crate::row::{Row, Rows};
+use crate::row::{Batches, Row, Rows};
 
 pub struct Corrected<'a> {
     rows: Box<dyn Rows + 'a>,
@@ -27,6 +27,10 @@ impl Rows for Corrected<'_> {
             cells.iter().for_each(|cell| row.replace(cell.place, &cell.text));
         }
         Ok(is_there)
+    }
+
+    fn batches(&mut self) -> Option<Batches<'_>> {
+        self.rows.batches().filter(|_| self.by_line.is_empty())
     }
 
     fn rewind(&mut self) -> Result<(), ReadError> {

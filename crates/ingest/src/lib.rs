@@ -4,6 +4,7 @@
 //! header, `body` tells data from totals and footnotes, `review` finds what only the whole table
 //! shows, `column` types each column by all of its cells, and `table` drives them.
 
+mod batch;
 mod blocks;
 mod body;
 mod cell;

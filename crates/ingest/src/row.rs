@@ -5,6 +5,9 @@ use std::ops::Range;
 use asktab_protocol::Reading;
 
 use crate::ReadError;
+use crate::batch::Batch;
+
+pub type Batches<'a> = Box<dyn Iterator<Item = Result<Batch, ReadError>> + 'a>;
 
 /// A table's rows as the file has them, titles and empty rows included.
 pub trait Rows {
@@ -22,6 +25,11 @@ pub trait Rows {
             gap += 1;
         }
         Ok(false)
+    }
+
+    /// The rest of the rows, where the format holds them by columns and gives their names apart.
+    fn batches(&mut self) -> Option<Batches<'_>> {
+        None
     }
 
     fn rewind(&mut self) -> Result<(), ReadError>;
@@ -65,9 +73,7 @@ impl Row {
 
     #[inline(always)]
     pub fn push_span(&mut self, span: Range<usize>) {
-        let bytes = &self.text.as_bytes()[span.clone()];
-        let is_trimmed = |edge: Option<&u8>| edge.is_none_or(u8::is_ascii_graphic);
-        if is_trimmed(bytes.first()) && is_trimmed(bytes.last()) {
+        if is_plainly_trimmed(&self.text.as_bytes()[span.clone()]) {
             self.spans.push(span);
         } else {
             self.push_trimmed(span);
@@ -169,6 +175,18 @@ impl Row {
     pub fn is_empty(&self) -> bool {
         self.spans.iter().all(Range::is_empty)
     }
+}
+
+/// A cell as a row would hold it.
+#[inline]
+pub fn trimmed(cell: &str) -> &str {
+    if is_plainly_trimmed(cell.as_bytes()) { cell } else { cell.trim_matches(is_padding) }
+}
+
+#[inline(always)]
+fn is_plainly_trimmed(bytes: &[u8]) -> bool {
+    let is_ink = |edge: Option<&u8>| edge.is_none_or(u8::is_ascii_graphic);
+    is_ink(bytes.first()) && is_ink(bytes.last())
 }
 
 /// Besides spaces, exports pad with NULs, end with Ctrl-Z, and keep the BOMs of joined files.

@@ -5,6 +5,7 @@
 mod footnote;
 mod reordered;
 mod report;
+mod stretches;
 mod totals;
 
 use std::collections::VecDeque;
@@ -35,6 +36,8 @@ pub struct Body<'a> {
     second_title: Option<u64>,
     /// The first column of numbers or dates. A digit there shows at once that a row is no header.
     first_typed: usize,
+    /// How many empty rows the batches so far end with.
+    gap: u64,
     report: Report,
 }
 
@@ -50,6 +53,7 @@ impl<'a> Body<'a> {
             group_starts: vec![Sums::default()],
             second_title: None,
             first_typed: layout.shape.typed().next().unwrap_or(0),
+            gap: 0,
             report: Report::default(),
         }
     }
@@ -59,10 +63,7 @@ impl<'a> Body<'a> {
     }
 
     pub fn push(&mut self, row: &Row) {
-        if !starts_with_digit(row.cell(self.first_typed))
-            && self.layout.is_restated_by(row)
-            && self.report.second_table.is_none()
-        {
+        if self.restates_header(row) && self.report.second_table.is_none() {
             let is_repeat = self.repeats_header(row);
             if is_repeat || !self.report.orders.is_empty() || !self.starts_second_table(row) {
                 self.report.orders.start(row, self.layout);
@@ -76,6 +77,11 @@ impl<'a> Body<'a> {
             Some(row) => self.push_arranged(&row),
             None => self.push_arranged(row),
         }
+    }
+
+    #[inline]
+    fn restates_header(&self, row: &Row) -> bool {
+        !starts_with_digit(row.cell(self.first_typed)) && self.layout.is_restated_by(row)
     }
 
     fn push_arranged(&mut self, row: &Row) {

@@ -3,7 +3,7 @@
 use chrono::{Datelike, Months, NaiveDate};
 
 use super::month;
-use super::time::Time;
+use super::time::{MICROS_PER_DAY, Time};
 
 /// Two-digit years from this one on belong to the 1900s.
 const CENTURY_PIVOT: u32 = 50;
@@ -31,6 +31,14 @@ struct Part {
 impl Date {
     pub fn reading(&self, month_first: bool) -> Option<i32> {
         if month_first { self.month_first } else { self.day_first }
+    }
+
+    /// One that a file holds as microseconds since 1970.
+    #[inline(always)]
+    pub fn stored(micros: i64, has_time: bool) -> Self {
+        let (days, micros) = (micros.div_euclid(MICROS_PER_DAY), micros.rem_euclid(MICROS_PER_DAY));
+        let time = has_time.then_some(Time { micros, offset_minutes: None, twelve_hour: false });
+        Self { time, ..Self::certain(days as i32, false) }
     }
 
     /// The fast path: `2024-01-31`, and a time after it.

@@ -17,7 +17,7 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use self::date::{Date, as_birth, days_since_epoch};
 pub use self::marked::Mark;
-pub use self::number::Number;
+pub use self::number::{MAX_EXACT_DIGITS, Number};
 pub use self::time::{MICROS_PER_DAY, Time};
 
 #[derive(Debug, Clone, Copy)]

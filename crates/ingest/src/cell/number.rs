@@ -3,7 +3,7 @@
 use super::{Mark, unit};
 
 /// Past this many digits a float no longer holds every whole number.
-const MAX_EXACT_DIGITS: usize = 15;
+pub const MAX_EXACT_DIGITS: usize = 15;
 const POWERS_OF_TEN: [f64; MAX_EXACT_DIGITS + 1] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 const SHORTEST_PHONE: usize = 10;
@@ -31,6 +31,13 @@ pub struct Amount {
 impl Number {
     pub fn reading(&self, decimal_comma: bool) -> Option<Amount> {
         if decimal_comma { self.with_comma } else { self.with_point }
+    }
+
+    /// One that a file holds as a number, and not as its digits.
+    #[inline(always)]
+    pub fn stored(value: f64, is_whole: bool) -> Self {
+        let reading = Some(Amount { value, is_whole });
+        Self { with_point: reading, with_comma: reading, unit: None, is_code: false, mark: None }
     }
 
     /// For a cell that the file holds as a number, whose point is no matter of locale.

@@ -89,6 +89,17 @@ impl Builder {
         matches!(self.format, Format::Number { has_currencies: false, .. })
     }
 
+    /// Takes a number or a date without its text, if that is what the column holds. Gives whether it did.
+    #[inline(always)]
+    pub fn push_stored(&mut self, cell: &Cell, line: u64) -> bool {
+        match (cell, self.format) {
+            (Cell::Number(number), _) if self.takes_numbers() => self.push_number(number, "", line),
+            (Cell::Date(_), Format::Date { .. }) => self.push(cell, "", line),
+            _ => return false,
+        }
+        true
+    }
+
     /// Does as `push`, with the number kept in registers.
     #[inline(always)]
     pub fn push_number(&mut self, number: &Number, text: &str, line: u64) {

@@ -124,6 +124,17 @@ impl Evidence {
         Some(number)
     }
 
+    /// Counts a number or a date that the file holds as one, and so cannot be read two ways.
+    #[inline(always)]
+    pub fn observe_stored(&mut self, cell: &Cell, line: u64) {
+        match cell {
+            Cell::Number(number) => self.numbers.add(number, "", line),
+            Cell::Date(date) => self.dates.add(date, ""),
+            _ => return,
+        }
+        self.filled += 1;
+    }
+
     /// Counts a text that was met before, and so has nothing new to show.
     #[inline]
     pub fn observe_repeat(&mut self, text: &str, line: u64) {

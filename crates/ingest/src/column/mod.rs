@@ -15,6 +15,7 @@ mod texts;
 mod vocabulary;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use asktab_protocol::TypeChoice;
 
@@ -23,6 +24,7 @@ pub use self::evidence::Evidence;
 use self::format::Locale;
 pub use self::format::{Choice, Format, Source};
 pub use self::texts::Texts;
+use crate::batch::Batch;
 use crate::body::Sums;
 use crate::layout::Layout;
 use crate::limits::MIB;
@@ -32,6 +34,8 @@ use crate::survey::Trail;
 const BATCH_ROWS: usize = 8192;
 const BATCH_CELLS: usize = 1 << 20;
 const BATCH_TEXT_BYTES: usize = 16 * MIB;
+/// As many as stay in the processor's nearest cache.
+pub const CACHED_ROWS: usize = 64;
 
 pub struct Columns {
     /// It grows past the builders when a row is longer than any before.
@@ -42,6 +46,7 @@ pub struct Columns {
     /// If it is there, it gets each row's line, and only the last batch is kept.
     pub trail: Option<Trail>,
     rows: u64,
+    batch_rows: usize,
     open_rows: usize,
     open_bytes: usize,
     stored_bytes: u64,
@@ -56,6 +61,7 @@ impl Columns {
             copies: None,
             trail: None,
             rows: 0,
+            batch_rows: BATCH_ROWS.min(BATCH_CELLS.div_ceil(formats.len().max(1))),
             open_rows: 0,
             open_bytes: 0,
             stored_bytes: 0,
@@ -68,17 +74,7 @@ impl Columns {
         }
         let (built, unbuilt) = self.evidence.split_at_mut(self.builders.len());
         for (at, (evidence, builder)) in built.iter_mut().zip(&mut self.builders).enumerate() {
-            let text = row.cell(at);
-            if builder.push_repeat(text) {
-                evidence.observe_repeat(text, row.line);
-            } else if builder.takes_numbers()
-                && let Some(number) = evidence.observe_plain(text, row.line, row.is_number(at))
-            {
-                builder.push_number(&number, text, row.line);
-            } else {
-                let cell = evidence.observe(text, row.line, row.is_number(at));
-                builder.push(&cell, text, row.line);
-            }
+            push_cell(evidence, builder, row.cell(at), row.line, row.is_number(at));
         }
         // One very long row must not slow down every row after it.
         for (at, evidence) in (built.len()..row.len()).zip(unbuilt) {
@@ -88,15 +84,68 @@ impl Columns {
             copies.push(row.clone());
         }
         if let Some(trail) = &mut self.trail {
-            trail.keep(row);
+            trail.keep(row.follows, row.line..=row.line);
         }
-        self.rows += 1;
-        self.open_rows += 1;
-        self.open_bytes += row.bytes();
-        if self.open_rows == BATCH_ROWS
-            || self.open_rows * self.builders.len() >= BATCH_CELLS
-            || self.open_bytes >= BATCH_TEXT_BYTES
-        {
+        self.count(1, row.bytes());
+    }
+
+    /// Whether rows of this width may come by `push_rows` or `push_batch`.
+    pub fn takes(&self, width: usize) -> bool {
+        self.copies.is_none() && self.builders.len() == width
+    }
+
+    /// Within one column, the processor looks up several texts at once.
+    pub fn push_rows(&mut self, mut rows: &[Row]) {
+        while !rows.is_empty() {
+            let part;
+            (part, rows) =
+                rows.split_at(rows.len().min(self.batch_rows - self.open_rows).min(CACHED_ROWS));
+            let columns = self.evidence.iter_mut().zip(&mut self.builders);
+            for (at, (evidence, builder)) in columns.enumerate() {
+                for row in part {
+                    push_cell(evidence, builder, row.cell(at), row.line, row.is_number(at));
+                }
+            }
+            if let Some(trail) = &mut self.trail {
+                part.iter().for_each(|row| trail.keep(row.follows, row.line..=row.line));
+            }
+            self.count(part.len(), part.iter().map(Row::bytes).sum());
+        }
+    }
+
+    pub fn push_batch(&mut self, batch: &Batch, mut rows: Range<usize>) {
+        let mut buffer = String::new();
+        while !rows.is_empty() {
+            let part = rows.start..rows.end.min(rows.start + self.batch_rows - self.open_rows);
+            let columns =
+                self.evidence.iter_mut().zip(&mut self.builders).zip(batch.columns.iter());
+            for ((evidence, builder), cells) in columns {
+                for (at, line) in part.clone().zip(batch.line(part.start)..) {
+                    if let Some(cell) = cells.value(at)
+                        && builder.push_stored(&cell, line)
+                    {
+                        evidence.observe_stored(&cell, line);
+                    } else {
+                        let text = cells.text(at, &mut buffer);
+                        push_cell(evidence, builder, text, line, cells.are_numbers);
+                    }
+                }
+            }
+            if let Some(trail) = &mut self.trail {
+                let first = batch.line(part.start);
+                trail.keep(first - 1, first..=batch.line(part.end - 1));
+            }
+            self.count(part.len(), batch.columns.iter().map(|it| it.bytes(&part)).sum());
+            rows.start = part.end;
+        }
+    }
+
+    #[inline]
+    fn count(&mut self, rows: usize, bytes: usize) {
+        self.rows += rows as u64;
+        self.open_rows += rows;
+        self.open_bytes += bytes;
+        if self.open_rows == self.batch_rows || self.open_bytes >= BATCH_TEXT_BYTES {
             self.close_batch();
         }
     }
@@ -140,5 +189,25 @@ impl Columns {
             None => format::choose(layout.name(at), evidence, &locale, source),
         };
         self.evidence.iter().enumerate().map(choose).collect()
+    }
+}
+
+#[inline(always)]
+fn push_cell(
+    evidence: &mut Evidence,
+    builder: &mut Builder,
+    text: &str,
+    line: u64,
+    is_number: bool,
+) {
+    if builder.push_repeat(text) {
+        evidence.observe_repeat(text, line);
+    } else if builder.takes_numbers()
+        && let Some(number) = evidence.observe_plain(text, line, is_number)
+    {
+        builder.push_number(&number, text, line);
+    } else {
+        let cell = evidence.observe(text, line, is_number);
+        builder.push(&cell, text, line);
     }
 }

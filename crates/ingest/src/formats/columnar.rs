@@ -12,11 +12,15 @@ use asktab_protocol::Reading;
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
-use super::columnar_text::{Texts, leaf_fields, leaves};
+use super::arrays::{Cells, leaf_fields, leaves};
 use crate::ReadError;
+use crate::batch::Batch;
 use crate::limits::{MAX_COLUMNS, MAX_ROW_BYTES, MAX_TABLE_BYTES};
 use crate::notes::quote;
-use crate::row::{Row, Rows};
+use crate::row::{Batches, Row, Rows};
+
+/// An Arrow file may be one batch, and a table's size is checked only between them.
+const MOST_ROWS_AT_ONCE: usize = 8192;
 
 type Opened = Result<Box<dyn RecordBatchReader>, ReadError>;
 
@@ -67,10 +71,8 @@ pub struct Columnar {
     from_start: Box<dyn Fn() -> Opened>,
     batches: Box<dyn RecordBatchReader>,
     names: Vec<String>,
-    /// The present batch.
-    columns: Vec<Texts>,
-    next: usize,
-    line: u64,
+    /// What is left of the present batch.
+    rest: Batch,
 }
 
 impl Columnar {
@@ -85,34 +87,52 @@ impl Columnar {
         if names.len() > MAX_COLUMNS {
             return Err(ReadError::TooManyColumns { line: 1 });
         }
-        Ok(Self { kind, from_start, batches, names, columns: Vec::new(), next: 0, line: 0 })
+        Ok(Self { kind, from_start, batches, names, rest: before_the_first() })
     }
-}
 
-impl Rows for Columnar {
-    fn next_into(&mut self, row: &mut Row) -> Result<bool, ReadError> {
-        while self.columns.first().is_none_or(|it| self.next == it.len()) {
+    /// Gives whether there is another row.
+    fn fill(&mut self) -> Result<bool, ReadError> {
+        while self.rest.rows.is_empty() {
             let Some(batch) = self.batches.next() else { return Ok(false) };
-            let columns = batch.and_then(|batch| {
-                let columns = batch.columns().iter().flat_map(leaves);
-                columns.map(|it| Texts::of(&it)).collect()
-            });
-            (self.columns, self.next) = (columns.map_err(|error| self.kind.damaged(error))?, 0);
-        }
-        self.line += 1;
-        row.reset(self.line, "");
-        // An empty row ends a survey's stretch of data, since a few columns do not show that it is one.
-        row.follows = self.line - 1;
-        self.columns.iter().for_each(|column| column.push_cell(self.next, row));
-        self.next += 1;
-        if row.bytes() > MAX_ROW_BYTES {
-            return Err(ReadError::RowTooLong { line: self.line });
+            let batch = batch.map_err(|error| self.kind.damaged(error))?;
+            let columns = batch.columns().iter().flat_map(leaves).map(|it| Cells::of(&it));
+            self.rest = Batch {
+                columns: columns.collect::<Result<_, _>>().map_err(|it| self.kind.damaged(it))?,
+                rows: 0..if self.names.is_empty() { 0 } else { batch.num_rows() },
+                first_line: self.rest.line(self.rest.rows.end),
+            };
+            if let Some(line) = self.rest.line_longer_than(MAX_ROW_BYTES) {
+                return Err(ReadError::RowTooLong { line });
+            }
         }
         Ok(true)
     }
 
+    fn next_batch(&mut self) -> Result<Option<Batch>, ReadError> {
+        Ok(self.fill()?.then(|| {
+            let start = self.rest.rows.start;
+            self.rest.rows.start = self.rest.rows.end.min(start + MOST_ROWS_AT_ONCE);
+            Batch { rows: start..self.rest.rows.start, ..self.rest.clone() }
+        }))
+    }
+}
+
+fn before_the_first() -> Batch {
+    Batch { first_line: 1, ..Batch::default() }
+}
+
+impl Rows for Columnar {
+    fn next_into(&mut self, row: &mut Row) -> Result<bool, ReadError> {
+        self.fill()?;
+        Ok(self.rest.rows.next().map(|at| self.rest.write_row(at, row)).is_some())
+    }
+
+    fn batches(&mut self) -> Option<Batches<'_>> {
+        Some(Box::new(std::iter::from_fn(|| self.next_batch().transpose())))
+    }
+
     fn rewind(&mut self) -> Result<(), ReadError> {
-        (self.batches, self.columns, self.line) = ((self.from_start)()?, Vec::new(), 0);
+        (self.batches, self.rest) = ((self.from_start)()?, before_the_first());
         Ok(())
     }
 

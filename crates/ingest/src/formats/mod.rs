@@ -1,9 +1,9 @@
 //! Tells a file's format from its content, never from its name, and gives its rows.
 
 mod archive;
+pub mod arrays;
 mod bank;
 pub mod columnar;
-pub mod columnar_text;
 mod decode;
 mod delimited;
 mod grid;

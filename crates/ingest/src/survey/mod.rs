@@ -18,7 +18,7 @@ use crate::body::Orders;
 use crate::cell::{Cell, Number};
 use crate::column::{Builder, Format};
 use crate::limits::MOST_LABELLED_ROWS;
-use crate::row::{Row, Rows};
+use crate::row::Rows;
 use crate::table::date_time;
 use crate::{ReadError, ReadTable, Readers, formats, read_table_within, table, value_type};
 
@@ -43,11 +43,12 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
-    pub fn keep(&mut self, row: &Row) {
-        self.rows += 1;
+    /// `follows` is the line of the filled row before them.
+    pub fn keep(&mut self, follows: u64, lines: RangeInclusive<u64>) {
+        self.rows += lines.end() - lines.start() + 1;
         match self.kept.last_mut() {
-            Some(run) if *run.end() == row.follows => *run = *run.start()..=row.line,
-            _ => self.kept.push(row.line..=row.line),
+            Some(run) if *run.end() == follows => *run = *run.start()..=*lines.end(),
+            _ => self.kept.push(lines),
         }
     }
 
@@ -213,20 +214,19 @@ impl Survey {
     }
 }
 
-/// Writes a row's cell as the reading of a held file does.
-fn push(builder: &mut Builder, row: &Row, place: usize) {
-    let text = row.cell(place);
-    let typed = |it: Number| if row.is_number(place) { it.unambiguous() } else { it };
+/// Writes a cell as the reading of a held file does.
+fn push(builder: &mut Builder, text: &str, is_number: bool) {
+    let typed = |it: Number| if is_number { it.unambiguous() } else { it };
     if builder.takes_numbers()
         && let Some(number) = Number::plain(text)
     {
-        builder.push_number(&typed(number), text, row.line);
+        builder.push_number(&typed(number), text, 0);
     } else if !builder.push_repeat(text) {
         let cell = match Cell::of_data(text) {
             Cell::Number(number) => Cell::Number(typed(number)),
             other => other,
         };
-        builder.push(&cell, text, row.line);
+        builder.push(&cell, text, 0);
     }
 }
 

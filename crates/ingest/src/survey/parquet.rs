@@ -15,9 +15,8 @@ use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader
 use super::{BATCH_ROWS, Chunks, Trail, finish, push};
 use crate::ReadError;
 use crate::column::{Builder, Format};
+use crate::formats::arrays::{Cells, leaf_fields, leaves};
 use crate::formats::columnar::{Columnar, Kind};
-use crate::formats::columnar_text::{Texts, leaf_fields, leaves};
-use crate::row::Row;
 
 #[derive(Debug)]
 pub struct RowGroups {
@@ -107,12 +106,12 @@ fn typed(array: &ArrayRef, format: Format) -> Result<ArrayRef, ArrowError> {
             Ok(Arc::new(array.as_primitive::<Float64Type>().unary_opt::<_, Float64Type>(finite)))
         }
         _ => {
-            let (texts, mut builder, mut row) =
-                (Texts::of(array)?, Builder::new(format, 1), Row::default());
-            for at in 0..texts.len() {
-                row.reset(0, "");
-                texts.push_cell(at, &mut row);
-                push(&mut builder, &row, 0);
+            let (cells, mut builder) = (Cells::of(array)?, Builder::new(format, 1));
+            let mut buffer = String::new();
+            for at in 0..array.len() {
+                if !cells.value(at).is_some_and(|cell| builder.push_stored(&cell, 0)) {
+                    push(&mut builder, cells.text(at, &mut buffer), cells.are_numbers);
+                }
             }
             Ok(finish(builder))
         }

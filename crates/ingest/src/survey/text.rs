@@ -134,7 +134,7 @@ impl Piece {
                 if let Some(arranged) = self.orders.arrange(&row) {
                     row = arranged;
                 }
-                builders.iter_mut().for_each(|(place, it)| push(it, &row, *place));
+                builders.iter_mut().for_each(|(place, it)| push(it, row.cell(*place), false));
                 (rows, bytes) = (rows + 1, bytes + row.bytes());
             }
         }

@@ -1,11 +1,13 @@
 //! Hands a file's rows to a table's body. Where there are threads, one reads while another types.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
 
 use crate::ReadError;
 use crate::body::Body;
+use crate::column::CACHED_ROWS;
 use crate::limits::{MIB, MOST_REVIEWED_BYTES};
-use crate::row::{Row, Rows};
+use crate::row::{Batches, Row, Rows};
 
 const PARCEL_ROWS: usize = 1_024;
 const PARCEL_BYTES: usize = MIB / 4;
@@ -25,15 +27,65 @@ pub fn feed(
         true => Err(ReadError::TableTooLarge),
         false => Ok(()),
     };
-    if cfg!(not(target_family = "wasm")) && file_bytes > MOST_REVIEWED_BYTES {
+    let has_threads = cfg!(not(target_family = "wasm"));
+    if let Some(mut batches) = rows.batches() {
+        if has_threads {
+            return in_batches(batches, body, &mut check);
+        }
+        return batches.try_for_each(|batch| {
+            body.push_batch(&batch?);
+            check(body.columns().stored_bytes())
+        });
+    }
+    if has_threads && file_bytes > MOST_REVIEWED_BYTES {
         return in_parcels(rows, body, &mut check);
     }
-    let mut row = Row::default();
-    while rows.next_filled_into(&mut row)? {
-        body.push(&row);
+    let mut parcel = vec![Row::default(); CACHED_ROWS];
+    loop {
+        let (count, goes_on) = fill(&mut parcel, rows)?;
+        body.push_rows(&parcel[..count]);
         check(body.columns().stored_bytes())?;
+        if !goes_on {
+            return Ok(());
+        }
     }
-    Ok(())
+}
+
+/// Gives how many rows it read, and whether there may be more.
+fn fill(parcel: &mut [Row], rows: &mut dyn Rows) -> Result<(usize, bool), ReadError> {
+    let (mut count, mut bytes) = (0, 0);
+    while count < parcel.len() && bytes < PARCEL_BYTES {
+        if !rows.next_filled_into(&mut parcel[count])? {
+            return Ok((count, false));
+        }
+        (count, bytes) = (count + 1, bytes + parcel[count].bytes());
+    }
+    Ok((count, true))
+}
+
+fn in_batches(
+    batches: Batches,
+    body: &mut Body,
+    check: &mut dyn FnMut(u64) -> Result<(), ReadError>,
+) -> Result<(), ReadError> {
+    let stored = AtomicU64::new(0);
+    std::thread::scope(|threads| {
+        let (send, read) = mpsc::sync_channel(PARCELS);
+        threads.spawn(|| {
+            for batch in read {
+                body.push_batch(&batch);
+                stored.store(body.columns().stored_bytes(), Ordering::Relaxed);
+            }
+        });
+        for batch in batches {
+            check(stored.load(Ordering::Relaxed))?;
+            if send.send(batch?).is_err() {
+                break;
+            }
+        }
+        Ok::<_, ReadError>(())
+    })?;
+    check(stored.into_inner())
 }
 
 /// The same few parcels go to and fro, so that their rows keep their buffers.
@@ -47,18 +99,14 @@ fn in_parcels(
             (mpsc::channel::<(Vec<Row>, usize)>(), mpsc::channel());
         threads.spawn(move || {
             for (parcel, count) in filled {
-                parcel[..count].iter().for_each(|row| body.push(row));
+                body.push_rows(&parcel[..count]);
                 give_back.send((parcel, body.columns().stored_bytes())).ok();
             }
         });
         let new = (0..PARCELS).map(|_| (vec![Row::default(); PARCEL_ROWS], 0));
         for (mut parcel, stored) in new.chain(spent) {
             check(stored)?;
-            let (mut count, mut bytes, mut goes_on) = (0, 0, true);
-            while goes_on && count < PARCEL_ROWS && bytes < PARCEL_BYTES {
-                goes_on = rows.next_filled_into(&mut parcel[count])?;
-                (count, bytes) = (count + usize::from(goes_on), bytes + parcel[count].bytes());
-            }
+            let (count, goes_on) = fill(&mut parcel, rows)?;
             // Only a panic ends the other thread, and the scope passes that on.
             if send.send((parcel, count)).is_err() || !goes_on {
                 break;

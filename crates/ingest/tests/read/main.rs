@@ -2,6 +2,7 @@
 
 mod archives;
 mod choices;
+mod columnar;
 mod dates;
 mod dialects;
 mod exports;

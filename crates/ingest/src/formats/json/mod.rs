@@ -1,12 +1,16 @@
 //! JSON and JSON Lines as a table. Values stay as their source text, so long numbers keep every digit.
 
-use std::borrow::Cow;
+mod values;
+
 use std::fmt;
 
 use hashbrown::HashMap;
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use self::values::{
+    Member, Members, is_nested, is_number, items, keys, members, plain, text_of, values_in,
+};
 use super::grid::Grid;
 use super::loose_json;
 use crate::ReadError;
@@ -17,55 +21,50 @@ use crate::notes::{Examples, quote};
 /// Objects within objects become columns such as `address.city`. Deeper ones stay as JSON text.
 const MAX_DEPTH: usize = 6;
 
-/// An object's members in their order, repeated names included.
-struct Members<'a>(Vec<Member<'a>>);
-
-type Member<'a> = (Cow<'a, str>, &'a RawValue);
-
-/// Borrowed, unless it has an escape in it.
-#[derive(serde::Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        source.deserialize_map(Members(Vec::new()))
-    }
+pub fn grid(text: &str) -> Result<Grid, ReadError> {
+    let Table { mut grid, names, .. } = match plain_records(text) {
+        Some(table) => table,
+        None => any_shape(text)?,
+    };
+    grid.names = (!names.is_empty()).then_some(names);
+    grid.finish().map(|()| grid)
 }
 
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
+/// In one pass: a list of objects, or several objects in turn, as nearly all large files are.
+fn plain_records(text: &str) -> Option<Table> {
+    let (mut table, mut source) = (Table::new(), serde_json::Deserializer::from_str(text));
+    if text.trim_start().starts_with('[') {
+        source.deserialize_seq(&mut table).and_then(|()| source.end()).ok()?;
+        return Some(table);
+    }
+    // A lone object may be a wrapper or a data frame.
+    let mut records = source.into_iter::<Members>().peekable();
+    let first = records.next().filter(|_| records.peek().is_some())?;
+    for (record, line) in [first].into_iter().chain(records).zip(1..) {
+        table.record(&record.ok()?.0, line).ok()?;
+    }
+    Some(table)
+}
+
+impl<'de> Visitor<'de> for &mut Table {
+    type Value = ();
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("an object")
+        out.write_str("a list of objects")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((Text(name), value)) = map.next_entry()? {
-            self.0.push((name, value));
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        let mut line = 0;
+        while let Some(Members(fields)) = list.next_element()? {
+            line += 1;
+            self.record(&fields, line).map_err(serde::de::Error::custom)?;
         }
-        Ok(self)
+        Ok(())
     }
 }
 
-fn members(value: &RawValue) -> Option<Vec<Member<'_>>> {
-    let is_object = value.get().starts_with('{');
-    is_object.then(|| serde_json::from_str::<Members>(value.get()).ok()).flatten().map(|it| it.0)
-}
-
-fn items(value: &RawValue) -> Option<Vec<&RawValue>> {
-    value.get().starts_with('[').then(|| serde_json::from_str(value.get()).ok()).flatten()
-}
-
-fn is_nested(value: &RawValue) -> bool {
-    value.get().starts_with(['{', '['])
-}
-
-fn values_in(text: &str) -> serde_json::Result<Vec<&RawValue>> {
-    serde_json::Deserializer::from_str(text).into_iter().collect()
-}
-
-pub fn grid(text: &str) -> Result<Grid, ReadError> {
-    let mut table = Table { grid: Grid::new("JSON"), places: HashMap::new(), names: Vec::new() };
+fn any_shape(text: &str) -> Result<Table, ReadError> {
+    let mut table = Table::new();
     let as_written = values_in(text);
     let strict = if as_written.is_ok() { String::new() } else { loose_json::strict(text) };
     let values = as_written.or_else(|_| values_in(&strict));
@@ -81,19 +80,26 @@ pub fn grid(text: &str) -> Result<Grid, ReadError> {
         Ok(several) => table.records(several.iter().copied().zip(1..))?,
         Err(error) => table.damaged_lines(&strict, error)?,
     }
-    let Table { mut grid, names, .. } = table;
-    grid.names = (!names.is_empty()).then_some(names);
-    grid.finish().map(|()| grid)
+    Ok(table)
 }
 
+#[derive(Default)]
 struct Table {
     grid: Grid,
-    /// Each name's places, with the record that last filled each. A repeated name takes the next.
-    places: HashMap<String, Vec<(usize, u32)>>,
     names: Vec<String>,
+    /// Each name's places. A name that a record repeats takes the next.
+    places: HashMap<String, Vec<usize>>,
+    /// For each place: the record that last filled it, and whether it is the first with its name.
+    uses: Vec<(u32, bool)>,
+    /// Most records have their names in one order, so this place is tried first.
+    next_place: usize,
 }
 
 impl Table {
+    fn new() -> Self {
+        Self { grid: Grid::new("JSON"), ..Self::default() }
+    }
+
     /// In JSON Lines, a bad line spoils only itself.
     fn damaged_lines(&mut self, text: &str, error: &serde_json::Error) -> Result<(), ReadError> {
         let (mut good, mut bad) = (Vec::new(), Examples::default());
@@ -183,7 +189,7 @@ impl Table {
     ) -> Result<(), ReadError> {
         for (record, line) in records {
             if let Some(fields) = members(record) {
-                fields.iter().try_for_each(|(name, value)| self.field(name, value, line, 0))?;
+                self.record(&fields, line)?;
             } else if let Some(cells) = items(record) {
                 cells
                     .iter()
@@ -194,6 +200,11 @@ impl Table {
             }
         }
         Ok(())
+    }
+
+    fn record(&mut self, fields: &[Member], line: u32) -> Result<(), ReadError> {
+        self.next_place = 0;
+        fields.iter().try_for_each(|(name, value)| self.field(name, value, line, 0))
     }
 
     fn field(
@@ -213,40 +224,33 @@ impl Table {
     }
 
     fn place(&mut self, name: &str, line: u32) -> Result<usize, ReadError> {
-        let mut known = self.places.get_mut(name).into_iter().flatten();
-        if let Some((place, last)) = known.find(|(_, last)| *last != line) {
-            *last = line;
-            return Ok(*place);
-        }
-        if self.names.len() == MAX_COLUMNS {
+        let is_free = |place: &usize| self.uses[*place].0 != line;
+        let is_named =
+            |at: &usize| self.uses.get(*at).is_some_and(|it| it.1 && self.names[*at] == name);
+        let known = (Some(self.next_place).filter(is_named).filter(is_free))
+            .or_else(|| self.places.get(name)?.iter().copied().find(is_free));
+        let place = known.map_or_else(|| self.add_place(name, line), Ok)?;
+        (self.uses[place].0, self.next_place) = (line, place + 1);
+        Ok(place)
+    }
+
+    fn add_place(&mut self, name: &str, line: u32) -> Result<usize, ReadError> {
+        let place = self.names.len();
+        if place == MAX_COLUMNS {
             return Err(ReadError::TooManyColumns { line: line.into() });
         }
-        self.places.entry(name.to_owned()).or_default().push((self.names.len(), line));
+        let alike = self.places.entry(name.to_owned()).or_default();
+        // A data frame's columns are named apart from any record.
+        self.uses.resize(place, (0, false));
+        self.uses.push((line, alike.is_empty()));
+        alike.push(place);
         self.names.push(name.to_owned());
-        Ok(self.names.len() - 1)
+        Ok(place)
     }
 
     fn put(&mut self, line: u32, place: usize, value: &RawValue) -> Result<(), ReadError> {
         self.grid.put(line, place, &text_of(value), is_number(value))
     }
-}
-
-fn text_of(value: &RawValue) -> Cow<'_, str> {
-    match value.get() {
-        "null" => "".into(),
-        text if text.starts_with('"') => {
-            serde_json::from_str(text).map_or(text.into(), |Text(it)| it)
-        }
-        text => text.into(),
-    }
-}
-
-fn plain(value: &RawValue) -> String {
-    text_of(value).into_owned()
-}
-
-fn keys(value: &RawValue) -> Option<Vec<String>> {
-    Some(members(value)?.into_iter().map(|it| it.0.into_owned()).collect())
 }
 
 /// Whether some of the objects hold only numbers and others none. Records would each hold both.
@@ -259,10 +263,6 @@ fn are_typed_apart(all: &[Member]) -> bool {
     };
     let kinds: Option<Vec<bool>> = all.iter().map(|it| holds_numbers(it.1)).collect();
     kinds.is_some_and(|it| it.contains(&true) && it.contains(&false))
-}
-
-fn is_number(value: &RawValue) -> bool {
-    value.get().starts_with(|c: char| c == '-' || c.is_ascii_digit())
 }
 
 /// `{"a": [1, 2], "b": [3, 4]}`, or the same with each list as an object keyed by an index.
