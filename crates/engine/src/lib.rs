@@ -17,6 +17,7 @@ mod preparing;
 mod profile;
 mod quality;
 mod rehearsal;
+mod repeats;
 mod results;
 mod session;
 mod size;

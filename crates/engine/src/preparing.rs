@@ -5,10 +5,10 @@ use asktab_ingest::ReadTable;
 use asktab_protocol::{
     Applied, Branch, Failure, FailureKind, Query, Step, Table, months_name, table_name,
 };
-use asktab_sql::quote_name;
 
+use crate::repeats::{Overlap, overlap};
 use crate::tables::Tables;
-use crate::{Engine, derived, failure, results, steps, unpivot, unreadable};
+use crate::{Engine, derived, failure, steps, unpivot, unreadable};
 
 impl Engine {
     /// Holds a table, in place of any of that name. A failure changes nothing.
@@ -152,25 +152,10 @@ impl Engine {
         const START: &str =
             "Rows that are also in another of the stacked files, and so count twice";
         let Table { columns, reading, .. } = self.catalog().table(name)?;
-        let file = quote_name(reading.file_column.as_ref()?);
-        let own =
-            Vec::from_iter(columns.iter().map(|it| quote_name(&it.name)).filter(|it| *it != file))
-                .join(", ");
-        let alike = format!(
-            "SELECT count(*) AS n, min({file}) AS a, max({file}) AS b FROM {} GROUP BY {own} HAVING min({file}) <> max({file})",
-            quote_name(name)
-        );
-        let (_, found) = self
-            .compute(&Query::new(format!(
-                "SELECT sum(n - 1), arg_min(a, a || b), arg_min(b, a || b) FROM ({alike})"
-            )))
-            .ok()?;
-        let row = results::slice(&found, 0, 1).ok()?.pop()?;
-        let note = row[0].as_f64().map(|count| {
-            format!(
-                "{START}: {count}, as between “{}” and “{}”. Ask to remove duplicates.",
-                row[1], row[2]
-            )
+        let label = columns.iter().position(|it| Some(&it.name) == reading.file_column.as_ref())?;
+        let found = overlap(self.tables.get(name)?, label).ok()?;
+        let note = found.map(|Overlap { rows, files: [one, other] }| {
+            format!("{START}: {rows}, as between “{one}” and “{other}”. Ask to remove duplicates.")
         });
         self.tables.amend(name, |it| {
             it.notes.retain(|old| !old.starts_with(START));

@@ -2,18 +2,16 @@
 //! loading does not pay for it.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
 
 use asktab_protocol::{Column, ColumnType, Language, Table};
 use asktab_text::{fold, format_number};
 use datafusion::arrow::array::{ArrayRef, AsArray};
 use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::{DataType, Float64Type};
-use datafusion::arrow::row::{RowConverter, SortField};
 use datafusion::error::Result;
 
-use crate::coded::codes;
 use crate::profile;
+use crate::repeats::repeated_rows;
 use crate::tables::Batches;
 
 const EXAMPLES: usize = 3;
@@ -52,19 +50,6 @@ pub(crate) fn problems(table: &Table, data: &Batches) -> Result<Vec<String>> {
 
 fn figure(number: f64) -> String {
     format_number(number, Language::English)
-}
-
-fn repeated_rows(data: &Batches) -> Result<usize> {
-    let Some(first) = data.batches.first() else { return Ok(0) };
-    let fields = first.columns().iter().map(|it| SortField::new(codes(it).data_type().clone()));
-    let (converter, hasher) = (RowConverter::new(fields.collect())?, RandomState::new());
-    let mut hashes = Vec::new();
-    for batch in &data.batches {
-        let rows = converter.convert_columns(&Vec::from_iter(batch.columns().iter().map(codes)))?;
-        hashes.extend(rows.iter().map(|row| hasher.hash_one(row)));
-    }
-    hashes.sort_unstable();
-    Ok(hashes.windows(2).filter(|pair| pair[0] == pair[1]).count())
 }
 
 /// Values that differ only in case, accents, spaces, dots or inner hyphens.
