@@ -47,7 +47,7 @@ impl Functions {
         let aggregates = vec![
             aggregate::any_value::any_value_udaf(), aggregate::average::avg_udaf(),
             aggregate::bool_and_or::bool_and_udaf(), aggregate::bool_and_or::bool_or_udaf(),
-            aggregate::correlation::corr_udaf(), aggregate::count::count_udaf(),
+            mends::corr(), aggregate::count::count_udaf(),
             aggregate::covariance::covar_pop_udaf(), aggregate::covariance::covar_samp_udaf(),
             aggregate::first_last::first_value_udaf(), aggregate::first_last::last_value_udaf(),
             aggregate::grouping::grouping_udaf(), mends::median(),

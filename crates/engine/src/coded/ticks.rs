@@ -19,6 +19,7 @@ pub(super) fn tick_of(expr: &Expr) -> Option<(&Expr, i64)> {
         Expr::Cast(Cast { expr, field }) if *field.data_type() == DataType::Date32 => {
             return tick_of(expr).or(Some((expr, MICROS_IN_DAY)));
         }
+        Expr::Cast(Cast { expr, .. }) => return tick_of(expr),
         Expr::ScalarFunction(call) => call,
         _ => return None,
     };
@@ -53,6 +54,8 @@ pub(super) fn by_ticks(
     let Some((starts, places)) = asktab_operators::ticks(moments.as_primitive(), tick) else {
         return compute(moments.clone());
     };
+    // A cast may fail on a tick that no row has.
+    let Ok(results) = compute(Arc::new(starts)) else { return compute(moments.clone()) };
     // Each of these functions gives a blank for a blank, as `take` does.
-    Ok(take(&compute(Arc::new(starts))?, &places, None)?)
+    Ok(take(&results, &places, None)?)
 }

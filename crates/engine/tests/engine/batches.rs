@@ -187,3 +187,26 @@ fn a_median_follows_its_window() {
         }
     });
 }
+
+#[test]
+fn a_weekday_is_that_of_each_unsorted_time() {
+    // 1 January 2024 was a Monday. Only days from the tenth on have no space in `%e`.
+    let day = |at: i64| if at % 2 == 0 { 10 + at * 7 % 22 } else { 31 + 10 + at % 19 };
+    let line = |at: i64| {
+        let (month, of_month) = if day(at) > 31 { (2, day(at) - 31) } else { (1, day(at)) };
+        format!("{at},2024-0{month}-{of_month} {:02}:{:02}:30\n", at % 24, at % 59)
+    };
+    let file = format!("id,seen\n{}", String::from_iter((0..ROWS).map(line)));
+    with_engine(&[("t", &file)], |engine| {
+        let part =
+            |form| format!("SELECT CAST(to_char(seen, '{form}') AS BIGINT) FROM t ORDER BY id");
+        assert_eq!(
+            ids(engine, &part("%u")),
+            Vec::from_iter((0..ROWS).map(|at| (day(at) - 1) % 7 + 1))
+        );
+        assert_eq!(
+            ids(engine, &part("%e")),
+            Vec::from_iter((0..ROWS).map(|at| (day(at) - 1) % 31 + 1))
+        );
+    });
+}
