@@ -117,6 +117,19 @@ fn a_variance_names_the_stores_that_only_one_side_has() {
 }
 
 #[test]
+fn a_quoted_separator_splits_a_column_and_a_figure_is_only_broken_down() {
+    let folder = Folder::new().with("staff.csv", "Name,Team,Pay\nAnn Lee,A-1,3\nBo Ra,B,4\n");
+    let after =
+        |question| folder.json("ask staff.csv -q", &[question, "-q", "SELECT * FROM staff"]);
+    for order in [r#"split Name by " ""#, "раздели Name по « »"] {
+        assert_eq!(cells(&after(order), &[3, 4]), json!([["Ann", "Lee"], ["Bo", "Ra"]]), "{order}");
+    }
+    for question in ["split Pay by Team", r#"split Pay by Name where Team contains "-""#] {
+        assert_eq!(after(question)["rows"], json!([["Ann Lee", "A-1", 3], ["Bo Ra", "B", 4]]));
+    }
+}
+
+#[test]
 fn each_job_runs_from_its_request() {
     let classes = run("abc: sum(Revenue), 60 as a, 90 as b by Customer");
     assert_eq!(

@@ -123,19 +123,21 @@ pub fn instruction(asked: Asked) -> Option<Outcome> {
         });
     };
     // A question that the grammar can answer changes no table, unless it is plainly an order.
-    let yields = match step {
-        Step::Deduplicate { .. } => false,
-        Step::Merge { .. } => {
-            let slots = Slots::of_own(&asked, &View::plain(table, asked.context.catalog));
-            !(asked.spans(Merging).any(|it| it.start == 0)
-                && asked.has(Cue::Into)
-                && slots.figures.is_empty()
-                && !slots.counts)
+    let asks_no_figure = || {
+        let slots = Slots::of_own(&asked, &View::plain(table, asked.context.catalog));
+        slots.figures.is_empty() && !slots.counts
+    };
+    let opens_with = |cue| asked.spans(cue).any(|it| it.start == 0);
+    let is_order = match &step {
+        Step::Deduplicate { .. } => true,
+        Step::Merge { .. } => opens_with(Merging) && asked.has(Cue::Into) && asks_no_figure(),
+        Step::Split { separator, .. } => {
+            quoted(asked.text).iter().any(|it| it.0 == separator) && asks_no_figure()
         }
-        _ => true,
+        _ => false,
     };
     Some(Outcome {
         read: Ok(Closing::Step { table: table.name.clone(), step, language: asked.language }),
-        yields,
+        yields: !is_order,
     })
 }

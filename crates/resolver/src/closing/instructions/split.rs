@@ -6,6 +6,10 @@ use super::{bare, quoted, text_column};
 use crate::closing::cues::{Asked, Cue};
 
 pub fn split(asked: &Asked, table: &Table) -> Option<Step> {
+    // What a column "contains" is a filter's text, and no separator.
+    if asked.has(Cue::Containing) {
+        return None;
+    }
     let worded = [(Cue::Comma, ","), (Cue::Space, " "), (Cue::Dash, "-"), (Cue::Slash, "/")]
         .into_iter()
         .find(|it| asked.has(it.0))
