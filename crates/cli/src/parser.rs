@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ureq::Agent;
 use ureq::tls::RootCerts;
 
-use crate::serve::kept_site;
+use crate::serve::{kept_site, site_beside};
 
 /// A folder with the encoder's files, or `none` to do without the parser.
 const SETTING: &str = "ASKTAB_ENCODER";
@@ -72,8 +72,8 @@ fn load() -> Result<Network> {
 /// The copy in a release's site, or else the one in the user's cache.
 fn installed() -> Result<PathBuf> {
     let is_whole = |folder: &Path| FILES.iter().all(|it| folder.join(it).is_file());
-    let beside = std::env::current_exe()?.canonicalize()?.with_file_name("site");
-    let mut of_sites = [beside].into_iter().chain(kept_site()).map(|it| it.join(folder_name()));
+    let mut of_sites =
+        [site_beside()?].into_iter().chain(kept_site()).map(|it| it.join(folder_name()));
     if let Some(folder) = of_sites.find(|it| is_whole(it)) {
         return Ok(folder);
     }

@@ -23,7 +23,7 @@ use serde_json::json;
 pub use self::gate::Gate;
 use self::sessions::Sessions;
 use self::site::Site;
-pub use self::site::kept_site;
+pub use self::site::{kept_site, site_beside};
 use crate::arguments::Serving;
 use crate::files::Files;
 use crate::interrupt::on_interrupt;

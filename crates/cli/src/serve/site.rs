@@ -25,7 +25,7 @@ impl Site {
     pub fn find(named: Option<&Path>) -> Result<Self> {
         let built =
             |folder: &PathBuf| folder.join(INDEX).metadata().and_then(|it| it.modified()).ok();
-        let beside = std::env::current_exe()?.canonicalize()?.with_file_name("site");
+        let beside = site_beside()?;
         let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
         let others =
             ["dist", "target/site"].map(|it| checkout.join(it)).into_iter().chain(kept_site());
@@ -54,6 +54,11 @@ impl Site {
         let page = get(async move || (headers, Html(self.page)));
         asktab_loopback::files(&self.folder).route("/", page.clone()).route("/index.html", page)
     }
+}
+
+/// Where a release has its site.
+pub fn site_beside() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.canonicalize()?.with_file_name("site"))
 }
 
 /// Where an archive's site stays. A page speaks only to the program of its own version.
