@@ -10,6 +10,7 @@ import { writeCustomers, writeHeadlines, writeLedgers, writeReadings, writeSales
 import { measureDownloads } from "./downloads.js";
 import { asktab } from "./engines.js";
 import { timeFeatures } from "./features.js";
+import { measureGrowth } from "./growth/index.js";
 import { geometricMean, load, race } from "./race.js";
 import { timeReconciling } from "./reconcile.js";
 import { timeReports } from "./reports.js";
@@ -111,6 +112,7 @@ const PARTS = {
 /** These need a native build, servers and 5 GB of disk, so they run only by name. */
 const COMPANION_PARTS = {
   terminal: async () => ({ terminal: raceTerminal(["sales", "events", "panel"].map((shape) => [writeShape(shape, 1_000_000)[0], Object.values(COMPILED[shape])[3]])) }),
+  growth: () => measureGrowth(FILES),
   schema: async () => ({ schema: await timeSchema(FOLDER) }),
   bulk: async () => ({ bulk: await measureBulk(SALES) }),
 };

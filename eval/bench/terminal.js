@@ -5,7 +5,7 @@ import { basename } from "node:path";
 
 import { assertSame, compared } from "./race.js";
 
-const PROGRAM = process.env.ASKTAB_PROGRAM ?? "asktab";
+export const PROGRAM = process.env.ASKTAB_PROGRAM ?? "asktab";
 const RUNS = 3;
 
 /** @param {string} program @param {string[]} words */

@@ -188,10 +188,10 @@ fn bench(flags: &[&str]) -> Result<()> {
     if flags.contains(&"schema") {
         tools.databases()?;
     }
-    if flags.contains(&"terminal") {
+    if flags.iter().any(|it| ["terminal", "growth"].contains(it)) {
         tools.duckdb()?;
     }
-    if flags.iter().any(|it| ["schema", "bulk", "terminal"].contains(it)) {
+    if flags.iter().any(|it| ["schema", "bulk", "terminal", "growth"].contains(it)) {
         shell.set_var("ASKTAB_PROGRAM", archive::companion(&shell)?);
     }
     Ok(cmd!(shell, "node eval/bench/bench.js {flags...}").run()?)
