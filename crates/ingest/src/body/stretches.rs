@@ -1,4 +1,6 @@
 //! Hands stretches of plain data on to the columns at once, and any other row to `Body::push`.
+//!
+//! Neither entry is inlined into the loop over a whole file, which a browser never gets to optimise.
 
 use std::ops::Range;
 
@@ -7,6 +9,7 @@ use crate::batch::Batch;
 use crate::row::Row;
 
 impl Body<'_> {
+    #[inline(never)]
     pub fn push_rows(&mut self, mut rows: &[Row]) {
         let (width, is_taken) = (self.layout.width, self.columns.takes(self.layout.width));
         while !rows.is_empty() {
@@ -23,6 +26,7 @@ impl Body<'_> {
     }
 
     /// A batch still has its empty rows.
+    #[inline(never)]
     pub fn push_batch(&mut self, batch: &Batch) {
         let (mut row, mut start) = (Row::default(), batch.rows.start);
         let is_taken = self.columns.takes(batch.columns.len());

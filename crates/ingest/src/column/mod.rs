@@ -94,17 +94,13 @@ impl Columns {
         self.copies.is_none() && self.builders.len() == width
     }
 
-    /// Within one column, the processor looks up several texts at once.
     pub fn push_rows(&mut self, mut rows: &[Row]) {
         while !rows.is_empty() {
-            let part;
-            (part, rows) =
-                rows.split_at(rows.len().min(self.batch_rows - self.open_rows).min(CACHED_ROWS));
+            let room = CACHED_ROWS.min(self.batch_rows - self.open_rows);
+            let part = rows.split_off(..rows.len().min(room)).unwrap_or_default();
             let columns = self.evidence.iter_mut().zip(&mut self.builders);
             for (at, (evidence, builder)) in columns.enumerate() {
-                for row in part {
-                    push_cell(evidence, builder, row.cell(at), row.line, row.is_number(at));
-                }
+                push_column(evidence, builder, part, at);
             }
             if let Some(trail) = &mut self.trail {
                 part.iter().for_each(|row| trail.keep(row.follows, row.line..=row.line));
@@ -189,6 +185,15 @@ impl Columns {
             None => format::choose(layout.name(at), evidence, &locale, source),
         };
         self.evidence.iter().enumerate().map(choose).collect()
+    }
+}
+
+/// Within one column, the processor looks up several texts at once. It is not inlined, since a
+/// browser optimises a function only for its later calls.
+#[inline(never)]
+fn push_column(evidence: &mut Evidence, builder: &mut Builder, rows: &[Row], at: usize) {
+    for row in rows {
+        push_cell(evidence, builder, row.cell(at), row.line, row.is_number(at));
     }
 }
 

@@ -52,6 +52,7 @@ pub fn feed(
 }
 
 /// Gives how many rows it read, and whether there may be more.
+#[inline(never)]
 fn fill(parcel: &mut [Row], rows: &mut dyn Rows) -> Result<(usize, bool), ReadError> {
     let (mut count, mut bytes) = (0, 0);
     while count < parcel.len() && bytes < PARCEL_BYTES {
