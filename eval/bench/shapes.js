@@ -136,7 +136,6 @@ export const SHAPES = {
       "one month": "sum(amount), count(orders.*) by segment where day in 2025-03 sort segment",
     },
   },
-  // No change to the engine was made or chosen for this one.
   trips: {
     tables: ["trips"],
     write([path], rows) {
