@@ -6,6 +6,9 @@ import { Random } from "../differential/random.js";
 
 const LINES_IN_WRITE = 1_000;
 
+/** @param {number} days after the first of January */
+export const isoDay = (days, year = 2023) => new Date(Date.UTC(year, 0, 1 + days)).toISOString().slice(0, 10);
+
 /** @param {string} path @param {string} header @param {number} rows @param {(at: number) => unknown[]} row */
 export function write(path, header, rows, row) {
   const file = openSync(path, "w");
@@ -24,7 +27,7 @@ export function writeSales(path, rows, squeeze = 0) {
   const random = new Random("sales");
   const cities = ["Almaty", "Astana", "Karaganda", "Shymkent", "Aktobe", "Pavlodar"];
   const categories = ["Clothing", "Cosmetics", "Electronics", "Groceries", "Homeware"];
-  const days = Array.from({ length: 1_096 }, (_, at) => new Date(Date.UTC(2023, 0, 1 + at)).toISOString().slice(0, 10));
+  const days = Array.from({ length: 1_096 }, (_, at) => isoDay(at));
   write(path, "day,receipt,city,store,category,product,payment,quantity,price,revenue,cost", rows, (at) => {
     const [day, store, product] = [random.pick(days), random.below(48), random.below(900)];
     const [quantity, cents] = [1 + random.below(9), 10_000 + random.below(5_000_000)];
@@ -41,7 +44,7 @@ export function writeSales(path, rows, squeeze = 0) {
 export function writeCustomers(path, eventsPath, rows) {
   const random = new Random("customers");
   /** @param {number} at */
-  const day = (at) => new Date(Date.UTC(2024, 0, 1 + at)).toISOString().slice(0, 10);
+  const day = (at) => isoDay(at, 2024);
   const customers = Array.from({ length: rows }, () => ({ reviewed: 300 + random.below(365), purse: 2_000 + random.below(18_000), cents: 0 }));
   write(eventsPath, "customer_id,day,kind,channel,amount,items,minutes", 10 * rows, (at) => {
     const [customer, isLater] = [customers[at % rows], at >= 9 * rows];
@@ -68,7 +71,7 @@ export function writeLedgers(booksPath, bankPath, rows) {
     write(path, "reference,date,party,amount", rows, (line) => {
       const at = side ? rows - 1 - line : line;
       const [{ day, cents }, own] = [payments[at], at % 1_000 ? 0 : side * 50 * rows];
-      const date = new Date(Date.UTC(2025, 0, 1 + day + side * random.below(3))).toISOString().slice(0, 10);
+      const date = isoDay(day + side * random.below(3), 2025);
       return [`P-${at + own}`, date, `Party no ${at % 700}`, ((cents + own) / 100).toFixed(2)];
     });
   }
@@ -97,7 +100,7 @@ export function writeHeadlines(path, rows) {
   const random = new Random("headlines");
   const word = () => HEADLINE_WORDS[Math.floor(HEADLINE_WORDS.length ** (random.below(1e6) / 1e6)) - 1];
   write(path, "day,source,headline", rows, () => {
-    const day = new Date(Date.UTC(2023, 0, 1 + random.below(1_096))).toISOString().slice(0, 10);
+    const day = isoDay(random.below(1_096));
     return [day, `Wire ${random.below(6)}`, Array.from({ length: 8 + random.below(8) }, word).join(" ")];
   });
 }
