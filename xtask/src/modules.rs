@@ -91,7 +91,8 @@ fn finish(
     let script = out.join("main.js");
     let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
     // The script is written last.
-    if changed(&script) > changed(&linked).max(changed(&std::env::current_exe()?)) {
+    let made_from = [&linked, linker, &std::env::current_exe()?].map(changed);
+    if made_from.iter().all(|it| changed(&script) > *it) {
         return Ok(());
     }
     shell.remove_path(&out)?;
