@@ -1,5 +1,5 @@
 //! Rows that are in a table more than once. They are told by 64-bit hashes, since grouping by every
-//! column takes ten times as long.
+//! column is slow, and grows faster than the rows.
 
 use std::hash::{BuildHasher, RandomState};
 
